@@ -1,0 +1,5 @@
+import sys
+
+from abslogic.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Formulas against the stored valuations: tables, their readers, and bit columns."""

@@ -1,0 +1,114 @@
+"""What K says about the case at hand, in a table's terms."""
+
+from __future__ import annotations
+
+from bisect import bisect
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from abslogic.data.spelling import respell_premise
+from abslogic.data.table import Table
+from abslogic.errors import Error
+from abslogic.formula import IT, Atom, Comparison, Forall, Formula, Value
+from abslogic.formula.nodes import NAMED, QUANTIFIED, TRUE
+from abslogic.formula.rewrite import constants, rename_terms
+from abslogic.formula.values import identity, spell_name
+from abslogic.logic.knowledge import Knowledge
+from abslogic.logic.monadic import ANYONE, operands, signed, skolemize
+from abslogic.logic.reasoner import WITNESS, Premise
+from abslogic.logic.vocabulary import Vocabulary, values_of
+
+
+class Background:
+    """A snapshot of K for one table.
+
+    `constraints` are skolemized formulas that say of `it` exactly what K says. They speak of other
+    individuals too (`entangled`) only where K ties those to `it`, as `p(bob) -> q` does.
+    """
+
+    def __init__(self, knowledge: Knowledge, table: Table) -> None:
+        self.clock = knowledge.clock
+        self.version = knowledge.ledger.version
+        self.is_satisfiable = not knowledge.ledger.entries or knowledge.reasoner().possible(TRUE)
+        for name in table.columns.keys() & knowledge.vocabulary.kinds.keys():
+            table.column(name)
+        self.premises = [respell_premise(p, table.columns) for p in knowledge.ledger.at()]
+        self.vocabulary = Vocabulary()
+        for premise in self.premises:
+            self.vocabulary.count(premise.formula.atoms(), 1)
+        # A value that respelling folded away still makes its attribute known.
+        self.names = set(knowledge.vocabulary.kinds)
+        _check_examples(self.premises, table)
+
+        witnesses = (f"{WITNESS}{number}" for number in count(1))
+        parts = [
+            signed(*part)
+            for premise in self.premises
+            for part in operands(
+                skolemize(premise.miniscoped, True, witnesses.__next__), True, True
+            )
+        ]
+        local = [_about_it(part) for part in parts]
+        self.entangled = any(formula is None for formula in local)
+        self.constraints = parts if self.entangled else [f for f in local if f not in (None, TRUE)]
+
+    @cached_property
+    def atoms(self) -> dict[str, list[Atom]]:
+        """For each attribute, K's atoms on it, as atoms on the case at hand."""
+        found: dict[str, dict[Atom, None]] = {}
+        for atom in self.vocabulary.atoms():
+            found.setdefault(atom.name, {})[atom.replace(term=IT)] = None
+        return {name: list(atoms) for name, atoms in found.items()}
+
+    @cached_property
+    def values(self) -> dict[str, dict[Any, Value]]:
+        """For each attribute, the values that K mentions, by their identity."""
+        return {
+            name: {identity(value): value for atom in atoms for value in values_of(atom)}
+            for name, atoms in self.atoms.items()
+        }
+
+    def region(self, atom: Atom) -> Hashable:
+        """A key shared by comparisons that K cannot tell apart, such as two between its bounds."""
+        if not isinstance(atom, Comparison):
+            return atom
+        key, named = identity(atom.value), self.values.get(atom.name, {})
+        if key in named:
+            return atom
+        if isinstance(atom.value, str):
+            return atom.name, atom.operator
+        numeric = isinstance(key, int | float)
+        alike = [
+            k for k in named if not isinstance(k, str) and isinstance(k, int | float) == numeric
+        ]
+        return atom.name, atom.operator, bisect(sorted(alike), key)
+
+
+def _check_examples(premises: Iterable[Premise], table: Table) -> None:
+    labels = set(table.examples.values())
+    for premise in premises if labels else ():
+        for name in labels.intersection(constants(premise.formula)):
+            raise name_clash(name, premise)
+
+
+def name_clash(name: str, premise: Premise) -> Error:
+    return Error(
+        f"{spell_name(name)} names both an example and an individual in: {premise.formula}",
+        hint="an example's name is only a label, so put that fact in the example, or rename it",
+        about=name,
+    )
+
+
+def _about_it(formula: Formula) -> Formula | None:
+    """What a conjunct of a satisfiable K says of `it`, or None if that involves others."""
+    if not formula.traits & (NAMED | QUANTIFIED):
+        return formula
+    terms = {atom.term for atom in formula.atoms()}
+    if not formula.traits & QUANTIFIED:
+        return None if IT in terms else TRUE
+    if isinstance(formula, Forall) and terms == {ANYONE}:
+        body = formula.parts[0]
+        return None if body.traits & QUANTIFIED else rename_terms(body, {ANYONE: IT})
+    return None

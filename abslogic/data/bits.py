@@ -1,0 +1,98 @@
+"""Sets of rows, packed 64 to a word. Bits past the last row are always 0."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bits: TypeAlias = NDArray[np.uint64]
+Array: TypeAlias = NDArray[Any]
+
+CACHE_BYTES = 256 * 2**20
+_ENTRY_BYTES = 1024  # a key, its formula and an array header
+_BLOCK = 2**18  # rows whose booleans fit in the processor's cache
+
+
+def empty(size: int) -> Bits:
+    return np.zeros((size + 63) // 64, np.uint64)
+
+
+def full(size: int) -> Bits:
+    bits = ~empty(size)
+    if size % 64:
+        bits[-1] = (1 << size % 64) - 1
+    return bits
+
+
+def pack(cells: Array, test: Callable[[Array], Array] = np.asarray) -> Bits:
+    """The rows whose cells pass the test (by default, are true)."""
+    bits = empty(len(cells))
+    octets = bits.view(np.uint8)
+    for start in range(0, len(cells), _BLOCK):
+        packed = np.packbits(test(cells[start : start + _BLOCK]), bitorder="little")
+        octets[start // 8 : start // 8 + len(packed)] = packed
+    return bits
+
+
+def unpack(bits: Bits, size: int) -> NDArray[np.bool_]:
+    return np.unpackbits(bits.view(np.uint8), count=size, bitorder="little").view(np.bool_)
+
+
+def of(rows: Array, size: int) -> Bits:
+    chosen = np.zeros(size, np.bool_)
+    chosen[rows] = True
+    return pack(chosen)
+
+
+def count(bits: Bits) -> int:
+    return int(
+        np.add.reduce(np.bitwise_count(bits), dtype=np.uint32 if len(bits) < 2**26 else None)
+    )
+
+
+def some(bits: Bits) -> bool:
+    return bool(np.count_nonzero(bits))
+
+
+def rows(bits: Bits, most: int | None = None) -> NDArray[np.intp]:
+    """The indices of the rows, or of the first `most`."""
+    words = np.flatnonzero(bits)[:most]
+    offsets = np.flatnonzero(unpack(bits[words], 64 * len(words)))[:most]
+    found: NDArray[np.intp] = words[offsets >> 6] * 64 + (offsets & 63)
+    return found
+
+
+def has(bits: Bits, row: int) -> bool:
+    return bool(int(bits[row >> 6]) >> (row & 63) & 1)
+
+
+def at(bits: Bits, rows: Array) -> NDArray[np.bool_]:
+    """Whether each of the rows is in the set."""
+    return (bits.view(np.uint8)[rows >> 3] >> (rows & 7).astype(np.uint8) & 1).view(np.bool_)  # type: ignore[no-any-return]
+
+
+def to_int(bits: Bits) -> int:
+    return int.from_bytes(bits.tobytes(), "little")
+
+
+def from_int(number: int, words: int) -> Bits:
+    return np.frombuffer(number.to_bytes(8 * words, "little"), np.uint64)
+
+
+class Cache(dict[Hashable, Bits]):
+    """Bit columns under a memory budget. When it is spent, the older half goes."""
+
+    def __init__(self) -> None:
+        self._bytes = 0
+
+    def keep(self, key: Hashable, bits: Bits) -> Bits:
+        if self._bytes + bits.nbytes > CACHE_BYTES:
+            for old in list(self)[: (len(self) + 1) // 2]:
+                self._bytes -= self.pop(old).nbytes + _ENTRY_BYTES
+        if key not in self:
+            self._bytes += bits.nbytes + _ENTRY_BYTES
+            self[key] = bits
+        return bits

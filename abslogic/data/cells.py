@@ -1,0 +1,287 @@
+"""An Arrow column as a typed column: yes/no, number, date or text."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from abslogic.data import bits, numerals
+from abslogic.data.bits import Array
+from abslogic.data.columns import (
+    MOMENT,
+    Column,
+    DateColumn,
+    NumberColumn,
+    TextColumn,
+    YesNoColumn,
+    mask,
+)
+from abslogic.data.numerals import flags
+from abslogic.errors import DataError
+from abslogic.formula.values import DATE, NUMBER, TEXT, quote, spell_name
+
+MISSING = ("?", "NA", "N/A", "NaN", "null", "#N/A", "<NA>")
+_SPELLINGS = (
+    {"true": True, "false": False, "t": True, "f": False},
+    {"yes": True, "no": False, "y": True, "n": False},
+)
+_DIGITS = {"1": True, "0": False}
+_STRAY_SHARE = 0.05
+
+
+class Reading(NamedTuple):
+    """What settles numbers and dates that a column's own cells leave open."""
+
+    point: str | None
+    date_order: str | None
+    european: bool  # the file is of a kind in which 1.234 may well be a thousand and more
+
+
+def is_text(kind: Any) -> bool:
+    return bool(
+        pa.types.is_string(kind) or pa.types.is_large_string(kind) or kind == pa.string_view()
+    )
+
+
+def typed_column(
+    name: str, array: Any, declared: str | None, missing: Collection[str]
+) -> Column | None:
+    """The column, if Arrow's own type settles it. Otherwise its `Texts` must be read."""
+    kind = array.type
+    if pa.types.is_boolean(kind) and declared is None:
+        true = bits.pack(flags(array.fill_null(False)))
+        return YesNoColumn(size=len(array), known=mask(flags(array.is_valid())), true=true)
+    if (pa.types.is_timestamp(kind) or pa.types.is_date(kind)) and declared in (None, DATE):
+        moments = flags(array).astype(MOMENT)
+        return _dates(moments)
+    if pa.types.is_nested(kind):
+        raise DataError(
+            f"the cells of {spell_name(name)} are not single values",
+            hint=f"leave it out with: ignore {spell_name(name)}",
+        )
+    if declared not in (None, NUMBER):
+        return None
+    if kind == pa.float32() or pa.types.is_decimal(kind):
+        array = array.cast(pa.string()).cast(pa.float64())  # so that 0.1 stays 0.1
+    elif pa.types.is_floating(kind):
+        array = array.cast(pa.float64())
+    elif not pa.types.is_integer(kind):
+        return None
+    data, known = flags(array.fill_null(0)), flags(array.is_valid())
+    if data.dtype.kind == "f" and not np.isfinite(data).all():
+        known, data = known & ~np.isnan(data), np.nan_to_num(data)
+    for text in missing:
+        if text.lstrip("-").replace(".", "", 1).isdecimal():
+            known = known & (data != float(text))
+    return _numbers(data, known, declared)
+
+
+def _numbers(data: Array, known: Array, declared: str | None) -> Column:
+    data = data.copy() if known.all() else np.where(known, data, 0)
+    column = NumberColumn.of(data, mask(known))
+    data = column.data
+    if (
+        declared is None
+        and data.dtype.kind == "i"
+        and known.any()
+        and 0 <= data.min() <= data.max() <= 1
+    ):
+        return YesNoColumn(
+            size=len(data), known=column.known, true=bits.pack(data), spelling=_DIGITS
+        )
+    return column
+
+
+def _dates(moments: Array) -> Column:
+    known = ~np.isnat(moments)
+    data = np.where(known, moments, np.datetime64(0, "us"))
+    return DateColumn(size=len(data), known=mask(known), data=data)
+
+
+class Texts:
+    """A column of text, trimmed and reduced to its distinct `texts`, on which types are tried."""
+
+    def __init__(self, name: str, array: Any, missing: Collection[str] | None) -> None:
+        self.name = name
+        if not pa.types.is_dictionary(array.type):
+            array = (array if is_text(array.type) else array.cast(pa.string())).dictionary_encode()
+        encoded = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+        raw = pc.utf8_trim_whitespace(encoded.dictionary.cast(pa.large_string()).fill_null(""))
+        if missing is None:
+            markers = ["", *map(str.lower, MISSING)]
+            # "Na" can be sodium, and "Nan" a name.
+            absent = flags(pc.is_in(pc.utf8_lower(raw), pa.array(markers, raw.type)))
+            absent &= ~flags(pc.is_in(raw, pa.array(["Na", "Nan"], raw.type)))
+        else:
+            absent = flags(pc.is_in(raw, pa.array(["", *missing], raw.type)))
+        self.raw = raw
+        self.indices = flags(encoded.indices.cast(pa.int32()).fill_null(len(raw)))
+        self._absent = absent
+
+    def keep(self, rows: Array) -> None:
+        """Drop the other rows, and the texts that only they had. Call it before any typing."""
+        self.indices = self.indices[rows]
+        self._absent = self._absent | (
+            np.bincount(self.indices, minlength=len(self.raw) + 1)[:-1] == 0
+        )
+
+    def rows_with(self, text: str) -> Array:
+        return np.append(flags(pc.equal(self.raw, text)), text == "").take(self.indices)
+
+    @cached_property
+    def texts(self) -> Any:
+        return self.raw.filter(pa.array(~self._absent))
+
+    def _spread(self, values: Array, unknown: Any) -> Array:
+        """One value for each text, as one for each row."""
+        table = np.full(len(self.raw) + 1, unknown, values.dtype)
+        table[:-1][~self._absent] = values
+        return table.take(self.indices)
+
+    def _cell(self, chosen: Array) -> str:
+        """Names the first cell that has one of the chosen texts."""
+        row = int(np.argmax(self._spread(chosen, False)))
+        text = self.raw[int(self.indices[row])].as_py()
+        return f"row {row + 1} of {spell_name(self.name)} has {quote(text)}"
+
+    @cached_property
+    def numeric(self) -> dict[str, Array]:
+        """For each decimal mark, which texts are numbers with it."""
+        if not numerals.has(self.texts, r"^\W{0,3}\d"):
+            return dict.fromkeys(".,", np.zeros(len(self.texts), bool))
+        return {point: numerals.are_numbers(self.texts, point) for point in ".,"}
+
+    @property
+    def points(self) -> list[str]:
+        """The decimal marks with which every text is a number."""
+        return [point for point, found in self.numeric.items() if len(found) and found.all()]
+
+    def column(self, declared: str | None, reading: Reading) -> Column:
+        if declared == TEXT or not len(self.texts):
+            return self._text()
+        column = None if declared else self._yes_no()
+        if declared != DATE:
+            column = column or self._number(declared, reading)
+        if declared != NUMBER:
+            column = column or self._date(declared, reading.date_order)
+        return column or self._text(checked=True)
+
+    def _yes_no(self) -> Column | None:
+        if len(self.texts) > 32:
+            return None
+        words = [text.lower() for text in self.texts.to_pylist()]
+        for spelling in _SPELLINGS:
+            if spelling.keys() >= set(words) and set(words) not in ({"f"}, {"n"}):
+                true = bits.pack(self._spread(np.array([spelling[word] for word in words]), False))
+                own = {word: spelling[word] for word in [*sorted(words), *spelling]}
+                return YesNoColumn(
+                    size=len(self.indices), known=mask(self._known()), true=true, spelling=own
+                )
+        return None
+
+    def _known(self) -> Array:
+        return self._spread(np.ones(len(self.texts), bool), False)
+
+    def _number(self, declared: str | None, reading: Reading) -> Column | None:
+        points, point = self.points, reading.point
+        if not points and declared:
+            raise DataError(self._stray(), about=self.name)
+        is_code = not declared and points and numerals.has(self.texts, r"^0\d\d+$")  # such as 02134
+        if not points or is_code or len(numerals.units(self.texts)) > 1:
+            return None
+        data = numerals.read_numbers(self.texts, point if point in points else points[0])
+        if data is None:
+            return None
+        column = _numbers(self._spread(np.nan_to_num(data), 0), self._known(), declared)
+        marks = "[.,]" if reading.european else ","
+        if len(points) > 1 and point is None and numerals.has(self.texts, marks):
+            marked = flags(pc.match_substring_regex(self.texts, marks))
+            doubt = DataError(
+                f"{self._cell(marked)}, which could have a decimal mark or a thousands mark",
+                hint='add decimal "." or decimal "," to the load',
+            )
+            return replace(column, doubt=doubt)
+        return column
+
+    def _date(self, declared: str | None, order: str | None) -> Column | None:
+        if not declared and not any(map(numerals.looks_like_date, self.texts[:3].to_pylist())):
+            return None
+        moments, doubt = numerals.read_iso_dates(self.texts), None
+        if moments is None:
+            texts = self.texts.to_pylist()
+            orders, telling = numerals.date_orders(texts)
+            moments = numerals.read_dates(texts, order or min(orders, default="dmy"))
+            if not orders or (order not in orders if order else len(orders) > 1 and telling):
+                fault = (
+                    "could be day first or month first"
+                    if len(orders) > 1
+                    else "does not fit the order of the others"
+                )
+                doubt = DataError(
+                    f"{self._cell(flags(pc.equal(self.texts, telling)))}, which {fault}",
+                    hint="add 'dates dmy' or 'dates mdy' to the load, and keep to that order",
+                )
+        if np.isnat(moments).any():
+            doubt = DataError(
+                f"{self._cell(np.isnat(moments))}, which is no date", hint=self._remedies()
+            )
+            if declared:
+                raise doubt
+            return replace(self._text(), doubt=doubt) if np.isnat(moments).mean() < 0.5 else None
+        return replace(_dates(self._spread(moments, np.datetime64("NaT"))), doubt=doubt)
+
+    @property
+    def _words(self) -> Array:
+        return ~max(self.numeric.values(), key=np.count_nonzero)
+
+    def _stray(self) -> str:
+        return f"{self._cell(self._words)}, which is no number"
+
+    def _remedies(self) -> str:
+        return (
+            'correct it, or add to the load: missing "..." if it means unknown, '
+            f"or text {spell_name(self.name)} if the column is text"
+        )
+
+    def _text(self, *, checked: bool = False) -> Column:
+        texts = self.raw.to_pylist()
+        values = [None if absent else text for text, absent in zip(texts, self._absent.tolist())]
+        column = TextColumn.of(self.indices, [*values, None])
+        if not checked:
+            return column
+        words, doubt = self._words, None
+        if words.any() and not words.all():
+            column = replace(column, stray=f"{self._stray()}; {self._remedies()}")
+            strays = int(self._spread(words, False).sum())
+            rare = strays <= max(1, _STRAY_SHARE * (column.size - column.unknowns))
+            if rare and np.count_nonzero(~words) >= 5:
+                doubt = DataError(self._stray(), hint=self._remedies())
+        return replace(column, doubt=doubt or self._mixed_case(column))
+
+    def _mixed_case(self, column: TextColumn) -> DataError | None:
+        seen: dict[str, str] = {}
+        for value in column.values:
+            other = seen.setdefault(value.casefold(), value)
+            if other != value:
+                rare, usual = sorted([value, other], key=lambda text: self.rows_with(text).sum())
+                name = spell_name(self.name)
+                return DataError(
+                    f"{self._cell(flags(pc.equal(self.texts, rare)))}, and others have {quote(usual)}",
+                    hint=f"add to the load: fold {name} if they are the same, or text {name} if not",
+                )
+        return None
+
+    def fold(self) -> None:
+        """Spell texts that differ only in letter case as the commonest of them does."""
+        texts = self.raw.to_pylist()
+        counts = np.bincount(self.indices, minlength=len(texts) + 1)[:-1]
+        usual = {
+            texts[index].casefold(): texts[index] for index in np.argsort(counts, kind="stable")
+        }
+        self.raw = pa.array([usual[text.casefold()] for text in texts], self.raw.type)

@@ -1,0 +1,134 @@
+"""Rows typed one at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+
+from abslogic.data.background import Background
+from abslogic.data.columns import Column, blank, convert, from_cells
+from abslogic.data.evaluator import Evaluator
+from abslogic.data.questions import Examiner
+from abslogic.data.spelling import respell
+from abslogic.data.table import Table
+from abslogic.errors import Error
+from abslogic.formula import Formula, Value
+from abslogic.formula.rewrite import as_literal, conjuncts
+from abslogic.formula.values import NUMBER, TEXT, YES_NO, kind_of, spell_name
+from abslogic.logic.knowledge import Knowledge
+from abslogic.logic.vocabulary import describe
+
+Example = tuple[str | None, dict[str, Value | bool]]
+
+
+def read_example(formula: Formula, loaded: Table) -> dict[str, Value | bool]:
+    """The cells that a conjunction of literals states, in the terms of the loaded columns."""
+    cells: dict[str, Value | bool] = {}
+    for part in conjuncts(formula):
+        stated = as_literal(part)
+        if stated is None or stated[1] != "=":
+            raise Error(
+                f"an example states cells, and {part} is not one",
+                hint="join literals with &, as in: example bird & ~flies & legs = 2",
+            )
+        name = stated[0]
+        value = stated[2]
+        if not (_has_digits(loaded, name) and kind_of(value) == NUMBER and value not in (0, 1)):
+            value = (as_literal(respell(part, loaded.columns)) or stated)[2]
+        if cells.setdefault(name, value) != value or kind_of(value) != kind_of(cells[name]):
+            raise Error(f"this example gives {spell_name(name)} two values", about=name)
+    return cells
+
+
+def _has_digits(table: Table, name: str) -> bool:
+    """Whether the column is of 1 and 0, and so can take other numbers."""
+    return getattr(table.columns.get(name), "is_numeric", False)
+
+
+def widen(name: str, kind: str | None, cell: Value | bool) -> str:
+    """The type of a column once it has one more cell."""
+    new = kind_of(cell)
+    if kind in (None, new):
+        return new
+    if YES_NO not in (kind, new):
+        return TEXT
+    was, now = describe(frozenset([str(kind)])), describe(frozenset([new]))
+    raise Error(f"{spell_name(name)} is {was} in earlier rows, but {now} here", about=name)
+
+
+class Sheet:
+    """A table and the examples typed since. Adding one is cheap: columns are joined on demand."""
+
+    def __init__(self, table: Table, origin: str | None = None) -> None:
+        self.loaded = table
+        self.origin = origin  # what follows `load` in the statement that reads it again
+        self.size = table.size
+        self._table: Table | None = table
+        self._added: tuple[Sheet, Example] | None = None
+        self._kinds: Mapping[str, str] = {}
+        self._examiner: Examiner | None = None
+
+    def with_example(self, label: str | None, formula: Formula) -> Sheet:
+        cells, kinds = read_example(formula, self.loaded), self._kinds
+        if "weight" in self.loaded.roles:
+            weight = self.loaded.roles["weight"]
+            if cells.setdefault(weight, 1) < 0:  # type: ignore[operator]
+                raise Error("a weight is 0 or more", about=weight)
+        for name, cell in cells.items():
+            column = self.loaded.columns.get(name)
+            own = column.kind if column and column.unknowns < column.size else None
+            kind = kinds.get(name, own)
+            if _has_digits(self.loaded, name) and NUMBER in (kind, kind_of(cell)):
+                kind = NUMBER
+            else:
+                kind = widen(name, kind, cell)
+            if kind != kinds.get(name):
+                kinds = {**kinds, name: kind}
+        sheet = copy(self)
+        sheet.size, sheet._kinds, sheet._added = self.size + 1, kinds, (self, (label, cells))
+        sheet._table = sheet._examiner = None
+        return sheet
+
+    @property
+    def table(self) -> Table:
+        if self._table is None:
+            sheet, examples = self, []
+            while sheet._table is None and sheet._added:
+                sheet, example = sheet._added
+                examples.append(example)
+            self._table, self._added = append(sheet.table, examples[::-1], self._kinds), None
+        return self._table
+
+    def examiner(self, knowledge: Knowledge) -> Examiner:
+        """The table under K as it is now."""
+        known = self._examiner
+        if known is None or known.evaluator.background.version is not knowledge.ledger.version:
+            known = self._examiner = Examiner(
+                Evaluator(self.table, Background(knowledge, self.table))
+            )
+        return known
+
+
+def append(table: Table, examples: Sequence[Example], kinds: Mapping[str, str]) -> Table:
+    """The table with more rows. `kinds` gives the type of each column that they mention."""
+    columns: dict[str, Column] = {}
+    for name in {**table.columns, **kinds}:
+        old = table.columns.get(name)
+        kind = kinds[name] if name in kinds else table.columns[name].kind
+        new = from_cells(kind, [cells.get(name) for _, cells in examples])
+        if table.size:
+            new = (blank(kind, table.size) if old is None else convert(old, kind)).join(new)
+        columns[name] = new
+    last = table.size if table.numbers is None else int(table.numbers.max(initial=0))
+    added = np.arange(last + 1, last + 1 + len(examples))
+    labels = {int(n): label for n, (label, _) in zip(added, examples) if label is not None}
+    return replace(
+        table,
+        columns=columns,
+        size=table.size + len(examples),
+        numbers=None if table.numbers is None else np.concatenate([table.numbers, added]),
+        examples={**table.examples, **labels},
+    )

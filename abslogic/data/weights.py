@@ -1,0 +1,52 @@
+"""Row weights, counted exactly."""
+
+from __future__ import annotations
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+
+from abslogic.data import bits
+from abslogic.data.bits import Array, Bits
+from abslogic.data.columns import Column, convert
+from abslogic.errors import DataError
+from abslogic.formula.values import NUMBER, spell_name
+
+
+class Weights:
+    """Weights as whole multiples of `1 / scale`, with one bit column for each binary digit."""
+
+    def __init__(self, name: str, column: Column) -> None:
+        numeric = column.kind == NUMBER or getattr(column, "is_numeric", not column.size)
+        if not numeric:
+            raise DataError(f"the weight column {spell_name(name)} is not numeric", about=name)
+        codes, values = convert(column, NUMBER).levels()
+        if column.unknowns or (values and values[0] < 0):
+            row = int(np.argmax(codes == (len(values) if column.unknowns else 0))) + 1
+            fault = "is unknown" if column.unknowns else "is negative"
+            raise DataError(
+                f"the weight of row {row} {fault}", hint="a weight is 0 or more", about=name
+            )
+        ratios = [Decimal(repr(value)).as_integer_ratio() for value in values]
+        self.scale = math.lcm(*{below for _, below in ratios})
+        whole = [above * (self.scale // below) for above, below in ratios]
+        small = not whole or whole[-1] * column.size < 2**63
+        self._codes, self._whole = codes, np.array(whole, np.int64 if small else object)
+        self.planes = [
+            bits.pack((self._whole >> digit & 1).astype(bool).take(codes))
+            for digit in range(whole[-1].bit_length() if whole else 0)
+        ]
+
+    def count(self, rows: Bits) -> int:
+        return sum(bits.count(rows & plane) << digit for digit, plane in enumerate(self.planes))
+
+    def of(self, rows: Array) -> Array:
+        return self._whole[self._codes[rows]]
+
+    def amount(self, count: int) -> int | float:
+        """A count as a number of rows."""
+        return (
+            count // self.scale if count % self.scale == 0 else float(Fraction(count, self.scale))
+        )

@@ -1,0 +1,30 @@
+"""The engine: the state, and a thin method for each statement.
+
+Methods import what they need when they are first called, so that logic alone starts quickly.
+"""
+
+from abslogic.engine.housekeeping import Housekeeping
+from abslogic.engine.induction import InductionStatements
+from abslogic.engine.logic import LogicStatements
+from abslogic.engine.probability import ProbabilityStatements
+from abslogic.engine.scripts import Scripts
+from abslogic.engine.tables import TableStatements
+
+
+class Engine(
+    LogicStatements,
+    TableStatements,
+    ProbabilityStatements,
+    InductionStatements,
+    Scripts,
+    Housekeeping,
+):
+    """A knowledge base with its tables. Each statement is a method that takes text or formulas.
+
+    `time_limit` is in seconds, for each statement. Past it a method raises `OutOfTime`.
+
+    >>> engine = Engine()
+    >>> engine.know("rain -> wet")
+    >>> engine.entails("wet", given=["rain"]).verdict
+    'entailed'
+    """

@@ -1,0 +1,66 @@
+"""Statements that look at the state, or take a change back."""
+
+from __future__ import annotations
+
+from abslogic.answer import Answer, Report
+from abslogic.engine.state import State, look_up
+from abslogic.errors import Error, counted
+from abslogic.formula.values import spell_name
+from abslogic.views import Explanation
+from abslogic.views.layout import cut
+
+SHOWN = 20
+
+
+class Housekeeping(State):
+    def why(self, answer: Answer | None = None) -> Explanation:
+        """Explain an answer, by default the last one."""
+        return Explanation(self._about(answer, "why"))
+
+    def _about(self, answer: Answer | None, keyword: str) -> Answer:
+        answer = self._last if answer is None else answer
+        if answer is None:
+            raise Error(f"{keyword} follows a query, and there is no answer yet")
+        return answer
+
+    def undo(self) -> Report:
+        """Take back the last statement that changed something."""
+        with self._clock:
+            if not self._history:
+                raise Error("there is nothing to undo")
+            self._restore(self._history.pop())
+        return Report("undone")
+
+    def help(self, word: str | None = None) -> Report:
+        """List the statements, or describe one."""
+        from abslogic.views.manual import help_text
+
+        return Report(help_text(word))
+
+    def show(self, name: str | None = None) -> Report:
+        """Summarise the state, or show a table, a theory or a labelled formula."""
+        if name is None:
+            return Report("\n".join(self._overview()) or "nothing yet: try help")
+        labels = self._knowledge.labels
+        look_up("table, theory or label", name, {**self._sheets, **self._theories, **labels})
+        parts = [labels[name].statement] if name in labels else []
+        if name in self._sheets:
+            from abslogic.views.tables import preview
+
+            parts.append(preview(self._sheets[name].table))
+        if name in self._theories:
+            parts.append(str(self._theories[name]))
+        return Report("\n".join(parts))
+
+    def _overview(self) -> list[str]:
+        premises = self._knowledge.ledger.at()
+        lines = cut([f"know {p.statement}" for p in premises[:SHOWN]], len(premises), "formula")
+        for name, sheet in self._sheets.items():
+            shape = f"{counted(sheet.size, 'row')}, {counted(len(sheet.table.columns), 'column')}"
+            lines.append(
+                f"table {spell_name(name)}: {shape}{' (current)' * (name == self._current)}"
+            )
+        for name, theory in self._theories.items():
+            size = counted(len(theory.rules), "rule")
+            lines.append(f"theory {spell_name(name)} for {theory.target}: {size}")
+        return lines

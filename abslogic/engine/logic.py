@@ -1,0 +1,50 @@
+"""Statements about K alone."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from abslogic.engine.state import State, Text, Texts, as_formula, as_formulas, change, query
+from abslogic.formula import TRUE, Formula
+from abslogic.logic.entailment import Entailment, Satisfiability, entails, satisfiable
+
+if TYPE_CHECKING:
+    from abslogic.logic.normal import NormalForm
+
+
+class LogicStatements(State):
+    def _stated(self, text: Text) -> Formula:
+        formula = as_formula(text)
+        if self._current is None:
+            return formula
+        from abslogic.data.spelling import agree
+
+        return agree(formula, self._sheet().loaded.columns, self._knowledge.vocabulary)
+
+    @change
+    def know(self, formula: Text, *, label: str | None = None) -> None:
+        """Add a formula to K. A label lets answers name it, and `forget` remove it."""
+        self._knowledge.add(self._stated(formula), label)
+
+    @change
+    def forget(self, label: str) -> None:
+        """Remove a labelled formula from K."""
+        self._knowledge.forget(label)
+
+    @query
+    def entails(self, formula: Text, given: Texts | None = None) -> Entailment:
+        """Whether the formula holds in every model of K and the given formulas."""
+        premises = () if given is None else tuple(map(self._stated, as_formulas(given)))
+        return entails(self._knowledge, self._stated(formula), premises)
+
+    @query
+    def satisfiable(self, formula: Text = TRUE) -> Satisfiability:
+        """Whether K has a model, or one in which the formula holds."""
+        return satisfiable(self._knowledge, self._stated(formula))
+
+    @query
+    def normalize(self, form: str, formula: Text) -> NormalForm:
+        """The formula as `nnf`, `cnf`, `dnf` or `minimal`."""
+        from abslogic.logic.normal import normalize
+
+        return normalize(as_formula(formula), form, self._clock)

@@ -1,0 +1,161 @@
+"""Running text in the language."""
+
+from __future__ import annotations
+
+import gc
+import os
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from abslogic.answer import Answer, Decision, Report
+from abslogic.engine.state import UNDO_STEPS, State
+from abslogic.errors import Error, LimitError, OutOfTime
+from abslogic.syntax.parser import Statement, statements
+from abslogic.syntax.source import Source, read_source
+
+MAX_INCLUDE_DEPTH = 50
+_YES_NO_QUERIES = ("entails", "satisfiable", "derivable", "consistent")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Unanswered(Answer):
+    """Stands in a script's answers for a query that ran out of time. Its fields raise that."""
+
+    query: str  # type: ignore[misc]
+    error: OutOfTime
+
+    def to_dict(self, **given: Any) -> dict[str, Any]:
+        return {"query": self.query, "out_of_time": True}
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(name) if name.startswith("_") else self.error
+
+    def __bool__(self) -> bool:
+        raise self.error
+
+    def __repr__(self) -> str:
+        return self.error.message
+
+
+class Step(NamedTuple):
+    """A statement that had something to say."""
+
+    statement: Statement
+    result: Answer | Report
+
+    @property
+    def missed(self) -> bool:
+        """Whether this is an `expect` that was not met."""
+        expected, result = self.statement.expected, self.result
+        return isinstance(result, Decision) and expected is not None and result.holds != expected
+
+
+class Quit(Exception):
+    """The statement `quit`."""
+
+
+class Scripts(State):
+    def run(self, text: str) -> list[Answer]:
+        """Run statements, and return the answers of the queries among them.
+
+        Statements before a failing one stay in effect. An `expect` that is not met adds its place
+        to `missed`.
+        """
+        return _answers(self.steps(Source.of("<text>", text), Path()))
+
+    def include(self, path: str | os.PathLike[str]) -> list[Answer]:
+        """Run an `.abl` file, all of it or none."""
+        return _answers(self.file_steps(Path(path)))
+
+    def steps(self, source: Source, folder: Path, within: tuple[Path, ...] = ()) -> Iterator[Step]:
+        """Run statements one at a time. Paths are relative to `folder`."""
+        with _seldom_collecting():
+            for statement in statements(source):
+                try:
+                    if statement.keyword == "include":
+                        yield from self.file_steps(_resolved(folder, *statement.arguments), within)
+                    elif (result := self._execute(statement, folder)) is not None:
+                        step = Step(statement, result)
+                        if step.missed:
+                            self.missed.append(statement.place())
+                        yield step
+                except Error as error:
+                    error.place = error.place or statement.place(error.about)
+                    raise
+
+    def _execute(self, statement: Statement, folder: Path) -> Answer | Report | None:
+        keyword, arguments = statement.keyword, statement.arguments
+        if keyword == "quit":
+            raise Quit
+        if statement.expected is not None and keyword not in _YES_NO_QUERIES:
+            raise Error(
+                f"{keyword} has no yes/no answer to expect",
+                hint=f"expect takes {', '.join(_YES_NO_QUERIES)}",
+                about=keyword,
+            )
+        if arguments and isinstance(arguments[-1], Path):
+            arguments = [*arguments[:-1], _resolved(folder, arguments[-1])]
+        try:
+            return getattr(self, keyword)(*arguments, **statement.options)  # type: ignore[no-any-return]
+        except OutOfTime as error:
+            if not statement.is_query:
+                raise
+            self._last = None
+            return Unanswered(keyword, error)
+
+    def file_steps(self, path: Path, within: tuple[Path, ...] = ()) -> Iterator[Step]:
+        """As `steps`, for a file. `within` are the files whose includes led to it."""
+        source = read_source(path)
+        chain = (*within, path.resolve())
+        if chain[-1] in within:
+            cycle = " -> ".join(file.name for file in chain[within.index(chain[-1]) :])
+            raise Error(
+                f"these files include each other: {cycle}", hint="remove one include", about=Path
+            )
+        if len(within) >= MAX_INCLUDE_DEPTH:
+            raise LimitError(f"includes nest at most {MAX_INCLUDE_DEPTH} deep", about=Path)
+        with self._as_one_step():
+            yield from self.steps(source, path.parent, chain)
+
+    @contextmanager
+    def _as_one_step(self) -> Iterator[None]:
+        mark, history = self._mark(), self._history
+        self._history = deque(maxlen=UNDO_STEPS)
+        try:
+            yield
+        except Quit:
+            pass  # it ends the file that it stands in
+        except BaseException:
+            self._restore(mark)
+            raise
+        finally:
+            self._history = history
+        history.append(mark)
+
+
+def _resolved(folder: Path, path: Path) -> Path:
+    return folder / os.path.expanduser(path)
+
+
+def _answers(steps: Iterator[Step]) -> list[Answer]:
+    answers = []
+    with suppress(Quit):
+        for step in steps:
+            if isinstance(step.result, Answer):
+                answers.append(step.result)
+    return answers
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """A large file makes millions of lasting objects, which the collector would keep revisiting."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and max(usual[0], 50_000), *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

@@ -1,0 +1,121 @@
+"""What an engine holds, and how a statement changes all of it or none."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from functools import wraps
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
+
+from abslogic.answer import Answer
+from abslogic.clock import Clock
+from abslogic.errors import Error, Place, listing, suggest
+from abslogic.formula import Formula
+from abslogic.formula.values import spell_name
+from abslogic.logic.knowledge import Knowledge
+from abslogic.syntax.parser import parse, parse_list
+
+if TYPE_CHECKING:
+    from abslogic.data.examples import Sheet
+    from abslogic.data.questions import Examiner
+    from abslogic.induction.theory import Theory
+
+UNDO_STEPS = 100
+
+Text: TypeAlias = Formula | str
+Texts: TypeAlias = Text | Iterable[Text]
+Method = TypeVar("Method", bound=Callable[..., Any])
+Named = TypeVar("Named")
+
+
+class Mark(NamedTuple):
+    """A state to go back to."""
+
+    knowledge: Any
+    sheets: Mapping[str, Sheet]
+    current: str | None
+    theories: Mapping[str, Theory]
+
+
+class State:
+    def __init__(self, *, time_limit: float | None = None) -> None:
+        self._clock = Clock(time_limit)
+        self._knowledge = Knowledge(self._clock)
+        # These mappings are replaced and never changed, so a mark can hold them.
+        self._sheets: Mapping[str, Sheet] = {}
+        self._current: str | None = None
+        self._theories: Mapping[str, Theory] = {}
+        self._history: deque[Mark] = deque(maxlen=UNDO_STEPS)
+        self._last: Answer | None = None
+        self.missed: list[Place] = []
+
+    def _mark(self) -> Mark:
+        return Mark(self._knowledge.ledger.version, self._sheets, self._current, self._theories)
+
+    def _restore(self, mark: Mark) -> None:
+        self._knowledge.restore(mark.knowledge)
+        self._sheets, self._current, self._theories = mark.sheets, mark.current, mark.theories
+
+    def _sheet(self, name: str | None = None) -> Sheet:
+        name = self._current if name is None else name
+        if name is None:
+            raise Error("there is no table yet", hint='load "FILE", or type a row: example a & ~b')
+        return look_up("table", name, self._sheets)
+
+    def _examiner(self, name: str | None = None) -> Examiner:
+        """A table, ready for a query."""
+        examiner = self._sheet(name).examiner(self._knowledge)
+        examiner.refuse_conflicts()
+        return examiner
+
+
+def look_up(noun: str, name: str, known: Mapping[str, Named]) -> Named:
+    if name not in known:
+        names = [spell_name(other) for other in known]
+        hint = suggest(name, names, f"the choice is {listing(names)}" if names else "")
+        raise Error(f"there is no {noun} called {spell_name(str(name))}", hint=hint, about=name)
+    return known[name]
+
+
+def as_formula(text: Text) -> Formula:
+    return text if isinstance(text, Formula) else parse(text)
+
+
+def as_formulas(texts: Texts | None) -> tuple[Formula, ...]:
+    """From a list, one formula, or one text in which commas part the formulas."""
+    if isinstance(texts, Formula):
+        return (texts,)
+    if isinstance(texts, str):
+        return parse_list(texts)
+    return () if texts is None else tuple(map(as_formula, texts))
+
+
+def query(method: Method) -> Method:
+    """A statement with an answer, which `why` can then explain."""
+
+    @wraps(method)
+    def ask(self: State, *arguments: Any, **options: Any) -> Any:
+        with self._clock:
+            self._last = answer = method(self, *arguments, **options)
+        return answer
+
+    return cast(Method, ask)
+
+
+def change(method: Method) -> Method:
+    """A statement that can be undone, and that changes nothing if it fails."""
+
+    @wraps(method)
+    def apply(self: State, *arguments: Any, **options: Any) -> Any:
+        with self._clock:
+            mark = self._mark()
+            try:
+                result = method(self, *arguments, **options)
+            except BaseException:
+                self._restore(mark)
+                raise
+            if self._mark() != mark:
+                self._history.append(mark)
+        return result
+
+    return cast(Method, apply)

@@ -1,0 +1,110 @@
+"""Statements that make tables."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from abslogic.answer import Report
+from abslogic.engine.state import State, Text, as_formula, change
+from abslogic.errors import Error, counted
+from abslogic.formula import IT, And
+from abslogic.formula.nodes import QUANTIFIED
+from abslogic.formula.rewrite import constants, rename_terms
+from abslogic.formula.values import spell_name
+
+if TYPE_CHECKING:
+    from abslogic.data.examples import Sheet
+
+
+class TableStatements(State):
+    def _put(self, sheet: Sheet) -> None:
+        self._sheets = {**self._sheets, sheet.loaded.name: sheet}
+        self._current = sheet.loaded.name
+
+    @change
+    def load(self, source: Any, name: str | None = None, **options: Any) -> Report:
+        """Read a table from a path, or a pandas, Polars or Arrow frame, and make it current.
+
+        The options are those of the statement: `id="key"`, `ignore=["notes"]` and so on.
+        """
+        from abslogic.data.examples import Sheet
+        from abslogic.data.loading import Options, build
+        from abslogic.data.readers import read_file, read_frame
+        from abslogic.data.spelling import respell_premise
+        from abslogic.views.tables import table_report
+
+        settings = Options.of(options)
+        if isinstance(source, str | os.PathLike):
+            path = Path(os.path.expanduser(source))
+            raw, default = read_file(path, settings.separator), path.name.split(".")[0]
+        else:
+            raw, default = read_frame(source), "data"
+        table, notes = build(name or default, raw, settings)
+        sure = {key: column for key, column in table.columns.items() if not column.doubt}
+        if not sure.keys().isdisjoint(self._knowledge.vocabulary.kinds):
+            for premise in self._knowledge.ledger.entries.values():
+                respell_premise(premise, sure)
+        self._put(Sheet(table))
+        return table_report(table, notes)
+
+    @change
+    def example(self, formula: Text, *, name: str | None = None) -> None:
+        """Add a row, written as a conjunction of literals, to the current table."""
+        from abslogic.data.background import name_clash
+        from abslogic.data.examples import Sheet
+        from abslogic.data.table import Table
+
+        row = as_formula(formula)
+        named = constants(row)
+        if len(named) == 1 and name in (None, *named) and not row.traits & QUANTIFIED:
+            name, row = named[0], rename_terms(row, {named[0]: IT})  # the paper's p(a) & c(a)
+        if name in self._knowledge.vocabulary.terms:
+            for premise in self._knowledge.ledger.entries.values():
+                if name in constants(premise.formula):
+                    raise name_clash(name, premise)
+        sheet = Sheet(Table("examples")) if self._current is None else self._sheet()
+        self._knowledge.check(And(*[a for a in row.atoms() if a.name not in sheet.loaded.columns]))
+        self._put(sheet.with_example(name, row))
+
+    @change
+    def table(
+        self,
+        name: str,
+        *,
+        source: str | None = None,
+        where: Text | None = None,
+        without_conflicts: bool = False,
+    ) -> Report:
+        """Make a table current: an empty one, or those rows of `source` of which `where` is true."""
+        from abslogic.data import bits
+        from abslogic.data.examples import Sheet
+        from abslogic.data.table import Table
+
+        if source is None and where is None and not without_conflicts:
+            if name in self._sheets and self._sheets[name].size:
+                raise Error(
+                    f"there is a table called {spell_name(name)} already",
+                    hint=f"to go back to it, say: use {spell_name(name)}",
+                    about=name,
+                )
+            self._put(Sheet(Table(name)))
+            return Report("")
+        examiner = self._sheet(source).examiner(self._knowledge)
+        evaluator, whole = examiner.evaluator, examiner.table
+        kept = whole.everything
+        if without_conflicts:
+            kept = kept & ~evaluator.conflicts
+        if where is not None:
+            if not without_conflicts:
+                examiner.refuse_conflicts()
+            kept = kept & evaluator.where(examiner.about_rows(as_formula(where)))
+        self._put(Sheet(whole.take(bits.rows(kept), name)))
+        return Report(f"{spell_name(name)}: {bits.count(kept):,} of {counted(whole.size, 'row')}")
+
+    @change
+    def use(self, name: str) -> None:
+        """Make an existing table current."""
+        self._sheet(name)
+        self._current = name

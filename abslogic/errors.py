@@ -1,0 +1,123 @@
+"""Everything that abslogic raises on purpose."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_SHOWN_WIDTH = 100
+
+
+class Place(NamedTuple):
+    """A stretch of one line of input. Lines and columns count from 1."""
+
+    source: str
+    line: int
+    column: int
+    width: int
+    text: str
+
+    @classmethod
+    def within(cls, source: str, text: str, start: int, end: int) -> Place:
+        """The place of `text[start:end]`, cut at the end of its first line."""
+        first = text.rfind("\n", 0, start) + 1
+        last = text.find("\n", start)
+        last = len(text) if last < 0 else last
+        line = text.count("\n", 0, start) + 1
+        return cls(source, line, start - first + 1, min(end, last) - start, text[first:last])
+
+    def __str__(self) -> str:
+        return f"{printable(self.source)}:{self.line}:{self.column}"
+
+    def underlined(self) -> str:
+        start = self.column - 1
+        skipped = max(0, start - _SHOWN_WIDTH // 2) if len(self.text) > _SHOWN_WIDTH else 0
+        shown = self.text[skipped : skipped + _SHOWN_WIDTH].replace("\t", " ")
+        start -= skipped
+        indent = display_width(printable(shown[:start]))
+        width = display_width(printable(shown[start : start + self.width]))
+        return f"    {printable(shown)}\n    {' ' * indent}{'^' * max(width, 1)}"
+
+
+class Error(Exception):
+    """A fault in the input, with its place and a hint where they are known.
+
+    `about` is the name or value at fault. Whoever holds the source text uses it to find the place.
+    """
+
+    def __init__(
+        self, message: str, *, hint: str = "", about: object = None, place: Place | None = None
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+        self.about = about
+        self.place = place
+
+    def __str__(self) -> str:
+        lines = [printable(line) for line in self.message.split("\n")]
+        if self.place:
+            lines[0] = f"{self.place}: {lines[0]}"
+            lines.insert(1, self.place.underlined())
+        if self.hint:
+            lines.append(f"hint: {printable(self.hint)}")
+        return "\n".join(lines)
+
+
+class ParseError(Error):
+    """Text that is not in the language or format it should be in."""
+
+
+class DataError(Error, ValueError):
+    """A file or table that cannot be read, or rows that contradict the knowledge."""
+
+
+class LimitError(Error):
+    """Input past a stated limit of size or nesting."""
+
+
+class OutOfTime(Error):
+    """The time limit passed before there was an answer."""
+
+
+def suggest(word: object, known: Iterable[str], otherwise: str = "") -> str:
+    """A hint that offers the known word nearest to `word`."""
+    found = nearest(str(word), known)
+    return otherwise if found is None else f"did you mean {found}?"
+
+
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    from difflib import get_close_matches
+
+    folded = {candidate.casefold(): candidate for candidate in known}
+    matches = get_close_matches(word.casefold()[:200], folded, n=1, cutoff=cutoff)
+    return folded[matches[0]] if matches else None
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """`a, b, c and 4 more`."""
+    words = [str(item) for item in items]
+    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + rest
+
+
+def counted(number: object, noun: str) -> str:
+    """`1 row`, `1,200 rows`."""
+    shown = f"{number:,}" if isinstance(number, int) else f"{float(number):,.6g}"  # type: ignore[arg-type]
+    return f"{shown} {noun}{'' if number == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """`text` with control characters spelt out, so that a terminal shows and never obeys them."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def display_width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(
+        1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c)
+    )

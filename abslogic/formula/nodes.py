@@ -1,0 +1,284 @@
+"""Formula nodes. They are immutable and interned, so equal formulas are the same object."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from functools import singledispatch
+from typing import Any, ClassVar, NoReturn, Self, cast
+from weakref import WeakValueDictionary
+
+from abslogic.errors import Error, LimitError
+from abslogic.formula.values import OPERATORS, Value, canonical
+
+IT = "it"
+MAX_DEPTH = 1000
+_SHALLOW = 50
+_FRAMES_PER_LEVEL = 12
+
+# What occurs anywhere in a formula, so that most walks can be skipped.
+QUANTIFIED, TIMED, VALUED, NAMED = 1, 2, 4, 8
+
+_interned: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+_interning = threading.RLock()
+_assign = object.__setattr__
+
+
+class Formula:
+    """A formula. Compose with `&`, `|`, `^`, `~` and `>>`; `str()` gives text that parses back."""
+
+    __slots__ = ("__weakref__", "depth", "parts", "traits")
+    _labels: ClassVar[tuple[str, ...]] = ()
+
+    parts: tuple[Formula, ...]
+    depth: int
+    traits: int
+
+    @classmethod
+    def _make(
+        cls, labels: tuple[Any, ...], parts: tuple[Formula, ...] = (), traits: int = 0
+    ) -> Self:
+        key = (cls, parts, *labels)
+        node: Self | None = _interned.get(key)
+        if node is not None:
+            return node
+        depth = 0
+        for part in parts:
+            if not isinstance(part, Formula):
+                raise Error(f"{part!r} is not a formula", hint="abslogic.parse reads text")
+            traits |= part.traits
+            if part.depth >= depth:
+                depth = part.depth + 1
+        if depth > _SHALLOW:
+            _make_room(depth)
+        node = object.__new__(cls)
+        _assign(node, "parts", parts)
+        _assign(node, "depth", depth)
+        _assign(node, "traits", traits)
+        if labels:
+            for name, label in zip(cls._labels, labels):
+                _assign(node, name, label)
+        with _interning:
+            return _interned.setdefault(key, node)  # type: ignore[no-any-return]
+
+    def with_parts(self, parts: Iterable[Formula]) -> Formula:
+        """The same connective over other parts."""
+        return cast(Formula, cast(Any, type(self))(*self._arguments(tuple(parts))))
+
+    def _arguments(self, parts: tuple[Formula, ...]) -> tuple[Any, ...]:
+        return (*(getattr(self, name) for name in self._labels), *parts)
+
+    def walk(self) -> Iterator[Formula]:
+        """Each distinct subformula once, from left to right."""
+        seen = set()
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            if node not in seen:
+                seen.add(node)
+                yield node
+                stack.extend(reversed(node.parts))
+
+    def atoms(self) -> list[Atom]:
+        return [node for node in self.walk() if isinstance(node, Atom)]
+
+    def __and__(self, other: Formula) -> Formula:
+        return And(self, other)
+
+    def __or__(self, other: Formula) -> Formula:
+        return Or(self, other)
+
+    def __xor__(self, other: Formula) -> Formula:
+        return Xor(self, other)
+
+    def __rshift__(self, other: Formula) -> Formula:
+        return Implies(self, other)
+
+    def __invert__(self) -> Formula:
+        return Not(self)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a formula has no truth value of its own: join formulas with &, | and ~")
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise AttributeError("formulas are immutable")
+
+    __delattr__ = __setattr__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._arguments(self.parts)
+
+    def __repr__(self) -> str:
+        return as_text(self)
+
+
+@singledispatch
+def as_text(formula: object) -> str:
+    """The printer registers this, since it imports the nodes."""
+    return object.__repr__(formula)
+
+
+def _make_room(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise LimitError(
+            f"this formula nests more than {MAX_DEPTH:,} levels deep",
+            hint="name its inner parts, as in: know part <-> (...)",
+        )
+    # Rewrites recurse, and Python's own frames cost no C stack.
+    needed = 1000 + _FRAMES_PER_LEVEL * depth
+    if sys.getrecursionlimit() < needed:
+        sys.setrecursionlimit(needed)
+
+
+class Truth(Formula):
+    """`true` or `false`."""
+
+    __slots__ = _labels = ("value",)
+    value: bool
+
+    def __new__(cls, value: bool) -> Self:
+        return cls._make((bool(value),))
+
+
+TRUE, FALSE = Truth(True), Truth(False)
+
+
+class Atom(Formula):
+    """A test of one attribute (`name`) of one individual (`term`).
+
+    The term is a variable where a quantifier binds it, and a constant elsewhere.
+    """
+
+    __slots__ = ("name", "term")
+    name: str
+    term: str
+
+    def replace(self, *, name: str | None = None, term: str | None = None) -> Atom:
+        _, *middle, _ = self._arguments(())
+        make = cast(Any, type(self))
+        name = self.name if name is None else name
+        return cast(Atom, make(name, *middle, self.term if term is None else term))
+
+
+class Predicate(Atom):
+    """`bird(x)`, or `bird` for `bird(it)`."""
+
+    __slots__ = ()
+    _labels = ("name", "term")
+
+    def __new__(cls, name: str, term: str = IT) -> Self:
+        return cls._make((name, term), (), 0 if term == IT else NAMED)
+
+
+class Comparison(Atom):
+    """`age(x) > 3`, with one of the six comparisons as `operator`."""
+
+    __slots__ = ("operator", "value")
+    _labels = ("name", "operator", "value", "term")
+    operator: str
+    value: Value
+
+    def __new__(cls, name: str, operator: str, value: Value, term: str = IT) -> Self:
+        if operator not in OPERATORS:
+            raise Error(f"{operator!r} is no comparison", hint=f"use {' '.join(OPERATORS)}")
+        traits = VALUED if term == IT else VALUED | NAMED
+        return cls._make((name, operator, canonical(value), term), (), traits)
+
+
+class Membership(Atom):
+    """`colour(x) in {red, blue}`."""
+
+    __slots__ = ("values",)
+    _labels = ("name", "values", "term")
+    values: tuple[Value, ...]
+
+    def __new__(cls, name: str, values: Iterable[Value], term: str = IT) -> Self:
+        distinct = tuple(dict.fromkeys(map(canonical, values)))
+        if not distinct:
+            raise Error(f"the set of values for {name} is empty")
+        return cls._make((name, distinct, term), (), VALUED if term == IT else VALUED | NAMED)
+
+
+class Not(Formula):
+    __slots__ = ()
+
+    def __new__(cls, body: Formula) -> Self:
+        return cls._make((), (body,))
+
+
+class _Chain(Formula):
+    """An associative connective. Chains are flat, and a chain of one part is that part."""
+
+    __slots__ = ()
+    unit: ClassVar[Formula]
+
+    def __new__(cls, *parts: Formula) -> Formula:  # type: ignore[misc]
+        if len(parts) < 2:
+            return parts[0] if parts else cls.unit
+        if cls in map(type, parts):
+            parts = tuple(
+                [p for part in parts for p in (part.parts if type(part) is cls else (part,))]
+            )
+        return cls._make((), parts)
+
+
+class And(_Chain):
+    __slots__ = ()
+    unit = TRUE
+
+
+class Or(_Chain):
+    __slots__ = ()
+    unit = FALSE
+
+
+class Xor(_Chain):
+    """True when an odd number of its parts are."""
+
+    __slots__ = ()
+    unit = FALSE
+
+
+class Implies(Formula):
+    __slots__ = ()
+
+    def __new__(cls, body: Formula, head: Formula) -> Self:
+        return cls._make((), (body, head))
+
+
+class Iff(Formula):
+    __slots__ = ()
+
+    def __new__(cls, left: Formula, right: Formula) -> Self:
+        return cls._make((), (left, right))
+
+
+class Quantifier(Formula):
+    __slots__ = _labels = ("variable",)
+    variable: str
+
+    def __new__(cls, variable: str, body: Formula) -> Self:
+        if variable == IT:
+            raise Error("`it` is the case at hand, and no variable")
+        return cls._make((variable,), (body,), QUANTIFIED)
+
+
+class Forall(Quantifier):
+    __slots__ = ()
+
+
+class Exists(Quantifier):
+    __slots__ = ()
+
+
+class At(Formula):
+    """`body@time`: the body holds of the row `time - 1` steps after the start."""
+
+    __slots__ = _labels = ("time",)
+    time: int
+
+    def __new__(cls, time: int, body: Formula) -> Self:
+        if not isinstance(time, int) or time < 1:
+            raise Error(f"{time} is not a time", hint="times count from 1: @1, @2, ...", about=time)
+        return cls._make((time,), (body,), TIMED)

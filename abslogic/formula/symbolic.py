@@ -1,0 +1,89 @@
+"""Conversion to and from sympy. Expressions are built from nodes, never from text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any
+
+from abslogic.errors import Error
+from abslogic.formula import nodes
+from abslogic.formula.nodes import Formula
+from abslogic.formula.rewrite import disjoin
+
+_CONNECTIVES = {
+    nodes.Not: "Not",
+    nodes.And: "And",
+    nodes.Or: "Or",
+    nodes.Xor: "Xor",
+    nodes.Implies: "Implies",
+    nodes.Iff: "Equivalent",
+}
+_RELATIONS = {"==": "=", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
+_MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
+
+
+def to_sympy(formula: Formula, symbols: Mapping[Formula, Any] | None = None) -> Any:
+    """The formula as a sympy expression.
+
+    `rain` becomes `Symbol("rain")`. What sympy has no node for (a comparison, an atom on a named
+    individual, a quantified or timed part) becomes a symbol that `from_sympy` turns back.
+    `symbols` overrides the symbol of any subformula.
+    """
+    import sympy
+
+    from abslogic.formula.opaque import FormulaSymbol
+
+    done: dict[Formula, Any] = dict(symbols or {})
+
+    def visit(node: Formula) -> Any:
+        if node not in done:
+            if type(node) in _CONNECTIVES:
+                make = getattr(sympy, _CONNECTIVES[type(node)])
+                done[node] = make(*[visit(part) for part in node.parts])
+            elif isinstance(node, nodes.Truth):
+                done[node] = sympy.true if node.value else sympy.false
+            elif isinstance(node, nodes.Predicate) and node.term == nodes.IT:
+                done[node] = sympy.Symbol(node.name)
+            else:
+                done[node] = FormulaSymbol(node)
+        return done[node]
+
+    return visit(formula)
+
+
+def from_sympy(expression: Any, symbols: Mapping[Any, Formula] | None = None) -> Formula:
+    """The formula for a sympy Boolean expression, which may compare symbols with numbers."""
+    import sympy
+
+    connectives = {getattr(sympy, name): node for node, name in _CONNECTIVES.items()}
+
+    def visit(node: Any) -> Formula:
+        if node is sympy.true or node is sympy.false or isinstance(node, bool):
+            return nodes.Truth(bool(node))
+        if isinstance(node, sympy.Symbol):
+            found = (symbols or {}).get(node, getattr(node, "formula", None))
+            return nodes.Predicate(node.name) if found is None else found
+        if isinstance(node, sympy.Rel):
+            return _comparison(node)
+        if not isinstance(node, sympy.logic.boolalg.BooleanFunction):
+            raise Error(f"{node!r} is not a sympy formula")
+        parts = [visit(argument) for argument in node.args]
+        if isinstance(node, sympy.Equivalent):  # all equal, which no chain of <-> says
+            return nodes.And(*[nodes.Iff(left, right) for left, right in pairwise(parts)])
+        if isinstance(node, sympy.ITE):
+            return disjoin([parts[0] & parts[1], ~parts[0] & parts[2]])
+        if type(node) not in connectives:
+            return visit(node.to_nnf())
+        return connectives[type(node)](*parts)  # type: ignore[no-any-return]
+
+    return visit(expression)
+
+
+def _comparison(relation: Any) -> Formula:
+    left, right, operator = relation.lhs, relation.rhs, _RELATIONS[relation.rel_op]
+    if right.is_Symbol:
+        left, right, operator = right, left, _MIRRORED.get(operator, operator)
+    if not (left.is_Symbol and right.is_Number):
+        raise Error(f"{relation} does not compare a symbol with a number")
+    return nodes.Comparison(left.name, operator, int(right) if right.is_Integer else float(right))

@@ -1,0 +1,105 @@
+"""The values that attributes take, and how names and values are spelt."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import operator
+import re
+from collections.abc import Callable
+from datetime import UTC, date, datetime, time
+from typing import Any, TypeAlias
+
+from abslogic.errors import Error, printable
+
+Value: TypeAlias = str | int | float | date
+
+YES_NO, NUMBER, DATE, TEXT = "yes/no", "number", "date", "text"
+
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+RESERVED = frozenset(
+    ["and", "exists", "false", "forall", "given", "in", "it", "not", "or", "true", "xor"]
+)
+_PLAIN_NAME = re.compile(r"[^\W\d]\w*(?:-\w+)*")
+_VARIABLE = re.compile(r"[xyzA-Z]")
+_NUMERAL = re.compile(r"-?(?:0|[1-9][0-9]{0,299})(?:\.[0-9]+)?")
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+
+
+def canonical(value: object) -> Value:
+    """The one form in which a formula holds `value`: 2.0 is 2, and a midnight is its date."""
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real) and math.isfinite(number := float(value)):
+        return int(number) if number.is_integer() and abs(number) < 2**63 else number
+    if isinstance(value, datetime):
+        moment = value.astimezone(UTC) if value.tzinfo else value
+        if moment.time() == time():
+            return moment.date()
+        return datetime.combine(moment.date(), moment.time())
+    if isinstance(value, date):
+        return value
+    raise Error(f"{value!r} is not a value", hint="a value is text, a finite number or a date")
+
+
+def kind_of(value: Value | bool) -> str:
+    if isinstance(value, bool):
+        return YES_NO
+    if isinstance(value, str):
+        return TEXT
+    return DATE if isinstance(value, date) else NUMBER
+
+
+def identity(value: Value) -> str | int | float | datetime:
+    """A key that sorts within a kind, and is equal for `2` and `"2"`, which name one text."""
+    if isinstance(value, str):
+        if _NUMERAL.fullmatch(value):
+            number = canonical(float(value)) if "." in value else int(value)
+            return identity(number) if str(number) == value else value
+        if not _ISO_DATE.fullmatch(value):
+            return value
+        try:
+            return datetime.fromisoformat(value)
+        except ValueError:
+            return value
+    if isinstance(value, date) and not isinstance(value, datetime):
+        return datetime.combine(value, time())
+    return value if isinstance(value, int | float | datetime) else str(value)
+
+
+def looks_like_variable(name: str) -> bool:
+    return _VARIABLE.fullmatch(name) is not None
+
+
+def spell_name(name: str) -> str:
+    if name not in RESERVED and _PLAIN_NAME.fullmatch(name):
+        return name
+    return quote(name, "`")
+
+
+def spell_value(value: Value | bool) -> str:
+    if isinstance(value, str):
+        return value if spell_name(value) == value else quote(value, '"')
+    return value_text(value)
+
+
+def value_text(value: Value | bool) -> str:
+    """`value` as a table shows it, without quotes."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return value.isoformat() if isinstance(value, date) else str(value)
+
+
+def quote(text: str, mark: str = '"') -> str:
+    return mark + printable(text.replace("\\", "\\\\").replace(mark, "\\" + mark)) + mark

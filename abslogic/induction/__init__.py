@@ -1,0 +1,1 @@
+"""Rules from rows, after Ontañón, Dellunde, Godo and Plaza."""

@@ -1,0 +1,103 @@
+"""Definitions 1 to 3 of the induction paper: covering, derivation and consistency."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from abslogic.answer import Answer, Decision
+from abslogic.data import bits
+from abslogic.data.bits import Bits
+from abslogic.data.evaluator import Evaluator
+from abslogic.data.questions import Examiner
+from abslogic.data.table import Row
+from abslogic.formula import Formula
+from abslogic.formula.rewrite import attributes
+from abslogic.formula.rules import Literal, Rule
+from abslogic.induction.subsumption import entailed_by
+from abslogic.induction.task import Task, read_head
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Coverage(Answer):
+    query = "covers"
+    fields: ClassVar[tuple[str, ...]] = ("positives", "negatives")
+
+    rule: Rule
+    task: Task
+    covered: Bits
+
+    @property
+    def positives(self) -> int | float:
+        return self.task.table.weigh(self.covered & self.task.positives)
+
+    @property
+    def negatives(self) -> int | float:
+        return self.task.table.weigh(self.covered & self.task.negatives)
+
+    def rows(self, positive: bool, most: int | None = None) -> list[Row]:
+        """The positive, or the negative, rows that the rule covers."""
+        task = self.task
+        chosen = self.covered & (task.positives if positive else task.negatives)
+        columns = [*task.evaluator.sources(attributes(self.rule.condition)), task.head.column]
+        return task.table.rows(bits.rows(chosen, most), columns)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Derivation(Coverage, Decision):
+    query = "derivable"
+    fields = ("holds", "positives", "negatives")
+
+    holds: bool
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Consistency(Decision):
+    query = "consistent"
+    fields = ("holds", "clashes")
+
+    holds: bool
+    evaluator: Evaluator
+    pairs: list[tuple[int, int]]
+
+    @property
+    def clashes(self) -> int:
+        """How many rows have a description that a row on the other side entails."""
+        return len(self.pairs)
+
+
+def read_rule(examiner: Examiner, formula: Formula) -> Rule:
+    rule = Rule.of(formula)
+    head = read_head(examiner, rule.head.formula)
+    return replace(rule, condition=examiner.about_rows(rule.condition), head=head)
+
+
+def covers(evaluator: Evaluator, rule: Rule) -> Coverage:
+    """Definition 1: a rule covers the rows whose description, with K, entails its body."""
+    task = Task.of(evaluator, rule.head)
+    return Coverage(rule, task, task.evaluator.where(rule.condition))
+
+
+def derivable(evaluator: Evaluator, rule: Rule) -> Derivation:
+    """Definition 2: a rule is derivable when it covers a positive and no negative."""
+    coverage = covers(evaluator, rule)
+    holds = coverage.positives > 0 and coverage.negatives == 0
+    return Derivation(rule, coverage.task, coverage.covered, holds)
+
+
+def consistent(evaluator: Evaluator, heads: Sequence[Literal]) -> Consistency:
+    """Definition 3: no positive's description entails a negative's, nor the other way round."""
+    tasks = [Task.of(evaluator, head) for head in heads]
+    sides = [(task.positives, task.negatives) for task in tasks]
+    if len(tasks) == 1:  # with a head for each value, every row is a positive once
+        sides.append(sides[0][::-1])
+    pairs = [pair for side in sides for pair in clashes(tasks[0].evaluator, *side)]
+    return Consistency(not pairs, tasks[0].evaluator, sorted(pairs))
+
+
+def clashes(evaluator: Evaluator, rows: Bits, others: Bits) -> list[tuple[int, int]]:
+    """Each of the rows whose description one of the others entails, with that other."""
+    general = bits.rows(rows)
+    found = entailed_by(evaluator, general, bits.rows(others))
+    return list(zip(general[found >= 0].tolist(), found[found >= 0].tolist()))

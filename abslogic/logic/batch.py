@@ -1,0 +1,139 @@
+"""One set of clauses under many sets of assumptions at once, one bit for each case.
+
+Unit propagation and a few greedy descents run on all cases together. The solver sees only the
+distinct cases that they leave unsettled.
+"""
+
+from __future__ import annotations
+
+import random
+from collections import deque
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from abslogic.clock import Clock
+from abslogic.formula import IT, Atom, Formula
+from abslogic.logic.clauses import Encoder
+from abslogic.logic.solver import Solver
+
+_MOST_DESCENTS = 24
+
+
+class Outcome(NamedTuple):
+    """Sets of cases. The lists are indexed by literal, negative ones from the end."""
+
+    satisfiable: int
+    allowed: list[int]  # where propagation did not rule the literal out
+    witnessed: list[int]  # where a model was found that has it
+
+
+class Batch:
+    def __init__(
+        self, formulas: Iterable[Formula], clock: Clock, also: Iterable[Atom] = ()
+    ) -> None:
+        """`formulas` are skolemized. `also` are atoms that need a variable all the same."""
+        encoder = Encoder(clock)
+        clauses = [clause for formula in formulas for clause in encoder.clauses(formula)]
+        for atom in also:
+            encoder.literal(atom)
+        encoder.instantiate()
+        self.atoms = {
+            atom: literal
+            for atom, literal in encoder.atoms.items()
+            if isinstance(atom, Atom) and atom.term == IT
+        }
+        self._clock = clock
+        self._size = encoder.size
+        self._clauses = [list(dict.fromkeys(clause)) for clause in encoder.definitions + clauses]
+        self._containing: list[list[int]] = [[] for _ in range(2 * self._size + 1)]
+        for index, clause in enumerate(self._clauses):
+            for literal in clause:
+                self._containing[literal].append(index)
+        # Once the atoms have values, the defined variables follow.
+        first = [abs(literal) for literal in self.atoms.values()]
+        self._order = list(dict.fromkeys([*first, *range(1, self._size + 1)]))
+        self._solver: Solver | None = None
+
+    def solve(self, cases: int, assumed: Mapping[int, int], descents: int = 0) -> Outcome:
+        """`assumed` gives the cases that assume each literal. More descents find more models."""
+        allowed = [cases] * (2 * self._size + 1)
+        alive = cases
+        for literal, where in assumed.items():
+            allowed[-literal] ^= allowed[-literal] & where
+            alive &= allowed[literal] | allowed[-literal]
+        alive = self._propagate(allowed, alive, range(len(self._clauses)))
+
+        witnessed = [0] * len(allowed)
+        left, chance = alive, random.Random(0)
+        for attempt in range(max(_MOST_DESCENTS, descents)):
+            exploring = attempt < descents
+            # A descent costs about what the solver spends on a few dozen cases.
+            if not exploring and left.bit_count() <= (32 if attempt else 0):
+                break
+            bias = attempt if attempt < 2 else chance.random()
+            values = allowed.copy()
+            found = self._descend(values, alive if exploring else left, bias, chance)
+            left ^= left & found
+            if descents:
+                witnessed = [seen | found & value for seen, value in zip(witnessed, values)]
+        return Outcome(alive ^ self._refuted(left, assumed), allowed, witnessed)
+
+    def _descend(self, allowed: list[int], alive: int, bias: float, chance: random.Random) -> int:
+        """Give each variable a value, never backtracking. Returns the cases that got a model."""
+        for variable in self._order:
+            free = allowed[variable] & allowed[-variable] & alive
+            if free:
+                denied = -variable if chance.random() < bias else variable
+                allowed[denied] ^= free
+                alive = self._propagate(allowed, alive, self._containing[denied])
+        return alive
+
+    def _propagate(self, allowed: list[int], alive: int, changed: Iterable[int]) -> int:
+        self._clock.check()
+        queue = deque(changed)
+        queued = set(queue)
+        while queue and alive:
+            index = queue.popleft()
+            queued.remove(index)
+            clause = self._clauses[index]
+            one = two = 0  # the cases that allow at least one of its literals, and at least two
+            for literal in clause:
+                two |= one & allowed[literal]
+                one |= allowed[literal]
+            alive &= one
+            unit = (one ^ two) & alive
+            for literal in clause if unit else ():
+                forced = unit & allowed[literal] & allowed[-literal]
+                if forced:
+                    allowed[-literal] ^= forced
+                    affected = [i for i in self._containing[-literal] if i not in queued]
+                    queued.update(affected)
+                    queue += affected
+        return alive
+
+    def _refuted(self, cases: int, assumed: Mapping[int, int]) -> int:
+        """Those of the cases that have no model."""
+        if not cases:
+            return 0
+        self._solver = solver = self._solver or Solver(self._clock, self._clauses)
+        width = (cases.bit_length() + 7) // 8
+        positions = np.flatnonzero(_unpacked(cases, width))
+        literals = np.array(list(assumed), np.int64)
+        patterns = np.zeros((len(positions), len(literals)), bool)
+        for index, where in enumerate(assumed.values()):
+            patterns[:, index] = _unpacked(where & cases, width)[positions]
+        answers: dict[bytes, bool] = {}
+        refuted = np.zeros(8 * width, bool)
+        for position, pattern in zip(positions.tolist(), patterns):
+            key = pattern.tobytes()
+            if key not in answers:
+                answers[key] = not solver.solve(literals[pattern].tolist())
+            refuted[position] = answers[key]
+        return int.from_bytes(np.packbits(refuted, bitorder="little").tobytes(), "little")
+
+
+def _unpacked(cases: int, width: int) -> np.ndarray:
+    octets = np.frombuffer(cases.to_bytes(width, "little"), np.uint8)
+    return np.unpackbits(octets, bitorder="little")

@@ -1,0 +1,250 @@
+"""Skolemized formulas as clauses, with the axioms of values, order and instantiation."""
+
+from __future__ import annotations
+
+from bisect import bisect
+from typing import Any
+
+from abslogic.clock import Clock
+from abslogic.errors import LimitError
+from abslogic.formula import (
+    And,
+    Atom,
+    Comparison,
+    Forall,
+    Formula,
+    Iff,
+    Membership,
+    Not,
+    Or,
+    Xor,
+)
+from abslogic.formula.nodes import FALSE, IT, TRUE, Implies
+from abslogic.formula.values import Value, identity
+from abslogic.logic.monadic import ANYONE, operands
+
+MAX_INSTANCES = 20_000_000
+_TRUE = 1
+_GENERIC = 2**30  # variables from here on speak of ANYONE, and never reach a solver
+
+
+class _Attribute:
+    """The variables for one attribute of one individual."""
+
+    def __init__(self) -> None:
+        self.equals: dict[Any, int] = {}
+        self.any_value = -_TRUE
+        # By type of value: sorted (value, inclusive) bounds, and "is below that bound" for each.
+        self.bounds: dict[bool, list[tuple[Any, bool]]] = {False: [], True: []}
+        self.below: dict[tuple[Any, bool], int] = {}
+
+
+class Encoder:
+    """Numbers atoms and subformulas.
+
+    `definitions` only grows. It constrains nothing by itself, so any set of the clauses that
+    `clauses` returns can be solved together with all of it.
+    """
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self.size = _TRUE
+        self.definitions: list[list[int]] = [[_TRUE]]
+        self.atoms: dict[Formula, int] = {TRUE: _TRUE, FALSE: -_TRUE}
+        self.individuals: dict[str, dict[int, int]] = {IT: {}}
+        self._attributes: dict[tuple[str, str], _Attribute] = {}
+        self._names: dict[Formula, int] = {}
+        self._defined: set[int] = set()
+        # Clauses about ANYONE, which `instantiate` copies for each individual.
+        self._templates: list[list[int]] = []
+        self._generic: list[Atom | None] = []
+        self._instantiated = (0, 0)
+        self.stale = False  # whether `instantiate` has work to do
+
+    def fresh(self) -> int:
+        self.size += 1
+        return self.size
+
+    def clauses(self, formula: Formula, positive: bool = True) -> list[list[int]]:
+        """Clauses that, with the definitions, say the formula or its negation."""
+        if type(formula) is Or and positive:
+            clause = [*map(self.atoms.get, formula.parts)]
+            if all(clause):
+                return [clause]  # type: ignore[list-item]
+        found = []
+        for node, sign in operands(formula, positive, conjunctive=True):
+            if type(node) is Iff:
+                left, right = node.parts
+                found.append(self._disjuncts(left, False) + self._disjuncts(right, sign))
+                found.append(self._disjuncts(left, True) + self._disjuncts(right, not sign))
+            else:
+                found.append(self._disjuncts(node, sign))
+        return found
+
+    def _disjuncts(self, formula: Formula, positive: bool) -> list[int]:
+        if type(formula) is Or and positive:
+            return [self.literal(part) for part in formula.parts]
+        return [self.literal(*part) for part in operands(formula, positive, conjunctive=False)]
+
+    def literal(self, formula: Formula, positive: bool = True) -> int:
+        """A literal that implies the formula, or its negation (Plaisted and Greenbaum)."""
+        known = self.atoms.get(formula)
+        if known is None:
+            if isinstance(formula, Atom):
+                known = self.atoms[formula] = self._atom(formula)
+            elif isinstance(formula, Not):
+                result = self.literal(formula.parts[0], not positive)
+                if formula.parts[0] in self.atoms:
+                    self.atoms[formula] = result if positive else -result
+                return result
+            else:
+                return self._compound(formula, positive)
+        return known if positive else -known
+
+    def _compound(self, formula: Formula, positive: bool) -> int:
+        sign = 1 if positive else -1
+        name = self._names.get(formula)
+        if name is not None and sign * name in self._defined:
+            return sign * name
+        if isinstance(formula, Xor):
+            clauses = [[sign * self._parity(formula)]]
+        elif isinstance(formula, Forall):
+            clauses = self.clauses(formula.parts[0])
+        elif isinstance(formula, And | Or | Implies) and isinstance(formula, And) == positive:
+            # Not flattened, so that a shared subformula is encoded once.
+            signs = [positive != (isinstance(formula, Implies) and not i) for i in range(2)]
+            clauses = [[self.literal(p, signs[i > 0])] for i, p in enumerate(formula.parts)]
+        else:
+            clauses = self.clauses(formula, positive)
+        if name is None:
+            closed = isinstance(formula, Forall)
+            name = self._names[formula] = self.fresh() if closed else self._fresh_like(clauses)
+        self._defined.add(sign * name)
+        for clause in clauses:
+            self._define([-sign * name, *clause])
+        return sign * name
+
+    def _parity(self, formula: Xor) -> int:
+        total = -_TRUE
+        for part in formula.parts:
+            self.literal(part, False)
+            a, b = total, self.literal(part, True)
+            total = self._fresh_like([[a, b]])
+            for clause in [-total, a, b], [-total, -a, -b], [total, -a, b], [total, a, -b]:
+                self._define(clause)
+        return total
+
+    def _fresh_like(self, clauses: list[list[int]]) -> int:
+        if self._generic and any(map(_is_template, clauses)):
+            return self._fresh_generic(None)
+        return self.fresh()
+
+    def _fresh_generic(self, atom: Atom | None) -> int:
+        self._generic.append(atom)
+        return _GENERIC + len(self._generic) - 1
+
+    def _define(self, clause: list[int]) -> None:
+        if self._generic and _is_template(clause):
+            self._templates.append(clause)
+            self.stale = True
+        else:
+            self.definitions.append(clause)
+
+    def instantiate(self) -> None:
+        """Complete the definitions: every universal speaks of every individual met so far."""
+        if not self.stale:
+            return
+        old_templates, old_individuals = self._instantiated
+        if len(self._templates) * len(self.individuals) > MAX_INSTANCES:
+            raise LimitError(
+                f"{len(self._templates):,} quantified clauses about {len(self.individuals):,} "
+                f"individuals make more than {MAX_INSTANCES:,} instances",
+                hint="keep facts about many individuals in a table",
+            )
+        for index, (term, copies) in enumerate(self.individuals.items()):
+            self._clock.check()
+            for template in self._templates[old_templates if index < old_individuals else 0 :]:
+                self.definitions.append(
+                    [copies.get(literal) or self._copy(literal, term) for literal in template]
+                )
+        self._instantiated = len(self._templates), len(self.individuals)
+        self.stale = False
+
+    def _copy(self, literal: int, term: str) -> int:
+        variable = abs(literal)
+        if variable < _GENERIC:
+            return literal
+        atom = self._generic[variable - _GENERIC]
+        copies = self.individuals[term]
+        copies[variable] = self.fresh() if atom is None else self.literal(atom.replace(term=term))
+        copies[-variable] = -copies[variable]
+        return copies[literal]
+
+    def _atom(self, atom: Atom) -> int:
+        if atom.term == ANYONE:
+            return self._fresh_generic(atom)
+        if atom.term not in self.individuals:
+            self.individuals[atom.term] = {}
+            self.stale = bool(self._templates)
+        if not isinstance(atom, Comparison | Membership):
+            return self.fresh()
+        attribute = self._attributes.get((atom.name, atom.term))
+        if attribute is None:
+            attribute = self._attributes[atom.name, atom.term] = _Attribute()
+        if isinstance(atom, Membership):
+            options = [self._equals(attribute, atom, value) for value in atom.values]
+            member = self.fresh()
+            self.definitions += [[-member, *options], *[[member, -option] for option in options]]
+            return member
+        if atom.operator in ("=", "!="):
+            variable = self._equals(attribute, atom, atom.value)
+        else:
+            variable = self._below(attribute, atom, atom.value, atom.operator in ("<=", ">"))
+        return variable if atom.operator in ("=", "<", "<=") else -variable
+
+    def _equals(self, attribute: _Attribute, atom: Atom, value: Value) -> int:
+        key = identity(value)
+        if key not in attribute.equals:
+            equal = attribute.equals[key] = self.fresh()
+            self.atoms[Comparison(atom.name, "=", value, atom.term)] = equal
+            # A ladder says "at most one value" in linear size, and can grow a rung at a time.
+            earlier, attribute.any_value = attribute.any_value, self.fresh()
+            later = attribute.any_value
+            self.definitions += [-earlier, -equal], [-earlier, later], [-equal, later]
+            if attribute.below and not isinstance(key, str):
+                self._place(attribute, atom, value)
+        return attribute.equals[key]
+
+    def _place(self, attribute: _Attribute, atom: Atom, value: Any) -> None:
+        """Tie an equality to the order, which is spared until the attribute is first compared."""
+        equal = attribute.equals[identity(value)]
+        under, up_to = [
+            self._below(attribute, atom, value, inclusive) for inclusive in (False, True)
+        ]
+        self.definitions += [-equal, -under], [-equal, up_to], [equal, under, -up_to]
+
+    def _below(self, attribute: _Attribute, atom: Atom, value: Value, inclusive: bool) -> int:
+        bound = (identity(value), inclusive)
+        if bound not in attribute.below:
+            first = not attribute.below
+            below = attribute.below[bound] = self.fresh()
+            if not isinstance(value, str):
+                self.atoms[Comparison(atom.name, "<=" if inclusive else "<", value, atom.term)] = (
+                    below
+                )
+            # The order is dense, so any assignment that respects the chain has a value.
+            bounds = attribute.bounds[isinstance(bound[0], int | float)]
+            index = bisect(bounds, bound)
+            if index:
+                self.definitions.append([-attribute.below[bounds[index - 1]], below])
+            if index < len(bounds):
+                self.definitions.append([-below, attribute.below[bounds[index]]])
+            bounds.insert(index, bound)
+            for key in attribute.equals if first else ():
+                if not isinstance(key, str):
+                    self._place(attribute, atom, key)
+        return attribute.below[bound]
+
+
+def _is_template(clause: list[int]) -> bool:
+    return max(map(abs, clause), default=0) >= _GENERIC

@@ -1,0 +1,147 @@
+"""Models cut down to what a reader needs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from abslogic.formula import And, Atom, Forall, Formula, Iff, Not, Truth, Xor
+from abslogic.formula.kleene import kleene
+from abslogic.formula.nodes import QUANTIFIED
+from abslogic.formula.rewrite import FreeTerms, rename_terms, substitute
+from abslogic.logic.monadic import ANYONE, operands, signed
+from abslogic.logic.reasoner import SPARE, WITNESS, Reasoner, Signed
+from abslogic.logic.solver import holds_in
+
+_MOST_MERGED = 12
+_MOST_PRUNED = 60
+
+
+@dataclass(frozen=True)
+class Situation:
+    """Truth values of a few atoms, which extend to a model of K and settle the goals.
+
+    Where a quantifier is involved, `domain` lists the individuals of that model.
+    """
+
+    atoms: dict[Atom, bool]
+    domain: tuple[str, ...]
+
+    @property
+    def literals(self) -> list[Formula]:
+        return [signed(atom, value) for atom, value in self.atoms.items()]
+
+    def to_dict(self) -> dict[str, bool]:
+        return {str(atom): value for atom, value in self.atoms.items()}
+
+    def __repr__(self) -> str:
+        return ", ".join(map(str, self.literals)) or "any model"
+
+
+def situation(reasoner: Reasoner, goals: Sequence[Signed]) -> Situation | None:
+    """A situation in which K and all the goals hold, if there is one."""
+    grounded, spares = reasoner.grounded(goals)
+    if not reasoner.solve(reasoner.assumptions([(And(*grounded), True)])):
+        return None
+    formula = _fewest_witnesses(reasoner, And(*grounded), set(spares.values()))
+    domain = list(FreeTerms().of(formula))
+    if formula.traits & QUANTIFIED:
+        domain += _individuals_of_k(reasoner)
+        domain = list(dict.fromkeys(domain)) or [f"{SPARE}0"]
+    instances = _expanded(formula, domain)
+    atoms = instances.atoms()
+    goal, *literals = reasoner.assumptions([(formula, True), *[(atom, True) for atom in atoms]])
+    model = reasoner.model([goal])
+    values = {atom: holds_in(model, literal) for atom, literal in zip(atoms, literals)}
+    needed = _pruned(reasoner, instances, _implicant(instances, values))
+
+    names = {spare: constant for constant, spare in spares.items()}
+    unused = _new_names({*spares, *reasoner.encoder.individuals})
+    names |= {term: next(unused) for term in domain if term[:1] == "\0" and term not in names}
+    order = {term: rank for rank, term in enumerate(domain)}
+    shown = {
+        atom.replace(term=names.get(atom.term, atom.term)): needed[atom]
+        for atom in sorted((a for a in atoms if a in needed), key=lambda a: order.get(a.term, 0))
+    }
+    quantified = any(goal.traits & QUANTIFIED for goal, _ in goals)
+    return Situation(shown, tuple(names.get(t, t) for t in domain) if quantified else ())
+
+
+def _new_names(taken: set[str]) -> Iterator[str]:
+    return (name for number in count(1) if (name := f"thing{number}") not in taken)
+
+
+def _individuals_of_k(reasoner: Reasoner) -> list[str]:
+    terms = FreeTerms()
+    named = [term for p in reasoner.premises.values() for term in terms.of(p.formula)]
+    return named + [term for term in reasoner.encoder.individuals if term.startswith(WITNESS)]
+
+
+def _fewest_witnesses(reasoner: Reasoner, formula: Formula, named: set[str]) -> Formula:
+    """Let one individual witness several existentials wherever it can."""
+    kept: list[str] = []
+    witnesses = [t for t in FreeTerms().of(formula) if t.startswith(SPARE) and t not in named]
+    for witness in witnesses[:_MOST_MERGED]:
+        for other in kept:
+            merged = rename_terms(formula, {witness: other})
+            if reasoner.solve(reasoner.assumptions([(merged, True)])):
+                formula = merged
+                break
+        else:
+            kept.append(witness)
+    return formula
+
+
+def _expanded(formula: Formula, domain: list[str]) -> Formula:
+    """Each universal as the conjunction of its instances."""
+
+    def instances(node: Formula) -> Formula | None:
+        if not isinstance(node, Forall):
+            return None if node.traits & QUANTIFIED else node
+        body = substitute(node.parts[0], instances)
+        return And(*[rename_terms(body, {ANYONE: term}) for term in domain])
+
+    return substitute(formula, instances)
+
+
+def _implicant(formula: Formula, values: dict[Atom, bool]) -> dict[Atom, bool]:
+    """Those of the values that make the formula true, by the cheapest way through it."""
+    truth: dict[Formula, bool] = dict(values.items())
+
+    def holds(node: Formula) -> bool:
+        if node not in truth:
+            parts = [(value := holds(part), not value) for part in node.parts]
+            truth[node] = node.value if isinstance(node, Truth) else kleene(node, parts)[0]
+        return truth[node]
+
+    needed: dict[Atom, bool] = {}
+    seen: set[Formula] = set()
+    stack = [formula]
+    while stack:
+        node = stack.pop()
+        if node in seen:
+            continue
+        seen.add(node)
+        if isinstance(node, Atom):
+            needed[node] = values[node]
+        elif isinstance(node, Not | Iff | Xor | Truth) or isinstance(node, And) == holds(node):
+            stack += reversed(node.parts)
+        else:
+            options = operands(node, holds(node), conjunctive=False)
+            enough = [part for part, sign in options if holds(part) == sign]
+            stack.append(min(enough, key=lambda part: (part not in seen, part.depth)))
+    return needed
+
+
+def _pruned(reasoner: Reasoner, formula: Formula, needed: dict[Atom, bool]) -> dict[Atom, bool]:
+    """Drop each value without which the rest still entail the formula, K aside."""
+    if len(needed) > _MOST_PRUNED:
+        return needed
+    bare = Reasoner(reasoner.clock)
+    denial, *literals = bare.assumptions([(formula, False), *needed.items()])
+    kept = dict(zip(needed, literals))
+    for atom in reversed(needed):
+        if not bare.solve([denial, *[lit for other, lit in kept.items() if other is not atom]]):
+            del kept[atom]
+    return {atom: needed[atom] for atom in kept}

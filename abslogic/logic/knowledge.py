@@ -1,0 +1,97 @@
+"""K: the formulas that have been stated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from abslogic.clock import Clock
+from abslogic.errors import Error, suggest
+from abslogic.formula import Formula
+from abslogic.formula.nodes import TIMED, VALUED
+from abslogic.formula.values import spell_name
+from abslogic.logic.ledger import Ledger, Version
+from abslogic.logic.monadic import miniscope
+from abslogic.logic.reasoner import Premise, Reasoner
+from abslogic.logic.vocabulary import Vocabulary
+
+
+class Knowledge:
+    """The premises, their vocabulary, and a reasoner that catches up when it is asked for."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
+        self.ledger: Ledger[Premise] = Ledger()
+        self.vocabulary = Vocabulary()
+        self.labels: dict[str, Premise] = {}
+        self._reasoner: Reasoner | None = None
+        self._reasoned: Version[Premise] | None = None
+
+    def check(self, formula: Formula) -> None:
+        """Refuse a formula that logic cannot take, or whose types clash with K's."""
+        if formula.traits & TIMED:
+            raise Error(
+                "a time such as @2 has a meaning only in prob, distribution and path", about="@"
+            )
+        if formula.traits & VALUED or self.vocabulary.valued:
+            self.vocabulary.check(formula.atoms())
+
+    def add(self, formula: Formula, label: str | None = None) -> None:
+        self.check(formula)
+        if label in self.labels:
+            if self.labels[label].formula is formula:
+                return
+            raise Error(
+                f"the label {spell_name(label)} is taken by: {self.labels[label].formula}",
+                hint=f"choose another, or first say: forget {spell_name(label)}",
+                about=label,
+            )
+        miniscoped = miniscope(formula, self.clock)
+        serial = self.ledger.issue()
+        self._put(serial, Premise(serial, label, formula, miniscoped))
+
+    def forget(self, label: str) -> None:
+        if label not in self.labels:
+            hint = suggest(label, self.labels, "a label is given as in: know my_rule: a -> b")
+            raise Error(f"nothing is labelled {spell_name(label)}", hint=hint, about=label)
+        self._put(self.labels[label].serial, None)
+
+    def restore(self, version: Version[Premise]) -> None:
+        changes = self.ledger.changed_since(version).items()
+        # Removals first, so that a label or a type is free before it is taken back.
+        for serial, premise in sorted(changes, key=lambda change: change[1] is not None):
+            self._put(serial, premise)
+
+    def _put(self, serial: int, premise: Premise | None) -> None:
+        changed = premise or self.ledger.entries[serial]
+        self.vocabulary.count(changed.formula.atoms(), 1 if premise else -1)
+        if changed.label is not None:
+            if premise:
+                self.labels[changed.label] = premise
+            else:
+                del self.labels[changed.label]
+        self.ledger.put(serial, premise)
+
+    def reasoner(self, version: Version[Premise] | None = None) -> Reasoner:
+        """A reasoner on K as it is, or as it was at `version`."""
+        ledger, reasoner = self.ledger, self._reasoner
+        if version is not None and version.later is not None and ledger.changed_since(version):
+            return Reasoner(self.clock, ledger.at(version))
+        if reasoner is None or self._reasoned is None or reasoner.spent:
+            self._reasoner = None
+            reasoner = Reasoner(self.clock, ledger.at())
+        elif self._reasoned is ledger.version:
+            return reasoner
+        else:
+            self._reasoner = None  # an interrupted update must not be reused
+            for serial, before in ledger.changed_since(self._reasoned).items():
+                if before:
+                    reasoner.remove(before)
+                else:
+                    reasoner.add(ledger.entries[serial])
+        self._reasoner, self._reasoned = reasoner, ledger.version
+        return reasoner
+
+
+def premises_of(formulas: Iterable[Formula], clock: Clock) -> list[Premise]:
+    """Premises without labels, numbered apart from K's."""
+    return [Premise(-n, None, f, miniscope(f, clock)) for n, f in enumerate(formulas, start=1)]

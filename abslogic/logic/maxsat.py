@@ -1,0 +1,90 @@
+"""MaxSAT on our own solver, so that it stops for the clock and for Ctrl-C."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from abslogic.logic.solver import Solver
+
+
+class MaxSat:
+    """Core-guided search with totalizers (OLL, as in PySAT's RC2).
+
+    `soft` gives the cost of making each literal false, and variables above `top` are free to use.
+    After `solve`, the solver's models under `assumptions` are exactly those of least `cost`.
+    """
+
+    def __init__(self, solver: Solver, soft: Mapping[int, int], top: int) -> None:
+        self.solver = solver
+        self.cost = 0
+        self.top = top
+        self._weights = dict(soft)
+        # For a literal that says "at most k of a core are false": their counter, and k.
+        self._bounds: dict[int, tuple[Any, int]] = {}
+
+    @property
+    def assumptions(self) -> list[int]:
+        return list(self._weights)
+
+    def solve(self) -> bool:
+        """False if the hard clauses have no model. More may be added between calls."""
+        while not self.solver.solve(self.assumptions):
+            # Disjoint cores are found before any is relaxed, which keeps them small.
+            relaxed: list[tuple[list[int], int]] = []
+            while True:
+                core = self._minimised(self.solver.core())
+                if not core:
+                    return False
+                relaxed.append((core, self._pay(core)))
+                if self.solver.solve(self.assumptions):
+                    break
+            for core, weight in relaxed:
+                self._relax(core, weight)
+        return True
+
+    def _minimised(self, core: list[int]) -> list[int]:
+        for _ in range(3):
+            if len(core) < 3 or self.solver.solve(core[::-1]):
+                break
+            smaller = self.solver.core()
+            if len(smaller) == len(core):
+                break
+            core = smaller
+        return core
+
+    def _pay(self, core: Sequence[int]) -> int:
+        weight = min(self._weights[literal] for literal in core)
+        self.cost += weight
+        for literal in core:
+            self._weights[literal] -= weight
+            if not self._weights[literal]:
+                del self._weights[literal]
+        return weight
+
+    def _relax(self, core: Sequence[int], weight: int) -> None:
+        from pysat.card import ITotalizer
+
+        for literal in core:
+            if literal in self._bounds:
+                counter, allowed = self._bounds[literal]
+                self._allow(counter, allowed + 1, weight)
+        if len(core) == 1:
+            self.solver.add([-core[0]])
+        else:
+            counter = ITotalizer([-literal for literal in core], ubound=1, top_id=self.top)
+            self.top = counter.top_id
+            self.solver.extend(counter.cnf.clauses)
+            self._allow(counter, 1, weight)
+
+    def _allow(self, counter: Any, allowed: int, weight: int) -> None:
+        if allowed >= len(counter.lits):
+            return
+        if allowed > counter.ubound:
+            known = len(counter.cnf.clauses)
+            counter.increase(ubound=allowed, top_id=self.top)
+            self.top = max(self.top, counter.top_id)
+            self.solver.extend(counter.cnf.clauses[known:])
+        bound = -counter.rhs[allowed]
+        self._bounds[bound] = counter, allowed
+        self._weights[bound] = self._weights.get(bound, 0) + weight

@@ -1,0 +1,172 @@
+"""The two-level form with the fewest literals.
+
+sympy's `simplify_logic` covers greedily and can miss the minimum, so the cover is found by MaxSAT.
+A truth table is an int with one bit for each valuation.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import and_, or_
+
+from abslogic.clock import Clock
+from abslogic.errors import LimitError, OutOfTime
+from abslogic.formula import And, Atom, Formula, Not, Or, Truth
+from abslogic.formula.kleene import kleene
+from abslogic.formula.nodes import VALUED
+from abslogic.logic.maxsat import MaxSat
+from abslogic.logic.reasoner import Reasoner
+from abslogic.logic.solver import Solver
+
+MAX_ATOMS = 20
+MAX_PRIMES = 5000
+_PATIENCE = 5.0
+
+Term = frozenset[tuple[int, bool]]
+
+
+def minimal(formula: Formula, leaves: Sequence[Formula], clock: Clock) -> Formula:
+    """The smaller of a smallest DNF and a smallest CNF, over the given atoms."""
+    if len(leaves) > MAX_ATOMS:
+        raise LimitError(
+            f"a formula to minimise has at most {MAX_ATOMS} atoms, and this has {len(leaves)}",
+            hint="try cnf or dnf",
+        )
+    everything = (1 << 2 ** len(leaves)) - 1
+    columns = [_column(index, len(leaves)) for index in range(len(leaves))]
+    tables = {leaf: (column, everything ^ column) for leaf, column in zip(leaves, columns)}
+    true, false = _table(formula, tables, everything)
+    patience = Clock(min(_PATIENCE, clock.limit or _PATIENCE))
+    try:
+        with patience:
+            real = _realisable(leaves, columns, everything, patience)
+            minimiser = _Minimiser(columns, everything, patience)
+            terms = minimiser.cover(true & real, true | everything ^ real, None)
+            clauses = minimiser.cover(false & real, false | everything ^ real, terms)
+    except OutOfTime:
+        clock.check()
+        raise _too_hard(f"within {_PATIENCE:g} s") from None
+
+    def literals(term: Term, sign: bool) -> list[Formula]:
+        return [leaves[i] if value == sign else Not(leaves[i]) for i, value in sorted(term)]
+
+    if clauses is not None:
+        return And(*[Or(*literals(clause, False)) for clause in clauses])
+    assert terms is not None
+    return Or(*[And(*literals(term, True)) for term in terms])
+
+
+def _too_hard(why: str) -> LimitError:
+    return LimitError(f"this formula cannot be minimised {why}", hint="try cnf or dnf")
+
+
+def _column(index: int, atoms: int) -> int:
+    half = 1 << index
+    column = ((1 << half) - 1) << half
+    for doubling in range(index + 1, atoms):
+        column |= column << (1 << doubling)
+    return column
+
+
+def _table(
+    formula: Formula, done: dict[Formula, tuple[int, int]], everything: int
+) -> tuple[int, int]:
+    if isinstance(formula, Truth):
+        return (everything, 0) if formula.value else (0, everything)
+    if formula not in done:
+        done[formula] = kleene(formula, [_table(part, done, everything) for part in formula.parts])
+    return done[formula]
+
+
+def _realisable(
+    leaves: Sequence[Formula], columns: list[int], everything: int, clock: Clock
+) -> int:
+    """The valuations that values allow: none has `age > 30` without `age > 20`."""
+    groups: dict[tuple[str, str], list[int]] = {}
+    for index, leaf in enumerate(leaves):
+        if isinstance(leaf, Atom) and leaf.traits & VALUED:
+            groups.setdefault((leaf.name, leaf.term), []).append(index)
+    reasoner = Reasoner(clock)
+    literals = {i: reasoner.encoder.literal(leaves[i]) for group in groups.values() for i in group}
+
+    def allowed(group: list[int], assumed: list[int]) -> int:
+        if not reasoner.solve(assumed):
+            return 0
+        if not group:
+            return everything
+        first, rest = group[0], group[1:]
+        high, low = (allowed(rest, [*assumed, sign * literals[first]]) for sign in (1, -1))
+        return columns[first] & high | ~columns[first] & low
+
+    return reduce(and_, (allowed(group, []) for group in groups.values()), everything)
+
+
+class _Minimiser:
+    def __init__(self, columns: list[int], everything: int, clock: Clock) -> None:
+        self._columns, self._everything, self._clock = columns, everything, clock
+        self._known: dict[tuple[int, int], set[Term]] = {}
+
+    def _primes(self, table: int, atoms: int) -> set[Term]:
+        """The prime implicants, from those of the two halves of the table and of their meet."""
+        if not table or table == (1 << 2**atoms) - 1:
+            return {frozenset()} if table else set()
+        if (table, atoms) not in self._known:
+            self._clock.check()
+            last = atoms - 1
+            high, low = table >> 2**last, table & (1 << 2**last) - 1
+            shared = self._primes(high & low, last)
+            found = set(shared)
+            for half, value in (high, True), (low, False):
+                found |= {term | {(last, value)} for term in self._primes(half, last) - shared}
+            if len(found) > MAX_PRIMES:
+                raise _too_hard(f"since it has more than {MAX_PRIMES:,} prime implicants")
+            self._known[table, atoms] = found
+        return self._known[table, atoms]
+
+    def _rows(self, term: Term) -> int:
+        signed = (self._columns[i] if v else self._everything ^ self._columns[i] for i, v in term)
+        return reduce(and_, signed, self._everything)
+
+    def cover(self, needed: int, allowed: int, rival: list[Term] | None) -> list[Term] | None:
+        """The cheapest primes that cover what is needed, or None if the rival is no dearer."""
+        budget = None if rival is None else sum(map(len, rival))
+        if budget is not None and budget <= self._essential_atoms(needed, allowed):
+            return None
+        primes = sorted(
+            self._primes(allowed, len(self._columns)), key=lambda t: (len(t), sorted(t))
+        )
+        if not needed or primes == [frozenset()]:
+            return primes[:0] if not needed else primes
+        search = MaxSat(
+            Solver(self._clock), {-n: len(t) for n, t in enumerate(primes, 1)}, len(primes)
+        )
+        left, chosen = needed, []
+        while left:
+            for choices in self._demands(left, primes):
+                search.solver.add(choices)
+            search.solve()
+            if budget is not None and search.cost >= budget:
+                return None
+            chosen = [primes[n - 1] for n in search.solver.model() if 0 < n <= len(primes)]
+            left = needed & ~reduce(or_, map(self._rows, chosen), 0)
+        return sorted(chosen, key=sorted)
+
+    def _essential_atoms(self, needed: int, allowed: int) -> int:
+        """A lower bound on any cover: the literals whose change alone can change the value."""
+        denied = self._everything ^ allowed
+        return sum(
+            bool((needed & column) >> (1 << index) & denied)
+            + bool((denied & column) >> (1 << index) & needed)
+            for index, column in enumerate(self._columns)
+        )
+
+    def _demands(self, left: int, primes: list[Term]) -> Iterator[list[int]]:
+        """For some uncovered valuations that share no prime, the primes that could cover each."""
+        while left:
+            self._clock.check()
+            row = (left & -left).bit_length() - 1
+            values = {(index, bool(row >> index & 1)) for index in range(len(self._columns))}
+            choices = [number for number, term in enumerate(primes, 1) if term <= values]
+            yield choices
+            left &= ~reduce(or_, (self._rows(primes[number - 1]) for number in choices))

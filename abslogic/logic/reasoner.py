@@ -1,0 +1,208 @@
+"""Satisfiability with a set of premises, on one incremental solver."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import TYPE_CHECKING, NamedTuple
+
+from abslogic.clock import Clock
+from abslogic.formula import And, Formula, Implies, Not, Or
+from abslogic.formula.nodes import NAMED, QUANTIFIED
+from abslogic.formula.rewrite import constants, rename_terms
+from abslogic.formula.values import spell_name
+from abslogic.logic.clauses import Encoder
+from abslogic.logic.monadic import miniscope, skolemize
+from abslogic.logic.solver import Solver
+
+if TYPE_CHECKING:
+    from abslogic.logic.models import Models
+
+Signed = tuple[Formula, bool]
+
+WITNESS, SPARE = "\0witness ", "\0spare "
+_SOLVES_BEFORE_STORING = 24  # a few queries do not repay the import of numpy
+_LITTER_ALLOWANCE = 2000
+
+
+class Premise(NamedTuple):
+    serial: int
+    label: str | None
+    formula: Formula
+    miniscoped: Formula
+
+    def __str__(self) -> str:
+        return str(self.formula) if self.label is None else self.label
+
+    @property
+    def statement(self) -> str:
+        """What follows `know`."""
+        return f"{spell_name(self.label)}: {self.formula}" if self.label is not None else str(self)
+
+
+class Reasoner:
+    """Answers `possible`: has K a model in which this holds?
+
+    Most answers come from the stored models of earlier ones. The rest are solved under
+    assumptions, so nothing that a query adds constrains the next.
+    """
+
+    def __init__(self, clock: Clock, premises: Iterable[Premise] = ()) -> None:
+        self.clock = clock
+        self.encoder = Encoder(clock)
+        self.premises: dict[int, Premise] = {}
+        self.clauses: dict[int, list[list[int]]] = {}
+        # True once queries have left more clauses behind than a fresh start would cost.
+        self.spent = False
+        self._witnesses = count(1)
+        self._solver: Solver | None = None
+        self._synced = 0
+        self._models: Models | None = None
+        self._solves = 0
+        self._litter = 0
+        # A labelled premise is assumed through a guard, so that forgetting it is one clause. When
+        # the guards have cost as much as a new solver would, they are made permanent.
+        self._guards: dict[int, int] = {}
+        self._rent = 0
+        for premise in premises:
+            self.add(premise)
+
+    def add(self, premise: Premise) -> None:
+        formula = premise.miniscoped
+        if formula.traits & QUANTIFIED:
+            formula = skolemize(formula, True, lambda: f"{WITNESS}{next(self._witnesses)}")
+        self.premises[premise.serial] = premise
+        self.clauses[premise.serial] = self.encoder.clauses(formula)
+        if not premise.serial % 1024:
+            self.clock.check()
+        if self._models:
+            self._models.restrict(formula)
+        if self._solver:
+            self._solver.extend(self._guarded(premise))
+
+    def remove(self, premise: Premise) -> None:
+        del self.premises[premise.serial]
+        guard = self._guards.pop(premise.serial, None)
+        if guard and self._solver:
+            self._solver.add([-guard])
+        else:
+            self._solver = None
+        self._rent = 0
+        self._discard(len(self.clauses.pop(premise.serial)) + len(premise.formula.atoms()))
+
+    def _guarded(self, premise: Premise) -> list[list[int]]:
+        clauses = self.clauses[premise.serial]
+        if premise.label is None:
+            return clauses
+        guard = self._guards[premise.serial] = self.encoder.fresh()
+        return [[*clause, -guard] for clause in clauses]
+
+    def _discard(self, amount: int) -> None:
+        self._litter += amount
+        size = len(self.encoder.definitions) + self.encoder.size + len(self.clauses)
+        if 2 * self._litter > size + _LITTER_ALLOWANCE:
+            self.spent = True
+
+    def possible(self, formula: Formula, positive: bool = True) -> bool:
+        """Whether the premises have a model in which the formula is true (or false)."""
+        if formula.traits & (QUANTIFIED | NAMED):
+            (formula,), _ = self.grounded([(formula, positive)])
+            positive = True
+        literals: list[int] = []
+        rest: list[Signed] = []
+        self._split(formula, positive, literals, rest)
+        if self._models and self._models.any(literals, rest):
+            return True
+        return self.solve(literals + self.assumptions(rest) if rest else literals)
+
+    def _split(self, node: Formula, sign: bool, literals: list[int], rest: list[Signed]) -> None:
+        """Part a conjunction into the literals that have variables already, and the rest."""
+        kind, atoms = type(node), self.encoder.atoms
+        if kind is (And if sign else Or):
+            for part in node.parts:
+                known = atoms.get(part)
+                if known is None:
+                    self._split(part, sign, literals, rest)
+                else:
+                    literals.append(known if sign else -known)
+        elif kind is Implies and not sign:
+            self._split(node.parts[0], True, literals, rest)
+            self._split(node.parts[1], False, literals, rest)
+        elif node in atoms:
+            literals.append(atoms[node] if sign else -atoms[node])
+        elif kind is Not:
+            self._split(node.parts[0], not sign, literals, rest)
+        else:
+            rest.append((node, sign))
+
+    def grounded(self, goals: Sequence[Signed]) -> tuple[list[Formula], dict[str, str]]:
+        """The goals ready to encode, and the spare individual that stands for each new constant.
+
+        All queries share the spares, since each new individual is a copy of every universal.
+        """
+        spares = (f"{SPARE}{n}" for n in count(1))
+        named = dict.fromkeys(c for formula, _ in goals for c in constants(formula))
+        new = {c: next(spares) for c in named if c not in self.encoder.individuals}
+        ready = [
+            skolemize(
+                miniscope(rename_terms(f, new) if new else f, self.clock), sign, spares.__next__
+            )
+            for f, sign in goals
+        ]
+        return ready, new
+
+    def assumptions(self, goals: Iterable[Signed]) -> list[int]:
+        """A literal for each grounded goal."""
+        encoder, spent = self.encoder, self.spent
+        self.spent = True  # stays so if an interrupt leaves a definition half made
+        encoder.instantiate()
+        before = len(encoder.definitions) + encoder.size
+        literals = [encoder.literal(*goal) for goal in goals]
+        encoder.instantiate()
+        self.spent = spent
+        self._discard(len(encoder.definitions) + encoder.size - before)
+        return literals
+
+    def solve(self, assumptions: list[int]) -> bool:
+        solver = self._solver
+        if solver is None or self._synced != len(self.encoder.definitions) or self.encoder.stale:
+            solver = self._synchronised()
+        if self._guards:
+            assumptions = self._with_guards(solver, assumptions)
+        if not solver.solve(assumptions):
+            return False
+        self._solves += 1
+        if self._solves >= _SOLVES_BEFORE_STORING:
+            if self._models is None:
+                from abslogic.logic.models import Models
+
+                self._models = Models(self.encoder.atoms)
+            self._models.offer(solver)
+        return True
+
+    def model(self, assumptions: list[int]) -> list[int]:
+        """A model under assumptions that are known to have one."""
+        solver = self._synchronised()
+        solver.solve([*self._guards.values(), *assumptions])
+        return solver.model()
+
+    def _synchronised(self) -> Solver:
+        self.assumptions([])
+        solver, self._solver = self._solver, None
+        if solver is None:
+            self._guards, self._synced, self._rent = {}, 0, 0
+            clauses = (c for premise in self.premises.values() for c in self._guarded(premise))
+            solver = Solver(self.clock, clauses)
+            self._litter += len(self._guards) // 4
+        solver.extend(self.encoder.definitions[self._synced :])
+        self._solver, self._synced = solver, len(self.encoder.definitions)
+        return solver
+
+    def _with_guards(self, solver: Solver, assumptions: list[int]) -> list[int]:
+        self._rent += len(self._guards)
+        if self._rent < 8 * (len(self.clauses) + self._synced):
+            return [*self._guards.values(), *assumptions]
+        self._solver = None
+        solver.extend([guard] for guard in self._guards.values())
+        self._solver, self._guards = solver, {}
+        return assumptions

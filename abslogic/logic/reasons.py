@@ -1,0 +1,65 @@
+"""Which premises an answer rests on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from abslogic.formula import Formula
+from abslogic.logic.reasoner import Premise, Reasoner, Signed
+from abslogic.logic.solver import Solver
+
+
+class Selectable:
+    """A solver on which each premise can be switched on by assuming its selector.
+
+    The premises are the reasoner's, then the `given` ones. `goal` is a literal for one more formula.
+    """
+
+    def __init__(
+        self, reasoner: Reasoner, given: Sequence[Premise] = (), goal: Signed | None = None
+    ) -> None:
+        self.reasoner = reasoner
+        goals = [(premise.formula, True) for premise in given] + ([goal] if goal else [])
+        literals = reasoner.assumptions((f, True) for f in reasoner.grounded(goals)[0])
+        self.goal = literals[len(given) :]
+        own = sorted(reasoner.premises)
+        first = reasoner.encoder.size + 1
+        premises = [*map(reasoner.premises.__getitem__, own), *given]
+        clauses = [*map(reasoner.clauses.__getitem__, own), *[[[lit]] for lit in literals]]
+        self.premises = dict(enumerate(premises, first))
+        self.clauses = dict(zip(self.premises, clauses))
+        self.definitions = list(reasoner.encoder.definitions)
+        self.top = first + len(premises)
+
+    def solver(self, soft: Iterable[int], hard: Iterable[int] = ()) -> Solver:
+        solver = Solver(self.reasoner.clock, self.definitions)
+        solver.extend(clause for selector in hard for clause in self.clauses[selector])
+        solver.extend([*c, -selector] for selector in soft for c in self.clauses[selector])
+        return solver
+
+    def minimal_conflict(self, core: Iterable[int], goal: Sequence[int] = ()) -> list[int]:
+        """A subset-minimal part of selectors that conflict with the goal, by deletion."""
+        doubtful = sorted(set(core) & self.premises.keys())
+        solver = self.solver(doubtful)
+        solver.extend([literal] for literal in goal)
+        needed = []
+        while doubtful:
+            selector = doubtful.pop()
+            if solver.solve(doubtful):
+                needed.append(selector)
+                solver.add([selector])
+            else:
+                doubtful = sorted(solver.core())
+                solver.add([-selector])
+        return sorted(needed)
+
+
+def minimal_reason(
+    reasoner: Reasoner, given: Sequence[Premise], denied: Formula, positive: bool
+) -> list[Premise]:
+    """A subset-minimal set of premises with which `denied` cannot be true (or false)."""
+    problem = Selectable(reasoner, given, (denied, positive))
+    solver = problem.solver(problem.premises)
+    if solver.solve([*problem.goal, *problem.premises]):
+        raise RuntimeError("there is no conflict to explain")
+    return [problem.premises[s] for s in problem.minimal_conflict(solver.core(), problem.goal)]

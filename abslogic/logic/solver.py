@@ -1,0 +1,89 @@
+"""The one adapter to PySAT."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from time import monotonic
+
+# PySAT's Python classes let the C code catch Ctrl-C with a jump that ruins the solver, in
+# solve_limited too. Its extension module can be told to leave signals to Python.
+import pysolvers
+
+from abslogic.clock import Clock
+
+Clause = Sequence[int]
+
+_LEAVE_SIGNALS = 0
+_FIRST_BUDGET = 200
+_SLICE_SECONDS = 0.1
+
+_add = pysolvers.cadical300_add_cl
+_budget = pysolvers.cadical300_cbudget
+_solve = pysolvers.cadical300_solve_lim
+
+
+class Solver:
+    """An incremental CaDiCaL that searches in short slices, so that it can be stopped."""
+
+    def __init__(self, clock: Clock, clauses: Iterable[Clause] = ()) -> None:
+        self._clock = clock
+        self._handle = pysolvers.cadical300_new()
+        self._delete = pysolvers.cadical300_del
+        self._assumed: Sequence[int] = ()
+        self._result = 0
+        # Factoring invents variables that would collide with ours; lucky phases ignore ours.
+        for option in ("factor", "lucky"):
+            pysolvers.cadical300_set(self._handle, option, 0)
+        self.extend(clauses)
+
+    def __del__(self) -> None:
+        self._delete(self._handle, None)
+
+    def add(self, clause: Clause) -> None:
+        self.extend([clause])
+
+    def extend(self, clauses: Iterable[Clause]) -> None:
+        self._result = 0
+        handle = self._handle
+        for clause in clauses:
+            _add(handle, clause)
+
+    def solve(self, assumptions: Sequence[int] = ()) -> bool:
+        self._assumed = assumptions
+        _budget(self._handle, _FIRST_BUDGET)
+        self._result = _solve(self._handle, assumptions, _LEAVE_SIGNALS) or self._search()
+        self._clock.check()
+        return self._result > 0
+
+    def _search(self) -> int:
+        self._result, budget = 0, _FIRST_BUDGET
+        while True:
+            self._clock.check()
+            began = monotonic()
+            _budget(self._handle, budget)
+            result: int = _solve(self._handle, self._assumed, _LEAVE_SIGNALS)
+            if result:
+                return result
+            budget = budget * 2 if monotonic() - began < _SLICE_SECONDS else budget // 2 + 1
+
+    def model(self) -> list[int]:
+        """After a satisfiable solve: variable v is at index v - 1, if any clause has reached it."""
+        if self._result <= 0:  # CaDiCaL would abort the process
+            raise RuntimeError("the solver holds no model")
+        return pysolvers.cadical300_model(self._handle) or []
+
+    def core(self) -> list[int]:
+        """After an unsatisfiable solve: assumptions that suffice for it, not always minimal."""
+        if self._result >= 0:
+            raise RuntimeError("the solver holds no core")
+        return pysolvers.cadical300_core(self._handle, self._assumed) or []
+
+    def prefer(self, literals: list[int]) -> None:
+        """Try these literals first in decisions."""
+        pysolvers.cadical300_setphases(self._handle, literals)
+
+
+def holds_in(model: Sequence[int], literal: int) -> bool:
+    """A variable that the solver has never met counts as false."""
+    index = abs(literal) - 1
+    return model[index] == literal if index < len(model) else literal < 0

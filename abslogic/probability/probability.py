@@ -1,0 +1,77 @@
+"""`prob`: the probability of one formula."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from abslogic.data import bits
+from abslogic.data.bits import Bits
+from abslogic.data.questions import Examiner
+from abslogic.formula import Formula
+from abslogic.probability.query import Inference, prepare
+from abslogic.probability.tally import Mu
+
+
+def exact_text(exact: Any) -> str | None:
+    if not isinstance(exact, Fraction):
+        return None if exact is None else str(exact)
+    # Decimal spells whole numbers of any length, which str() refuses to.
+    return "/".join(f"{Decimal(n):f}" for n in exact.as_integer_ratio()).removesuffix("/1")
+
+
+class Probability(Inference):
+    query = "prob"
+    fields = ("value", "exact", "missed", "skipped", "rows", "bounds", "unseen")
+
+    @cached_property
+    def exact(self) -> Any:
+        """A Fraction, a sympy expression for `mu symbolic`, or None where it is undefined."""
+        return self.tally.probability(self.asked.mu)
+
+    @property
+    def value(self) -> float | None:
+        return float(self.exact) if isinstance(self.exact, Fraction) else None
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        """The values that counting the skipped data as false and as true would give."""
+        if not self.skipped or self.asked.mu == "symbolic":
+            return None
+        low, high = (self.tally.counting_unknown_as(i).probability(self.asked.mu) for i in (1, 0))
+        return None if low is None else (float(low), float(high))
+
+    def to_dict(self, **given: Any) -> dict[str, Any]:
+        return super().to_dict(exact=exact_text(self.exact))
+
+    @cached_property
+    def _truth(self) -> tuple[Bits, Bits]:
+        space, (formula,) = self.asked.space, self.asked.outcomes
+        return space.where(formula), space.where(formula, False)
+
+    def _known(self) -> Bits:
+        true, false = self._truth
+        return true | false
+
+    def _outcome(self, datum: int) -> bool:
+        return bits.has(self._truth[0], datum)
+
+
+def probability(
+    examiner: Examiner, formula: Formula, given: Sequence[Formula], mu: Mu
+) -> Probability:
+    query = prepare(examiner, [formula], given, mu)
+    space, (outcome,) = query.space, query.outcomes
+    true = space.where(outcome)
+    false = None if space.is_total(outcome) else space.where(outcome, False)
+    weigh = space.table.count
+
+    def count(data: Bits) -> tuple[int, int, int]:
+        whole, yes = weigh(data), weigh(data & true)
+        no = whole - yes if false is None else weigh(data & false)
+        return yes, no, whole - yes - no
+
+    return Probability(query, query.tally(count))

@@ -1,0 +1,146 @@
+"""The tally from which every probability follows, and what each mu makes of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from numbers import Real
+from typing import Any, Literal, TypeAlias
+
+from abslogic.data import bits
+from abslogic.data.bits import Bits
+from abslogic.errors import Error, suggest
+
+Mu: TypeAlias = Fraction | Literal["limit", "symbolic"] | None
+
+
+def read_mu(mu: object) -> Mu:
+    """None is the default. A number is taken as it is spelt, so 0.9 is 9/10."""
+    if mu is None or mu == "limit" or mu == "symbolic":
+        return mu
+    usage = "mu is 1, limit, symbolic or a number from 0.5 to 1"
+    try:
+        number = Fraction(str(mu)) if isinstance(mu, Real | str) and len(str(mu)) < 40 else None
+    except (ValueError, ZeroDivisionError):
+        number = None
+    if number is None or not Fraction(1, 2) <= number <= 1:
+        hint = suggest(mu, ["limit", "symbolic"], usage)
+        raise Error(f"mu cannot be {mu}", hint=hint, about=mu)
+    return number
+
+
+def is_sharp(mu: Mu) -> bool:
+    """Whether only the data that miss the least evidence have weight."""
+    return mu is None or mu == "limit" or mu == 1
+
+
+def by_misses(data: Bits, evidence: Callable[[], Iterable[Bits]]) -> Iterator[tuple[int, Bits]]:
+    """The data grouped by how much of the evidence is not true of them, the least first."""
+    exact = data.copy()
+    for satisfied in evidence():
+        exact &= satisfied
+    if bits.some(exact):
+        yield 0, exact
+    digits: list[Bits] = []  # each datum's count of misses, one column for each binary digit
+    for number, satisfied in enumerate(evidence(), start=1):
+        carry = ~satisfied
+        for digit in digits:
+            digit ^= carry
+            carry &= ~digit
+        if number.bit_length() > len(digits):
+            digits.append(carry)
+    stack = [(0, data ^ exact, len(digits))]
+    while stack:
+        misses, group, left = stack.pop()
+        if not bits.some(group):
+            continue
+        if not left:
+            yield misses, group
+            continue
+        high = group & digits[left - 1]
+        stack += (misses | 1 << left - 1, high, left - 1), (misses, group ^ high, left - 1)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Data counted by misses (v) and outcome. In each list the last count is of unknown outcomes.
+
+    For a sharp mu it stops at the first v that has a known outcome.
+    """
+
+    evidence: int
+    counts: dict[int, Sequence[int]]
+
+    @classmethod
+    def of(cls, groups: Iterable[tuple[int, Sequence[int]]], evidence: int, mu: Mu) -> Tally:
+        counts = {}
+        for misses, outcomes in groups:
+            counts[misses] = outcomes
+            if is_sharp(mu) and any(outcomes[:-1]):
+                break
+        return cls(evidence, counts)
+
+    @property
+    def missed(self) -> int | None:
+        """The smallest v among the data with a known outcome."""
+        return next((v for v, outcomes in self.counts.items() if any(outcomes[:-1])), None)
+
+    def weights(self, mu: Mu) -> dict[int, Any]:
+        """The weight of one datum at each v, up to a common factor. Empty if undefined."""
+        least = self.missed
+        if least is None or (mu == 1 and least) or (mu is None and 0 < self.evidence == least):
+            return {}
+        if is_sharp(mu):
+            return {least: 1}
+        levels = [v for v, outcomes in self.counts.items() if any(outcomes[:-1])]
+        hit, miss = _odds(mu)
+        return {v: hit ** (levels[-1] - v) * miss ** (v - least) for v in levels}
+
+    def shares(self, mu: Mu) -> list[Any] | None:
+        """Each known outcome's share of the weight."""
+        weights = self.weights(mu)
+        if not weights:
+            return None
+        rows = [[weight * count for count in self.counts[v][:-1]] for v, weight in weights.items()]
+        totals = rows[0] if len(rows) == 1 else [_total(column, mu) for column in zip(*rows)]
+        whole = _total(totals, mu)
+        return [_ratio(total, whole, mu) for total in totals]
+
+    def probability(self, mu: Mu) -> Any:
+        """For a tally of (true, false, unknown): the outcome is observed through mu's noise too."""
+        shares = self.shares(mu)
+        if shares is None or is_sharp(mu):
+            return shares and shares[0]
+        hit, miss = _odds(mu)
+        noisy = (hit * shares[0] + miss * shares[1]) / (hit + miss)
+        return noisy.together() if mu == "symbolic" else noisy
+
+    def counting_unknown_as(self, outcome: int) -> Tally:
+        moved = {
+            v: [n + counts[-1] * (index == outcome) for index, n in enumerate(counts[:-1])] + [0]
+            for v, counts in self.counts.items()
+        }
+        return Tally(self.evidence, dict(moved))
+
+
+def _odds(mu: Mu) -> tuple[Any, Any]:
+    """mu and 1 - mu, up to a common factor. Whole numbers cannot underflow."""
+    if isinstance(mu, Fraction):
+        return mu.numerator, mu.denominator - mu.numerator
+    import sympy
+
+    symbol = sympy.Symbol("mu")
+    return symbol, 1 - symbol
+
+
+def _total(terms: Sequence[Any], mu: Mu) -> Any:
+    if mu != "symbolic":
+        return sum(terms)
+    import sympy
+
+    return sympy.Add(*terms)  # adding one at a time is quadratic
+
+
+def _ratio(part: Any, whole: Any, mu: Mu) -> Any:
+    return part / whole if mu == "symbolic" else Fraction(part, whole)

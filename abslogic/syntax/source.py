@@ -1,0 +1,65 @@
+"""Source text: reading it, and pointing into it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from abslogic.errors import DataError, Error, LimitError, Place, suggest
+
+MAX_SOURCE_BYTES = 256 * 2**20
+
+
+class Token(NamedTuple):
+    type: str
+    text: str
+    start: int
+
+
+class Source(NamedTuple):
+    """A text and what to call it in errors."""
+
+    name: str
+    text: str
+
+    @classmethod
+    def of(cls, name: str, text: str) -> Source:
+        if not isinstance(text, str):
+            raise Error(f"expected text, not {text!r}")
+        return cls(name, text.replace("\r\n", "\n").replace("\r", "\n"))
+
+    def place(self, first: Token, last: Token | None = None) -> Place:
+        last = last or first
+        return Place.within(self.name, self.text, first.start, last.start + len(last.text))
+
+
+def read_source(path: Path) -> Source:
+    """The text of a UTF-8 file."""
+    try:
+        with path.open("rb") as file:
+            return decode(str(path), file.read(MAX_SOURCE_BYTES + 1))
+    except (OSError, ValueError) as error:
+        raise (error if isinstance(error, Error) else unreadable(path, error)) from None
+
+
+def decode(name: str, data: bytes) -> Source:
+    if len(data) > MAX_SOURCE_BYTES:
+        raise LimitError(f"{name} is larger than {MAX_SOURCE_BYTES >> 20} MB")
+    try:
+        return Source.of(name, data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        read = error.object[: error.start].decode() + "?"
+        raise DataError(
+            "this file is not UTF-8 text",
+            hint="save it with the encoding UTF-8",
+            place=Place.within(name, read, len(read) - 1, len(read)),
+        ) from None
+
+
+def unreadable(path: Path, error: Exception) -> DataError:
+    hint = ""
+    if isinstance(error, FileNotFoundError):
+        neighbours = [file.name for file in path.parent.glob("*")]
+        hint = suggest(path.name, neighbours, "a path is relative to the file that names it")
+    reason = getattr(error, "strerror", None) or str(error)
+    return DataError(f"cannot read {path}: {reason}", hint=hint, about=Path)

@@ -1,0 +1,129 @@
+"""Rules, theories, and the rows that they cover."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from abslogic.data import bits
+from abslogic.data.evaluator import Evaluator
+from abslogic.errors import counted, listing
+from abslogic.formula.rules import Rule
+from abslogic.induction.definitions import Consistency, Coverage, Derivation, covers
+from abslogic.induction.exact import Induction
+from abslogic.induction.theory import Theory
+from abslogic.views import detail, summary
+from abslogic.views.layout import SHOWN, cut, indented
+from abslogic.views.tables import row_grid
+
+_SHOWN_RULES = 40
+
+
+def rule_lines(rules: Sequence[Rule], most: int | None = _SHOWN_RULES) -> list[str]:
+    """Each rule as it can be typed again, with its counts in a comment."""
+    texts = [rule.text for rule in rules[:most]]
+    width = min(max(map(len, texts), default=0), 76)
+    lines = [f"{text:{width}}{_counts(rule)}".rstrip() for text, rule in zip(texts, rules)]
+    return cut(lines, len(rules), "rule")
+
+
+def _counts(rule: Rule) -> str:
+    if rule.covers is None:
+        return ""
+    wrong = f", {rule.wrong:,} wrong, confidence {rule.confidence:.3f}" if rule.wrong else ""
+    return f"  # {counted(rule.covers, 'row')}{wrong}"
+
+
+def size_of(rules: Sequence[Rule]) -> str:
+    return f"{counted(len(rules), 'rule')}, {counted(sum(len(r.body) for r in rules), 'literal')}"
+
+
+def _coverage(answer: Coverage) -> str:
+    return f"{counted(answer.positives, 'positive')} and {counted(answer.negatives, 'negative')}"
+
+
+@summary.register
+def _(answer: Coverage) -> list[str]:
+    return [f"covers {_coverage(answer)}"]
+
+
+@summary.register
+def _(answer: Derivation) -> list[str]:
+    lines = [f"{'' if answer.holds else 'not '}derivable: it covers {_coverage(answer)}"]
+    if answer.negatives:
+        lines.append(f"  a counterexample is {answer.rows(False, 1)[0]}")
+    return lines
+
+
+@detail.register
+def _(answer: Coverage) -> list[str]:
+    lines = []
+    for positive, noun, among in (
+        (False, "negative", answer.task.negatives),
+        (True, "positive", answer.task.positives),
+    ):
+        rows, total = answer.rows(positive, SHOWN), bits.count(answer.covered & among)
+        if rows:
+            lines += [
+                f"the {noun}s that it covers",
+                *indented(cut(row_grid(rows), total, "row", len(rows))),
+            ]
+    return lines or ["its body is true of no row whose target is known"]
+
+
+def _pair_names(evaluator: Evaluator, pairs: Sequence[tuple[int, int]], most: int) -> list[str]:
+    rows = evaluator.table.rows(np.array(pairs[:most], int).ravel(), ())
+    lines = [f"all that is known of {a} is true of {b} too" for a, b in zip(rows[::2], rows[1::2])]
+    return indented(cut(lines, len(pairs), "row"))
+
+
+def _pair_cells(evaluator: Evaluator, pairs: Sequence[tuple[int, int]]) -> list[str]:
+    rows = evaluator.table.rows(np.array(pairs[: SHOWN // 2], int).ravel())
+    return [*_pair_names(evaluator, pairs, SHOWN // 2), "", *indented(row_grid(rows))]
+
+
+@summary.register
+def _(answer: Consistency) -> list[str]:
+    if answer.holds:
+        return ["consistent: no description entails one on the other side"]
+    lead = "inconsistent: some rows on opposite sides cannot be told apart"
+    return [lead, *_pair_names(answer.evaluator, answer.pairs, 3)]
+
+
+@detail.register
+def _(answer: Consistency) -> list[str]:
+    lead = summary(answer)[0]
+    return [lead] if answer.holds else [lead, *_pair_cells(answer.evaluator, answer.pairs)]
+
+
+@summary.register
+def _(theory: Theory) -> list[str]:
+    return rule_lines(theory.rules, None) or ["no rules"]
+
+
+def _uncovered(answer: Induction) -> str:
+    return (
+        f"uncovered: {counted(answer.uncovered, 'positive')} that no rule can tell from a negative"
+    )
+
+
+@summary.register
+def _(answer: Induction) -> list[str]:
+    lines = [size_of(answer.rules), *indented(rule_lines(answer.rules))]
+    if answer.pairs:
+        lines += [_uncovered(answer), *_pair_names(answer.evaluator, answer.pairs, 3)]
+    return lines
+
+
+@detail.register
+def _(answer: Induction) -> list[str]:
+    lines = []
+    for rule in answer.rules[:_SHOWN_RULES]:
+        coverage = covers(answer.evaluator, rule)
+        examples = listing(coverage.rows(True, 5))
+        lines += [rule.text, f"  covers {_coverage(coverage)}, such as {examples}"]
+    lines = cut(lines, len(answer.rules), "rule", len(lines) // 2)
+    if answer.pairs:
+        lines += [_uncovered(answer), *_pair_cells(answer.evaluator, answer.pairs)]
+    return lines or ["there is no positive row to explain"]

@@ -1,0 +1,86 @@
+"""What `help` says. Every example runs in a fresh engine."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from abslogic.errors import Error, suggest
+from abslogic.views.layout import grid, indented
+
+
+class Entry(NamedTuple):
+    usage: str
+    purpose: str
+    example: str
+
+
+_BIRDS = (
+    "example bird & ~penguin & flies\nexample bird & penguin & ~flies\nexample ~bird & ~flies\n"
+)
+
+ENTRIES = {
+    entry.usage.split()[0]: entry
+    for entry in [
+        Entry("know [LABEL:] F", "add a formula to the knowledge", "know soak: rain -> wet"),
+        Entry("forget LABEL", "remove a formula", "know soak: rain -> wet\nforget soak"),
+        Entry('include "FILE"', "run an .abl file", 'include "birds.abl"'),
+        Entry(
+            "entails F [given G, ...]",
+            "does F follow, and from what?",
+            "know rain -> wet\nentails wet given rain",
+        ),
+        Entry("satisfiable [F]", "can the knowledge (and F) be true?", "satisfiable a & ~b"),
+        Entry("normalize nnf|cnf|dnf|minimal F", "rewrite a formula", "normalize cnf a & b | c"),
+        Entry(
+            'load "FILE" [as NAME] [OPTION ...]',
+            "read a table",
+            'load "birds.csv" as birds id name',
+        ),
+        Entry(
+            "example [NAME:] LITERAL & ...", "add a row", "example opus: bird & ~flies & legs = 2"
+        ),
+        Entry(
+            "table NAME [from TABLE [where F] [without conflicts]]",
+            "start a table, or pick rows",
+            f"{_BIRDS}table birds from examples where bird",
+        ),
+        Entry("use NAME", "make a table current", "table left\ntable right\nuse left"),
+        Entry("prob F [given G, ...] [mu M]", "how likely is F?", f"{_BIRDS}prob flies given bird"),
+        Entry(
+            "distribution COLUMN [given G, ...] [mu M]",
+            "how likely is each value?",
+            f"{_BIRDS}distribution flies given bird",
+        ),
+        Entry("covers RULE", "count the rows under a rule", f"{_BIRDS}covers bird -> flies"),
+        Entry(
+            "derivable RULE",
+            "does it cover a positive and no negative?",
+            f"{_BIRDS}derivable bird & ~penguin -> flies",
+        ),
+        Entry("consistent TARGET", "can the rows be told apart?", f"{_BIRDS}consistent flies"),
+        Entry("induce TARGET [as NAME]", "learn rules", f"{_BIRDS}induce flies"),
+        Entry("why", "explain the last answer", f"{_BIRDS}prob flies given bird\nwhy"),
+        Entry("expect [not] QUERY", "test a yes/no answer", "expect entails a -> a"),
+        Entry("show [NAME]", "show the state, a table or a theory", f"{_BIRDS}show examples"),
+        Entry("undo", "take back the last change", "know rain\nundo"),
+        Entry("help [WORD]", "this list, or one statement with an example", "help prob"),
+        Entry("quit", "leave", "quit"),
+    ]
+}
+
+_FORMULAS = """\
+formulas:  rain   bird(tweety)   colour = red   colour in {red, blue}   age <= 30
+           ~ not   & and   | or   xor   ->   <->   forall x: ...   exists x: ..."""
+
+
+def help_text(word: str | None) -> str:
+    if word is None:
+        lines = grid([[keyword, entry.purpose] for keyword, entry in ENTRIES.items()])
+        return "\n".join([*lines, "", _FORMULAS, "", "help WORD shows a statement with an example"])
+    if word not in ENTRIES:
+        hint = suggest(word, ENTRIES, "help lists the statements")
+        raise Error(f"there is no statement called {word}", hint=hint, about=word)
+    entry = ENTRIES[word]
+    return "\n".join(
+        [entry.usage, f"  {entry.purpose}", "example:", *indented(entry.example.split("\n"))]
+    )

@@ -1,0 +1,113 @@
+"""Probabilities, and the data behind them."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+from abslogic.errors import counted, listing
+from abslogic.formula.values import value_text
+from abslogic.probability.distribution import Distribution
+from abslogic.probability.probability import Probability, exact_text
+from abslogic.probability.query import Inference
+from abslogic.probability.tally import is_sharp
+from abslogic.views import detail, summary
+from abslogic.views.layout import SHOWN, brief, cut, decimal, grid, indented
+from abslogic.views.tables import row_grid
+
+_LONGEST_FRACTION = 24
+
+
+def _number(exact: Any) -> str:
+    text = str(exact_text(exact))
+    if not isinstance(exact, Fraction) or exact.denominator == 1:
+        return text
+    rounded = decimal(float(exact))
+    return f"{text} = {rounded}".replace("= >", "> ") if len(text) <= _LONGEST_FRACTION else rounded
+
+
+def _undefined(answer: Inference) -> list[str]:
+    unit = answer.asked.space.unit
+    if answer.missed is None:
+        reason = (
+            f"the outcome is unknown in every {unit}" if answer.skipped else f"there is no {unit}"
+        )
+        return [f"undefined: {reason}"]
+    if answer.asked.mu == 1:
+        return [
+            f"undefined: no {unit} satisfies all the evidence",
+            "  without mu 1, the nearest decide",
+        ]
+    return [f"undefined: no {unit} satisfies any of the evidence", *indented(_unseen(answer))]
+
+
+def _unseen(answer: Inference) -> list[str]:
+    return [f"no row has {listing(answer.unseen)}"] if answer.unseen else []
+
+
+def _basis(answer: Inference) -> str:
+    return f"from {counted(answer.rows, answer.asked.space.unit)}"
+
+
+def _notes(answer: Inference) -> list[str]:
+    asked, notes = answer.asked, _unseen(answer)
+    unit = asked.space.unit
+    if answer.missed:
+        least = f"{answer.missed} of its {counted(len(asked.evidence), 'part')}"
+        nearest = "these miss" if is_sharp(asked.mu) else "the nearest miss"
+        notes.append(f"no {unit} satisfies all the evidence; {nearest} {least}")
+    if answer.skipped:
+        note = f"left out {counted(answer.skipped, unit)} where the outcome is unknown"
+        bounds = getattr(answer, "bounds", None)
+        if bounds and bounds[0] != bounds[1]:
+            note += f"; with them it is between {decimal(bounds[0])} and {decimal(bounds[1])}"
+        notes.append(note)
+    return indented(notes)
+
+
+@summary.register
+def _(answer: Probability) -> list[str]:
+    if answer.exact is None:
+        return _undefined(answer)
+    return [f"{_number(answer.exact)}, {_basis(answer)}", *_notes(answer)]
+
+
+@summary.register
+def _(answer: Distribution) -> list[str]:
+    if not answer.exact:
+        return _undefined(answer)
+    shares = list(answer.exact.items())
+    if answer.asked.mu != "symbolic":
+        shares.sort(key=lambda pair: -pair[1])
+    lines = grid([[brief(value), _number(share)] for value, share in shares[: 2 * SHOWN]])
+    return [*cut(lines, len(shares), "value"), _basis(answer), *_notes(answer)]
+
+
+@detail.register
+def _(answer: Inference) -> list[str]:
+    data = answer.posterior(SHOWN)
+    if not data:
+        return _undefined(answer)
+    space = answer.asked.space
+
+    def beside(cells: list[str]) -> list[str]:
+        """A datum's cell stands in its first row."""
+        return [
+            text
+            for datum, cell in zip(data, cells)
+            for text in [cell, *[""] * (len(datum.rows) - 1)]
+        ]
+
+    extra = {
+        "outcome": beside([brief(value_text(datum.outcome)) for datum in data]),
+        "share": beside([decimal(float(datum.share)) for datum in data]),
+    }
+    if any(datum.misses for datum in data):
+        extra["misses"] = beside([listing(datum.misses, 3) for datum in data])
+    lines = row_grid([row for datum in data for row in datum.rows], extra)
+    shown = sum(datum.weight for datum in data)
+    lead = f"it rests on {counted(answer.rows, space.unit)}"
+    if isinstance(answer, Probability) and is_sharp(answer.asked.mu):
+        true = space.table.amount(answer.tally.counts[answer.missed or 0][0])
+        lead += f", and is true of {true:,}"
+    return [lead, *indented(cut(lines, answer.rows, space.unit, shown))]

@@ -1,0 +1,75 @@
+"""Tables and rows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from abslogic.answer import Report
+from abslogic.data.columns import Cell, Column, OrderedColumn, TextColumn
+from abslogic.data.table import Row, Table
+from abslogic.errors import counted
+from abslogic.formula.values import canonical, spell_name, spell_value, value_text
+from abslogic.views.layout import SHOWN, brief, cut, grid, indented
+
+_SHOWN_COLUMNS = 60
+_CELLS_IN_A_LINE = 10
+
+
+def cell_text(cell: Cell) -> str:
+    return "?" if cell is None else brief(value_text(cell))
+
+
+def row_grid(rows: Sequence[Row], extra: Mapping[str, Sequence[str]] | None = None) -> list[str]:
+    """The rows under their column names, with some more columns on the right."""
+    if not rows:
+        return []
+    names, extra = list(rows[0].cells), extra or {}
+    if len(names) > _CELLS_IN_A_LINE:  # the outcome comes last
+        names = [*names[: _CELLS_IN_A_LINE - 2], "...", names[-1]]
+    lines = [["row", *map(brief, names), *extra]]
+    for index, row in enumerate(rows):
+        cells = [cell_text(row.cells.get(name, "...")) for name in names]
+        own = str(row.number) if row.label is None else brief(row.label)
+        lines.append([own, *cells, *[column[index] for column in extra.values()]])
+    return grid(lines)
+
+
+def table_report(table: Table, notes: Sequence[str] = ()) -> Report:
+    shape = f"{counted(table.size, 'row')}, {counted(len(table.columns), 'column')}"
+    roles = {name: role for role, name in table.roles.items()}
+    lines = [
+        [
+            brief(spell_name(name)),
+            f"{column.kind} ({roles[name]})" if name in roles else column.kind,
+            f"{column.unknowns:,} unknown" if column.unknowns else "",
+            _extent(column),
+        ]
+        for name, column in list(table.columns.items())[:_SHOWN_COLUMNS]
+    ]
+    body = [*notes, *cut(grid(lines, right=[2]), len(table.columns), "column")]
+    doubts = [column.doubt for column in table.columns.values() if column.doubt]
+    return Report(
+        "\n".join([f"{spell_name(table.name)}: {shape}", *indented(body)]),
+        tuple(f"{doubt.message}; {doubt.hint}" for doubt in doubts),
+    )
+
+
+def _extent(column: Column) -> str:
+    if column.unknowns == column.size:
+        return ""
+    if isinstance(column, TextColumn):
+        shown = [brief(spell_value(value)) for value in column.values[:4]]
+        rest = len(column.values) - len(shown)
+        return ", ".join(shown) + (f" and {rest:,} more" if rest else "")
+    if isinstance(column, OrderedColumn):
+        data = column.data if column.known is None else column.data[column.is_known()]
+        return " to ".join(value_text(canonical(end.item())) for end in (data.min(), data.max()))
+    return ""
+
+
+def preview(table: Table) -> str:
+    rows = table.rows(np.arange(min(table.size, SHOWN)))
+    lines = cut(row_grid(rows), table.size, "row", len(rows))
+    return "\n".join([str(table_report(table)), "", *lines])

@@ -1,0 +1,47 @@
+"""Timing, and the lines of a results table."""
+
+import gc
+from pathlib import Path
+from time import perf_counter
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT.parent / "shared"
+HEADER = ["| work | abslogic | peers (how many times as long) |", "|---|---|---|"]
+
+
+class Missing(Exception):
+    """A case cannot run here."""
+
+
+def outside(name):
+    path = DATA / name
+    if not path.exists():
+        raise Missing(f"{path} is absent")
+    return path
+
+
+def timed(work, setup=lambda: None, repeat=3):
+    """The best time of `work(setup())`, and its result. The setup is not timed."""
+    best = float("inf")
+    for _ in range(repeat):
+        state = setup()
+        gc.collect()
+        start = perf_counter()
+        result = work(state)
+        best = min(best, perf_counter() - start)
+    return best, result
+
+
+def duration(seconds):
+    for unit, size in ("s", 1), ("ms", 1e-3), ("µs", 1e-6):
+        if seconds >= size:
+            break
+    return f"{float(f'{seconds / size:.3g}'):,g} {unit}"
+
+
+def line(work, ours, peers=None, note=""):
+    ratios = [
+        f"{name} {duration(seconds)} (**{float(f'{seconds / ours:.3g}'):,g}**)"
+        for name, seconds in (peers or {}).items()
+    ]
+    return f"| {work} | {duration(ours)}{note and ', ' + note} | {'; '.join(ratios)} |"

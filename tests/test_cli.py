@@ -1,0 +1,67 @@
+import json
+import subprocess
+import sys
+
+from conftest import ROOT
+
+import abslogic
+from abslogic.views.manual import ENTRIES
+
+
+def test_penguins(cli):
+    result = cli("run", ROOT / "examples" / "penguins.abl", "--json")
+    answers = [json.loads(line) for line in result.out.splitlines()]
+    assert (result.status, result.err) == (0, "")
+    assert answers[0]["because"][:3] == ["gentoo_home", "chinstrap_home", "three_species"]
+    assert [a["missed"] for a in answers if a["query"] == "prob"] == [0, 1]
+    assert {rule["head"][2] for rule in answers[-1]["rules"]} == {"Adelie", "Chinstrap", "Gentoo"}
+
+
+def test_expect_sets_the_exit_status(cli):
+    assert cli("run", "-c", "expect entails a -> a\nexpect not entails a").status == 0
+    result = cli("run", "-c", "expect entails a\nentails b | ~b")
+    assert result.status == 1
+    assert "<text>:1:1" in result.err
+    assert "entailed" in result.out
+    engine = abslogic.Engine()
+    engine.run("know a\nexpect not satisfiable")
+    assert [place.line for place in engine.missed] == [2]
+
+
+def test_files_share_one_engine_and_paths_follow_their_file(write, cli):
+    write(
+        "kb/first.abl",
+        '\ufeffinclude "second.abl"\r\nknow (a &\r\n  # why not\r\n  b) ->\r\n c.\r\n',
+    )
+    write("kb/second.abl", "know a")
+    result = cli("run", "kb/first.abl", "--json", "-", stdin="entails c given b\nquit\nentails d")
+    assert [json.loads(line)["because"] for line in result.out.splitlines()] == [
+        ["a", "a & b -> c", "b"]
+    ]
+
+
+def test_the_repl_goes_on_after_an_error(cli):
+    result = cli(stdin="know a ->\n b\nknow (c &&& d)\nentails b given a\n")
+    assert result.status == 0
+    assert "entailed" in result.out
+    assert "<repl>:1:" in result.err
+
+
+def test_every_help_example_runs(write):
+    write("birds.abl", "know bird")
+    write("birds.csv", "name,flies\nopus,no\n")
+    for keyword, entry in ENTRIES.items():
+        engine = abslogic.Engine()
+        assert keyword in entry.example
+        assert entry.usage in str(engine.help(keyword))
+        engine.run(entry.example)
+        assert not engine.missed
+
+
+def test_logic_alone_imports_no_heavy_library():
+    script = (
+        "import sys; from abslogic.cli.main import main; main(['run', '-c', 'entails a -> a']);"
+        "print(sorted({'numpy', 'sympy', 'pyarrow', 'prompt_toolkit'} & set(sys.modules)))"
+    )
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.stdout.splitlines()[-1] == "[]"
