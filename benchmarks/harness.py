@@ -33,9 +33,7 @@ def timed(work, setup=lambda: None, repeat=3):
 
 
 def duration(seconds):
-    for unit, size in ("s", 1), ("ms", 1e-3), ("µs", 1e-6):
-        if seconds >= size:
-            break
+    unit, size = ("s", 1) if seconds >= 1 else ("ms", 1e-3) if seconds >= 1e-3 else ("µs", 1e-6)
     return f"{float(f'{seconds / size:.3g}'):,g} {unit}"
 
 

@@ -81,7 +81,11 @@ def by_us(frame, queries, knowledge=""):
 
 def compare(work, frame, queries):
     seconds, answers = by_us(frame, queries)
-    results = {"Polars": by_polars(frame, queries), "DuckDB": by_duckdb(frame, queries)}
+    results = {"Polars": by_polars(frame, queries)}
+    if pl.Enum in frame.dtypes:  # its quickest type for text, and then the usual one
+        results = {"Polars Enum": results["Polars"]}
+        results["Polars Categorical"] = by_polars(frame.cast({pl.Enum: pl.Categorical}), queries)
+    results["DuckDB"] = by_duckdb(frame, queries)
     for _, theirs in results.values():
         assert np.allclose(np.array(answers, float), np.array(theirs, float), equal_nan=True)
     peers = {name: time / len(queries) for name, (time, _) in results.items()}

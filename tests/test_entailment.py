@@ -4,10 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 import generate
 import oracles
 import pytest
+import z3
 
 import abslogic
 from abslogic import parse
-from abslogic.formula import And, Predicate
+from abslogic.formula import And, Or, Predicate
 from abslogic.formula.nodes import QUANTIFIED
 
 
@@ -95,6 +96,33 @@ def test_stored_models_never_change_an_answer(quantified):
             expected = all(oracles.holds(formula, world) for world in models)
             asked = generate.universal(formula) if quantified and step % 2 else formula
             assert engine.entails(asked).holds == expected
+
+
+def test_spliced_models_never_change_an_answer(monkeypatch):
+    monkeypatch.setattr("abslogic.logic.reasoner._SOLVES_BEFORE_SPLITTING", 30)
+    chance, engine, solver = random.Random(0), abslogic.Engine(), z3.Solver()
+
+    def literals(count, region=None):
+        names = [
+            f"p{region or chance.randrange(1, 5)}_{chance.randrange(14)}" for _ in range(count)
+        ]
+        return [Predicate(name) if chance.random() < 0.5 else ~Predicate(name) for name in names]
+
+    def know(formula):
+        engine.know(formula)
+        solver.add(oracles.to_z3(formula))
+
+    know(parse("root"))
+    for region in list(range(1, 5)) * 20:
+        know(Or(parse("~root"), *literals(3, region)))
+    spliced = 0
+    for step in range(2400):
+        if step % 800 == 799:
+            know(Or(*literals(2)))
+        case = And(*literals(9))
+        assert engine.satisfiable(case).holds == (solver.check(oracles.to_z3(case)) == z3.sat)
+        spliced += bool(getattr(engine._knowledge.reasoner()._models, "parts", None))
+    assert spliced > 1000
 
 
 @pytest.mark.parametrize(

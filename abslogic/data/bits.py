@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +13,9 @@ Array: TypeAlias = NDArray[Any]
 
 CACHE_BYTES = 256 * 2**20
 _ENTRY_BYTES = 1024  # a key, its formula and an array header
-_BLOCK = 2**18  # rows whose booleans fit in the processor's cache
+# Work goes in blocks that fit in the processor's cache. Fresh memory costs more than the work.
+_BLOCK = 2**18
+_BLOCK_WORDS = 2**15
 
 
 def empty(size: int) -> Bits:
@@ -47,10 +49,26 @@ def of(rows: Array, size: int) -> Bits:
     return pack(chosen)
 
 
-def count(bits: Bits) -> int:
-    return int(
-        np.add.reduce(np.bitwise_count(bits), dtype=np.uint32 if len(bits) < 2**26 else None)
-    )
+def count(bits: Bits, within: Bits | None = None) -> int:
+    """How many rows are in the set, or in both sets."""
+    total = 0
+    for start in range(0, len(bits), _BLOCK_WORDS):
+        block = bits[start : start + _BLOCK_WORDS]
+        if within is not None:
+            block = block & within[start : start + _BLOCK_WORDS]
+        total += int(np.add.reduce(np.bitwise_count(block), dtype=np.uint32))
+    return total
+
+
+def meet(sets: Iterable[Bits], everything: Bits) -> Bits:
+    """The intersection, with one new array at most."""
+    found, own = everything, False
+    for rows in sets:
+        if own:
+            found &= rows
+        else:
+            found, own = (rows, False) if found is everything else (found & rows, True)
+    return found
 
 
 def some(bits: Bits) -> bool:

@@ -20,6 +20,7 @@ from abslogic.data.columns import (
     NumberColumn,
     TextColumn,
     YesNoColumn,
+    look_up,
     mask,
 )
 from abslogic.data.numerals import flags
@@ -121,7 +122,10 @@ class Texts:
         else:
             absent = flags(pc.is_in(raw, pa.array(["", *missing], raw.type)))
         self.raw = raw
-        self.indices = flags(encoded.indices.cast(pa.int32()).fill_null(len(raw)))
+        indices = encoded.indices
+        self.indices = flags(
+            indices.cast(pa.int32()).fill_null(len(raw)) if indices.null_count else indices
+        )
         self._absent = absent
 
     def keep(self, rows: Array) -> None:
@@ -132,7 +136,7 @@ class Texts:
         )
 
     def rows_with(self, text: str) -> Array:
-        return np.append(flags(pc.equal(self.raw, text)), text == "").take(self.indices)
+        return look_up(np.append(flags(pc.equal(self.raw, text)), text == ""), self.indices)
 
     @cached_property
     def texts(self) -> Any:
@@ -142,7 +146,7 @@ class Texts:
         """One value for each text, as one for each row."""
         table = np.full(len(self.raw) + 1, unknown, values.dtype)
         table[:-1][~self._absent] = values
-        return table.take(self.indices)
+        return look_up(table, self.indices)
 
     def _cell(self, chosen: Array) -> str:
         """Names the first cell that has one of the chosen texts."""

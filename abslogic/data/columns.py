@@ -6,7 +6,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -16,9 +17,12 @@ from abslogic.data.bits import Array, Bits
 from abslogic.errors import DataError
 from abslogic.formula import Atom, Comparison, Membership, Value
 from abslogic.formula.values import DATE, NUMBER, OPERATORS, TEXT, YES_NO, canonical, value_text
+from abslogic.logic.vocabulary import values_of
 
 Cell: TypeAlias = Value | bool | None
 MOMENT = "datetime64[us]"
+_FEW_VALUES = 32
+_LOOKUP_BLOCK = 2**15
 _NUMERAL = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")
 
 
@@ -113,10 +117,14 @@ class YesNoColumn(Column):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TextColumn(Column):
-    """`codes` index the sorted `values`. `stray` says why a column of mostly numbers is text."""
+    """Cells as numbers into the sorted `values`, from 1, with one bit column for each binary digit.
+
+    That is smaller than a byte a cell, and a test for a value is a few passes over bits.
+    `stray` says why a column of mostly numbers is text.
+    """
 
     kind: ClassVar[str] = TEXT
-    codes: Array
+    planes: Sequence[Bits]
     values: Sequence[str]
     stray: str = ""
 
@@ -124,11 +132,9 @@ class TextColumn(Column):
     def of(cls, codes: Array, values: Sequence[str | None], **details: Any) -> Self:
         """From codes into values that may repeat, be unsorted, or be None for unknown."""
         distinct = sorted({value for value in values if value is not None})
-        index: dict[str | None, int] = {value: code for code, value in enumerate(distinct)}
-        unknown = index[None] = len(distinct)
-        codes = np.array([index[v] for v in values], np.min_scalar_type(unknown)).take(codes)
-        known = bits.pack(codes, lambda c: c < unknown) if codes.max(initial=0) == unknown else None
-        return cls(size=len(codes), known=known, codes=codes, values=distinct, **details)
+        index = {None: 0} | {value: number for number, value in enumerate(distinct, start=1)}
+        numbers = np.array([index[value] for value in values], np.min_scalar_type(len(distinct)))
+        return cls(values=distinct, **_sliced(look_up(numbers, codes), len(distinct)), **details)
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -143,32 +149,69 @@ class TextColumn(Column):
         return found
 
     def where(self, atom: Atom) -> Bits:
-        if isinstance(atom, Comparison):
-            code = self.index.get(value_text(atom.value), -1)
-            return bits.pack(self.codes, lambda codes: codes == code)
-        assert isinstance(atom, Membership)
-        wanted = [self.index.get(value_text(value), -1) for value in atom.values]
-        return bits.pack(self.codes, lambda codes: np.isin(codes, wanted, kind=_search(wanted)))
+        texts = map(value_text, values_of(atom))
+        numbers = [self.index[text] + 1 for text in texts if text in self.index]
+        if len(numbers) > _FEW_VALUES:
+            return bits.pack(self._numbers(), lambda block: np.isin(block, numbers))
+        return reduce(or_, map(self._equal, numbers)) if numbers else bits.empty(self.size)
+
+    def _equal(self, number: int) -> Bits:
+        ones = [plane for digit, plane in enumerate(self.planes) if number >> digit & 1]
+        zeros = [plane for digit, plane in enumerate(self.planes) if not number >> digit & 1]
+        found = zeros.pop().copy() if zeros else bits.empty(self.size)
+        for plane in zeros:
+            found |= plane
+        np.invert(found, out=found)
+        for plane in ones:
+            found &= plane
+        return found
+
+    def _numbers(self, rows: Array | None = None) -> Array:
+        numbers = np.zeros(
+            self.size if rows is None else len(rows), np.min_scalar_type(len(self.values))
+        )
+        for plane in reversed(self.planes):
+            numbers += numbers
+            numbers += (
+                bits.unpack(plane, self.size) if rows is None else bits.at(plane, rows)
+            ).view(np.uint8)
+        return numbers
 
     def levels(self) -> tuple[Array, Sequence[Any]]:
-        return self.codes, self.values
+        codes = self._numbers()
+        codes -= 1  # unknown wraps round to the top
+        return np.minimum(codes, len(self.values), out=codes), self.values
 
     def cells(self, rows: Array) -> list[Cell]:
-        values = self.values
-        return [values[c] if c < len(values) else None for c in self.codes[rows].tolist()]
+        return [self.values[n - 1] if n else None for n in self._numbers(rows).tolist()]
 
     def take(self, rows: Array) -> Self:
         # The values stay, so that a part of a table can be asked what the whole can.
-        return replace(self, size=len(rows), known=self._known_in(rows), codes=self.codes[rows])
+        return replace(self, **_sliced(self._numbers()[rows], len(self.values)))
 
     def join(self, other: Self) -> Self:
-        later = other.codes.astype(np.int32) + len(self.values) + 1
-        values = [*self.values, None, *other.values, None]
-        return self.of(np.concatenate([self.codes, later]), values, doubt=self.doubt)
+        later = other._numbers().astype(np.int32) + len(self.values) + 1
+        values = [None, *self.values, None, *other.values]
+        return self.of(np.concatenate([self._numbers(), later]), values, doubt=self.doubt)
 
 
-def _search(wanted: Sequence[object]) -> Any:
-    return "sort" if len(wanted) < 16 else None  # for a few values, numpy then compares each
+def _sliced(numbers: Array, most: int) -> dict[str, Any]:
+    planes = [
+        bits.pack(numbers, lambda block, digit=digit: block & (1 << digit) != 0)  # type: ignore[misc]
+        for digit in range(most.bit_length())
+    ]
+    known = reduce(or_, planes, bits.empty(len(numbers)))
+    complete = bits.count(known) == len(numbers)
+    return {"size": len(numbers), "known": None if complete else known, "planes": planes}
+
+
+def look_up(table: Array, codes: Array) -> Array:
+    """`table[codes]`, in blocks, since numpy first widens all the codes to 8 bytes."""
+    found = np.empty(len(codes), table.dtype)
+    for start in range(0, len(codes), _LOOKUP_BLOCK):
+        block = slice(start, start + _LOOKUP_BLOCK)
+        table.take(codes[block], out=found[block], mode="clip")
+    return found
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

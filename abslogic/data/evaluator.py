@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property, reduce
 from itertools import islice
-from operator import and_, or_
+from operator import or_
 
 from abslogic.data import bits
 from abslogic.data.background import Background
@@ -16,6 +16,7 @@ from abslogic.formula.kleene import kleene
 from abslogic.formula.rewrite import attributes, literal, negate
 from abslogic.formula.values import identity
 from abslogic.logic.batch import Batch, Outcome
+from abslogic.logic.components import components
 from abslogic.logic.monadic import operands
 
 _BLOCK_WORDS = 2**13  # rows solved together; their columns stay in the processor's cache
@@ -56,23 +57,13 @@ class Evaluator:
     @cached_property
     def _groups(self) -> tuple[dict[str, str], dict[str | None, list[Formula]]]:
         """Open attributes that K links, under one name; and the constraints on each such group."""
-        leader: dict[str, str] = {}
-
-        def find(name: str) -> str:
-            while leader.setdefault(name, name) != name:
-                leader[name] = leader[leader[name]]
-                name = leader[name]
-            return name
-
         constraints, entangled = self.background.constraints, self.background.entangled
         linked = [[n for n in attributes(f) if entangled or self.is_open(n)] for f in constraints]
-        for names in linked:
-            for name in names:
-                leader[find(name)] = find(names[0])
+        group = components(linked)
         members: dict[str | None, list[Formula]] = {}
         for formula, names in zip(constraints, linked):
-            members.setdefault(find(names[0]) if names else None, []).append(formula)
-        return {name: find(name) for name in leader}, members
+            members.setdefault(group[names[0]] if names else None, []).append(formula)
+        return group, members
 
     def links(self, formula: Formula) -> set[Hashable]:
         """The groups of unknowns on which the formula can depend."""
@@ -109,7 +100,9 @@ class Evaluator:
             found = kleene(formula, both)[not positive]
         elif isinstance(formula, And) == positive:
             conjuncts = operands(formula, positive, conjunctive=True)
-            return reduce(and_, (self._where(part, sign, memo) for part, sign in conjuncts))
+            return bits.meet(
+                (self._where(*part, memo) for part in conjuncts), self.table.everything
+            )
         else:
             disjuncts = operands(formula, positive, conjunctive=False)
             parts = tuple(part for part, _ in disjuncts)
@@ -220,7 +213,7 @@ class Evaluator:
         fitting = self.table.everything if self.background.is_satisfiable else self.nothing
         for group, constraints in self._groups[1].items():
             if group is None:
-                fitting = reduce(and_, map(self.where, constraints), fitting)
+                fitting = fitting & bits.meet(map(self.where, constraints), self.table.everything)
             else:
                 fitting = fitting & self._survey(group)
         return self.table.present & ~fitting

@@ -68,9 +68,11 @@ class Table:
             return self.everything
         return np.bitwise_or.reduce([bits.empty(self.size), *self.weights.planes])  # type: ignore[no-any-return]
 
-    def count(self, rows: Bits) -> int:
-        """The weight of the rows, in units that `amount` turns into rows."""
-        return bits.count(rows) if self.weights is None else self.weights.count(rows)
+    def count(self, rows: Bits, within: Bits | None = None) -> int:
+        """The weight of the rows (in both sets), in units that `amount` turns into rows."""
+        if self.weights is None:
+            return bits.count(rows, within)
+        return self.weights.count(rows if within is None else rows & within)
 
     def count_by(self, codes: Array, rows: Array, size: int) -> list[int]:
         """The weight of the rows that have each code."""

@@ -40,7 +40,7 @@ class Weights:
         ]
 
     def count(self, rows: Bits) -> int:
-        return sum(bits.count(rows & plane) << digit for digit, plane in enumerate(self.planes))
+        return sum(bits.count(rows, plane) << digit for digit, plane in enumerate(self.planes))
 
     def of(self, rows: Array) -> Array:
         return self._whole[self._codes[rows]]

@@ -13,7 +13,11 @@ from abslogic.logic.solver import Solver
 
 _MOST_MODELS = 2048
 _MOST_BYTES = 32 * 2**20
-_FIRST_CREDIT = 64
+# Storing a model costs several solves. So models are stored in runs, and a run must be earned:
+# at first by hits, and later by enough solves that more models could have saved.
+_RUN = 32
+_EARLY_MODELS = 384
+_SOLVES_PER_MODEL = 32
 
 
 class Models:
@@ -25,35 +29,46 @@ class Models:
     def __init__(self, atoms: Mapping[Formula, int]) -> None:
         self._atoms = atoms
         self._random = np.random.default_rng(0)
-        self._bytes = np.zeros((0, 0), np.uint8)  # rows 2v and 2v + 1 are v and its negation
-        self._columns: dict[int, int] = {}
+        self._size = self._width = 0
+        self._bytes = bytearray()  # `_width` bytes for each literal from -size to size
         self._valid = 0
-        self._stored = 0
-        # Storing a model costs several solves, so it goes on only while the store is of use.
-        self._hits = 0
-        self._offers = 0
+        self.parts: dict[int, int] = {}  # for each literal, its independent part of the premises
+        self._stored = self._lost = self._hits = self._offers = 0
 
     def any(self, literals: Sequence[int], rest: Sequence[tuple[Formula, bool]]) -> bool:
-        found, columns = self._valid, self._columns
+        """Whether some model has all these literals, and gives the rest their signs."""
+        found = self._valid
         for literal in literals:
-            found &= columns.get(literal) or self._column(literal)
+            found &= self._column(literal)
         for formula, positive in rest:
             found &= found and self._truth(formula, {})[not positive]
-        if found:
+        if found or (self.parts and not rest and self._spliced(literals)):
             self._hits += 1
             return True
         return False
 
+    def _spliced(self, literals: Sequence[int]) -> bool:
+        """Each independent part of the premises may take its values from a different model."""
+        by_part: dict[int | None, int] = {}
+        for literal in literals:
+            part = self.parts.get(literal)
+            by_part[part] = by_part.get(part, self._valid) & self._column(literal)
+        return bool(by_part) and None not in by_part and all(by_part.values())
+
+    def unseen(self) -> list[int]:
+        """The literals that no stored model has."""
+        rows = np.flatnonzero(~self._matrix().any(axis=1)) - self._size
+        return [literal for literal in rows.tolist() if self._column(-literal)]
+
     def restrict(self, formula: Formula) -> None:
         """Keep only the models of a new premise."""
-        self._valid &= self._valid and self._truth(formula, {})[0]
+        kept = self._valid and self._valid & self._truth(formula, {})[0]
+        self._lost += (self._valid ^ kept).bit_count()
+        self._valid, self.parts = kept, {}
 
     def _column(self, literal: int) -> int:
-        row = 2 * literal if literal > 0 else 1 - 2 * literal
-        known = row < len(self._bytes)
-        column = int.from_bytes(self._bytes[row].data, "little") if known else 0
-        self._columns[literal] = column
-        return column
+        start = (self._size + literal) * self._width
+        return _from_bytes(self._bytes[start : start + self._width], "little") if start >= 0 else 0
 
     def _truth(self, formula: Formula, done: dict[Formula, tuple[int, int]]) -> tuple[int, int]:
         """The models in which the formula is surely true, and those in which it is surely false."""
@@ -69,29 +84,47 @@ class Models:
     def offer(self, solver: Solver) -> None:
         """Store the solver's model if that is likely to pay, and steer it to a different one."""
         self._offers += 1
-        if self._stored > _FIRST_CREDIT + self._hits // 4 + self._offers // 64:
-            return
+        if not self._stored % _RUN:
+            earned = min(2 * self._hits, _EARLY_MODELS + self._lost)
+            if self._stored > earned + self._offers // _SOLVES_PER_MODEL - _RUN * bool(
+                self._stored
+            ):
+                return
         model = solver.model()
-        size = len(model)
-        true = np.frombuffer(struct.pack(f"{size}i", *model), np.int32) > 0
-        if 2 * size + 2 > len(self._bytes):
-            self._grow(size + size // 4)
-        slot = self._stored % (8 * self._bytes.shape[1])
+        true = np.frombuffer(struct.pack(f"{len(model)}i", *model), np.int32) > 0
+        self._store(true)
+        if self._stored % _RUN:
+            # Half of the variables get a random phase, and the rest keep their last.
+            draws = np.frombuffer(self._random.bytes(len(model)), np.int8)
+            (chosen,) = np.nonzero(draws & 1)
+            model = np.where(draws[chosen] < 0, -1 - chosen, chosen + 1).tolist()
+        solver.prefer(model)  # between runs, a real model is the quickest place to start from
+
+    def _store(self, true: np.ndarray) -> None:
+        count = len(true)
+        if count > self._size or not self._width or self._stored == 8 * self._width:
+            self._resize(max(self._size, count + count // 8))
+        slot = self._stored % (8 * self._width)
         self._valid &= ~(1 << slot)
-        self._columns = {}
-        bits = self._bytes[2 : 2 * size + 2, slot // 8]
-        fresh = np.stack([true, ~true], axis=1).ravel().view(np.uint8) << (slot % 8)
-        bits[:] = bits & np.uint8(255 - (1 << slot % 8)) | fresh
+        cells = self._matrix()[self._size - count : self._size + count + 1, slot // 8]
+        bits = np.concatenate([~true[::-1], [False], true]).view(np.uint8) << slot % 8
+        cells[:] = cells & np.uint8(255 - (1 << slot % 8)) | bits
         self._valid |= 1 << slot
         self._stored += 1
-        variables = np.arange(1, size + 1)
-        bias = self._random.random()
-        solver.prefer(np.where(self._random.random(size) < bias, variables, -variables).tolist())
 
-    def _grow(self, variables: int) -> None:
-        rows = 2 * variables + 2
-        width = max(1, min(_MOST_MODELS // 8, _MOST_BYTES // rows))
-        old = self._bytes[:, :width]
-        self._bytes = np.zeros((rows, width), np.uint8)
-        self._bytes[: len(old), : old.shape[1]] = old
-        self._valid &= (1 << 8 * width) - 1
+    def _matrix(self) -> np.ndarray:
+        return np.frombuffer(self._bytes, np.uint8).reshape(2 * self._size + 1, self._width)
+
+    def _resize(self, size: int) -> None:
+        """Short columns are quicker to read, so they grow with the number of models."""
+        width = max(
+            1, min(self._stored // 8 + 16, _MOST_MODELS // 8, _MOST_BYTES // (2 * size + 1))
+        )
+        old, valid, self._valid = self._matrix()[:, :width], self._valid, 0
+        start = size - self._size
+        self._size, self._width, self._bytes = size, width, bytearray((2 * size + 1) * width)
+        self._matrix()[start : start + len(old), : old.shape[1]] = old
+        self._valid = valid & (1 << 8 * width) - 1
+
+
+_from_bytes = int.from_bytes

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import chain, count
 from typing import TYPE_CHECKING, NamedTuple
 
 from abslogic.clock import Clock
@@ -12,6 +12,7 @@ from abslogic.formula.nodes import NAMED, QUANTIFIED
 from abslogic.formula.rewrite import constants, rename_terms
 from abslogic.formula.values import spell_name
 from abslogic.logic.clauses import Encoder
+from abslogic.logic.components import components
 from abslogic.logic.monadic import miniscope, skolemize
 from abslogic.logic.solver import Solver
 
@@ -22,6 +23,8 @@ Signed = tuple[Formula, bool]
 
 WITNESS, SPARE = "\0witness ", "\0spare "
 _SOLVES_BEFORE_STORING = 24  # a few queries do not repay the import of numpy
+_SOLVES_BEFORE_SPLITTING = 400
+_MOST_PROBES = 2000
 _LITTER_ALLOWANCE = 2000
 
 
@@ -58,11 +61,14 @@ class Reasoner:
         self._solver: Solver | None = None
         self._synced = 0
         self._models: Models | None = None
+        self._impossible: set[int] = set()  # literals that no model has
         self._solves = 0
+        self._split_at = _SOLVES_BEFORE_SPLITTING
         self._litter = 0
         # A labelled premise is assumed through a guard, so that forgetting it is one clause. When
         # the guards have cost as much as a new solver would, they are made permanent.
         self._guards: dict[int, int] = {}
+        self._guarding: set[int] = set()
         self._rent = 0
         for premise in premises:
             self.add(premise)
@@ -77,6 +83,7 @@ class Reasoner:
             self.clock.check()
         if self._models:
             self._models.restrict(formula)
+            self._split_at = self._solves + _SOLVES_BEFORE_SPLITTING
         if self._solver:
             self._solver.extend(self._guarded(premise))
 
@@ -88,6 +95,7 @@ class Reasoner:
         else:
             self._solver = None
         self._rent = 0
+        self._impossible = set()
         self._discard(len(self.clauses.pop(premise.serial)) + len(premise.formula.atoms()))
 
     def _guarded(self, premise: Premise) -> list[list[int]]:
@@ -95,6 +103,7 @@ class Reasoner:
         if premise.label is None:
             return clauses
         guard = self._guards[premise.serial] = self.encoder.fresh()
+        self._guarding.add(guard)
         return [[*clause, -guard] for clause in clauses]
 
     def _discard(self, amount: int) -> None:
@@ -111,6 +120,8 @@ class Reasoner:
         literals: list[int] = []
         rest: list[Signed] = []
         self._split(formula, positive, literals, rest)
+        if not self._impossible.isdisjoint(literals):
+            return False
         if self._models and self._models.any(literals, rest):
             return True
         return self.solve(literals + self.assumptions(rest) if rest else literals)
@@ -126,8 +137,12 @@ class Reasoner:
                 else:
                     literals.append(known if sign else -known)
         elif kind is Implies and not sign:
-            self._split(node.parts[0], True, literals, rest)
-            self._split(node.parts[1], False, literals, rest)
+            body, head = node.parts
+            self._split(body, True, literals, rest)
+            if head in atoms:
+                literals.append(-atoms[head])
+            else:
+                self._split(head, False, literals, rest)
         elif node in atoms:
             literals.append(atoms[node] if sign else -atoms[node])
         elif kind is Not:
@@ -170,6 +185,9 @@ class Reasoner:
         if self._guards:
             assumptions = self._with_guards(solver, assumptions)
         if not solver.solve(assumptions):
+            core = [literal for literal in solver.core() if literal not in self._guarding]
+            if len(core) == 1:
+                self._impossible.add(core[0])
             return False
         self._solves += 1
         if self._solves >= _SOLVES_BEFORE_STORING:
@@ -178,7 +196,25 @@ class Reasoner:
 
                 self._models = Models(self.encoder.atoms)
             self._models.offer(solver)
+            if self._solves == self._split_at:
+                self._find_parts(solver, self._models)
         return True
+
+    def _find_parts(self, solver: Solver, models: Models) -> None:
+        """Split the clauses at the literals that they force, which often frees whole regions."""
+        guards, impossible = list(self._guards.values()), self._impossible
+        for literal in models.unseen()[:_MOST_PROBES]:
+            if literal not in impossible and not solver.solve([*guards, literal]):
+                impossible.add(literal)
+        forced = {-literal for literal in impossible}
+        clauses = chain(self.encoder.definitions, *self.clauses.values())
+        part = components(
+            [abs(literal) for literal in clause if literal not in impossible]
+            for clause in clauses
+            if forced.isdisjoint(clause)
+        )
+        size = self.encoder.size
+        models.parts = {lit: part.get(abs(lit), abs(lit)) for lit in range(-size, size + 1)}
 
     def model(self, assumptions: list[int]) -> list[int]:
         """A model under assumptions that are known to have one."""

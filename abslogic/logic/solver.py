@@ -16,6 +16,10 @@ Clause = Sequence[int]
 _LEAVE_SIGNALS = 0
 _FIRST_BUDGET = 200
 _SLICE_SECONDS = 0.1
+_FOR_LONG_SEARCHES = (
+    "chrono",
+    "inprocessing",
+)  # they slow down the many solves that need no search
 
 _add = pysolvers.cadical300_add_cl
 _budget = pysolvers.cadical300_cbudget
@@ -31,8 +35,8 @@ class Solver:
         self._delete = pysolvers.cadical300_del
         self._assumed: Sequence[int] = ()
         self._result = 0
-        # Factoring invents variables that would collide with ours; lucky phases ignore ours.
-        for option in ("factor", "lucky"):
+        # Factoring invents variables that would collide with ours, and lucky phases ignore ours.
+        for option in ("factor", "lucky", "preprocesslight", *_FOR_LONG_SEARCHES):
             pysolvers.cadical300_set(self._handle, option, 0)
         self.extend(clauses)
 
@@ -57,6 +61,8 @@ class Solver:
 
     def _search(self) -> int:
         self._result, budget = 0, _FIRST_BUDGET
+        for option in _FOR_LONG_SEARCHES:
+            pysolvers.cadical300_set(self._handle, option, 1)
         while True:
             self._clock.check()
             began = monotonic()

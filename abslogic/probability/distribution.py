@@ -77,7 +77,7 @@ class Outcomes:
             rows = bits.rows(data)
             counts[: self._own] = table.count_by(self._cells(query, rows), rows, self._own + 1)[:-1]
         for index, formula in self.tested.items():
-            counts[index] = table.count(data & space.where(formula))
+            counts[index] = table.count(data, space.where(formula))
         return [*counts, table.count(data) - sum(counts)]
 
     def _cells(self, query: Query, data: Array) -> Array:

@@ -70,8 +70,8 @@ def probability(
     weigh = space.table.count
 
     def count(data: Bits) -> tuple[int, int, int]:
-        whole, yes = weigh(data), weigh(data & true)
-        no = whole - yes if false is None else weigh(data & false)
+        whole, yes = weigh(data), weigh(data, true)
+        no = whole - yes if false is None else weigh(data, false)
         return yes, no, whole - yes - no
 
     return Probability(query, query.tally(count))

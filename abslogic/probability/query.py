@@ -34,7 +34,9 @@ class Query:
     unseen: tuple[Comparison, ...]
 
     def groups(self) -> Iterator[tuple[int, Bits]]:
-        return by_misses(self.space.data, lambda: map(self.space.where, self.evidence))
+        space, everything = self.space, self.space.table.everything
+        data = None if space.data is everything else space.data
+        return by_misses(data, lambda: map(space.where, self.evidence), everything)
 
     def tally(self, count: Callable[[Bits], Sequence[int]]) -> Tally:
         groups = ((misses, count(data)) for misses, data in self.groups())

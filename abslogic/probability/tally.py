@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from numbers import Real
 from typing import Any, Literal, TypeAlias
 
@@ -35,13 +36,17 @@ def is_sharp(mu: Mu) -> bool:
     return mu is None or mu == "limit" or mu == 1
 
 
-def by_misses(data: Bits, evidence: Callable[[], Iterable[Bits]]) -> Iterator[tuple[int, Bits]]:
-    """The data grouped by how much of the evidence is not true of them, the least first."""
-    exact = data.copy()
-    for satisfied in evidence():
-        exact &= satisfied
-    if bits.some(exact):
-        yield 0, exact
+def by_misses(
+    data: Bits | None, evidence: Callable[[], Iterable[Bits]], everything: Bits
+) -> Iterator[tuple[int, Bits]]:
+    """The data grouped by how much of the evidence is not true of them, the least first.
+
+    `data` is None where every row is one. The group for 0 comes first even if it is empty, and
+    the rest cost nothing until they are asked for.
+    """
+    exact = bits.meet(evidence() if data is None else chain([data], evidence()), everything)
+    yield 0, exact
+    data = everything if data is None else data
     digits: list[Bits] = []  # each datum's count of misses, one column for each binary digit
     for number, satisfied in enumerate(evidence(), start=1):
         carry = ~satisfied
@@ -76,7 +81,8 @@ class Tally:
     def of(cls, groups: Iterable[tuple[int, Sequence[int]]], evidence: int, mu: Mu) -> Tally:
         counts = {}
         for misses, outcomes in groups:
-            counts[misses] = outcomes
+            if any(outcomes):
+                counts[misses] = outcomes
             if is_sharp(mu) and any(outcomes[:-1]):
                 break
         return cls(evidence, counts)

@@ -1,0 +1,24 @@
+"""Connected components, which part a problem into independent ones."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item", bound=Hashable)
+
+
+def components(links: Iterable[Sequence[Item]]) -> dict[Item, Item]:
+    """For each item, one that stands for all the items linked to it, directly or not."""
+    members: dict[Item, list[Item]] = {}
+    for linked in links:
+        whole: list[Item] = []
+        for item in linked:
+            part = members.get(item) or members.setdefault(item, [item])
+            if part is not whole:
+                if len(part) > len(whole):
+                    whole, part = part, whole
+                whole += part
+                for moved in part:
+                    members[moved] = whole
+    return {item: whole[0] for item, whole in members.items()}
