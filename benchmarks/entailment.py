@@ -7,7 +7,8 @@ import z3
 from pysat.solvers import Solver
 
 import abslogic
-from abslogic.formula import And, Not, Or, Predicate
+from abslogic.formula import And, Forall, Not, Or, Predicate
+from abslogic.formula.rewrite import rename_terms
 from benchmarks.harness import line, outside, timed
 
 
@@ -110,4 +111,82 @@ def feature_models():
         yield compare(name, clauses, random_queries(20_000, clauses))
 
 
-CASES = [small_base, feature_models]
+def mostly_entailed():
+    """Each query weakens a clause of the model, or of a resolvent of two."""
+    clauses, chance = feature_model("automotive01"), random.Random(2)
+    pairs = {clause[0]: clause for clause in clauses if len(clause) == 2}
+    queries = []
+    for noise in random_queries(20_000, clauses):
+        first, last = chance.choice(list(pairs.values()))
+        last = pairs.get(-last, [last])[-1]
+        queries.append(noise if chance.random() < 0.1 else (*noise[:2], first, last))
+    yield compare("automotive01", clauses, queries)
+
+
+def quantified():
+    clauses = random_rules(200, 100)
+    queries = random_queries(2000, clauses)
+    thing = z3.Const("x", z3.DeclareSort("Thing"))
+
+    def universal(clause):
+        return Forall("x", rename_terms(rule(clause), {"it": "x"}))
+
+    def in_z3(clause):
+        atoms = [z3.Function(f"v{abs(x)}", thing.sort(), z3.BoolSort())(thing) for x in clause]
+        return z3.ForAll([thing], z3.Or([a if x > 0 else z3.Not(a) for a, x in zip(atoms, clause)]))
+
+    def setup():
+        engine = abslogic.Engine()
+        for clause in clauses:
+            engine.know(universal(clause))
+        return engine
+
+    def theirs(denials):
+        solver, answers = z3.Solver(), []
+        solver.add([in_z3(clause) for clause in clauses])
+        for denial in denials:
+            solver.push()
+            solver.add(denial)
+            answers.append(solver.check() == z3.unsat)
+            solver.pop()
+        return answers
+
+    formulas = [universal(query) for query in queries]
+    seconds, answers = timed(lambda engine: [engine.entails(f).holds for f in formulas], setup)
+    time, expected = timed(theirs, lambda: [z3.Not(in_z3(q)) for q in queries[:50]], repeat=1)
+    assert answers[:50] == expected
+    work = "200 quantified rules, 2,000 quantified queries"
+    yield line(work, seconds / len(queries), {"z3, on the first 50,": time / 50})
+
+
+def changing():
+    """A round is a `know`, ten queries and a `forget`. The peer uses selector literals."""
+    clauses = feature_model("automotive01")
+    queries = random_queries(11_000, clauses)
+    rounds = [(queries[i], queries[i + 1 : i + 11]) for i in range(0, len(queries), 11)]
+    formulas = [(rule(new), [rule(query) for query in asked]) for new, asked in rounds]
+
+    def work(engine):
+        answers = []
+        for new, asked in formulas:
+            engine.know(new, label="trial")
+            answers += [engine.entails(query).holds for query in asked]
+            engine.forget("trial")
+        return answers
+
+    def peer(_):
+        answers = []
+        with Solver(name="cadical153", bootstrap_with=clauses) as solver:
+            for selector, (new, asked) in enumerate(rounds, solver.nof_vars() + 1):
+                solver.add_clause([-selector, *new])
+                answers += [not solver.solve([selector, *[-x for x in query]]) for query in asked]
+                solver.add_clause([-selector])
+        return answers
+
+    (seconds, answers), (time, expected) = timed(work, lambda: engine_with(clauses)), timed(peer)
+    assert answers == expected
+    work = "automotive01, a round of `know`, 10 queries and `forget`"
+    yield line(work, seconds / len(rounds), {"PySAT CaDiCaL 1.5.3": time / len(rounds)})
+
+
+CASES = [small_base, feature_models, mostly_entailed, quantified, changing]

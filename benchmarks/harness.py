@@ -1,6 +1,8 @@
 """Timing, and the lines of a results table."""
 
 import gc
+import subprocess
+import sys
 from pathlib import Path
 from time import perf_counter
 
@@ -30,6 +32,16 @@ def timed(work, setup=lambda: None, repeat=3):
         result = work(state)
         best = min(best, perf_counter() - start)
     return best, result
+
+
+def apart(code):
+    """The seconds and peak megabytes of some Python, run in a process of its own."""
+    report = "print([x.split()[1] for x in open('/proc/self/status') if 'VmHWM' in x][0])"
+    start = perf_counter()
+    result = subprocess.run(
+        [sys.executable, "-c", f"{code}\n{report}"], capture_output=True, check=True
+    )
+    return perf_counter() - start, int(result.stdout.split()[-1]) // 1024
 
 
 def duration(seconds):

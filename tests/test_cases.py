@@ -6,7 +6,7 @@ import pytest
 
 import abslogic
 
-CASES = ["logic", "weather", "unknowns"]
+CASES = ["logic", "weather", "unknowns", "contradiction"]
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -3,6 +3,7 @@
 Methods import what they need when they are first called, so that logic alone starts quickly.
 """
 
+from abslogic.engine.exports import Exports
 from abslogic.engine.housekeeping import Housekeeping
 from abslogic.engine.induction import InductionStatements
 from abslogic.engine.logic import LogicStatements
@@ -17,6 +18,7 @@ class Engine(
     ProbabilityStatements,
     InductionStatements,
     Scripts,
+    Exports,
     Housekeeping,
 ):
     """A knowledge base with its tables. Each statement is a method that takes text or formulas.

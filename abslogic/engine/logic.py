@@ -4,12 +4,25 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from abslogic.engine.state import State, Text, Texts, as_formula, as_formulas, change, query
+from abslogic.engine.state import (
+    State,
+    Text,
+    Texts,
+    as_formula,
+    as_formulas,
+    change,
+    query,
+    whole_number,
+)
 from abslogic.formula import TRUE, Formula
 from abslogic.logic.entailment import Entailment, Satisfiability, entails, satisfiable
 
 if TYPE_CHECKING:
+    from abslogic.logic.diagnosis import Backbone, Diagnosis, Redundancy
     from abslogic.logic.normal import NormalForm
+    from abslogic.logic.repairs import Conflicts, Consequence, Repairs
+
+LISTED = 10
 
 
 class LogicStatements(State):
@@ -38,6 +51,14 @@ class LogicStatements(State):
         return entails(self._knowledge, self._stated(formula), premises)
 
     @query
+    def follows(self, formula: Text, given: Texts | None = None) -> Consequence:
+        """Whether the formula holds in every model that satisfies as many premises as any can."""
+        from abslogic.logic.repairs import follows
+
+        premises = tuple(map(self._stated, as_formulas(given)))
+        return follows(self._knowledge, self._stated(formula), premises)
+
+    @query
     def satisfiable(self, formula: Text = TRUE) -> Satisfiability:
         """Whether K has a model, or one in which the formula holds."""
         return satisfiable(self._knowledge, self._stated(formula))
@@ -48,3 +69,38 @@ class LogicStatements(State):
         from abslogic.logic.normal import normalize
 
         return normalize(as_formula(formula), form, self._clock)
+
+    @query
+    def conflicts(self, *, limit: int = LISTED) -> Conflicts:
+        """Subset-minimal sets of K's formulas that contradict each other."""
+        from abslogic.logic.repairs import conflicts
+
+        return conflicts(self._knowledge.reasoner(), whole_number("limit", limit))
+
+    @query
+    def repairs(self, *, limit: int = LISTED) -> Repairs:
+        """The smallest sets of formulas whose removal makes K satisfiable."""
+        from abslogic.logic.repairs import repairs
+
+        return repairs(self._knowledge.reasoner(), whole_number("limit", limit))
+
+    @query
+    def redundant(self) -> Redundancy:
+        """Formulas that can all be removed without changing what K entails."""
+        from abslogic.logic.diagnosis import redundant
+
+        return redundant(self._knowledge)
+
+    @query
+    def forced(self) -> Backbone:
+        """The literals that K entails."""
+        from abslogic.logic.diagnosis import forced
+
+        return forced(self._knowledge)
+
+    @query
+    def diagnose(self, *, limit: int = LISTED) -> Diagnosis:
+        """`conflicts` and `repairs` if K has no model, and else `redundant` and `forced`."""
+        from abslogic.logic.diagnosis import diagnose
+
+        return diagnose(self._knowledge, whole_number("limit", limit))

@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from abslogic.answer import Answer, Decision, Report
+from abslogic.engine.files import as_path
 from abslogic.engine.state import UNDO_STEPS, State
-from abslogic.errors import Error, LimitError, OutOfTime
+from abslogic.errors import Error, OutOfTime
 from abslogic.syntax.parser import Statement, statements
-from abslogic.syntax.source import Source, read_source
+from abslogic.syntax.source import Source, check_include, read_source
 
-MAX_INCLUDE_DEPTH = 50
-_YES_NO_QUERIES = ("entails", "satisfiable", "derivable", "consistent")
+_YES_NO_QUERIES = ("entails", "follows", "satisfiable", "derivable", "consistent")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -68,24 +68,27 @@ class Scripts(State):
         return _answers(self.steps(Source.of("<text>", text), Path()))
 
     def include(self, path: str | os.PathLike[str]) -> list[Answer]:
-        """Run an `.abl` file, all of it or none."""
-        return _answers(self.file_steps(Path(path)))
+        """Run an `.abl` file, or read a DIMACS or TPTP file into K: all of it or none."""
+        return _answers(self.file_steps(as_path(path)))
 
     def steps(self, source: Source, folder: Path, within: tuple[Path, ...] = ()) -> Iterator[Step]:
         """Run statements one at a time. Paths are relative to `folder`."""
         with _seldom_collecting():
             for statement in statements(source):
-                try:
-                    if statement.keyword == "include":
-                        yield from self.file_steps(_resolved(folder, *statement.arguments), within)
-                    elif (result := self._execute(statement, folder)) is not None:
-                        step = Step(statement, result)
-                        if step.missed:
-                            self.missed.append(statement.place())
-                        yield step
-                except Error as error:
-                    error.place = error.place or statement.place(error.about)
-                    raise
+                yield from self._step(statement, folder, within)
+
+    def _step(self, statement: Statement, folder: Path, within: tuple[Path, ...]) -> Iterator[Step]:
+        try:
+            if statement.keyword == "include":
+                yield from self.file_steps(folder / as_path(*statement.arguments), within)
+            elif (result := self._execute(statement, folder)) is not None:
+                step = Step(statement, result)
+                if step.missed:
+                    self.missed.append(statement.place())
+                yield step
+        except Error as error:
+            error.place = error.place or statement.place(error.about)
+            raise
 
     def _execute(self, statement: Statement, folder: Path) -> Answer | Report | None:
         keyword, arguments = statement.keyword, statement.arguments
@@ -98,7 +101,7 @@ class Scripts(State):
                 about=keyword,
             )
         if arguments and isinstance(arguments[-1], Path):
-            arguments = [*arguments[:-1], _resolved(folder, arguments[-1])]
+            arguments = [*arguments[:-1], folder / as_path(arguments[-1])]
         try:
             return getattr(self, keyword)(*arguments, **statement.options)  # type: ignore[no-any-return]
         except OutOfTime as error:
@@ -109,17 +112,40 @@ class Scripts(State):
 
     def file_steps(self, path: Path, within: tuple[Path, ...] = ()) -> Iterator[Step]:
         """As `steps`, for a file. `within` are the files whose includes led to it."""
-        source = read_source(path)
-        chain = (*within, path.resolve())
-        if chain[-1] in within:
-            cycle = " -> ".join(file.name for file in chain[within.index(chain[-1]) :])
-            raise Error(
-                f"these files include each other: {cycle}", hint="remove one include", about=Path
-            )
-        if len(within) >= MAX_INCLUDE_DEPTH:
-            raise LimitError(f"includes nest at most {MAX_INCLUDE_DEPTH} deep", about=Path)
-        with self._as_one_step():
-            yield from self.steps(source, path.parent, chain)
+        suffix = path.suffix.lower()
+        with self._as_one_step(), _seldom_collecting():
+            if suffix in (".cnf", ".dimacs"):
+                self._include_dimacs(path)
+            elif suffix in (".p", ".ax", ".tptp"):
+                yield from self._include_tptp(path)
+            else:
+                yield from self.steps(read_source(path), path.parent, check_include(path, within))
+
+    def _include_dimacs(self, path: Path) -> None:
+        from abslogic.syntax.dimacs import read_dimacs
+
+        clauses = read_dimacs(read_source(path))
+        with self._clock:
+            for clause in clauses:
+                self._knowledge.add(clause)
+
+    def _include_tptp(self, path: Path) -> Iterator[Step]:
+        """The axioms go into K under their names, and then each conjecture is asked."""
+        from abslogic.syntax.tptp import read_tptp
+
+        labels = self._knowledge.labels
+        for name, is_goal, formula, source, token in sorted(
+            read_tptp(path), key=lambda a: a.is_goal
+        ):
+            while name in labels and labels[name].formula is not formula:
+                name += "_"
+            if is_goal:
+                statement = Statement("entails", [formula], {}, True, None, source, [token])
+            else:
+                statement = Statement(
+                    "know", [formula], {"label": name}, False, None, source, [token]
+                )
+            yield from self._step(statement, path.parent, ())
 
     @contextmanager
     def _as_one_step(self) -> Iterator[None]:
@@ -135,10 +161,6 @@ class Scripts(State):
         finally:
             self._history = history
         history.append(mark)
-
-
-def _resolved(folder: Path, path: Path) -> Path:
-    return folder / os.path.expanduser(path)
 
 
 def _answers(steps: Iterator[Step]) -> list[Answer]:

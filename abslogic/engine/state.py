@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from abslogic.answer import Answer
@@ -75,6 +76,12 @@ def look_up(noun: str, name: str, known: Mapping[str, Named]) -> Named:
         hint = suggest(name, names, f"the choice is {listing(names)}" if names else "")
         raise Error(f"there is no {noun} called {spell_name(str(name))}", hint=hint, about=name)
     return known[name]
+
+
+def whole_number(option: str, value: object) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool) or not 1 <= int(value) <= 10**9:
+        raise Error(f"{option} is a whole number from 1 to a billion, not {value!r}", about=value)
+    return int(value)
 
 
 def as_formula(text: Text) -> Formula:

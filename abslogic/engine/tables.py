@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from abslogic.answer import Report
+from abslogic.engine.files import as_path
 from abslogic.engine.state import State, Text, as_formula, change
 from abslogic.errors import Error, counted
 from abslogic.formula import IT, And
@@ -37,7 +37,7 @@ class TableStatements(State):
 
         settings = Options.of(options)
         if isinstance(source, str | os.PathLike):
-            path = Path(os.path.expanduser(source))
+            path = as_path(source)
             raw, default = read_file(path, settings.separator), path.name.split(".")[0]
         else:
             raw, default = read_frame(source), "data"

@@ -81,6 +81,7 @@ class Formula:
                 stack.extend(reversed(node.parts))
 
     def atoms(self) -> list[Atom]:
+        """The distinct atoms, from left to right."""
         return [node for node in self.walk() if isinstance(node, Atom)]
 
     def __and__(self, other: Formula) -> Formula:

@@ -123,7 +123,7 @@ def rename_terms(formula: Formula, names: Mapping[str, str]) -> Formula:
             return node.replace(term=names[node.term]) if node.term in names else node
         if isinstance(node, Quantifier) and node.variable in names:
             rest = {old: new for old, new in names.items() if old != node.variable}
-            return node.with_parts([rename_terms(node.parts[0], rest)])
+            return node.with_parts([rename_terms(node.parts[0], rest)]) if rest else node
         return None
 
     return substitute(formula, replace)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -18,6 +20,7 @@ _MOST_BYTES = 32 * 2**20
 _RUN = 32
 _EARLY_MODELS = 384
 _SOLVES_PER_MODEL = 32
+_REVOCABLE = 16
 
 
 class Models:
@@ -31,7 +34,8 @@ class Models:
         self._random = np.random.default_rng(0)
         self._size = self._width = 0
         self._bytes = bytearray()  # `_width` bytes for each literal from -size to size
-        self._valid = 0
+        self._filled = self._valid = 0
+        self._broken: dict[int, int] = {}  # for each recent premise, the models that may break it
         self.parts: dict[int, int] = {}  # for each literal, its independent part of the premises
         self._stored = self._lost = self._hits = self._offers = 0
 
@@ -60,11 +64,20 @@ class Models:
         rows = np.flatnonzero(~self._matrix().any(axis=1)) - self._size
         return [literal for literal in rows.tolist() if self._column(-literal)]
 
-    def restrict(self, formula: Formula) -> None:
-        """Keep only the models of a new premise."""
-        kept = self._valid and self._valid & self._truth(formula, {})[0]
-        self._lost += (self._valid ^ kept).bit_count()
-        self._valid, self.parts = kept, {}
+    def restrict(self, serial: int, formula: Formula) -> None:
+        """Set aside the models that may break a new premise."""
+        self._broken[serial] = self._filled and self._filled & ~self._truth(formula, {})[0]
+        if len(self._broken) > _REVOCABLE:
+            lost = self._filled & self._broken.pop(next(iter(self._broken)))
+            self._filled ^= lost
+            self._lost += lost.bit_count()
+        self._valid &= ~self._broken[serial]
+        self.parts = {}
+
+    def release(self, serial: int) -> None:
+        """Take back the models that only a forgotten premise had ruled out."""
+        if self._broken.pop(serial, 0):
+            self._valid = self._filled & ~reduce(or_, self._broken.values(), 0)
 
     def _column(self, literal: int) -> int:
         start = (self._size + literal) * self._width
@@ -106,9 +119,12 @@ class Models:
             self._resize(max(self._size, count + count // 8))
         slot = self._stored % (8 * self._width)
         self._valid &= ~(1 << slot)
+        self._filled &= ~(1 << slot)
+        self._broken = {serial: models & ~(1 << slot) for serial, models in self._broken.items()}
         cells = self._matrix()[self._size - count : self._size + count + 1, slot // 8]
         bits = np.concatenate([~true[::-1], [False], true]).view(np.uint8) << slot % 8
         cells[:] = cells & np.uint8(255 - (1 << slot % 8)) | bits
+        self._filled |= 1 << slot
         self._valid |= 1 << slot
         self._stored += 1
 
@@ -120,11 +136,13 @@ class Models:
         width = max(
             1, min(self._stored // 8 + 16, _MOST_MODELS // 8, _MOST_BYTES // (2 * size + 1))
         )
-        old, valid, self._valid = self._matrix()[:, :width], self._valid, 0
+        old, filled, valid = self._matrix()[:, :width], self._filled, self._valid
+        self._filled = self._valid = 0  # an interrupt must not leave them over a blank store
         start = size - self._size
         self._size, self._width, self._bytes = size, width, bytearray((2 * size + 1) * width)
         self._matrix()[start : start + len(old), : old.shape[1]] = old
-        self._valid = valid & (1 << 8 * width) - 1
+        self._filled = filled & (1 << 8 * width) - 1
+        self._valid = valid & self._filled
 
 
 _from_bytes = int.from_bytes

@@ -9,14 +9,15 @@ from abslogic.clock import Clock
 from abslogic.errors import Error, LimitError, suggest
 from abslogic.formula import And, At, Atom, Exists, Forall, Formula, Iff, Not, Or, Quantifier, Xor
 from abslogic.formula.nodes import Implies, Truth
-from abslogic.formula.rewrite import folded, substitute
+from abslogic.formula.rewrite import conjoin, disjoin, folded, substitute
 from abslogic.formula.symbolic import from_sympy, to_sympy
 from abslogic.logic.minimal import minimal
-from abslogic.logic.monadic import operands
+from abslogic.logic.monadic import operands, signed
 
 FORMS = ("nnf", "cnf", "dnf", "minimal")
-MAX_LITERALS = 12_000
-MAX_SYMPY_DEPTH = 60
+MAX_GROWTH = 12_000  # literals
+_HUGE = 10**12
+MAX_SYMPY_DEPTH = 100
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -46,7 +47,7 @@ def _normal(formula: Formula, form: str, clock: Clock) -> Formula:
     elif form == "minimal":
         flat = minimal(formula, _leaves(formula), clock)
     else:
-        flat = _by_sympy(formula, form)
+        flat = _in_parts(formula, form, clock)
 
     def inside(node: Formula) -> Formula | None:
         negated = isinstance(node, Not)
@@ -79,13 +80,24 @@ def _is_normal(formula: Formula, form: str, level: int = 0) -> bool:
     return all(_is_normal(part, form, below) for part in formula.parts)
 
 
-def _by_sympy(formula: Formula, form: str) -> Formula:
-    _, literals = _size(formula, True, form, {})
-    if literals > MAX_LITERALS:
+def _in_parts(formula: Formula, form: str, clock: Clock) -> Formula:
+    conjunctive = form == "cnf" or (form == "nnf" and isinstance(formula, And))
+    parts = [signed(*part) for part in operands(formula, True, conjunctive)]
+    hard = [part for part in parts if not _is_normal(part, form)]
+    sizes: dict[tuple[Formula, bool], Size] = {}
+    if sum(max(0, _size(p, True, form, sizes)[1] - 2 * len(_leaves(p))) for p in hard) > MAX_GROWTH:
         raise LimitError(
-            f"the {form} of this formula would have more than {MAX_LITERALS:,} literals",
+            f"the {form} of this formula would explode, by more than {MAX_GROWTH:,} literals",
             hint="entails and satisfiable need no normal form",
         )
+    done = {}
+    for part in hard:
+        clock.check()
+        done[part] = _by_sympy(part, form)
+    return (conjoin if conjunctive else disjoin)([done.get(part, part) for part in parts])
+
+
+def _by_sympy(formula: Formula, form: str) -> Formula:
     if formula.depth > MAX_SYMPY_DEPTH:
         raise LimitError(f"a formula to normalize nests at most {MAX_SYMPY_DEPTH} levels deep")
     import sympy
@@ -125,7 +137,7 @@ def _size(formula: Formula, sign: bool, form: str, done: dict[tuple[Formula, boo
                 groups, literals = groups + more, literals + longer
             else:
                 groups, literals = groups * more, literals * more + longer * groups
-            groups, literals = min(groups, MAX_LITERALS + 1), min(literals, MAX_LITERALS + 1)
+            groups, literals = min(groups, _HUGE), min(literals, _HUGE)
         return groups, literals
 
     if isinstance(formula, Not):

@@ -61,14 +61,13 @@ class Reasoner:
         self._solver: Solver | None = None
         self._synced = 0
         self._models: Models | None = None
-        self._impossible: set[int] = set()  # literals that no model has
+        self._impossible: set[int] = set()  # literals that the unguarded clauses rule out
         self._solves = 0
         self._split_at = _SOLVES_BEFORE_SPLITTING
         self._litter = 0
         # A labelled premise is assumed through a guard, so that forgetting it is one clause. When
         # the guards have cost as much as a new solver would, they are made permanent.
         self._guards: dict[int, int] = {}
-        self._guarding: set[int] = set()
         self._rent = 0
         for premise in premises:
             self.add(premise)
@@ -82,7 +81,7 @@ class Reasoner:
         if not premise.serial % 1024:
             self.clock.check()
         if self._models:
-            self._models.restrict(formula)
+            self._models.restrict(premise.serial, formula)
             self._split_at = self._solves + _SOLVES_BEFORE_SPLITTING
         if self._solver:
             self._solver.extend(self._guarded(premise))
@@ -93,9 +92,10 @@ class Reasoner:
         if guard and self._solver:
             self._solver.add([-guard])
         else:
-            self._solver = None
+            self._solver, self._impossible = None, set()
+        if self._models:
+            self._models.release(premise.serial)
         self._rent = 0
-        self._impossible = set()
         self._discard(len(self.clauses.pop(premise.serial)) + len(premise.formula.atoms()))
 
     def _guarded(self, premise: Premise) -> list[list[int]]:
@@ -103,7 +103,6 @@ class Reasoner:
         if premise.label is None:
             return clauses
         guard = self._guards[premise.serial] = self.encoder.fresh()
-        self._guarding.add(guard)
         return [[*clause, -guard] for clause in clauses]
 
     def _discard(self, amount: int) -> None:
@@ -114,17 +113,26 @@ class Reasoner:
 
     def possible(self, formula: Formula, positive: bool = True) -> bool:
         """Whether the premises have a model in which the formula is true (or false)."""
+        literals, rest = self._goal(formula, positive)
+        if not self._impossible.isdisjoint(literals):
+            return False
+        if self._models and self._models.any(literals, rest):
+            return True
+        return self.solve(literals + self.assumptions(rest) if rest else literals)
+
+    def denial(self, formula: Formula) -> list[int]:
+        """Assumptions that make the formula false."""
+        literals, rest = self._goal(formula, False)
+        return literals + self.assumptions(rest)
+
+    def _goal(self, formula: Formula, positive: bool) -> tuple[list[int], list[Signed]]:
         if formula.traits & (QUANTIFIED | NAMED):
             (formula,), _ = self.grounded([(formula, positive)])
             positive = True
         literals: list[int] = []
         rest: list[Signed] = []
         self._split(formula, positive, literals, rest)
-        if not self._impossible.isdisjoint(literals):
-            return False
-        if self._models and self._models.any(literals, rest):
-            return True
-        return self.solve(literals + self.assumptions(rest) if rest else literals)
+        return literals, rest
 
     def _split(self, node: Formula, sign: bool, literals: list[int], rest: list[Signed]) -> None:
         """Part a conjunction into the literals that have variables already, and the rest."""
@@ -185,7 +193,7 @@ class Reasoner:
         if self._guards:
             assumptions = self._with_guards(solver, assumptions)
         if not solver.solve(assumptions):
-            core = [literal for literal in solver.core() if literal not in self._guarding]
+            core = solver.core()
             if len(core) == 1:
                 self._impossible.add(core[0])
             return False
@@ -202,7 +210,7 @@ class Reasoner:
 
     def _find_parts(self, solver: Solver, models: Models) -> None:
         """Split the clauses at the literals that they force, which often frees whole regions."""
-        guards, impossible = list(self._guards.values()), self._impossible
+        guards, impossible = list(self._guards.values()), set(self._impossible)
         for literal in models.unseen()[:_MOST_PROBES]:
             if literal not in impossible and not solver.solve([*guards, literal]):
                 impossible.add(literal)
@@ -215,6 +223,8 @@ class Reasoner:
         )
         size = self.encoder.size
         models.parts = {lit: part.get(abs(lit), abs(lit)) for lit in range(-size, size + 1)}
+        if not guards:
+            self._impossible = impossible
 
     def model(self, assumptions: list[int]) -> list[int]:
         """A model under assumptions that are known to have one."""

@@ -6,7 +6,10 @@ from collections.abc import Iterable, Sequence
 
 from abslogic.formula import Formula
 from abslogic.logic.reasoner import Premise, Reasoner, Signed
+from abslogic.logic.rotation import Rotation
 from abslogic.logic.solver import Solver
+
+_FEW_PREMISES = 30
 
 
 class Selectable:
@@ -39,18 +42,30 @@ class Selectable:
 
     def minimal_conflict(self, core: Iterable[int], goal: Sequence[int] = ()) -> list[int]:
         """A subset-minimal part of selectors that conflict with the goal, by deletion."""
-        doubtful = sorted(set(core) & self.premises.keys())
+        doubtful = dict.fromkeys(sorted(set(core) & self.premises.keys()))
+        units = [[literal] for literal in goal]
         solver = self.solver(doubtful)
-        solver.extend([literal] for literal in goal)
-        needed = []
+        solver.extend(units)
+        rotation = None
+        if len(doubtful) > _FEW_PREMISES:
+            rotation = Rotation([*self.definitions, *units], {s: self.clauses[s] for s in doubtful})
+        needed: set[int] = set()
+        dropped: set[int] = set()
         while doubtful:
-            selector = doubtful.pop()
-            if solver.solve(doubtful):
-                needed.append(selector)
-                solver.add([selector])
+            selector, _ = doubtful.popitem()
+            if solver.solve(list(doubtful)):
+                found = {
+                    selector,
+                    *(rotation.needed(solver.model(), selector, dropped) if rotation else ()),
+                }
+                solver.extend([other] for other in found - needed)
+                needed |= found
             else:
-                doubtful = sorted(solver.core())
-                solver.add([-selector])
+                found = {selector} | doubtful.keys() - set(solver.core())
+                solver.extend([-other] for other in found)
+                dropped |= found
+            for other in found:
+                doubtful.pop(other, None)
         return sorted(needed)
 
 

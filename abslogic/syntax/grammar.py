@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from lark import Lark, UnexpectedToken
-from lark.parsers.lalr_parser_state import ParserState
+from lark import Lark
+from lark.grammar import Rule
+from lark.parsers.lalr_analysis import Shift
 
 from abslogic.syntax.source import Token
 
@@ -30,9 +31,9 @@ class Stuck(Exception):
 
 
 class Grammar:
-    """lark's tables, fed from one regular expression built from the grammar's own terminals.
+    """lark's tables, run on tokens from one regular expression made of the grammar's terminals.
 
-    That is several times quicker than lark's lexers, and no keyword matches part of a name.
+    That is twice as quick as lark's own loop and lexers, and no keyword matches part of a name.
     """
 
     def __init__(
@@ -46,8 +47,19 @@ class Grammar:
         lark = Lark(
             text, parser="lalr", lexer="basic", start=starts, transformer=builder, cache=str(cache)
         )
-        self._configurations = {
-            start: lark.parse_interactive("", start).parser_state.parse_conf for start in starts
+        tables = lark.parse_interactive("", starts[0]).parser_state.parse_conf
+        self._ends = tables.parse_table.end_states
+        self._starts = tables.parse_table.start_states
+        reductions = {
+            rule: _reduction(rule, build)
+            for rule, build in tables.callbacks.items()
+            if isinstance(rule, Rule)
+        }
+        self._actions: dict[Any, dict[str, Any]] = {
+            state: {
+                str(kind): to if act is Shift else reductions[to] for kind, (act, to) in row.items()
+            }
+            for state, row in tables.states.items()
         }
         terminals = sorted(lark.terminals, key=lambda t: (-t.priority, -t.pattern.max_width))
         patterns = {t.name: t.pattern.to_regexp() for t in terminals}
@@ -86,20 +98,37 @@ class Grammar:
         return sorted(word for word, kind in self._keywords.items() if kind in types)
 
     def parse(self, tokens: Sequence[Token], start: str) -> Any:
-        configuration = self._configurations[start]
-        state: Any = ParserState(configuration, None)  # type: ignore[arg-type]
-        actions, stack, feed = configuration.states, state.state_stack, state.feed_token
-        keywords, word = self._keywords, self._word
-        index = 0
-        try:
-            for token in tokens:
-                if token.text in keywords and word not in actions[stack[-1]]:
-                    token = Token(keywords[token.text], token.text, token.start)
-                feed(token)
-                index += 1
-            return feed(_END, True)
-        except UnexpectedToken as error:
-            raise Stuck(index, set(error.expected)) from None
+        actions, keywords, word = self._actions, self._keywords, self._word
+        states: list[Any] = [self._starts[start]]
+        values: list[Any] = []
+        for index, token in enumerate((*tokens, _END)):
+            kind, row = token.type, actions[states[-1]]
+            if token.text in keywords and word not in row:
+                kind = keywords[token.text]
+            while type(action := row.get(kind)) is tuple:
+                size, build, origin = action
+                if build is None:
+                    states.pop()
+                else:
+                    first = len(values) - size
+                    values[first:] = [build(values[first:])]
+                    del states[first + 1 :]
+                states.append(actions[states[-1]][origin])
+                if kind is END and states[-1] == self._ends[start]:
+                    return values[0]
+                row = actions[states[-1]]
+            if action is None:
+                raise Stuck(index, {name for name in row if name.isupper()})
+            states.append(action)
+            values.append(token)
+        raise AssertionError("the end of the input is never shifted")
+
+
+def _reduction(rule: Rule, build: Any) -> tuple[int, Any, str]:
+    """Most reductions pass one value up a level of precedence, and need no call."""
+    first = rule.expansion[0] if len(rule.expansion) == 1 else None
+    passing = first and rule.options.expand1 and not rule.alias and not first.name.startswith("_")
+    return len(rule.expansion), None if passing else build, str(rule.origin.name)
 
 
 _END = Token(END, "", 0)

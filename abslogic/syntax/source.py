@@ -8,6 +8,7 @@ from typing import NamedTuple
 from abslogic.errors import DataError, Error, LimitError, Place, suggest
 
 MAX_SOURCE_BYTES = 256 * 2**20
+MAX_INCLUDE_DEPTH = 50
 
 
 class Token(NamedTuple):
@@ -54,6 +55,19 @@ def decode(name: str, data: bytes) -> Source:
             hint="save it with the encoding UTF-8",
             place=Place.within(name, read, len(read) - 1, len(read)),
         ) from None
+
+
+def check_include(path: Path, within: tuple[Path, ...]) -> tuple[Path, ...]:
+    """The chain of including files with one more, which must not close a cycle."""
+    chain = (*within, path.resolve())
+    if chain[-1] in within:
+        cycle = " -> ".join(file.name for file in chain[within.index(chain[-1]) :])
+        raise Error(
+            f"these files include each other: {cycle}", hint="remove one include", about=Path
+        )
+    if len(within) >= MAX_INCLUDE_DEPTH:
+        raise LimitError(f"includes nest at most {MAX_INCLUDE_DEPTH} deep", about=Path)
+    return chain
 
 
 def unreadable(path: Path, error: Exception) -> DataError:

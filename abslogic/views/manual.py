@@ -18,16 +18,31 @@ _BIRDS = (
     "example bird & ~penguin & flies\nexample bird & penguin & ~flies\nexample ~bird & ~flies\n"
 )
 
+_CLASH = "know rain\nknow rain -> wet\nknow ~wet\n"
+
 ENTRIES = {
     entry.usage.split()[0]: entry
     for entry in [
         Entry("know [LABEL:] F", "add a formula to the knowledge", "know soak: rain -> wet"),
         Entry("forget LABEL", "remove a formula", "know soak: rain -> wet\nforget soak"),
-        Entry('include "FILE"', "run an .abl file", 'include "birds.abl"'),
+        Entry('include "FILE"', "run an .abl file, or read DIMACS or TPTP", 'include "birds.abl"'),
         Entry(
             "entails F [given G, ...]",
             "does F follow, and from what?",
             "know rain -> wet\nentails wet given rain",
+        ),
+        Entry(
+            "follows F [given G, ...]",
+            "does F follow, in spite of contradiction?",
+            "know rain\nknow ~rain\nknow wet\nfollows wet",
+        ),
+        Entry("diagnose [limit N]", "check the knowledge for faults", f"{_CLASH}diagnose"),
+        Entry("conflicts [limit N]", "which formulas contradict each other?", f"{_CLASH}conflicts"),
+        Entry("repairs [limit N]", "which fewest formulas must go?", f"{_CLASH}repairs"),
+        Entry("redundant", "which formulas add nothing?", "know a & b\nknow a | c\nredundant"),
+        Entry("forced", "which literals always hold?", "know a\nknow a -> ~b\nforced"),
+        Entry(
+            'export "FILE"', "write the knowledge as DIMACS or TPTP", 'know a | b\nexport "k.cnf"'
         ),
         Entry("satisfiable [F]", "can the knowledge (and F) be true?", "satisfiable a & ~b"),
         Entry("normalize nnf|cnf|dnf|minimal F", "rewrite a formula", "normalize cnf a & b | c"),

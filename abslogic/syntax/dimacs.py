@@ -1,0 +1,80 @@
+"""Reading DIMACS CNF."""
+
+from __future__ import annotations
+
+import re
+
+from abslogic.errors import ParseError, Place, counted
+from abslogic.formula import Formula, Not, Or, Predicate
+from abslogic.syntax.source import Source
+
+_HEADER = re.compile(r"p\s+cnf\s+([0-9]{1,18})\s+([0-9]{1,18})", re.IGNORECASE)
+_NAME = re.compile(r"c\s+([0-9]{1,18})\$?\s+(.+)")
+_LITERAL = re.compile(r"[-+]?[0-9]{1,18}")
+
+
+def read_dimacs(source: Source) -> list[Formula]:
+    """One formula for each clause. A line `c 7 name` names a variable; the others are x1, x2, ..."""
+    lines = source.text.split("\n")
+
+    def error(message: str, number: int, word: str = "", hint: str = "") -> ParseError:
+        line = lines[number - 1]
+        found = word and re.search(rf"(?<!\S){re.escape(word)}(?!\S)", line)
+        start, width = (found.start(), len(word)) if found else (0, len(line))
+        return ParseError(
+            message, hint=hint, place=Place(source.name, number, start + 1, width, line)
+        )
+
+    names: dict[int, str] = {}
+    clauses: list[list[int]] = [[]]
+    header = variables = announced = 0
+    for number, line in enumerate(map(str.strip, lines), start=1):
+        if not line or line[0] in "cC":
+            if named := _NAME.fullmatch(line):
+                names[int(named[1])] = named[2]
+        elif line[0] == "%":  # SATLIB's files end so
+            break
+        elif not header:
+            problem = _HEADER.fullmatch(line)
+            if not problem:
+                raise error("expected the line: p cnf VARIABLES CLAUSES", number)
+            header, variables, announced = number, int(problem[1]), int(problem[2])
+        else:
+            for word in line.split():
+                if not _LITERAL.fullmatch(word):
+                    raise error(f"expected a literal, not '{word}'", number, word)
+                literal = int(word)
+                if abs(literal) > variables:
+                    raise error(
+                        f"the header allows only {counted(variables, 'variable')}", number, word
+                    )
+                if literal:
+                    clauses[-1].append(literal)
+                else:
+                    clauses.append([])
+    if not header:
+        raise error("there is no line: p cnf VARIABLES CLAUSES", 1)
+    if not clauses[-1]:  # the last clause need not end in 0
+        clauses.pop()
+    if len(clauses) == announced + 1 and not clauses[-1]:  # nor is one more 0 an empty clause
+        clauses.pop()
+    if len(clauses) != announced:
+        message = (
+            f"the header announces {counted(announced, 'clause')}, but there are {len(clauses):,}"
+        )
+        raise error(message, header, hint="the file may be cut short, or a clause may lack its 0")
+    literals = _literals(sorted({abs(literal) for clause in clauses for literal in clause}), names)
+    return [Or(*map(literals.__getitem__, clause)) for clause in clauses]
+
+
+def _literals(variables: list[int], names: dict[int, str]) -> dict[int, Formula]:
+    literals: dict[int, Formula] = {}
+    taken: set[str] = set()
+    for variable in sorted(variables, key=lambda v: v not in names):
+        name = names.get(variable, f"x{variable}")
+        while name in taken:  # two variables must not become one
+            name += f"_{variable}"
+        taken.add(name)
+        literals[variable] = Predicate(name)
+        literals[-variable] = Not(literals[variable])
+    return literals
