@@ -20,6 +20,10 @@ def rule(clause):
     return And(*[atom(-literal) for literal in clause[:-1]]) >> atom(clause[-1])
 
 
+def universal(clause):
+    return Forall("x", rename_terms(rule(clause), {"it": "x"}))
+
+
 def engine_with(clauses):
     engine = abslogic.Engine()
     for clause in clauses:
@@ -127,9 +131,6 @@ def quantified():
     clauses = random_rules(200, 100)
     queries = random_queries(2000, clauses)
     thing = z3.Const("x", z3.DeclareSort("Thing"))
-
-    def universal(clause):
-        return Forall("x", rename_terms(rule(clause), {"it": "x"}))
 
     def in_z3(clause):
         atoms = [z3.Function(f"v{abs(x)}", thing.sort(), z3.BoolSort())(thing) for x in clause]

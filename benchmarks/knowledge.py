@@ -5,7 +5,7 @@ from pathlib import Path
 
 import abslogic
 from abslogic.syntax.tptp import read_tptp
-from benchmarks.entailment import random_rules, rule
+from benchmarks.entailment import random_rules, rule, universal
 from benchmarks.harness import apart, line, outside, timed
 
 
@@ -17,12 +17,14 @@ def included(name):
 
 def loading():
     with tempfile.TemporaryDirectory() as folder:
-        for count in 10_000, 100_000:
+        for count, kind in (10_000, "rules"), (100_000, "rules"), (100_000, "quantified rules"):
             path = Path(folder) / "rules.abl"
-            rules = enumerate(map(rule, random_rules(count, count // 2)))
+            rules = enumerate(
+                map(rule if kind == "rules" else universal, random_rules(count, count // 2))
+            )
             path.write_text("".join(f"know r{n}: {text}\n" for n, text in rules) + "satisfiable")
             seconds, peak = apart(f"import abslogic; abslogic.Engine().include({str(path)!r})")
-            work = f"a process that loads {count:,} rules and asks `satisfiable`"
+            work = f"a process that loads {count:,} {kind} and asks `satisfiable`"
             yield line(work, seconds, note=f"{peak} MB")
 
 

@@ -176,7 +176,7 @@ def _answers(steps: Iterator[Step]) -> list[Answer]:
 def _seldom_collecting() -> Iterator[None]:
     """A large file makes millions of lasting objects, which the collector would keep revisiting."""
     usual = gc.get_threshold()
-    gc.set_threshold(usual[0] and max(usual[0], 50_000), *usual[1:])
+    gc.set_threshold(usual[0] and max(usual[0], 50_000), max(usual[1], 1000), usual[2])
     try:
         yield
     finally:

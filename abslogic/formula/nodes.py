@@ -6,8 +6,8 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from functools import singledispatch
-from typing import Any, ClassVar, NoReturn, Self, cast
-from weakref import WeakValueDictionary
+from typing import Any, ClassVar, NoReturn, Self
+from weakref import ref
 
 from abslogic.errors import Error, LimitError
 from abslogic.formula.values import OPERATORS, Value, canonical
@@ -20,9 +20,23 @@ _FRAMES_PER_LEVEL = 12
 # What occurs anywhere in a formula, so that most walks can be skipped.
 QUANTIFIED, TIMED, VALUED, NAMED = 1, 2, 4, 8
 
-_interned: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+
+class _Entry(ref[Any]):
+    """What a WeakValueDictionary holds, without its Python calls on every lookup."""
+
+    __slots__ = ("key",)
+    key: tuple[Any, ...]
+
+
+_interned: dict[tuple[Any, ...], _Entry] = {}
 _interning = threading.RLock()
 _assign = object.__setattr__
+
+
+def _release(entry: _Entry, table: dict[Any, _Entry] = _interned, lock: Any = _interning) -> None:
+    with lock:  # the defaults outlive the module's names when Python exits
+        if table.get(entry.key) is entry:
+            del table[entry.key]
 
 
 class Formula:
@@ -40,7 +54,8 @@ class Formula:
         cls, labels: tuple[Any, ...], parts: tuple[Formula, ...] = (), traits: int = 0
     ) -> Self:
         key = (cls, parts, *labels)
-        node: Self | None = _interned.get(key)
+        entry = _interned.get(key)
+        node: Self | None = None if entry is None else entry()
         if node is not None:
             return node
         depth = 0
@@ -59,15 +74,21 @@ class Formula:
         if labels:
             for name, label in zip(cls._labels, labels):
                 _assign(node, name, label)
+        entry = _Entry(node, _release)
+        entry.key = key
         with _interning:
-            return _interned.setdefault(key, node)  # type: ignore[no-any-return]
+            rival: Self | None = _interned.setdefault(key, entry)()  # another thread's, if not ours
+            if rival is None:
+                _interned[key] = entry
+        return node if rival is None else rival
 
     def with_parts(self, parts: Iterable[Formula]) -> Formula:
         """The same connective over other parts."""
-        return cast(Formula, cast(Any, type(self))(*self._arguments(tuple(parts))))
+        make: Any = type(self)
+        return make(*self._arguments(tuple(parts)))  # type: ignore[no-any-return]
 
     def _arguments(self, parts: tuple[Formula, ...]) -> tuple[Any, ...]:
-        return (*(getattr(self, name) for name in self._labels), *parts)
+        return (*[getattr(self, name) for name in self._labels], *parts) if self._labels else parts
 
     def walk(self) -> Iterator[Formula]:
         """Each distinct subformula once, from left to right."""
@@ -156,10 +177,10 @@ class Atom(Formula):
     term: str
 
     def replace(self, *, name: str | None = None, term: str | None = None) -> Atom:
-        _, *middle, _ = self._arguments(())
-        make = cast(Any, type(self))
-        name = self.name if name is None else name
-        return cast(Atom, make(name, *middle, self.term if term is None else term))
+        name, term = self.name if name is None else name, self.term if term is None else term
+        middle = [getattr(self, label) for label in self._labels[1:-1]]
+        traits = self.traits & VALUED if term == IT else self.traits | NAMED
+        return self._make((name, *middle, term), (), traits)
 
 
 class Predicate(Atom):

@@ -97,18 +97,20 @@ def folded(formula: Formula, parts: list[Formula]) -> Formula:
 
 def substitute(formula: Formula, replace: Callable[[Formula], Formula | None]) -> Formula:
     """Replace, from the top down, each subformula for which `replace` gives something."""
-    done: dict[Formula, Formula] = {}
+    return _substitute(formula, replace, {})
 
-    def visit(node: Formula) -> Formula:
-        result = done.get(node)
+
+def _substitute(
+    node: Formula, replace: Callable[[Formula], Formula | None], done: dict[Formula, Formula]
+) -> Formula:
+    result = done.get(node)
+    if result is None:
+        result = replace(node)
         if result is None:
-            result = replace(node)
-            if result is None:
-                result = folded(node, [visit(part) for part in node.parts]) if node.parts else node
-            done[node] = result
-        return result
-
-    return visit(formula)
+            parts = [_substitute(part, replace, done) for part in node.parts]
+            result = folded(node, parts) if parts else node
+        done[node] = result
+    return result
 
 
 def map_atoms(formula: Formula, replace: Callable[[Atom], Formula]) -> Formula:

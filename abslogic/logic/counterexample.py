@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 
 from abslogic.formula import And, Atom, Forall, Formula, Iff, Not, Truth, Xor
@@ -96,11 +97,12 @@ def _fewest_witnesses(reasoner: Reasoner, formula: Formula, named: set[str]) -> 
 def _expanded(formula: Formula, domain: list[str]) -> Formula:
     """Each universal as the conjunction of its instances."""
 
+    @cache
     def instances(node: Formula) -> Formula | None:
         if not isinstance(node, Forall):
             return None if node.traits & QUANTIFIED else node
-        body = substitute(node.parts[0], instances)
-        return And(*[rename_terms(body, {ANYONE: term}) for term in domain])
+        copies = [rename_terms(node.parts[0], {ANYONE: term}) for term in domain]
+        return And(*[substitute(copy, instances) for copy in copies])
 
     return substitute(formula, instances)
 

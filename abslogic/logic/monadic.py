@@ -53,6 +53,8 @@ def miniscope(formula: Formula, clock: Clock) -> Formula:
     """An equivalent formula whose quantified parts are closed, each a `forall` over ANYONE."""
     if not formula.traits & QUANTIFIED:
         return formula
+    if isinstance(formula, Forall) and not formula.parts[0].traits & QUANTIFIED:  # a rule
+        return Forall(ANYONE, rename_terms(formula.parts[0], {formula.variable: ANYONE}))
     return _Miniscoper(clock).rewrite(formula, frozenset())
 
 
@@ -124,6 +126,8 @@ def skolemize(formula: Formula, positive: bool, witness: Callable[[], str]) -> F
 
     The result is satisfiable just when the original is, and no `forall` in it is negated.
     """
+    if positive and isinstance(formula, Forall) and not formula.parts[0].traits & QUANTIFIED:
+        return formula
     done: dict[tuple[Formula, bool], Formula] = {}
 
     def visit(node: Formula, sign: bool) -> Formula:

@@ -1,0 +1,66 @@
+"""The manual's examples run, and print what it shows.
+
+In an `abl` block, lines after `>` are typed into one engine for each page, and the rest is output.
+`ABSLOGIC_WRITE_DOCS=1 pytest tests/test_docs.py` writes the output into the pages.
+"""
+
+import doctest
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+
+import abslogic
+from abslogic.syntax.source import Source
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+@pytest.fixture(autouse=True)
+def beside_the_examples(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+@each_page
+def test_transcripts(page):
+    engine, text = abslogic.Engine(), page.read_text(encoding="utf-8")
+
+    def replay(block):
+        lines = []
+        for typed in re.findall(r"(?m)^> (.*)", block[1]):
+            lines.append(f"> {typed}")
+            try:
+                steps = engine.steps(Source.of("<repl>", typed), Path())
+                lines += filter(None, [step.text for step in steps])
+            except abslogic.Error as error:
+                lines.append(str(error))
+        return "```abl\n" + "\n".join(lines) + "\n```"
+
+    replayed = re.sub(r"(?s)```abl\n(.*?)```", replay, text)
+    if os.environ.get("ABSLOGIC_WRITE_DOCS"):
+        page.write_text(replayed, encoding="utf-8")
+    assert replayed == page.read_text(encoding="utf-8")
+    assert not engine.missed
+
+
+@each_page
+def test_python_examples(page):
+    result = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert result.failed == 0
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_docstrings():
+    for module in abslogic.engine, abslogic.syntax.parser:
+        result = doctest.testmod(module)
+        assert (result.failed, result.attempted > 0) == (0, True)
