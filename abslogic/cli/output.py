@@ -46,15 +46,7 @@ class Printer:
             warn(str(Error("this expectation is not met", place=statement.place())))
 
     def _text(self, step: Step) -> None:
-        statement, result = step
-        if (
-            statement.expected is not None
-            and not step.missed
-            and not isinstance(result, Unanswered)
-        ):
-            text = "as expected"
-        else:
-            text = result.text if isinstance(result, Report) else str(result)
+        statement, text = step.statement, step.text
         if text and self._echo:
             said = "\n  ".join(map(printable, statement.text.split("\n")))
             print(f"> {said}\n{text}\n", flush=True)

@@ -48,6 +48,14 @@ class Step(NamedTuple):
     result: Answer | Report
 
     @property
+    def text(self) -> str:
+        """What to show of it, warnings aside."""
+        if isinstance(self.result, Report):
+            return self.result.text
+        met = self.statement.expected is not None and isinstance(self.result, Decision)
+        return "as expected" if met and not self.missed else str(self.result)
+
+    @property
     def missed(self) -> bool:
         """Whether this is an `expect` that was not met."""
         expected, result = self.statement.expected, self.result
