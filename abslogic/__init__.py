@@ -1,5 +1,8 @@
 """Entailment, rule induction, argumentation and probability on one formula AST."""
 
+from importlib import import_module
+from typing import Any
+
 from abslogic.answer import Answer
 from abslogic.engine import Engine
 from abslogic.errors import DataError, Error, LimitError, OutOfTime, ParseError
@@ -10,7 +13,21 @@ from abslogic.syntax.parser import parse
 
 __version__ = "0.1.0"
 
+# These need libraries that are slow to import.
+_LAZY = {
+    "AbstractionClassifier": "abslogic.estimators.abstraction",
+    "read_mnist": "abslogic.data.idx",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'abslogic' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)
+
+
 __all__ = [
+    "AbstractionClassifier",
     "Answer",
     "DataError",
     "Engine",
@@ -23,5 +40,6 @@ __all__ = [
     "Rule",
     "from_sympy",
     "parse",
+    "read_mnist",
     "to_sympy",
 ]

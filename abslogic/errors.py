@@ -105,7 +105,7 @@ def listing(items: Iterable[object], most: int = 8) -> str:
 def counted(number: object, noun: str) -> str:
     """`1 row`, `1,200 rows`."""
     shown = f"{number:,}" if isinstance(number, int) else f"{float(number):,.6g}"  # type: ignore[arg-type]
-    return f"{shown} {noun}{'' if number == 1 else 's'}"
+    return f"{shown} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
 
 
 def printable(text: str) -> str:

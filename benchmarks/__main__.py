@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks import harness
 
-TOPICS = ["startup", "entailment", "knowledge", "probability", "induction"]
+TOPICS = ["startup", "entailment", "knowledge", "probability", "prediction", "induction"]
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 
 

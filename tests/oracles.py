@@ -67,10 +67,10 @@ def holds(node, world):
         return COMPARE[node.operator](world[node.name], node.value)
     if isinstance(node, f.Membership):
         return world[node.name] in node.values
-    return _connect(node, [holds(part, world) for part in node.parts])
+    return connect(node, [holds(part, world) for part in node.parts])
 
 
-def _connect(node, values):
+def connect(node, values):
     match node:
         case f.Not():
             return not values[0]
@@ -100,7 +100,7 @@ def true_in(node, domain, terms):
         return all(cases) if isinstance(node, f.Forall) else any(cases)
     if not node.parts:
         return holds(node, terms.get(getattr(node, "term", None)))
-    return _connect(node, [true_in(part, domain, terms) for part in node.parts])
+    return connect(node, [true_in(part, domain, terms) for part in node.parts])
 
 
 def worlds(knowledge=(), flags="abcd"):

@@ -6,7 +6,7 @@ import pytest
 
 import abslogic
 
-CASES = ["logic", "weather", "unknowns", "contradiction"]
+CASES = ["logic", "weather", "unknowns", "contradiction", "robot", "scenes"]
 
 
 @pytest.mark.parametrize("case", CASES)

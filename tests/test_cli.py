@@ -50,6 +50,7 @@ def test_the_repl_goes_on_after_an_error(cli):
 def test_every_help_example_runs(write):
     write("birds.abl", "know bird")
     write("birds.csv", "name,flies\nopus,no\n")
+    write("walk.csv", "step,room\n1,8\n2,9\n3,8\n4,7\n")
     for keyword, entry in ENTRIES.items():
         engine = abslogic.Engine()
         assert keyword in entry.example

@@ -11,7 +11,7 @@ import pytest
 import abslogic
 from abslogic import parse
 from abslogic.data import bits, evaluator
-from abslogic.formula import And, Iff, Predicate
+from abslogic.formula import TRUE, And, Iff, Predicate
 from abslogic.formula.rewrite import literal
 
 
@@ -25,7 +25,7 @@ def scenario(seed, *, count=14, weighted=False, defined=False):
     knowledge = [generate.formula(chance, 1, with_derived) for _ in range(chance.randrange(3))]
     definition = generate.formula(chance, 1)
     knowledge.append(Iff(Predicate("d"), definition) if defined else definition >> Predicate("d"))
-    knowledge.append(parse("colour = red | colour in {blue, green} | d | ~d"))
+    knowledge.append(parse("colour = red | colour in {blue, green}") | TRUE)  # only names them
     models = oracles.worlds(knowledge)
     rows = generate.rows(chance, count, chance.choice([0, 0.2, 0.5]))
     engine = abslogic.Engine()
@@ -42,7 +42,9 @@ def scenario(seed, *, count=14, weighted=False, defined=False):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_truth_on_rows_is_exact(seed):
-    chance, engine, rows, _, models = scenario(seed, count=150 if seed % 8 == 0 else 14)
+    chance, engine, rows, _, models = scenario(
+        seed, count=150 if seed % 8 == 0 else 14, defined=seed % 3 == 0
+    )
     possible = [oracles.completions(row, models) for row in rows]
     found = engine._examiner().evaluator
     assert found.table.size == len(rows)

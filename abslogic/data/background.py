@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from itertools import count
 from typing import Any
 
 from abslogic.data.spelling import respell_premise
 from abslogic.data.table import Table
 from abslogic.errors import Error
-from abslogic.formula import IT, Atom, Comparison, Forall, Formula, Value
+from abslogic.formula import IT, Atom, Comparison, Forall, Formula, Iff, Predicate, Value
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TRUE
 from abslogic.formula.rewrite import constants, rename_terms
 from abslogic.formula.values import identity, spell_name
@@ -20,12 +22,15 @@ from abslogic.logic.monadic import ANYONE, operands, signed, skolemize
 from abslogic.logic.reasoner import WITNESS, Premise
 from abslogic.logic.vocabulary import Vocabulary, values_of
 
+_DEEPEST_DEFINITION = 40
+
 
 class Background:
     """A snapshot of K for one table.
 
     `constraints` are skolemized formulas that say of `it` exactly what K says. They speak of other
-    individuals too (`entangled`) only where K ties those to `it`, as `p(bob) -> q` does.
+    individuals too (`entangled`) only where K ties those to `it`, as `p(bob) -> q` does. Those that only
+    define an attribute are kept apart as `definitions`, which can be evaluated and need no solving.
     """
 
     def __init__(self, knowledge: Knowledge, table: Table) -> None:
@@ -53,6 +58,25 @@ class Background:
         local = [_about_it(part) for part in parts]
         self.entangled = any(formula is None for formula in local)
         self.constraints = parts if self.entangled else [f for f in local if f not in (None, TRUE)]
+        self.definitions = {} if self.entangled else _definitions(self.constraints, table)
+        defining = set(self.definitions.values())
+        self.constraints = [f for f in self.constraints if f not in defining]
+
+    def body(self, name: str) -> Formula:
+        """What a defined attribute stands for."""
+        left, right = self.definitions[name].parts
+        return right if left is Predicate(name) else left
+
+    def unfold(self, formulas: Iterable[Formula]) -> tuple[list[str], list[Formula]]:
+        """The undefined attributes beneath the formulas, and the definitions that lead to them."""
+        names = list(dict.fromkeys(name for formula in formulas for name in attributes(formula)))
+        seen = set(names)
+        for name in names:  # it grows
+            below = attributes(self.definitions[name]) if name in self.definitions else []
+            names += [other for other in below if other not in seen]
+            seen.update(below)
+        used = [self.definitions[name] for name in names if name in self.definitions]
+        return [name for name in names if name not in self.definitions], used
 
     @cached_property
     def atoms(self) -> dict[str, list[Atom]]:
@@ -84,6 +108,32 @@ class Background:
             k for k in named if not isinstance(k, str) and isinstance(k, int | float) == numeric
         ]
         return atom.name, atom.operator, bisect(sorted(alike), key)
+
+
+def _definitions(constraints: Iterable[Formula], table: Table) -> dict[str, Formula]:
+    """Each `name <-> body` for an attribute that is no column, where no circle results."""
+    stated: dict[str, tuple[Formula, Formula]] = {}
+    for formula in constraints:
+        for head, body in (formula.parts, formula.parts[::-1]) if isinstance(formula, Iff) else ():
+            if (
+                isinstance(head, Predicate)
+                and head.name not in table.columns
+                and head.name not in stated
+            ):
+                stated[head.name] = formula, body
+                break
+    order = TopologicalSorter({name: attributes(body) for name, (_, body) in stated.items()})
+    with suppress(CycleError):  # what depends on a circle just never gets ready
+        order.prepare()
+    depths: dict[str, int] = {}
+    while ready := order.get_ready():
+        for name in stated.keys() & ready:
+            body = stated[name][1]
+            depth = 1 + body.depth + max([depths.get(n, 0) for n in attributes(body)], default=0)
+            if depth <= _DEEPEST_DEFINITION:
+                depths[name] = depth
+        order.done(*ready)
+    return {name: stated[name][0] for name in depths}
 
 
 def _check_examples(premises: Iterable[Premise], table: Table) -> None:

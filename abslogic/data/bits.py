@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Hashable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,11 +13,15 @@ from numpy.typing import NDArray
 Bits: TypeAlias = NDArray[np.uint64]
 Array: TypeAlias = NDArray[Any]
 
+PROCESSORS = (
+    len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+)
 CACHE_BYTES = 256 * 2**20
 _ENTRY_BYTES = 1024  # a key, its formula and an array header
 # Work goes in blocks that fit in the processor's cache. Fresh memory costs more than the work.
 _BLOCK = 2**18
 _BLOCK_WORDS = 2**15
+_THREADED_BYTES = 2**24
 
 
 def empty(size: int) -> Bits:
@@ -33,9 +39,18 @@ def pack(cells: Array, test: Callable[[Array], Array] = np.asarray) -> Bits:
     """The rows whose cells pass the test (by default, are true)."""
     bits = empty(len(cells))
     octets = bits.view(np.uint8)
-    for start in range(0, len(cells), _BLOCK):
-        packed = np.packbits(test(cells[start : start + _BLOCK]), bitorder="little")
-        octets[start // 8 : start // 8 + len(packed)] = packed
+
+    def fill(starts: range) -> None:
+        for start in starts:
+            packed = np.packbits(test(cells[start : start + _BLOCK]), bitorder="little")
+            octets[start // 8 : start // 8 + len(packed)] = packed
+
+    starts = range(0, len(cells), _BLOCK)
+    if cells.nbytes < _THREADED_BYTES:
+        fill(starts)
+    else:
+        with ThreadPoolExecutor(PROCESSORS) as pool:
+            list(pool.map(fill, [starts[first::PROCESSORS] for first in range(PROCESSORS)]))
     return bits
 
 
@@ -90,6 +105,22 @@ def has(bits: Bits, row: int) -> bool:
 def at(bits: Bits, rows: Array) -> NDArray[np.bool_]:
     """Whether each of the rows is in the set."""
     return (bits.view(np.uint8)[rows >> 3] >> (rows & 7).astype(np.uint8) & 1).view(np.bool_)  # type: ignore[no-any-return]
+
+
+def shift(bits: Bits, steps: int) -> Bits:
+    """Row i of the result is row i + steps."""
+    words, offset = divmod(steps, 64)
+    later, found = bits[words:], np.zeros_like(bits)
+    np.right_shift(later, np.uint64(offset), out=found[: len(later)])
+    if offset and len(later) > 1:
+        found[: len(later) - 1] |= later[1:] << np.uint64(64 - offset)
+    return found
+
+
+def join(first: Bits, size: int, second: Bits, more: int) -> Bits:
+    """The `size` rows of one set followed by the `more` of another."""
+    tail = np.concatenate([unpack(first[size // 64 :], size % 64), unpack(second, more)])
+    return np.concatenate([first[: size // 64], pack(tail)])
 
 
 def to_int(bits: Bits) -> int:

@@ -77,7 +77,10 @@ class Column:
         return None if self.known is None else mask(self.is_known()[rows])
 
     def _known_with(self, other: Column) -> Bits | None:
-        return mask(np.concatenate([self.is_known(), other.is_known()]))
+        if self.known is None and other.known is None:
+            return None
+        first, second = (bits.full(c.size) if c.known is None else c.known for c in (self, other))
+        return bits.join(first, self.size, second, other.size)
 
 
 def mask(known: Array) -> Bits | None:
@@ -111,8 +114,9 @@ class YesNoColumn(Column):
         return replace(self, size=len(rows), known=self._known_in(rows), true=true)
 
     def join(self, other: Self) -> Self:
-        true = np.concatenate([bits.unpack(c.true, c.size) for c in (self, other)])
-        return replace(self, size=len(true), known=self._known_with(other), true=bits.pack(true))
+        true = bits.join(self.true, self.size, other.true, other.size)
+        size, spelling = self.size + other.size, self.spelling or other.spelling
+        return replace(self, size=size, known=self._known_with(other), true=true, spelling=spelling)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -190,6 +194,12 @@ class TextColumn(Column):
         return replace(self, **_sliced(self._numbers()[rows], len(self.values)))
 
     def join(self, other: Self) -> Self:
+        if self.index.keys() >= set(other.values):  # then this column's bits stay as they are
+            numbers = np.array([0, *[self.index[value] + 1 for value in other.values]])
+            added = _sliced(numbers[other._numbers()], len(self.values))["planes"]
+            planes = [bits.join(a, self.size, b, other.size) for a, b in zip(self.planes, added)]
+            size, known = self.size + other.size, self._known_with(other)
+            return replace(self, size=size, known=known, planes=planes)
         later = other._numbers().astype(np.int32) + len(self.values) + 1
         values = [None, *self.values, None, *other.values]
         return self.of(np.concatenate([self._numbers(), later]), values, doubt=self.doubt)

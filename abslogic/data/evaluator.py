@@ -11,13 +11,13 @@ from abslogic.data import bits
 from abslogic.data.background import Background
 from abslogic.data.bits import Array, Bits
 from abslogic.data.table import Table
-from abslogic.formula import And, Atom, Comparison, Formula, Iff, Not, Predicate, Truth, Xor
+from abslogic.formula import And, Atom, Comparison, Formula, Iff, Not, Or, Predicate, Truth, Xor
 from abslogic.formula.kleene import kleene
 from abslogic.formula.rewrite import attributes, literal, negate
 from abslogic.formula.values import identity
 from abslogic.logic.batch import Batch, Outcome
 from abslogic.logic.components import components
-from abslogic.logic.monadic import operands
+from abslogic.logic.monadic import operands, signed
 
 _BLOCK_WORDS = 2**13  # rows solved together; their columns stay in the processor's cache
 
@@ -36,8 +36,8 @@ class Evaluator:
         self.table = table
         self.background = background
         self.hidden = hidden
-        self.nothing = bits.empty(table.size)
-        self._token = object()  # sets this K's entries apart in the table's cache
+        self.nothing = table.nothing
+        self.token: Hashable = object()  # sets this K's entries apart in the table's cache
         self._surveyed: dict[str, Bits] = {}
         self._hiding: dict[str, Evaluator] = {}
 
@@ -57,8 +57,16 @@ class Evaluator:
     @cached_property
     def _groups(self) -> tuple[dict[str, str], dict[str | None, list[Formula]]]:
         """Open attributes that K links, under one name; and the constraints on each such group."""
-        constraints, entangled = self.background.constraints, self.background.entangled
-        linked = [[n for n in attributes(f) if entangled or self.is_open(n)] for f in constraints]
+        background = self.background
+        constraints = background.constraints
+        linked = [
+            [
+                name
+                for name in background.unfold([f])[0]
+                if background.entangled or self.is_open(name)
+            ]
+            for f in constraints
+        ]
         group = components(linked)
         members: dict[str | None, list[Formula]] = {}
         for formula, names in zip(constraints, linked):
@@ -67,14 +75,14 @@ class Evaluator:
 
     def links(self, formula: Formula) -> set[Hashable]:
         """The groups of unknowns on which the formula can depend."""
-        group = self._groups[0]
-        return {group.get(name, name) for name in attributes(formula) if self.is_open(name)}
+        group, names = self._groups[0], self.background.unfold([formula])[0]
+        return {group.get(name, name) for name in names if self.is_open(name)}
 
     def sources(self, names: Iterable[str]) -> list[str]:
         """The columns that bear on some attributes: their own, or those that K derives them from."""
         found: list[str] = []
         for name in names:
-            constraints = [] if self.has_cells(name) else self._constraints(Predicate(name))
+            constraints = [] if self.has_cells(name) else self.constraints(Predicate(name))
             found += [name, *[other for formula in constraints for other in attributes(formula)]]
         return [name for name in dict.fromkeys(found) if self.has_cells(name)]
 
@@ -110,7 +118,7 @@ class Evaluator:
         links = [self.links(part) for part in parts]
         if sum(map(len, links)) == len(set().union(*links)):
             return found
-        exact = self.table.cache.get((self._token, formula, positive))
+        exact = self.table.cache.get((self.token, formula, positive))
         if exact is None:
             if isinstance(formula, Iff | Xor):
                 opposite = kleene(formula, both)[positive]
@@ -118,7 +126,7 @@ class Evaluator:
                 opposite = self._where(formula, not positive, memo)
             undecided = self.table.everything & ~(found | opposite)
             exact = found | self._entailed(formula, positive, undecided)
-            self.table.cache.keep((self._token, formula, positive), exact)
+            self.table.cache.keep((self.token, formula, positive), exact)
         return exact
 
     def cells(self, atom: Atom, positive: bool) -> Bits:
@@ -126,12 +134,17 @@ class Evaluator:
         return self.table.where(atom, positive) if self.has_cells(atom.name) else self.nothing
 
     def _atom(self, atom: Atom, positive: bool) -> Bits:
+        if atom.name in self.background.definitions:
+            known = self.table.cache.get((self.token, atom, positive))
+            if known is None:
+                known = self.where(self.background.body(atom.name), positive)
+            return self.table.cache.keep((self.token, atom, positive), known)
         found = self.cells(atom, positive)
         if atom.name not in self._groups[0] or not self.is_open(atom.name):
             return found
         if isinstance(atom, Comparison) and atom.operator in ("!=", ">", ">="):
             atom, positive = negate(atom), not positive  # type: ignore[assignment]
-        cache, key = self.table.cache, (self._token, self.background.region(atom), positive)
+        cache, key = self.table.cache, (self.token, self.background.region(atom), positive)
         derived = cache.get(key)
         if derived is None:
             self._survey(self._groups[0][atom.name])
@@ -145,34 +158,52 @@ class Evaluator:
         everything = self.table.everything
         return everything ^ self.table.known(name) if self.has_cells(name) else everything
 
-    def _constraints(self, formula: Formula) -> list[Formula]:
-        members = self._groups[1]
-        return [
-            f for group in sorted(map(str, self.links(formula))) for f in members.get(group, [])
-        ]
+    def constraints(self, formula: Formula) -> list[Formula]:
+        """The part of K that can bear on the formula."""
+        members, groups = self._groups[1], sorted(map(str, self.links(formula)))
+        found = [constraint for group in groups for constraint in members.get(group, [])]
+        return found + self.background.unfold([formula, *found])[1]
 
     def _entailed(self, formula: Formula, positive: bool, rows: Bits) -> Bits:
         """Those of the rows that have no completion in which the formula is otherwise."""
         if not bits.some(rows):
             return rows
-        batch = self._batch(formula, Not(formula) if positive else formula)
+        batch, described = self._batch(
+            [*self.constraints(formula), Not(formula) if positive else formula]
+        )
         found = rows.copy()
-        for block, outcome in self._solved(batch, rows):
+        for block, outcome in self._solved(batch, described, rows):
             found[block] ^= bits.from_int(outcome.satisfiable, len(found[block]))
         return found
 
-    def _batch(self, formula: Formula, goal: Formula) -> Batch:
-        return Batch([*self._constraints(formula), goal], self.background.clock)
+    def _batch(self, formulas: list[Formula]) -> tuple[Batch, dict[int, Bits]]:
+        """The formulas as clauses, and for each literal the rows whose cells make it true."""
+        settled: dict[Atom, Formula] = {}
 
-    def _solved(
-        self, batch: Batch, rows: Bits, descents: int = 0
-    ) -> Iterator[tuple[slice, Outcome]]:
+        def shortened(formula: Formula) -> Formula:
+            # The disjuncts that every row settles are one variable to the solver.
+            parts = [signed(*part) for part in operands(formula, True, conjunctive=False)]
+            closed = [part for part in parts if not self.links(part)]
+            if self.background.entangled or not closed:
+                return formula
+            name = Predicate(f"\0{len(settled)}")
+            settled[name] = Or(*closed)
+            return Or(name, *[part for part in parts if part not in closed])
+
+        batch = Batch([shortened(formula) for formula in formulas], self.background.clock)
         described = {
-            sign * variable: self.cells(atom, sign > 0)
+            sign * variable: self.where(settled[atom], sign > 0)
+            if atom in settled
+            else self.cells(atom, sign > 0)
             for atom, variable in batch.atoms.items()
-            if self.has_cells(atom.name)
+            if atom in settled or self.has_cells(atom.name)
             for sign in (1, -1)
         }
+        return batch, described
+
+    def _solved(
+        self, batch: Batch, described: dict[int, Bits], rows: Bits, descents: int = 0
+    ) -> Iterator[tuple[slice, Outcome]]:
         for start in range(0, len(rows), _BLOCK_WORDS):
             block = slice(start, start + _BLOCK_WORDS)
             if cases := bits.to_int(rows[block]):
@@ -182,11 +213,12 @@ class Evaluator:
     def _survey(self, group: str) -> Bits:
         """The rows that fit a group's constraints. Finding them bounds each of its literals."""
         if group not in self._surveyed:
-            batch = Batch(self._groups[1][group], self.background.clock)
+            members = self._groups[1][group]
+            batch, described = self._batch(members + self.background.unfold(members)[1])
             literals = {
-                (self._token, self.background.region(atom), sign > 0): sign * variable
+                (self.token, self.background.region(atom), sign > 0): sign * variable
                 for atom, variable in batch.atoms.items()
-                if self.is_open(atom.name)
+                if self._groups[0].get(atom.name) == group and self.is_open(atom.name)
                 for sign in (1, -1)
             }
             room = bits.CACHE_BYTES // (4 * self.nothing.nbytes + 4096)
@@ -194,7 +226,7 @@ class Evaluator:
                 key: (self.nothing.copy(), self.nothing.copy()) for key in islice(literals, room)
             }
             fitting = self.nothing.copy()
-            for block, outcome in self._solved(batch, self.table.everything, descents=2):
+            for block, outcome in self._solved(batch, described, self.table.everything, descents=2):
                 words = len(fitting[block])
                 fitting[block] = bits.from_int(outcome.satisfiable, words)
                 for key, (least, most) in bounds.items():

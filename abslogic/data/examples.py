@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import replace
 
-import numpy as np
-
+from abslogic.data.arranging import concatenate
 from abslogic.data.background import Background
-from abslogic.data.columns import Column, blank, convert, from_cells
+from abslogic.data.columns import from_cells
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.questions import Examiner
 from abslogic.data.spelling import respell
@@ -90,6 +88,8 @@ class Sheet:
         sheet = copy(self)
         sheet.size, sheet._kinds, sheet._added = self.size + 1, kinds, (self, (label, cells))
         sheet._table = sheet._examiner = None
+        if self.loaded.roles.keys() & {"time", "scene"}:
+            sheet.table  # noqa: B018  a row that has no place is an error now
         return sheet
 
     @property
@@ -114,21 +114,9 @@ class Sheet:
 
 def append(table: Table, examples: Sequence[Example], kinds: Mapping[str, str]) -> Table:
     """The table with more rows. `kinds` gives the type of each column that they mention."""
-    columns: dict[str, Column] = {}
-    for name in {**table.columns, **kinds}:
-        old = table.columns.get(name)
-        kind = kinds[name] if name in kinds else table.columns[name].kind
-        new = from_cells(kind, [cells.get(name) for _, cells in examples])
-        if table.size:
-            new = (blank(kind, table.size) if old is None else convert(old, kind)).join(new)
-        columns[name] = new
-    last = table.size if table.numbers is None else int(table.numbers.max(initial=0))
-    added = np.arange(last + 1, last + 1 + len(examples))
-    labels = {int(n): label for n, (label, _) in zip(added, examples) if label is not None}
-    return replace(
-        table,
-        columns=columns,
-        size=table.size + len(examples),
-        numbers=None if table.numbers is None else np.concatenate([table.numbers, added]),
-        examples={**table.examples, **labels},
-    )
+    columns = {
+        name: from_cells(kind, [cells.get(name) for _, cells in examples])
+        for name, kind in kinds.items()
+    }
+    labels = {n: label for n, (label, _) in enumerate(examples, start=1) if label is not None}
+    return concatenate([table, Table(table.name, columns, len(examples), examples=labels)])

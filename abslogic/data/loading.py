@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from abslogic.data.arranging import arrange
 from abslogic.data.cells import Reading, Texts, typed_column
 from abslogic.data.columns import Column
 from abslogic.data.readers import Raw
@@ -18,7 +19,7 @@ from abslogic.errors import DataError, LimitError, counted, listing, suggest
 from abslogic.formula.values import DATE, NUMBER, TEXT, spell_name
 
 MAX_COLUMNS = 100_000
-ROLES = ("id", "weight")
+ROLES = ("id", "weight", "time", "sequence", "scene")
 _THREADED_CELLS = 500_000
 
 
@@ -28,6 +29,10 @@ class Options:
 
     id: str | None = None
     weight: str | None = None
+    time: str | None = None
+    sequence: str | None = None
+    scene: str | None = None
+    cyclic: bool = False
     ignore: Sequence[str] = ()
     text: Sequence[str] = ()
     number: Sequence[str] = ()
@@ -111,9 +116,9 @@ def build(name: str, raw: Raw, options: Options) -> tuple[Table, list[str]]:
     for key, title in zip(names, titles):
         if not title and key in columns and columns[key].unknowns == size:
             del columns[key]  # left by a separator at the end of each line
-    table = Table(name, columns, size, options.roles)
+    table = Table(name, columns, size, options.roles, cyclic=options.cyclic)
     table.weights  # noqa: B018  a bad weight is an error now, not at the first query
-    return table, notes
+    return arrange(table), notes
 
 
 def _check_names(names: list[str], options: Options) -> None:

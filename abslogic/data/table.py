@@ -11,6 +11,7 @@ import numpy as np
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
 from abslogic.data.columns import Cell, Column
+from abslogic.data.timeline import Timeline
 from abslogic.data.weights import Weights
 from abslogic.errors import Error, listing, suggest
 from abslogic.formula import Atom, Comparison
@@ -47,6 +48,9 @@ class Table:
     roles: Mapping[str, str] = field(default_factory=dict)
     numbers: Array | None = None
     examples: Mapping[int, str] = field(default_factory=dict)
+    cyclic: bool = False
+    timeline: Timeline | None = None
+    is_part: bool = False  # whether rows were dropped from it
 
     @cached_property
     def cache(self) -> bits.Cache:
@@ -55,6 +59,15 @@ class Table:
     @cached_property
     def everything(self) -> Bits:
         return bits.full(self.size)
+
+    @cached_property
+    def nothing(self) -> Bits:
+        return bits.empty(self.size)
+
+    @cached_property
+    def scene_starts(self) -> Array:
+        codes = self.columns[self.roles["scene"]].levels()[0]
+        return np.flatnonzero(np.append(True, codes[1:] != codes[:-1])[: self.size])
 
     @cached_property
     def weights(self) -> Weights | None:
@@ -125,7 +138,15 @@ class Table:
     def take(self, rows: Array, name: str) -> Table:
         columns = {key: column.take(rows) for key, column in self.columns.items()}
         numbers = rows + 1 if self.numbers is None else self.numbers[rows]
-        return replace(self, name=name, columns=columns, size=len(rows), numbers=numbers)
+        return replace(
+            self,
+            name=name,
+            columns=columns,
+            size=len(rows),
+            numbers=numbers,
+            timeline=self.timeline and self.timeline.take(rows),
+            is_part=self.is_part or len(rows) < self.size,
+        )
 
     def rows(self, indices: Array, columns: Iterable[str] | None = None) -> list[Row]:
         """The rows at these indices, with all their cells or those of some columns."""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from abslogic.answer import Report
-from abslogic.engine.files import as_path, by_suffix, write_text
+from abslogic.answer import Answer, Report
+from abslogic.engine.files import as_path, by_suffix, replacing, write_text
 from abslogic.engine.state import State
 from abslogic.errors import counted
 
@@ -21,3 +21,12 @@ class Exports(State):
             premises = self._knowledge.ledger.at()
             write_text(target, by_suffix(target, formats, "the knowledge")(premises, self._clock))
         return Report(f"wrote {counted(len(premises), 'formula')} to {target}")
+
+    def plot(self, path: str | os.PathLike[str], answer: Answer | None = None) -> Report:
+        """Draw an answer, by default the last one, as PNG, SVG or PDF."""
+        from abslogic.views import plots
+
+        target, subject = as_path(path), self._about(answer, "plot")
+        with self._clock, replacing(target) as draft:
+            plots.save(subject, draft, by_suffix(target, plots.FORMATS, "a picture"))
+        return Report(f"wrote {target}")

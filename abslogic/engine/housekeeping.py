@@ -17,12 +17,6 @@ class Housekeeping(State):
         """Explain an answer, by default the last one."""
         return Explanation(self._about(answer, "why"))
 
-    def _about(self, answer: Answer | None, keyword: str) -> Answer:
-        answer = self._last if answer is None else answer
-        if answer is None:
-            raise Error(f"{keyword} follows a query, and there is no answer yet")
-        return answer
-
     def undo(self) -> Report:
         """Take back the last statement that changed something."""
         with self._clock:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from abslogic.engine.state import State, Text, as_formula, change, query
-from abslogic.formula import Formula, Predicate
+from abslogic.formula import Formula
 from abslogic.formula.rules import Rule
 
 if TYPE_CHECKING:
@@ -18,12 +18,6 @@ def as_rule(rule: Text | Rule) -> Formula:
 
 
 class InductionStatements(State):
-    def _target(self, target: Text, table: str | None = None) -> Formula:
-        """In Python a column's name needs no backticks."""
-        if isinstance(target, str) and target in self._sheet(table).table.columns:
-            return Predicate(target)
-        return as_formula(target)
-
     @query
     def covers(self, rule: Text | Rule) -> Coverage:
         """How many positive and negative rows a rule covers."""

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from abslogic.engine.state import State, Text, Texts, as_formula, as_formulas, query
+from abslogic.engine.state import State, Text, Texts, as_formula, as_formulas, query, whole_number
+from abslogic.errors import Error
+from abslogic.formula import IT, At, Predicate
 from abslogic.syntax.parser import parse_outcome
 
 if TYPE_CHECKING:
+    from abslogic.probability.calibration import Calibration
     from abslogic.probability.distribution import Distribution
+    from abslogic.probability.paths import Path
     from abslogic.probability.probability import Probability
 
 
@@ -25,10 +30,43 @@ class ProbabilityStatements(State):
 
     @query
     def distribution(
-        self, column: str, given: Texts | None = None, mu: object = None
+        self,
+        column: Text,
+        given: Texts | None = None,
+        mu: object = None,
     ) -> Distribution:
-        """The probability of each value of a column."""
+        """The probability of each value of a column: `"room"`, or `"room@3"` at a time."""
         from abslogic.probability.distribution import distribution
         from abslogic.probability.tally import read_mu
 
-        return distribution(self._examiner(), column, None, as_formulas(given), read_mu(mu))
+        name, time = self._column(column)
+        return distribution(self._examiner(), name, time, as_formulas(given), read_mu(mu))
+
+    @query
+    def path(
+        self, column: Text, first: int, last: int, given: Texts | None = None, mu: object = None
+    ) -> Path:
+        """The most probable run of a column's values from one time to another."""
+        from abslogic.probability.paths import path
+        from abslogic.probability.tally import read_mu
+
+        times = range(whole_number("a time", first), whole_number("a time", last) + 1)
+        if not times:
+            raise Error(f"time {last} comes before time {first}", about=last)
+        name = self._column(column)[0]
+        return path(self._examiner(), name, times, as_formulas(given), read_mu(mu))
+
+    @query
+    def calibrate(self, column: str, given: Sequence[str] | None = None) -> Calibration:
+        """The mu that best predicts a column from the given ones, by leave-one-out likelihood."""
+        from abslogic.probability.calibration import calibrate
+
+        return calibrate(self._examiner(), column, [given] if isinstance(given, str) else given)
+
+    def _column(self, column: Text) -> tuple[str, int | None]:
+        named, time = self._target(column), None
+        if isinstance(named, At):
+            time, named = named.time, named.parts[0]
+        if not isinstance(named, Predicate) or named.term != IT:
+            raise Error(f"expected a column, not {named}", hint="a formula's chance is its prob")
+        return named.name, time

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
 from abslogic.answer import Answer
 from abslogic.clock import Clock
 from abslogic.errors import Error, Place, listing, suggest
-from abslogic.formula import Formula
+from abslogic.formula import Formula, Predicate
 from abslogic.formula.values import spell_name
 from abslogic.logic.knowledge import Knowledge
 from abslogic.syntax.parser import parse, parse_list
@@ -62,6 +62,18 @@ class State:
         if name is None:
             raise Error("there is no table yet", hint='load "FILE", or type a row: example a & ~b')
         return look_up("table", name, self._sheets)
+
+    def _about(self, answer: Answer | None, keyword: str) -> Answer:
+        answer = self._last if answer is None else answer
+        if answer is None:
+            raise Error(f"{keyword} follows a query, and there is no answer yet")
+        return answer
+
+    def _target(self, target: Text, table: str | None = None) -> Formula:
+        """A formula or a column. In Python, a column's name needs no backticks."""
+        if isinstance(target, str) and target in self._sheet(table).table.columns:
+            return Predicate(target)
+        return as_formula(target)
 
     def _examiner(self, name: str | None = None) -> Examiner:
         """A table, ready for a query."""

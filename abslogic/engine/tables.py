@@ -24,11 +24,15 @@ class TableStatements(State):
         self._current = sheet.loaded.name
 
     @change
-    def load(self, source: Any, name: str | None = None, **options: Any) -> Report:
+    def load(
+        self, source: Any, name: str | None = None, *, into: str | None = None, **options: Any
+    ) -> Report:
         """Read a table from a path, or a pandas, Polars or Arrow frame, and make it current.
 
         The options are those of the statement: `id="key"`, `ignore=["notes"]` and so on.
+        With `into`, the rows are added to that table.
         """
+        from abslogic.data.arranging import concatenate
         from abslogic.data.examples import Sheet
         from abslogic.data.loading import Options, build
         from abslogic.data.readers import read_file, read_frame
@@ -42,6 +46,8 @@ class TableStatements(State):
         else:
             raw, default = read_frame(source), "data"
         table, notes = build(name or default, raw, settings)
+        if into is not None:
+            table = concatenate([self._sheet(into).table, table])
         sure = {key: column for key, column in table.columns.items() if not column.doubt}
         if not sure.keys().isdisjoint(self._knowledge.vocabulary.kinds):
             for premise in self._knowledge.ledger.entries.values():

@@ -10,6 +10,7 @@ from abslogic.formula.nodes import (
     NAMED,
     TRUE,
     And,
+    At,
     Atom,
     Comparison,
     Formula,
@@ -81,7 +82,7 @@ def disjoin(parts: Iterable[Formula]) -> Formula:
 
 def folded(formula: Formula, parts: list[Formula]) -> Formula:
     """`formula.with_parts(parts)`, with the constants among them folded away."""
-    if TRUE not in parts and FALSE not in parts:
+    if (TRUE not in parts and FALSE not in parts) or isinstance(formula, At):
         return formula.with_parts(parts)
     if isinstance(formula, And):
         return conjoin(parts)

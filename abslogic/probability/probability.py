@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -12,8 +13,8 @@ from abslogic.data import bits
 from abslogic.data.bits import Bits
 from abslogic.data.questions import Examiner
 from abslogic.formula import Formula
-from abslogic.probability.query import Inference, prepare
-from abslogic.probability.tally import Mu
+from abslogic.probability.query import Inference, Query, prepare
+from abslogic.probability.tally import Mu, Tally
 
 
 def exact_text(exact: Any) -> str | None:
@@ -44,6 +45,10 @@ class Probability(Inference):
         low, high = (self.tally.counting_unknown_as(i).probability(self.asked.mu) for i in (1, 0))
         return None if low is None else (float(low), float(high))
 
+    def whole_tally(self) -> Tally:
+        """The tally at every v, from which the answer at any mu follows."""
+        return _tally(replace(self.asked, mu="symbolic"))
+
     def to_dict(self, **given: Any) -> dict[str, Any]:
         return super().to_dict(exact=exact_text(self.exact))
 
@@ -64,6 +69,10 @@ def probability(
     examiner: Examiner, formula: Formula, given: Sequence[Formula], mu: Mu
 ) -> Probability:
     query = prepare(examiner, [formula], given, mu)
+    return Probability(query, _tally(query))
+
+
+def _tally(query: Query) -> Tally:
     space, (outcome,) = query.space, query.outcomes
     true = space.where(outcome)
     false = None if space.is_total(outcome) else space.where(outcome, False)
@@ -74,4 +83,4 @@ def probability(
         no = whole - yes if false is None else weigh(data, false)
         return yes, no, whole - yes - no
 
-    return Probability(query, query.tally(count))
+    return query.tally(count)

@@ -19,8 +19,10 @@ from abslogic.formula import Atom, Comparison, Formula
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.values import spell_name
+from abslogic.probability.scenes import Scenes
 from abslogic.probability.spaces import Rows
 from abslogic.probability.tally import Mu, Tally, by_misses, is_sharp
+from abslogic.probability.time import Stretches
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,16 @@ class Query:
 
 
 def prepare(
-    examiner: Examiner, outcomes: Sequence[Formula], given: Sequence[Formula], mu: Mu
+    examiner: Examiner,
+    outcomes: Sequence[Formula],
+    given: Sequence[Formula],
+    mu: Mu,
+    length: int | None = None,
 ) -> Query:
+    """`length` is a time that the query speaks of beside those in its formulas."""
     asked = [examiner.check(formula) for formula in outcomes]
     evidence = [examiner.check(formula) for formula in given]
-    space = _space(examiner, [*outcomes, *given])
+    space = _space(examiner, [*outcomes, *given], length)
     unseen: list[Comparison] = []
     for checked in (*asked, *evidence):
         if checked.unseen and mu is None:
@@ -65,18 +72,21 @@ def prepare(
     return Query(space, formulas[0], formulas[1], mu, tuple(dict.fromkeys(unseen)))
 
 
-def _space(examiner: Examiner, formulas: Sequence[Formula]) -> Rows:
+def _space(examiner: Examiner, formulas: Sequence[Formula], length: int | None) -> Rows:
     traits = 0
     for formula in formulas:
         traits |= formula.traits
+    timed = traits & TIMED or length is not None
+    if "scene" in examiner.table.roles and not timed:
+        return Scenes(examiner.evaluator)
     if traits & (QUANTIFIED | NAMED):
         raise Error(
             "a quantifier or an individual has no meaning here, where each datum is one row",
             hint="for a rule's probability write: prob flies given bird; "
             "to make a group of rows one datum, load with: scene COLUMN",
         )
-    if traits & TIMED:
-        raise Error("this table has no time column", about="@")
+    if timed:
+        return Stretches(examiner.evaluator, formulas, length or 1)
     return Rows(examiner.evaluator)
 
 
@@ -125,7 +135,7 @@ class Inference(Answer):
     @property
     def rows(self) -> int | float:
         """How many data the answer rests on."""
-        levels = self.tally.weights(self._numeric_mu)
+        levels = self.tally.levels(self.asked.mu)
         return self.asked.space.table.amount(sum(sum(self.tally.counts[v][:-1]) for v in levels))
 
     @cached_property

@@ -92,16 +92,20 @@ class Tally:
         """The smallest v among the data with a known outcome."""
         return next((v for v, outcomes in self.counts.items() if any(outcomes[:-1])), None)
 
-    def weights(self, mu: Mu) -> dict[int, Any]:
-        """The weight of one datum at each v, up to a common factor. Empty if undefined."""
+    def levels(self, mu: Mu) -> list[int]:
+        """The values of v that have weight. There are none where the answer is undefined."""
         least = self.missed
         if least is None or (mu == 1 and least) or (mu is None and 0 < self.evidence == least):
-            return {}
+            return []
+        return [least] if is_sharp(mu) else [v for v, n in self.counts.items() if any(n[:-1])]
+
+    def weights(self, mu: Mu) -> dict[int, Any]:
+        """The weight of one datum at each of those, up to a common factor."""
+        levels = self.levels(mu)
         if is_sharp(mu):
-            return {least: 1}
-        levels = [v for v, outcomes in self.counts.items() if any(outcomes[:-1])]
+            return dict.fromkeys(levels, 1)
         hit, miss = _odds(mu)
-        return {v: hit ** (levels[-1] - v) * miss ** (v - least) for v in levels}
+        return {v: hit ** (levels[-1] - v) * miss ** (v - levels[0]) for v in levels}
 
     def shares(self, mu: Mu) -> list[Any] | None:
         """Each known outcome's share of the weight."""
@@ -120,7 +124,7 @@ class Tally:
             return shares and shares[0]
         hit, miss = _odds(mu)
         noisy = (hit * shares[0] + miss * shares[1]) / (hit + miss)
-        return noisy.together() if mu == "symbolic" else noisy
+        return _tidy(noisy) if mu == "symbolic" else noisy
 
     def counting_unknown_as(self, outcome: int) -> Tally:
         moved = {
@@ -148,5 +152,13 @@ def _total(terms: Sequence[Any], mu: Mu) -> Any:
     return sympy.Add(*terms)  # adding one at a time is quadratic
 
 
+def _tidy(expression: Any) -> Any:
+    """In lowest terms, unless that would turn a short sum of high powers into a long one."""
+    import sympy
+
+    degree = max((abs(power.exp) for power in expression.atoms(sympy.Pow)), default=1)
+    return sympy.factor(sympy.cancel(expression)) if degree <= 12 else expression
+
+
 def _ratio(part: Any, whole: Any, mu: Mu) -> Any:
-    return part / whole if mu == "symbolic" else Fraction(part, whole)
+    return _tidy(part / whole) if mu == "symbolic" else Fraction(part, whole)

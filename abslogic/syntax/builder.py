@@ -16,6 +16,7 @@ from abslogic.syntax import lexer
 from abslogic.syntax.source import Source, Token
 
 _COMPARATORS = {"==": "=", "=<": "<=", "≠": "!=", "≤": "<=", "≥": ">="}
+_OPTIONS = {"with_row_name": "name", "with_columns": "given"}
 
 
 class Option(NamedTuple):
@@ -53,7 +54,7 @@ class Builder:
     def __getattr__(self, rule: str) -> Callable[[list[Any]], Option]:
         if not rule.startswith("with_"):
             raise AttributeError(rule)
-        name = rule.removeprefix("with_").replace("row_name", "name")
+        name = _OPTIONS.get(rule, rule.removeprefix("with_"))
         return lambda children: Option(name, children[0] if children else True)
 
     def command(self, children: list[Any]) -> Call:

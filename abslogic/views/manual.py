@@ -66,6 +66,19 @@ ENTRIES = {
             "how likely is each value?",
             f"{_BIRDS}distribution flies given bird",
         ),
+        Entry(
+            "path COLUMN from T to T [given G, ...] [mu M]",
+            "which run of values is likeliest?",
+            'load "walk.csv" time step\npath room from 2 to 4 given room = 8 @1',
+        ),
+        Entry(
+            "calibrate COLUMN [given COLUMN, ...]",
+            "which mu predicts best?",
+            f"{_BIRDS}calibrate flies",
+        ),
+        Entry(
+            'plot "FILE"', "draw the last answer", f'{_BIRDS}distribution flies\nplot "flies.png"'
+        ),
         Entry("covers RULE", "count the rows under a rule", f"{_BIRDS}covers bird -> flies"),
         Entry(
             "derivable RULE",

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from abslogic.errors import counted, listing
 from abslogic.formula.values import value_text
+from abslogic.probability.calibration import Calibration
 from abslogic.probability.distribution import Distribution
+from abslogic.probability.paths import Path
 from abslogic.probability.probability import Probability, exact_text
 from abslogic.probability.query import Inference
 from abslogic.probability.tally import is_sharp
+from abslogic.probability.time import Stretches
 from abslogic.views import detail, summary
 from abslogic.views.layout import SHOWN, brief, cut, decimal, grid, indented
 from abslogic.views.tables import row_grid
@@ -52,6 +56,8 @@ def _basis(answer: Inference) -> str:
 def _notes(answer: Inference) -> list[str]:
     asked, notes = answer.asked, _unseen(answer)
     unit = asked.space.unit
+    if isinstance(asked.space, Stretches) and asked.space.timeline.uneven:
+        notes.append(asked.space.timeline.uneven)
     if answer.missed:
         least = f"{answer.missed} of its {counted(len(asked.evidence), 'part')}"
         nearest = "these miss" if is_sharp(asked.mu) else "the nearest miss"
@@ -83,12 +89,38 @@ def _(answer: Distribution) -> list[str]:
     return [*cut(lines, len(shares), "value"), _basis(answer), *_notes(answer)]
 
 
+@summary.register
+def _(answer: Path) -> list[str]:
+    best = answer.best(3)
+    if not best:
+        return _undefined(answer)
+    lines = grid([[" → ".join(map(brief, values)), _number(share)] for values, share in best])
+    tie = [f"  the first ties with {counted(answer.ties, 'other path')}"] if answer.ties else []
+    return [*lines, _basis(answer), *tie, *_notes(answer)]
+
+
+@summary.register
+def _(answer: Calibration) -> list[str]:
+    basis = f"over {counted(answer.rows, 'held-out row')}"
+    return [f"mu {answer.mu}, with mean log-likelihood {answer.log_likelihood:.4g} {basis}"]
+
+
+@detail.register
+def _(answer: Calibration) -> list[str]:
+    rows = [[str(mu), f"{score:.4g}"] for mu, score in answer.curve.items()]
+    return grid([["mu", "mean log-likelihood"], *rows])
+
+
 @detail.register
 def _(answer: Inference) -> list[str]:
     data = answer.posterior(SHOWN)
     if not data:
         return _undefined(answer)
     space = answer.asked.space
+    names = [f"{datum.rows[0]} to {datum.rows[-1]}" for datum in data]
+    # Several rows to a datum: show fewer data, and the start of a long one.
+    data = [replace(datum, rows=datum.rows[: 2 * SHOWN]) for datum in data]
+    data = data[: max(1, 3 * SHOWN // max(len(datum.rows) for datum in data))]
 
     def beside(cells: list[str]) -> list[str]:
         """A datum's cell stands in its first row."""
@@ -102,6 +134,9 @@ def _(answer: Inference) -> list[str]:
         "outcome": beside([brief(value_text(datum.outcome)) for datum in data]),
         "share": beside([decimal(float(datum.share)) for datum in data]),
     }
+    if isinstance(space, Stretches):
+        times = [f"@{time}" for datum in data for time in range(1, len(datum.rows) + 1)]
+        extra = {"at": times, "stretch": beside(names[: len(data)]), **extra}
     if any(datum.misses for datum in data):
         extra["misses"] = beside([listing(datum.misses, 3) for datum in data])
     lines = row_grid([row for datum in data for row in datum.rows], extra)

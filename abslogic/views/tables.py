@@ -49,10 +49,11 @@ def table_report(table: Table, notes: Sequence[str] = ()) -> Report:
         for name, column in list(table.columns.items())[:_SHOWN_COLUMNS]
     ]
     body = [*notes, *cut(grid(lines, right=[2]), len(table.columns), "column")]
+    uneven = table.timeline.uneven if table.timeline else ""
     doubts = [column.doubt for column in table.columns.values() if column.doubt]
     return Report(
         "\n".join([f"{spell_name(table.name)}: {shape}", *indented(body)]),
-        tuple(f"{doubt.message}; {doubt.hint}" for doubt in doubts),
+        (*[f"{doubt.message}; {doubt.hint}" for doubt in doubts], *filter(None, [uneven])),
     )
 
 

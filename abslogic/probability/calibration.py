@@ -1,0 +1,100 @@
+"""Choosing mu by leave-one-out likelihood."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from abslogic.answer import Answer
+from abslogic.clock import Clock
+from abslogic.data import bits
+from abslogic.data.bits import Array
+from abslogic.data.questions import Examiner
+from abslogic.errors import Error
+from abslogic.probability.batch import UNKNOWN, Memory
+
+HELD_OUT = 1000
+_FIRST_TRIES = (0.5, 0.52, 0.56, 0.65, 0.8, 0.9, 0.97, 0.995, 0.9999)
+_REFINEMENTS = 3
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Calibration(Answer):
+    """`curve` gives the mean log-likelihood of a held-out row's outcome at each mu that was tried."""
+
+    query = "calibrate"
+    fields = ("mu", "log_likelihood", "rows")
+
+    curve: dict[float, float]
+    rows: int
+
+    @property
+    def mu(self) -> float:
+        return max(self.curve, key=self.curve.__getitem__)
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.curve[self.mu]
+
+
+def leave_one_out(
+    memory: Memory, codes: Array, outcomes: Array, weights: Array, clock: Clock
+) -> Calibration:
+    """Predict each of up to `HELD_OUT` rows from all the others."""
+    size, arranged = int(outcomes.max(initial=0)) + 1, memory.arranged(outcomes)
+    own = np.minimum(weights, 1)  # a row of weight 3 is three rows, of which two stay
+    # An outcome that no other row has is impossible at every mu, and so tells nothing.
+    usable = np.flatnonzero(np.bincount(outcomes, weights, size)[outcomes] > own)
+    if not len(usable):
+        raise Error("mu cannot be chosen, since no two rows have the same outcome")
+    held = np.random.default_rng(0).permutation(usable)[:HELD_OUT]
+    cases, truth, twins = codes[held], (np.arange(len(held)), outcomes[held]), (weights - own)[held]
+    curve: dict[float, float] = {}
+
+    def score(mu: float) -> None:
+        clock.check()
+        totals, missed = memory.weigh(cases, arranged, size, mu, leave_out=held)
+        totals *= np.where(twins > 0, ((1 - mu) / mu) ** missed, 1)[:, None]
+        totals[truth] += twins
+        shares = np.maximum(totals[truth] / totals.sum(axis=1), 1e-300)
+        curve[mu] = float(np.average(np.log(shares), weights=weights[held]))
+
+    for mu in _FIRST_TRIES:
+        score(mu)
+    for _ in range(_REFINEMENTS):
+        tried = sorted(curve)
+        best = tried.index(max(curve, key=curve.__getitem__))
+        for other in {tried[max(best - 1, 0)], tried[min(best + 1, len(tried) - 1)]} - {
+            tried[best]
+        }:
+            odds = math.sqrt(math.prod(mu / (1 - mu) for mu in (other, tried[best])))
+            score(round(odds / (1 + odds), 4))
+    return Calibration(dict(sorted(curve.items())), len(held))
+
+
+def calibrate(examiner: Examiner, name: str, given: Sequence[str] | None) -> Calibration:
+    """The mu for `distribution name given` a row's own values in the given columns."""
+    table, evaluator = examiner.table, examiner.evaluator
+    others = [c for c in table.columns if c != name and c not in table.roles.values()]
+
+    def coded(column: str) -> Array:
+        unknown = len(table.column(column).levels()[1])
+        codes = evaluator.completed(column).astype(np.int32)
+        return np.where(codes == unknown, UNKNOWN, codes)
+
+    outcomes = coded(name)
+    rows = np.flatnonzero((outcomes >= 0) & bits.unpack(table.present, table.size))
+    names = others if given is None else given
+    if not len(rows) or not names or name in names:
+        raise Error(
+            "calibrate needs rows, and evidence in columns other than the outcome", about=name
+        )
+    codes = np.stack([coded(column)[rows] for column in names], axis=1)
+    weights = np.ones(len(rows))
+    if table.weights:
+        weights = table.weights.of(rows).astype(float) / table.weights.scale
+    clock = evaluator.background.clock
+    return leave_one_out(Memory(codes, weights), codes, outcomes[rows], weights, clock)

@@ -1,0 +1,118 @@
+"""Scenes: a datum is a group of rows, a finite structure over which quantifiers range."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from abslogic.data import bits
+from abslogic.data.bits import Array, Bits
+from abslogic.data.evaluator import Evaluator
+from abslogic.data.spelling import fit
+from abslogic.errors import Error
+from abslogic.formula import IT, Comparison, Forall, Formula, Implies, Or
+from abslogic.formula.kleene import kleene
+from abslogic.formula.nodes import QUANTIFIED
+from abslogic.formula.rewrite import FreeTerms, attributes, rename_terms
+from abslogic.formula.values import NUMBER, spell_name
+from abslogic.logic.monadic import ANYONE, miniscope, operands, signed
+from abslogic.probability.spaces import Rows
+
+Truths = tuple[Array, Array]  # for each row: whether it is true there, and whether false
+
+
+class Scenes(Rows):
+    """Every truth value is worked out for each row. A closed formula's is that of the row's scene."""
+
+    unit = "scene"
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        super().__init__(evaluator)
+        table = self.table
+        self._firsts = table.scene_starts
+        self._sizes = np.diff(self._firsts, append=table.size)
+        self.data = bits.of(self._firsts, table.size) & table.present
+        self._terms = FreeTerms()
+        self._truths: dict[Formula, Truths] = {}
+
+    def where(self, formula: Formula, positive: bool = True) -> Bits:
+        cache, key = self.table.cache, (self.evaluator.token, "scenes", formula)
+        found = cache.get((key, positive))
+        if found is None:
+            truths = self._truth(miniscope(formula, self.evaluator.background.clock))
+            self._truths.clear()
+            kept = [cache.keep((key, sign), bits.pack(t)) for sign, t in zip((True, False), truths)]
+            found = kept[not positive]
+        return found
+
+    def is_total(self, formula: Formula) -> bool:
+        return False
+
+    def members(self, datum: int) -> list[int]:
+        return list(range(datum, datum + self._sizes[np.searchsorted(self._firsts, datum)]))
+
+    def _some(self, rows: Array) -> Array:
+        """For each row, whether its scene has one of these."""
+        if not len(rows):
+            return rows
+        return np.repeat(np.logical_or.reduceat(rows, self._firsts), self._sizes)
+
+    def _truth(self, formula: Formula) -> Truths:
+        if formula not in self._truths:
+            self._truths[formula] = self._work_out(formula)
+        return self._truths[formula]
+
+    def _subject(self, formula: Formula) -> str | None:
+        """The one individual of an unquantified formula."""
+        terms = list(self._terms.of(formula)) or [ANYONE]
+        return terms[0] if len(terms) == 1 and not formula.traits & QUANTIFIED else None
+
+    def _work_out(self, formula: Formula) -> Truths:
+        subject = self._subject(formula)
+        if subject is not None:
+            return self._of_one(formula, subject)
+        if isinstance(formula, Forall):
+            true, false = self._truth(formula.parts[0])
+            return ~self._some(~true), self._some(false)
+        if not isinstance(formula, Or | Implies):
+            return kleene(formula, [self._truth(part) for part in formula.parts])
+        # Disjuncts about one member are judged together, so `p(x) | ~p(x)` stays true.
+        groups: dict[object, list[Formula]] = {}
+        for part, sign in operands(formula, True, conjunctive=False):
+            groups.setdefault(self._subject(part) or (part, sign), []).append(signed(part, sign))
+        truths = [self._truth(Or(*parts)) for parts in groups.values()]
+        return np.any([true for true, _ in truths], axis=0), np.all([f for _, f in truths], axis=0)
+
+    def _of_one(self, formula: Formula, subject: str) -> Truths:
+        plain = rename_terms(formula, {subject: IT})
+        true, false = (
+            bits.unpack(self.evaluator.where(plain, s), self.table.size) for s in (True, False)
+        )
+        if subject == ANYONE:
+            return true, false
+        if subject != IT:
+            named = self._named(subject)
+            return self._some(true & named), self._some(false & named)
+        if (self._some(true) & self._some(false)).any():
+            name = spell_name(attributes(plain)[0])
+            raise Error(
+                f"{plain} differs between the members of a scene",
+                hint=f"say of which it holds, as in exists x: {name}(x) or forall x: {name}(x)",
+                about=attributes(plain)[0],
+            )
+        return self._some(true), self._some(false)
+
+    def _named(self, constant: str) -> Array:
+        """The rows that have this id. In a scene without one, what is said of it is unknown."""
+        table, name = self.table, self.table.roles.get("id")
+        if name is None:
+            hint = "load the table with: id COLUMN, or use a quantifier"
+            raise Error(f"no member is called {spell_name(constant)}", hint=hint, about=constant)
+        numeric = table.columns[name].kind == NUMBER and constant.isdecimal()
+        test = fit(
+            Comparison(name, "=", int(constant) if numeric else constant), table.columns[name]
+        )
+        named = bits.unpack(self.evaluator.where(test), table.size)
+        if not named.any() or np.add.reduceat(named, self._firsts, dtype=np.intp).max() > 1:
+            fault = "several members of one scene are" if named.any() else "no member is"
+            raise Error(f"{fault} called {spell_name(constant)}", about=constant)
+        return named
