@@ -15,7 +15,7 @@ from abslogic.data.table import Table
 from abslogic.errors import Error
 from abslogic.formula import IT, Atom, Comparison, Forall, Formula, Iff, Predicate, Value
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TRUE
-from abslogic.formula.rewrite import constants, rename_terms
+from abslogic.formula.rewrite import attributes, constants, rename_terms
 from abslogic.formula.values import identity, spell_name
 from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.monadic import ANYONE, operands, signed, skolemize

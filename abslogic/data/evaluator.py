@@ -191,14 +191,13 @@ class Evaluator:
             return Or(name, *[part for part in parts if part not in closed])
 
         batch = Batch([shortened(formula) for formula in formulas], self.background.clock)
-        described = {
-            sign * variable: self.where(settled[atom], sign > 0)
-            if atom in settled
-            else self.cells(atom, sign > 0)
-            for atom, variable in batch.atoms.items()
-            if atom in settled or self.has_cells(atom.name)
-            for sign in (1, -1)
-        }
+        described = {}
+        for atom, variable in batch.atoms.items():
+            for sign in 1, -1:
+                if atom in settled or not self.links(atom):
+                    described[sign * variable] = self.where(settled.get(atom, atom), sign > 0)
+                elif self.has_cells(atom.name):
+                    described[sign * variable] = self.cells(atom, sign > 0)
         return batch, described
 
     def _solved(
