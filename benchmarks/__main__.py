@@ -5,7 +5,15 @@ from pathlib import Path
 
 from benchmarks import harness
 
-TOPICS = ["startup", "entailment", "knowledge", "probability", "prediction", "induction"]
+TOPICS = [
+    "startup",
+    "entailment",
+    "knowledge",
+    "probability",
+    "prediction",
+    "induction",
+    "argumentation",
+]
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 
 

@@ -6,7 +6,16 @@ import pytest
 
 import abslogic
 
-CASES = ["logic", "weather", "unknowns", "contradiction", "robot", "scenes"]
+CASES = [
+    "logic",
+    "weather",
+    "unknowns",
+    "contradiction",
+    "robot",
+    "scenes",
+    "arguments",
+    "dialogue",
+]
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -11,10 +11,11 @@ import numpy as np
 from abslogic.data import bits
 from abslogic.data.bits import Array
 from abslogic.data.columns import Column, OrderedColumn, blank, convert
+from abslogic.data.conforming import common_kind, readings
 from abslogic.data.table import Table
 from abslogic.data.timeline import Timeline
 from abslogic.errors import DataError
-from abslogic.formula.values import NUMBER, TEXT, YES_NO, spell_name, spell_value
+from abslogic.formula.values import spell_name, spell_value
 
 
 def arrange(table: Table) -> Table:
@@ -123,24 +124,10 @@ def concatenate(tables: Sequence[Table]) -> Table:
     return arrange(whole)
 
 
-def common_kind(name: str, columns: Sequence[Column]) -> str:
-    """The narrowest type that holds the cells of all the columns."""
-    shown = [column for column in columns if column.unknowns < column.size] or columns[:1]
-    kinds = {column.kind for column in shown}
-    if len(kinds) == 1:
-        return kinds.pop()
-    flags = [column for column in shown if column.kind == YES_NO]
-    if not all(getattr(column, "spelling", None) for column in flags):
-        other = min(kinds - {YES_NO})
-        raise DataError(
-            f"{spell_name(name)} is yes/no in some rows, and {other} in others", about=name
-        )
-    digits = all(getattr(column, "is_numeric", False) for column in flags)
-    return NUMBER if digits and kinds == {YES_NO, NUMBER} else TEXT
-
-
 def _joined(name: str, tables: Sequence[Table]) -> Column:
-    kind = common_kind(name, [table.columns[name] for table in tables if name in table.columns])
+    kind = common_kind(
+        name, [readings(table.columns[name]) for table in tables if name in table.columns]
+    )
     parts = [
         convert(table.columns[name], kind) if name in table.columns else blank(kind, table.size)
         for table in tables

@@ -55,6 +55,7 @@ class Background:
                 skolemize(premise.miniscoped, True, witnesses.__next__), True, True
             )
         ]
+        parts = [part for part in parts if part.atoms()]  # the others hold, if K can
         local = [_about_it(part) for part in parts]
         self.entangled = any(formula is None for formula in local)
         self.constraints = parts if self.entangled else [f for f in local if f not in (None, TRUE)]
@@ -158,7 +159,7 @@ def _about_it(formula: Formula) -> Formula | None:
     terms = {atom.term for atom in formula.atoms()}
     if not formula.traits & QUANTIFIED:
         return None if IT in terms else TRUE
-    if isinstance(formula, Forall) and terms == {ANYONE}:
+    if isinstance(formula, Forall) and terms <= {ANYONE}:
         body = formula.parts[0]
         return None if body.traits & QUANTIFIED else rename_terms(body, {ANYONE: IT})
     return None

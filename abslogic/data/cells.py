@@ -183,9 +183,14 @@ class Texts:
         for spelling in _SPELLINGS:
             if spelling.keys() >= set(words) and set(words) not in ({"f"}, {"n"}):
                 true = bits.pack(self._spread(np.array([spelling[word] for word in words]), False))
-                own = {word: spelling[word] for word in [*sorted(words), *spelling]}
+                written = {spelling[text.lower()]: text for text in self.texts.to_pylist()}
+                pair = written.get(False, ""), written.get(True, "")
                 return YesNoColumn(
-                    size=len(self.indices), known=mask(self._known()), true=true, spelling=own
+                    size=len(self.indices),
+                    known=mask(self._known()),
+                    true=true,
+                    spelling=spelling,
+                    words=pair,
                 )
         return None
 

@@ -89,11 +89,15 @@ def mask(known: Array) -> Bits | None:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class YesNoColumn(Column):
-    """`spelling` holds the column's own words in lower case; a 1/0 column has "1" and "0"."""
+    """`spelling` holds the column's own words in lower case; a 1/0 column has "1" and "0".
+
+    `words` are its cells for false and for true as they were written, where it has any.
+    """
 
     kind: ClassVar[str] = YES_NO
     true: Bits
     spelling: Mapping[str, bool] = field(default_factory=dict)
+    words: tuple[str, str] = ("", "")
 
     @property
     def is_numeric(self) -> bool:
@@ -328,6 +332,7 @@ def convert(column: Column, kind: str) -> Column:
         return blank(kind, column.size)
     codes, values = column.levels()
     if isinstance(column, YesNoColumn):
-        words = {value: word for word, value in reversed(list(column.spelling.items()))}
-        values = [0, 1] if column.is_numeric else [words.get(value, value) for value in values]
+        values = [0, 1] if column.is_numeric else [word or None for word in column.words]
+    elif kind == YES_NO:  # a lone F or N
+        values = [False] * len(values)
     return from_cells(kind, [*values, None]).take(codes)

@@ -3,6 +3,7 @@
 Methods import what they need when they are first called, so that logic alone starts quickly.
 """
 
+from abslogic.engine.arguments import ArgumentStatements
 from abslogic.engine.exports import Exports
 from abslogic.engine.housekeeping import Housekeeping
 from abslogic.engine.induction import InductionStatements
@@ -10,6 +11,7 @@ from abslogic.engine.logic import LogicStatements
 from abslogic.engine.probability import ProbabilityStatements
 from abslogic.engine.scripts import Scripts
 from abslogic.engine.tables import TableStatements
+from abslogic.engine.theories import TheoryStatements
 
 
 class Engine(
@@ -17,6 +19,8 @@ class Engine(
     TableStatements,
     ProbabilityStatements,
     InductionStatements,
+    TheoryStatements,
+    ArgumentStatements,
     Scripts,
     Exports,
     Housekeeping,

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from pathlib import Path
+from typing import Any, cast
 
 from abslogic.answer import Answer, Report
 from abslogic.engine.files import as_path, by_suffix, replacing, write_text
@@ -11,22 +13,58 @@ from abslogic.errors import counted
 
 
 class Exports(State):
-    def export(self, path: str | os.PathLike[str]) -> Report:
-        """Write K as DIMACS (`.cnf`, `.dimacs`) or TPTP (`.p`)."""
+    def export(self, first: Any, path: str | os.PathLike[str] | None = None) -> Report:
+        """`export(theory, path)` writes a theory. `export(path)` writes K or the arguments.
+
+        The suffix chooses: `.abl` for a theory, `.cnf` or `.p` for K, `.af` or `.apx` for arguments.
+        """
+        target = as_path(first if path is None else path)
+        with self._clock:
+            if path is not None:
+                text, what = self._theory_text(first, target)
+            elif target.suffix.lower() in (".af", ".i23", ".apx"):
+                text, what = self._framework_text(target)
+            else:
+                text, what = self._knowledge_text(target)
+            write_text(target, text)
+        return Report(f"wrote {what} to {target}")
+
+    def _theory_text(self, theory: Any, target: Path) -> tuple[str, str]:
+        from abslogic.views.statements import theory_as_abl
+
+        chosen = self._theory(theory)
+        name = theory if isinstance(theory, str) else target.stem
+        write = by_suffix(target, {".abl": theory_as_abl}, "a theory")
+        return write(name, chosen, self._knowledge.ledger.at()), counted(len(chosen.rules), "rule")
+
+    def _framework_text(self, target: Path) -> tuple[str, str]:
+        from abslogic.argumentation.framework import Framework
+        from abslogic.argumentation.status import Debate
+        from abslogic.views.argumentation import as_aspartix, as_iccma
+
+        arguments = self._vetted(self._arguments.at())
+        debate = Debate(arguments, Framework([a.rule for a in arguments], self._generalities()))
+        write = as_aspartix if target.suffix.lower() == ".apx" else as_iccma
+        return write(debate), counted(len(arguments), "argument")
+
+    def _knowledge_text(self, target: Path) -> tuple[str, str]:
         from abslogic.views.exchange import as_dimacs, as_tptp
 
-        target = as_path(path)
         formats = {".cnf": as_dimacs, ".dimacs": as_dimacs, ".p": as_tptp, ".tptp": as_tptp}
-        with self._clock:
-            premises = self._knowledge.ledger.at()
-            write_text(target, by_suffix(target, formats, "the knowledge")(premises, self._clock))
-        return Report(f"wrote {counted(len(premises), 'formula')} to {target}")
+        premises = self._knowledge.ledger.at()
+        text = by_suffix(target, formats, "the knowledge")(premises, self._clock)
+        return text, counted(len(premises), "formula")
 
     def plot(self, path: str | os.PathLike[str], answer: Answer | None = None) -> Report:
-        """Draw an answer, by default the last one, as PNG, SVG or PDF."""
-        from abslogic.views import plots
-
+        """Draw an answer, by default the last one, as PNG, SVG or PDF; a `status` also as DOT."""
         target, subject = as_path(path), self._about(answer, "plot")
-        with self._clock, replacing(target) as draft:
-            plots.save(subject, draft, by_suffix(target, plots.FORMATS, "a picture"))
+        if subject.query == "status" and target.suffix.lower() in (".dot", ".gv"):
+            from abslogic.views.argumentation import as_dot
+
+            write_text(target, as_dot(cast(Any, subject)))
+        else:
+            from abslogic.views import plots
+
+            with self._clock, replacing(target) as draft:
+                plots.save(subject, draft, by_suffix(target, plots.FORMATS, "a picture"))
         return Report(f"wrote {target}")

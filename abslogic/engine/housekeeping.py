@@ -35,9 +35,10 @@ class Housekeeping(State):
         """Summarise the state, or show a table, a theory or a labelled formula."""
         if name is None:
             return Report("\n".join(self._overview()) or "nothing yet: try help")
-        labels = self._knowledge.labels
+        labels = {label: premise.statement for label, premise in self._knowledge.labels.items()}
+        labels |= {argument.label: str(argument) for argument in self._arguments.at()}
         look_up("table, theory or label", name, {**self._sheets, **self._theories, **labels})
-        parts = [labels[name].statement] if name in labels else []
+        parts = [labels[name]] if name in labels else []
         if name in self._sheets:
             from abslogic.views.tables import preview
 
@@ -49,6 +50,8 @@ class Housekeeping(State):
     def _overview(self) -> list[str]:
         premises = self._knowledge.ledger.at()
         lines = cut([f"know {p.statement}" for p in premises[:SHOWN]], len(premises), "formula")
+        arguments = self._arguments.at()
+        lines += cut([f"argument {a}" for a in arguments[:SHOWN]], len(arguments), "argument")
         for name, sheet in self._sheets.items():
             shape = f"{counted(sheet.size, 'row')}, {counted(len(sheet.table.columns), 'column')}"
             lines.append(

@@ -45,13 +45,21 @@ class InductionStatements(State):
 
     @query
     @change
-    def induce(self, target: Text, *, name: str | None = None) -> Induction:
-        """Learn rules for a literal, or for each value of a column. `name` keeps the theory."""
+    def induce(self, target: Text, *, accepted: bool = False, name: str | None = None) -> Induction:
+        """Learn rules for a literal, or for each value of a column. `name` keeps the theory.
+
+        With `accepted`, no rule is one that the stated arguments reject.
+        """
+        from abslogic.argumentation.status import Status
         from abslogic.induction.exact import induce
         from abslogic.induction.task import read_heads
 
         examiner, formula = self._examiner(), self._target(target)
-        answer = induce(examiner.evaluator, formula, read_heads(examiner, formula))
+        respected = None
+        if accepted:
+            arguments, framework = self._with_derivable()
+            respected = Status(arguments, framework, framework.marks(), ())
+        answer = induce(examiner.evaluator, formula, read_heads(examiner, formula), respected)
         if name is not None:
             self._theories = {**self._theories, name: answer.theory}
         return answer

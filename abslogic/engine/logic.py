@@ -14,7 +14,7 @@ from abslogic.engine.state import (
     query,
     whole_number,
 )
-from abslogic.formula import TRUE, Formula
+from abslogic.formula import TRUE
 from abslogic.logic.entailment import Entailment, Satisfiability, entails, satisfiable
 
 if TYPE_CHECKING:
@@ -26,14 +26,6 @@ LISTED = 10
 
 
 class LogicStatements(State):
-    def _stated(self, text: Text) -> Formula:
-        formula = as_formula(text)
-        if self._current is None:
-            return formula
-        from abslogic.data.spelling import agree
-
-        return agree(formula, self._sheet().loaded.columns, self._knowledge.vocabulary)
-
     @change
     def know(self, formula: Text, *, label: str | None = None) -> None:
         """Add a formula to K. A label lets answers name it, and `forget` remove it."""
@@ -41,8 +33,11 @@ class LogicStatements(State):
 
     @change
     def forget(self, label: str) -> None:
-        """Remove a labelled formula from K."""
-        self._knowledge.forget(label)
+        """Remove a labelled formula from K, or an argument."""
+        if label in self._argument_keys and label not in self._knowledge.labels:
+            self._arguments.put(self._argument_keys.pop(label), None)
+        else:
+            self._knowledge.forget(label)
 
     @query
     def entails(self, formula: Text, given: Texts | None = None) -> Entailment:

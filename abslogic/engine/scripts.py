@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 import os
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple
 
 from abslogic.answer import Answer, Decision, Report
 from abslogic.engine.files import as_path
-from abslogic.engine.state import UNDO_STEPS, State
+from abslogic.engine.state import State
 from abslogic.errors import Error, OutOfTime
 from abslogic.syntax.parser import Statement, statements
 from abslogic.syntax.source import Source, check_include, read_source
@@ -121,7 +120,7 @@ class Scripts(State):
     def file_steps(self, path: Path, within: tuple[Path, ...] = ()) -> Iterator[Step]:
         """As `steps`, for a file. `within` are the files whose includes led to it."""
         suffix = path.suffix.lower()
-        with self._as_one_step(), _seldom_collecting():
+        with self._as_one_step(), suppress(Quit), _seldom_collecting():
             if suffix in (".cnf", ".dimacs"):
                 self._include_dimacs(path)
             elif suffix in (".p", ".ax", ".tptp"):
@@ -154,21 +153,6 @@ class Scripts(State):
                     "know", [formula], {"label": name}, False, None, source, [token]
                 )
             yield from self._step(statement, path.parent, ())
-
-    @contextmanager
-    def _as_one_step(self) -> Iterator[None]:
-        mark, history = self._mark(), self._history
-        self._history = deque(maxlen=UNDO_STEPS)
-        try:
-            yield
-        except Quit:
-            pass  # it ends the file that it stands in
-        except BaseException:
-            self._restore(mark)
-            raise
-        finally:
-            self._history = history
-        history.append(mark)
 
 
 def _answers(steps: Iterator[Step]) -> list[Answer]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import wraps
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
@@ -11,12 +12,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
 from abslogic.answer import Answer
 from abslogic.clock import Clock
 from abslogic.errors import Error, Place, listing, suggest
-from abslogic.formula import Formula, Predicate
+from abslogic.formula import And, Formula, Predicate
+from abslogic.formula.rules import Rule
 from abslogic.formula.values import spell_name
 from abslogic.logic.knowledge import Knowledge
+from abslogic.logic.ledger import Ledger
 from abslogic.syntax.parser import parse, parse_list
 
 if TYPE_CHECKING:
+    from abslogic.argumentation.framework import Framework
+    from abslogic.argumentation.specificity import Generalities
+    from abslogic.argumentation.status import Argument
     from abslogic.data.examples import Sheet
     from abslogic.data.questions import Examiner
     from abslogic.induction.theory import Theory
@@ -33,6 +39,7 @@ class Mark(NamedTuple):
     """A state to go back to."""
 
     knowledge: Any
+    arguments: Any
     sheets: Mapping[str, Sheet]
     current: str | None
     theories: Mapping[str, Theory]
@@ -42,6 +49,9 @@ class State:
     def __init__(self, *, time_limit: float | None = None) -> None:
         self._clock = Clock(time_limit)
         self._knowledge = Knowledge(self._clock)
+        self._general: tuple[object, Generalities] | None = None
+        self._arguments: Ledger[Argument] = Ledger()
+        self._argument_keys: dict[str, int] = {}
         # These mappings are replaced and never changed, so a mark can hold them.
         self._sheets: Mapping[str, Sheet] = {}
         self._current: str | None = None
@@ -51,10 +61,20 @@ class State:
         self.missed: list[Place] = []
 
     def _mark(self) -> Mark:
-        return Mark(self._knowledge.ledger.version, self._sheets, self._current, self._theories)
+        return Mark(
+            self._knowledge.ledger.version,
+            self._arguments.version,
+            self._sheets,
+            self._current,
+            self._theories,
+        )
 
     def _restore(self, mark: Mark) -> None:
         self._knowledge.restore(mark.knowledge)
+        if changes := self._arguments.changed_since(mark.arguments):
+            for key, argument in changes.items():
+                self._arguments.put(key, argument)
+            self._argument_keys = {a.label: key for key, a in self._arguments.entries.items()}
         self._sheets, self._current, self._theories = mark.sheets, mark.current, mark.theories
 
     def _sheet(self, name: str | None = None) -> Sheet:
@@ -62,6 +82,61 @@ class State:
         if name is None:
             raise Error("there is no table yet", hint='load "FILE", or type a row: example a & ~b')
         return look_up("table", name, self._sheets)
+
+    def _stated(self, text: Text) -> Formula:
+        formula = as_formula(text)
+        if self._current is None:
+            return formula
+        from abslogic.data.spelling import agree
+
+        return agree(formula, self._sheet().loaded.columns, self._knowledge.vocabulary)
+
+    @contextmanager
+    def _as_one_step(self) -> Iterator[None]:
+        """Several changes, of which all are made or none, and which one `undo` takes back."""
+        mark, history = self._mark(), self._history
+        self._history = deque(maxlen=UNDO_STEPS)
+        try:
+            yield
+        except BaseException:
+            self._restore(mark)
+            raise
+        finally:
+            self._history = history
+        history.append(mark)
+
+    def _generalities(self) -> Generalities:
+        from abslogic.argumentation.specificity import Generalities
+
+        ledger = self._knowledge.ledger
+        if self._general is None or self._general[0] is not ledger.version:
+            self._general = ledger.version, Generalities(ledger.at(), self._clock)
+        return self._general[1]
+
+    def _vetted(self, arguments: list[Argument]) -> list[Argument]:
+        """The arguments, if their types agree with each other's and with K's."""
+        self._knowledge.check(And(*[argument.rule.formula for argument in arguments]))
+        return arguments
+
+    def _with_derivable(self) -> tuple[list[Argument], Framework]:
+        """The framework of the arguments and of the rules that the current table derives."""
+        from abslogic.argumentation.specificity import Generalities
+        from abslogic.data.spelling import respell
+        from abslogic.induction.lifting import with_derivable
+
+        evaluator = self._examiner().evaluator
+        arguments = [
+            a._replace(rule=Rule.of(respell(a.rule.formula, evaluator.table.columns)))
+            for a in self._arguments.at()
+        ]
+        knowledge = Generalities(evaluator.background.premises, self._clock)
+        return with_derivable(self._vetted(arguments), evaluator, knowledge)
+
+    def _theory(self, theory: Any) -> Theory:
+        """By its name, or as itself, or from the answer that holds it."""
+        if isinstance(theory, str):
+            return look_up("theory", theory, self._theories)
+        return cast("Theory", getattr(theory, "theory", theory))
 
     def _about(self, answer: Answer | None, keyword: str) -> Answer:
         answer = self._last if answer is None else answer

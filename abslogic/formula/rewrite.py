@@ -109,7 +109,7 @@ def _substitute(
         result = replace(node)
         if result is None:
             parts = [_substitute(part, replace, done) for part in node.parts]
-            result = folded(node, parts) if parts else node
+            result = node if tuple(parts) == node.parts else folded(node, parts)
         done[node] = result
     return result
 

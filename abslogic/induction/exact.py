@@ -4,23 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import and_
 
 import numpy as np
 
 from abslogic.answer import Answer
-from abslogic.data import bits
+from abslogic.argumentation.framework import members
+from abslogic.argumentation.specificity import Generalities, are_opposite
+from abslogic.argumentation.status import Status
+from abslogic.data.bits import Bits
 from abslogic.data.evaluator import Evaluator
-from abslogic.formula import Formula
+from abslogic.formula import And, Formula, Iff, Predicate
 from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.covering import Body, Covering, irredundant
 from abslogic.induction.literals import Literals
+from abslogic.induction.obstacles import Obstacles
 from abslogic.induction.task import Task
 from abslogic.induction.theory import Theory
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Induction(Answer):
-    """`pairs` holds each uncovered positive with a negative that entails its description."""
+    """`left` are the uncovered positives, and `pairs` those with a negative that entails them."""
 
     query = "induce"
     fields = ("rules", "uncovered")
@@ -28,6 +34,7 @@ class Induction(Answer):
     theory: Theory
     evaluator: Evaluator
     pairs: list[tuple[int, int]]
+    left: Bits
 
     @property
     def rules(self) -> tuple[Rule, ...]:
@@ -35,20 +42,50 @@ class Induction(Answer):
 
     @property
     def uncovered(self) -> int | float:
-        table = self.evaluator.table
-        return table.weigh(bits.of(np.array([row for row, _ in self.pairs], int), table.size))
+        return self.evaluator.table.weigh(self.left)
 
 
-def induce(evaluator: Evaluator, target: Formula, heads: Sequence[Literal]) -> Induction:
+def induce(
+    evaluator: Evaluator, target: Formula, heads: Sequence[Literal], respected: Status | None = None
+) -> Induction:
+    """With arguments to respect, only accepted rules are used (Definition 8)."""
     pool = Literals(evaluator.without(heads[0].column))
     rules: list[Rule] = []
     pairs: list[tuple[int, int]] = []
+    left = evaluator.table.nothing
     for head in heads:
         task = Task.of(evaluator, head)
-        bodies, hopeless = Covering(pool, task.negatives).cover(task.positives)
+        if respected is None:
+            covering = Covering(pool, task.negatives)
+            bodies = list(covering.bodies(task.positives))
+        else:
+            covering, bodies = _accepted_bodies(task, pool, respected)
         rules += as_rules(task, pool, bodies)
-        pairs += hopeless
-    return Induction(Theory(target, tuple(rules)), evaluator, sorted(pairs))
+        pairs += covering.hopeless
+        left = left | reduce(and_, (~pool.rows(body) for body in bodies), task.positives)
+    stated = target if isinstance(target, Predicate) else heads[0].formula
+    return Induction(Theory(stated, tuple(rules)), evaluator, sorted(pairs), left)
+
+
+def _accepted_bodies(task: Task, pool: Literals, status: Status) -> tuple[Covering, list[Body]]:
+    """An accepted opponent must not entail a body, and one that only stands must not equal it."""
+    knowledge = Generalities(task.evaluator.background.premises, task.evaluator.background.clock)
+    obstacles = Obstacles(pool, knowledge)
+    rules = status.framework.rules
+    opponents = [
+        i for i in members(status.marks.standing) if are_opposite(rules[i].head, task.head)
+    ]
+    for index in opponents:
+        obstacles.add(rules[index].condition)
+    covering = Covering(pool, task.negatives, obstacles)
+    covering.heed(np.ones(len(opponents), bool))
+    bodies = list(covering.bodies(task.positives))
+    covering.heed(np.array([status.marks.accepted >> index & 1 for index in opponents], bool))
+    for body in covering.bodies(reduce(and_, (~pool.rows(b) for b in bodies), task.positives)):
+        condition = And(*[pool.literals[index].formula for index in body])
+        if all(knowledge.allows(Iff(condition, rules[i].condition), False) for i in opponents):
+            bodies.append(body)
+    return covering, bodies
 
 
 def as_rules(task: Task, pool: Literals, bodies: Sequence[Body]) -> list[Rule]:

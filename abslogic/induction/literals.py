@@ -12,7 +12,7 @@ from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
 from abslogic.data.columns import OrderedColumn, YesNoColumn
 from abslogic.data.evaluator import Evaluator
-from abslogic.formula import Membership
+from abslogic.formula import Membership, Value
 from abslogic.formula.rules import Literal
 from abslogic.induction.cuts import cut_between
 from abslogic.induction.task import described_by
@@ -70,6 +70,9 @@ class Literals:
         """The rows of which all these literals are true."""
         return np.bitwise_and.reduce(self._store[:, list(body)], axis=1) & self._table.everything  # type: ignore[no-any-return]
 
+    def _cut(self, low: Any, high: Any) -> Value:
+        return cut_between(low, high, strictly=not self._own_values)
+
     def _derived(self) -> Iterator[Literal]:
         for name, atoms in self.evaluator.background.atoms.items():
             for atom in atoms if name not in self._table.columns else ():
@@ -102,7 +105,7 @@ class Literals:
                     np.union1d(by_rows, shares * len(ranks)).astype(int).clip(max=len(ranks) - 1)
                 )
             for rank in dict.fromkeys(ranks.tolist()):
-                cut = cut_between(values[rank], values[rank + 1])
+                cut = self._cut(values[rank], values[rank + 1])
                 yield from (Literal(name, "<=", cut), Literal(name, ">", cut))
         for code in equated:
             if counts[code]:
@@ -110,14 +113,43 @@ class Literals:
                 if len(values) > 2:
                     yield Literal(name, "!=", values[code])
 
+    def true_of(self, row: int) -> list[Literal]:
+        """A row's own cells, and the literals of the pool that are true of it."""
+        cells = self.extremes(bits.of(np.array([row]), self._table.size))
+        indices = np.flatnonzero(self.matrix[row >> 6] >> np.uint64(row & 63) & np.uint64(1))
+        return cells + [self.literals[index] for index in indices]
+
+    def extremes(self, rows: Bits) -> list[Literal]:
+        """For each column that all the rows know: the value that they share, or else their range."""
+        indices, found = bits.rows(rows), []
+        for name in self._columns:
+            column = self._table.columns[name]
+            if not isinstance(column, OrderedColumn) and len(indices) > 1:
+                continue  # the pool has the values that several rows share
+            if column.known is None or bits.at(column.known, indices).all():
+                ends = indices[:1]
+                if isinstance(column, OrderedColumn):
+                    ends = indices[[column.data[indices].argmin(), column.data[indices].argmax()]]
+                cells: Any = column.cells(ends)
+                if cells[0] == cells[-1]:
+                    found.append(Literal(name, "=", cells[0]))
+                else:
+                    found += Literal(name, ">=", cells[0]), Literal(name, "<=", cells[1])
+        return found
+
     def separate(self, row: int, others: Bits) -> bool:
-        """Add literals true of the row but not of all the others. False if its cells give none."""
+        """Add literals that tell a row from the others or, with none, from all that it is not.
+
+        Returns whether there was any to add.
+        """
         at, rivals = np.array([row]), bits.rows(others)
         found: list[Literal] = []
         for name in self._columns:
             column = self._table.columns[name]
             (cell,) = column.cells(at)
-            if isinstance(column, OrderedColumn) and cell is not None:
+            if isinstance(column, OrderedColumn) and cell is not None and not len(rivals):
+                found += [Literal(name, sign, cell) for sign in (">=", "<=") if self._own_values]
+            elif isinstance(column, OrderedColumn) and cell is not None:
                 found += self._bounds(name, column, row, rivals)
             elif cell is not None:
                 found.append(Literal(name, "=", cell))
@@ -125,7 +157,7 @@ class Literals:
             literal
             for literal in found
             if literal not in self._index
-            and bits.some(others & ~self.evaluator.where(literal.formula))
+            and (not len(rivals) or bits.some(others & ~self.evaluator.where(literal.formula)))
         ]
         return bool(self.add(useful))
 
@@ -134,10 +166,12 @@ class Literals:
         rank, ranks = int(codes[row]), codes[rivals].astype(np.intp)
         value, found = values[rank], []
         lower, higher = ranks[ranks < rank], ranks[(ranks > rank) & (ranks < len(values))]
+        if not self._own_values:  # between neighbours, a cut is no row's value
+            lower, higher = np.maximum(lower, rank - 1), np.minimum(higher, rank + 1)
         if len(lower):
-            found.append(Literal(name, ">", cut_between(values[int(lower.max())], value)))
+            found.append(Literal(name, ">", self._cut(values[int(lower.max())], value)))
         if len(higher):
-            found.append(Literal(name, "<=", cut_between(value, values[int(higher.min())])))
+            found.append(Literal(name, "<=", self._cut(value, values[int(higher.min())])))
         if not found and (ranks == len(values)).any():  # only unknown cells are left to exclude
             if self._own_values:
                 found = [Literal(name, ">=", value), Literal(name, "<=", value)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from abslogic.data.bits import Bits
-from abslogic.data.columns import OrderedColumn, YesNoColumn
+from abslogic.data.columns import Column, OrderedColumn, YesNoColumn
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.questions import Examiner
 from abslogic.data.table import Table
@@ -81,10 +81,13 @@ def read_heads(examiner: Examiner, target: Formula) -> list[Literal]:
     if not names_a_column(examiner.table, target):
         return [read_head(examiner, target)]
     assert isinstance(target, Predicate)
-    name = target.name
-    column = examiner.table.columns[name]
-    values = column.levels()[1]
-    ordered = isinstance(column, OrderedColumn)
+    column = examiner.table.columns[target.name]
+    refuse_many_classes(target.name, column)
+    return [Literal(target.name, "=", value) for value in column.levels()[1]]
+
+
+def refuse_many_classes(name: str, column: Column) -> None:
+    values, ordered = column.levels()[1], isinstance(column, OrderedColumn)
     if len(values) > (MAX_NUMERIC_CLASSES if ordered else MAX_CLASSES):
         example = Literal(name, ">" if ordered else "=", values[len(values) // 2])
         raise LimitError(
@@ -92,4 +95,3 @@ def read_heads(examiner: Examiner, target: Formula) -> list[Literal]:
             hint=f"learn a literal, such as {example}",
             about=name,
         )
-    return [Literal(name, "=", value) for value in values]

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import random
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ import numpy as np
 from abslogic.clock import Clock
 from abslogic.formula import IT, Atom, Formula
 from abslogic.logic.clauses import Encoder
+from abslogic.logic.models import Models
 from abslogic.logic.solver import Solver
 
 _MOST_DESCENTS = 24
@@ -54,7 +56,10 @@ class Batch:
         # Once the atoms have values, the defined variables follow.
         first = [abs(literal) for literal in self.atoms.values()]
         self._order = list(dict.fromkeys([*first, *range(1, self._size + 1)]))
-        self._solver: Solver | None = None
+
+    @cached_property
+    def solver(self) -> Solver:
+        return Solver(self._clock, self._clauses)
 
     def solve(self, cases: int, assumed: Mapping[int, int], descents: int = 0) -> Outcome:
         """`assumed` gives the cases that assume each literal. More descents find more models."""
@@ -79,6 +84,28 @@ class Batch:
             if descents:
                 witnessed = [seen | found & value for seen, value in zip(witnessed, values)]
         return Outcome(alive ^ self._refuted(left, assumed), allowed, witnessed)
+
+    def entailing(
+        self, cases: Sequence[Sequence[int]], doubts: Mapping[int, int]
+    ) -> dict[int, int]:
+        """For each literal, those of its doubtful cases (lists of assumptions) that entail it."""
+        if not any(doubts.values()):
+            return {}
+        literals, width = np.array(list(doubts)), len(cases) // 8 + 1
+        doubtful = np.array([_unpacked(where, width) for where in doubts.values()], bool).T.copy()
+        found = dict.fromkeys(doubts, 0)
+        models = Models({})
+        for case in np.flatnonzero(doubtful.any(axis=1)).tolist():
+            left = models.lacking(cases[case], (-literals[doubtful[case]]).tolist())
+            while left:
+                self.solver.prefer(left)
+                denial = left.pop()
+                if self.solver.solve([*cases[case], denial]):
+                    left = self.solver.false_among(left)
+                    models.keep(self.solver)
+                else:
+                    found[-denial] |= 1 << case
+        return found
 
     def _descend(self, allowed: list[int], alive: int, bias: float, chance: random.Random) -> int:
         """Give each variable a value, never backtracking. Returns the cases that got a model."""
@@ -117,7 +144,6 @@ class Batch:
         """Those of the cases that have no model."""
         if not cases:
             return 0
-        self._solver = solver = self._solver or Solver(self._clock, self._clauses)
         width = (cases.bit_length() + 7) // 8
         positions = np.flatnonzero(_unpacked(cases, width))
         literals = np.array(list(assumed), np.int64)
@@ -129,7 +155,7 @@ class Batch:
         for position, pattern in zip(positions.tolist(), patterns):
             key = pattern.tobytes()
             if key not in answers:
-                answers[key] = not solver.solve(literals[pattern].tolist())
+                answers[key] = not self.solver.solve(literals[pattern].tolist())
             refuted[position] = answers[key]
         return int.from_bytes(np.packbits(refuted, bitorder="little").tobytes(), "little")
 

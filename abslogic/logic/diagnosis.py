@@ -144,15 +144,13 @@ def _backbone(premises: Sequence[Premise], clock: Clock) -> list[Formula]:
     for atom, literal in zip(atoms, literals):
         true = holds_in(model, literal)
         formulas.setdefault(literal if true else -literal, signed(atom, true))
-    doubtful, certain = list(formulas), set()
-    solver.prefer([-literal for literal in doubtful])
-    while doubtful:
-        literal = doubtful.pop()
-        if solver.solve([-literal]):
-            model = solver.model()
-            doubtful = [other for other in doubtful if holds_in(model, other)]
-            solver.prefer([-other for other in doubtful])
+    denials, certain = [-literal for literal in formulas], set()
+    solver.prefer(denials)
+    while denials:
+        denial = denials.pop()
+        if solver.solve([denial]):
+            denials = solver.false_among(denials)
         else:
-            certain.add(literal)
-            solver.add([literal])
+            certain.add(-denial)
+            solver.add([-denial])
     return [formula for literal, formula in formulas.items() if literal in certain]

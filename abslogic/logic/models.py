@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Mapping, Sequence
 from functools import reduce
-from operator import or_
+from operator import and_, or_
 
 import numpy as np
 
@@ -59,6 +59,11 @@ class Models:
             by_part[part] = by_part.get(part, self._valid) & self._column(literal)
         return bool(by_part) and None not in by_part and all(by_part.values())
 
+    def lacking(self, literals: Sequence[int], wanted: Sequence[int]) -> list[int]:
+        """Those of the wanted literals that no model has together with all the first ones."""
+        found = reduce(and_, map(self._column, literals), self._valid)
+        return [literal for literal in wanted if not found & self._column(literal)]
+
     def unseen(self) -> list[int]:
         """The literals that no stored model has."""
         rows = np.flatnonzero(~self._matrix().any(axis=1)) - self._size
@@ -95,7 +100,7 @@ class Models:
         return done[formula]
 
     def offer(self, solver: Solver) -> None:
-        """Store the solver's model if that is likely to pay, and steer it to a different one."""
+        """Keep the solver's model if that is likely to pay."""
         self._offers += 1
         if not self._stored % _RUN:
             earned = min(2 * self._hits, _EARLY_MODELS + self._lost)
@@ -103,9 +108,12 @@ class Models:
                 self._stored
             ):
                 return
+        self.keep(solver)
+
+    def keep(self, solver: Solver) -> None:
+        """Store the solver's model, and steer it to a different one."""
         model = solver.model()
-        true = np.frombuffer(struct.pack(f"{len(model)}i", *model), np.int32) > 0
-        self._store(true)
+        self._store(np.frombuffer(struct.pack(f"{len(model)}i", *model), np.int32) > 0)
         if self._stored % _RUN:
             # Half of the variables get a random phase, and the rest keep their last.
             draws = np.frombuffer(self._random.bytes(len(model)), np.int8)

@@ -78,6 +78,11 @@ class Solver:
             raise RuntimeError("the solver holds no model")
         return pysolvers.cadical300_model(self._handle) or []
 
+    def false_among(self, literals: list[int]) -> list[int]:
+        """After a satisfiable solve: those of the literals that its model does not have."""
+        model = self.model() if literals else []
+        return [literal for literal in literals if not holds_in(model, literal)]
+
     def core(self) -> list[int]:
         """After an unsatisfiable solve: assumptions that suffice for it, not always minimal."""
         if self._result >= 0:

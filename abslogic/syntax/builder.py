@@ -16,7 +16,7 @@ from abslogic.syntax import lexer
 from abslogic.syntax.source import Source, Token
 
 _COMPARATORS = {"==": "=", "=<": "<=", "≠": "!=", "≤": "<=", "≥": ">="}
-_OPTIONS = {"with_row_name": "name", "with_columns": "given"}
+_OPTIONS = {"with_row_name": "name", "with_columns": "given", "with_rows": "with_rows"}
 
 
 class Option(NamedTuple):

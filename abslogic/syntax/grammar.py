@@ -103,8 +103,11 @@ class Grammar:
         values: list[Any] = []
         for index, token in enumerate((*tokens, _END)):
             kind, row = token.type, actions[states[-1]]
-            if token.text in keywords and word not in row:
-                kind = keywords[token.text]
+            if token.text in keywords:
+                # Where a name could stand too, a word is a keyword only if another word follows.
+                opening = index + 1 < len(tokens) and tokens[index + 1].text in keywords
+                if word not in row or (keywords[token.text] in row and opening):
+                    kind = keywords[token.text]
             while type(action := row.get(kind)) is tuple:
                 size, build, origin = action
                 if build is None:

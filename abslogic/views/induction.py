@@ -9,12 +9,15 @@ import numpy as np
 from abslogic.data import bits
 from abslogic.data.evaluator import Evaluator
 from abslogic.errors import counted, listing
+from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Rule
+from abslogic.formula.values import spell_name, spell_value
 from abslogic.induction.definitions import Consistency, Coverage, Derivation, covers
 from abslogic.induction.exact import Induction
+from abslogic.induction.prediction import Evaluation, Prediction
 from abslogic.induction.theory import Theory
 from abslogic.views import detail, summary
-from abslogic.views.layout import SHOWN, cut, indented
+from abslogic.views.layout import SHOWN, cut, decimal, indented
 from abslogic.views.tables import row_grid
 
 _SHOWN_RULES = 40
@@ -99,19 +102,23 @@ def _(answer: Consistency) -> list[str]:
 
 @summary.register
 def _(theory: Theory) -> list[str]:
-    return rule_lines(theory.rules, None) or ["no rules"]
+    default = [] if theory.default is None else [f"otherwise {theory.claim(theory.default)}"]
+    return rule_lines(theory.rules, None) + default or ["no rules"]
 
 
 def _uncovered(answer: Induction) -> str:
-    return (
-        f"uncovered: {counted(answer.uncovered, 'positive')} that no rule can tell from a negative"
+    rival = (
+        "a negative"
+        if len(answer.pairs) == bits.count(answer.left)
+        else "a negative or an argument"
     )
+    return f"uncovered: {counted(answer.uncovered, 'positive')} that no rule can tell from {rival}"
 
 
 @summary.register
 def _(answer: Induction) -> list[str]:
     lines = [size_of(answer.rules), *indented(rule_lines(answer.rules))]
-    if answer.pairs:
+    if answer.uncovered:
         lines += [_uncovered(answer), *_pair_names(answer.evaluator, answer.pairs, 3)]
     return lines
 
@@ -127,3 +134,60 @@ def _(answer: Induction) -> list[str]:
     if answer.pairs:
         lines += [_uncovered(answer), *_pair_cells(answer.evaluator, answer.pairs)]
     return lines or ["there is no positive row to explain"]
+
+
+@summary.register
+def _(answer: Prediction) -> list[str]:
+    value = "undecided" if answer.value is None else spell_value(answer.value)
+    lines = [f"{value}, by {answer.rule}" if answer.rule else f"{value}: {answer.reason}"]
+    if answer.because:
+        lines.append(f"  because {listing(answer.because)}")
+    if answer.unused and answer.rule is None:
+        lines.append(f"  no rule speaks of {listing(map(spell_name, answer.unused))}")
+    return lines
+
+
+@detail.register
+def _(answer: Prediction) -> list[str]:
+    lines = [*summary(answer), *([f"  {answer.reason}"] if answer.rule else [])]
+    if len(answer.covering) > 1:
+        lines += ["the rules that cover the case", *indented(rule_lines(answer.covering))]
+    return lines
+
+
+@summary.register
+def _(answer: Evaluation) -> list[str]:
+    if answer.accuracy is None:
+        return ["undefined: no row has a known target"]
+    lines = [
+        f"accuracy {decimal(answer.accuracy)}: {answer.right:,} right of {counted(answer.rows, 'row')}"
+    ]
+    if answer.undecided:
+        lines.append(f"  {counted(answer.undecided, 'row')} undecided, and counted as wrong")
+    if answer.absent:
+        lines.append(f"  the table has no {listing(map(spell_name, answer.absent))}")
+    return lines
+
+
+@detail.register
+def _(answer: Evaluation) -> list[str]:
+    wrong, theory = answer.labelled & ~answer.correct, answer.theory
+    chosen = bits.rows(wrong, SHOWN)
+    if not len(chosen):
+        return summary(answer)
+    said = [
+        next(
+            (str(theory.claim(v)) for v, rows in answer.predicted.items() if bits.has(rows, row)),
+            "nothing",
+        )
+        for row in chosen.tolist()
+    ]
+    names = answer.evaluator.sources(name for rule in theory for name in attributes(rule.condition))
+    lines = row_grid(
+        answer.evaluator.table.rows(chosen, [*names, theory.column]), {"predicted": said}
+    )
+    return [
+        *summary(answer),
+        "the rows that it gets wrong",
+        *indented(cut(lines, bits.count(wrong), "row", len(chosen))),
+    ]

@@ -20,6 +20,9 @@ _BIRDS = (
 
 _CLASH = "know rain\nknow rain -> wet\nknow ~wet\n"
 
+_FLIGHT = "theory flight for flies\nrule flight: bird -> flies"
+_DEBATE = "argument usual: bird -> flies\nargument odd: bird & penguin -> ~flies"
+
 ENTRIES = {
     entry.usage.split()[0]: entry
     for entry in [
@@ -42,7 +45,9 @@ ENTRIES = {
         Entry("redundant", "which formulas add nothing?", "know a & b\nknow a | c\nredundant"),
         Entry("forced", "which literals always hold?", "know a\nknow a -> ~b\nforced"),
         Entry(
-            'export "FILE"', "write the knowledge as DIMACS or TPTP", 'know a | b\nexport "k.cnf"'
+            'export [THEORY] "FILE"',
+            "write a theory, the knowledge or the arguments",
+            'know a | b\nexport "k.cnf"',
         ),
         Entry("satisfiable [F]", "can the knowledge (and F) be true?", "satisfiable a & ~b"),
         Entry("normalize nnf|cnf|dnf|minimal F", "rewrite a formula", "normalize cnf a & b | c"),
@@ -86,7 +91,40 @@ ENTRIES = {
             f"{_BIRDS}derivable bird & ~penguin -> flies",
         ),
         Entry("consistent TARGET", "can the rows be told apart?", f"{_BIRDS}consistent flies"),
-        Entry("induce TARGET [as NAME]", "learn rules", f"{_BIRDS}induce flies"),
+        Entry("induce TARGET [accepted] [as NAME]", "learn rules", f"{_BIRDS}induce flies"),
+        Entry(
+            "theory NAME for TARGET [default VALUE]",
+            "start a theory by hand",
+            "theory flight for flies default false",
+        ),
+        Entry("rule THEORY: RULE [covers N wrong M]", "add a rule to a theory", _FLIGHT),
+        Entry(
+            "predict THEORY given LITERAL, ...",
+            "use a theory",
+            f"{_FLIGHT}\npredict flight given bird",
+        ),
+        Entry(
+            "evaluate THEORY [on TABLE]",
+            "how often is it right?",
+            f"{_BIRDS}{_FLIGHT}\nevaluate flight",
+        ),
+        Entry("argument LABEL: RULE", "state a rule that can be defeated", _DEBATE),
+        Entry(
+            "arguments from THEORY",
+            "state a theory's rules as arguments",
+            f"{_FLIGHT}\narguments from flight",
+        ),
+        Entry(
+            "attacks LABEL, LABEL",
+            "does one argument attack another?",
+            f"{_DEBATE}\nattacks odd, usual",
+        ),
+        Entry("status [LABEL] [with rows]", "which arguments are accepted?", f"{_DEBATE}\nstatus"),
+        Entry(
+            "dialogue TARGET between TABLE, TABLE, ... [paper] [support N] [as NAME]",
+            "learn together, without pooling rows",
+            "table a\nexample p & q & c\ntable b\nexample p & ~q & ~c\ndialogue c between a, b",
+        ),
         Entry("why", "explain the last answer", f"{_BIRDS}prob flies given bird\nwhy"),
         Entry("expect [not] QUERY", "test a yes/no answer", "expect entails a -> a"),
         Entry("show [NAME]", "show the state, a table or a theory", f"{_BIRDS}show examples"),

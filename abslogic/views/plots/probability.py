@@ -1,17 +1,12 @@
-"""Answers as pictures. Each function draws on a figure, and nothing opens a window."""
+"""Probabilities as pictures."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from fractions import Fraction
-from functools import singledispatch
-from pathlib import Path
 from typing import Any
 
-import matplotlib
 from matplotlib.figure import Figure
 
-from abslogic.answer import Answer
 from abslogic.errors import Error, listing
 from abslogic.probability.calibration import Calibration
 from abslogic.probability.distribution import Distribution
@@ -19,46 +14,7 @@ from abslogic.probability.paths import Path as BestPath
 from abslogic.probability.probability import Probability
 from abslogic.probability.query import Inference
 from abslogic.views.layout import brief, decimal
-
-FORMATS = {".png": "png", ".svg": "svg", ".pdf": "pdf"}
-BLUE, ORANGE, GREY = "#2f6db5", "#d9822b", "#8a8f98"
-_MOST_BARS = 20
-_STYLE: Any = {
-    "text.parse_math": False,  # a $ in a user's value is a dollar
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.titlesize": 11,
-    "savefig.dpi": 140,
-}
-
-
-def save(answer: Answer, path: Path, kind: str) -> None:
-    with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(7, 4), layout="constrained")
-        draw(answer, figure)
-        figure.savefig(path, format=kind)
-
-
-@singledispatch
-def draw(answer: Answer, figure: Figure) -> None:
-    raise Error(f"an answer to {answer.query} has nothing to draw", hint="why explains it")
-
-
-def bars(
-    figure: Figure, title: str, labels: Sequence[str], values: Sequence[float], unit: str
-) -> Any:
-    """Horizontal bars, the first on top."""
-    figure.set_figheight(1.4 + 0.32 * len(labels))
-    axes = figure.subplots()
-    drawn = axes.barh(range(len(labels)), values, color=BLUE, tick_label=list(labels))
-    axes.bar_label(
-        drawn, [decimal(value) if value < 1 else f"{value:,g}" for value in values], padding=3
-    )
-    axes.invert_yaxis()
-    axes.margins(x=0.12)
-    axes.set_xlabel(unit)
-    figure.suptitle(title, wrap=True, fontsize=11)
-    return axes
+from abslogic.views.plots import BLUE, MOST_BARS, ORANGE, bars, draw
 
 
 def _title(subject: object, answer: Inference) -> str:
@@ -100,15 +56,15 @@ def _(answer: Distribution, figure: Figure) -> None:
     _defined(answer.exact.values())
     shares = sorted(answer.exact.items(), key=lambda pair: -pair[1])
     title = _title(answer.subject, answer)
-    if len(shares) > _MOST_BARS:
-        title += f" (the likeliest {_MOST_BARS} of {len(shares):,} values)"
-    labels, values = zip(*[(brief(value), float(share)) for value, share in shares[:_MOST_BARS]])
+    if len(shares) > MOST_BARS:
+        title += f" (the likeliest {MOST_BARS} of {len(shares):,} values)"
+    labels, values = zip(*[(brief(value), float(share)) for value, share in shares[:MOST_BARS]])
     bars(figure, title, labels, values, "probability")
 
 
 @draw.register
 def _(answer: BestPath, figure: Figure) -> None:
-    best = answer.best(_MOST_BARS // 2)
+    best = answer.best(MOST_BARS // 2)
     _defined([share for _, share in best])
     subject = f"{answer.outcomes.name} from {answer.times[0]} to {answer.times[-1]}"
     labels = [brief(" → ".join(values)) for values, _ in best]

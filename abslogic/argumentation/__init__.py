@@ -1,0 +1,1 @@
+"""Rules as arguments: which attacks which, and which are accepted."""

@@ -1,0 +1,175 @@
+"""Definitions 6 and 7: attacks between rules, and the marks of their dialectical trees.
+
+A set of rules is an int, with a bit for each rule's position.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from copy import copy
+from functools import reduce
+from itertools import count
+from operator import and_, or_
+from typing import NamedTuple
+
+import numpy as np
+
+from abslogic.argumentation.specificity import Generalities, are_opposite
+from abslogic.formula import Atom, Formula, Iff, Not, Predicate
+from abslogic.formula.rewrite import conjuncts
+from abslogic.formula.rules import Literal, Rule
+from abslogic.logic.batch import Batch
+from abslogic.logic.monadic import skolemize
+from abslogic.logic.reasoner import WITNESS
+
+_DESCENTS = 2
+_STRIP = 512
+
+
+def members(rules: int) -> Iterator[int]:
+    while rules:
+        lowest = rules & -rules
+        yield lowest.bit_length() - 1
+        rules ^= lowest
+
+
+class Marks(NamedTuple):
+    """A node's mark depends only on its rule, and on whether a block led to it."""
+
+    accepted: int  # undefeated at the root, or after a defeat
+    standing: int  # undefeated after a block, which no block may answer
+
+    def undefeated(self, rule: int, after_block: bool) -> bool:
+        return bool((self.standing if after_block else self.accepted) >> rule & 1)
+
+
+class Framework:
+    """For each rule, the rules that defeat it and those that block it."""
+
+    def __init__(self, rules: Sequence[Rule], knowledge: Generalities) -> None:
+        self.rules = rules
+        self.impossible, attackers = _attackers(rules, knowledge)
+        self.blockers = _mutual(attackers)
+        self.defeaters = [every ^ mutual for every, mutual in zip(attackers, self.blockers)]
+
+    def among(self, chosen: Sequence[int]) -> Framework:
+        """The framework of only some of the rules."""
+        part = copy(self)
+        part.rules = [self.rules[index] for index in chosen]
+        part.defeaters, part.blockers = (
+            [sum((sets[a] >> b & 1) << at for at, b in enumerate(chosen)) for a in chosen]
+            for sets in (self.defeaters, self.blockers)
+        )
+        return part
+
+    def relation(self, attacker: int, target: int) -> str:
+        if self.defeaters[target] >> attacker & 1:
+            return "defeats"
+        return "blocks" if self.blockers[target] >> attacker & 1 else "none"
+
+    def children(self, rule: int, after_block: bool) -> Iterator[tuple[int, bool]]:
+        """The next steps of an argumentation line, each with whether it is a block."""
+        yield from ((child, False) for child in members(self.defeaters[rule]))
+        yield from ((child, True) for child in members(0 if after_block else self.blockers[rule]))
+
+    def marks(self, refuted: int = 0) -> Marks:
+        """A node is undefeated when all its children are defeated.
+
+        `refuted` are rules known to have an undefeated defeater outside the framework.
+        """
+        accepted = standing = 0
+        rejected = fallen = refuted
+        # A defeater is more specific and so has fewer attackers, mostly: few passes are needed.
+        waiting = sorted(range(len(self.rules)), key=lambda r: self.defeaters[r].bit_count())
+        while waiting := [rule for rule in waiting if not (accepted | rejected) >> rule & 1]:
+            for rule in waiting:
+                own, defeaters, blockers = 1 << rule, self.defeaters[rule], self.blockers[rule]
+                if defeaters & accepted:
+                    fallen, rejected = fallen | own, rejected | own
+                elif defeaters & rejected == defeaters:
+                    standing |= own
+                    if blockers & standing:
+                        rejected |= own
+                    elif blockers & fallen == blockers:
+                        accepted |= own
+        return Marks(accepted, standing)
+
+
+def _opponents(rules: Sequence[Rule]) -> list[int]:
+    by_head: dict[str, dict[Literal, int]] = {}
+    for index, rule in enumerate(rules):
+        heads = by_head.setdefault(rule.head.column, {})
+        heads[rule.head] = heads.get(rule.head, 0) | 1 << index
+    against = {
+        head: reduce(or_, [own for other, own in heads.items() if are_opposite(head, other)], 0)
+        for heads in by_head.values()
+        for head in heads
+    }
+    return [against[rule.head] for rule in rules]
+
+
+def _attackers(rules: Sequence[Rule], knowledge: Generalities) -> tuple[int, list[int]]:
+    """The rules that K rules out, and for each rule its opponents whose body entails its own.
+
+    All bodies are solved at once. Propagation shows most of what each entails, and models show
+    most of what it does not, so few pairs are left for the solver.
+    """
+    batch, bodies = _encoded(rules, knowledge)
+    assumed: dict[int, int] = {}
+    for index, body in enumerate(bodies):
+        for literal in body:
+            assumed[literal] = assumed.get(literal, 0) | 1 << index
+    everyone, opponents = (1 << len(rules)) - 1, _opponents(rules)
+    outcome = batch.solve(everyone, assumed, _DESCENTS)
+    real = outcome.satisfiable
+    surely = {literal: real & ~outcome.allowed[-literal] for literal in assumed}
+    maybe = {literal: real & ~outcome.witnessed[-literal] for literal in assumed}
+
+    def attackers(entailing: dict[int, int]) -> list[int]:
+        pairs = zip(bodies, opponents)
+        return [
+            reduce(and_, map(entailing.__getitem__, body), real & rivals) for body, rivals in pairs
+        ]
+
+    doubts = dict.fromkeys(assumed, 0)
+    for body, suspects in zip(bodies, attackers(maybe)):
+        for literal in body:
+            doubts[literal] |= suspects
+    doubts = {literal: rules & ~surely[literal] for literal, rules in doubts.items()}
+    for literal, entailing in batch.entailing(bodies, doubts).items():
+        surely[literal] |= entailing
+    return everyone ^ real, attackers(surely)
+
+
+def _encoded(rules: Sequence[Rule], knowledge: Generalities) -> tuple[Batch, list[list[int]]]:
+    witnesses = (f"{WITNESS}{number}" for number in count(1))
+    formulas = [skolemize(p.miniscoped, True, witnesses.__next__) for p in knowledge.premises]
+    atoms: dict[Formula, tuple[Atom, int]] = {}
+    for part in dict.fromkeys(part for rule in rules for part in conjuncts(rule.condition)):
+        inner, sign = (part.parts[0], -1) if isinstance(part, Not) else (part, 1)
+        if not isinstance(inner, Atom):  # a name for it makes every body a list of literals
+            name = Predicate(f"\0{len(atoms)}")
+            formulas.append(Iff(name, inner))
+            inner = name
+        atoms[part] = inner, sign
+    batch = Batch(formulas, knowledge.clock, [atom for atom, _ in atoms.values()])
+    literals = {part: sign * batch.atoms[atom] for part, (atom, sign) in atoms.items()}
+    return batch, [[literals[part] for part in conjuncts(rule.condition)] for rule in rules]
+
+
+def _mutual(attackers: Sequence[int]) -> list[int]:
+    """For each rule, those of its attackers that it attacks too."""
+    width = len(attackers) // 8 + 1
+    packed = b"".join(rules.to_bytes(width, "little") for rules in attackers)
+    matrix = np.frombuffer(packed, np.uint8).reshape(len(attackers), width)
+    mutual = np.zeros_like(matrix)
+    for start in range(0, len(attackers), _STRIP):
+        targets, octets = np.nonzero(matrix[start : start + _STRIP])
+        targets += start
+        own = matrix[targets, octets]
+        found = np.zeros_like(own)
+        for bit in range(8):
+            others = np.minimum(8 * octets + bit, len(attackers) - 1)
+            found |= (matrix[others, targets >> 3] >> (targets & 7).astype(np.uint8) & 1) << bit
+        mutual[targets, octets] = own & found
+    return [int.from_bytes(row.tobytes(), "little") for row in mutual]

@@ -1,0 +1,58 @@
+"""Reading a table's columns as other tables, or a theory, have typed them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from abslogic.data.columns import Column, TextColumn, YesNoColumn, convert
+from abslogic.data.table import Table
+from abslogic.errors import DataError
+from abslogic.formula import Formula
+from abslogic.formula.values import NUMBER, TEXT, YES_NO, spell_name
+from abslogic.logic.vocabulary import possible_kinds
+
+_PREFERRED = (YES_NO, NUMBER, "date", TEXT)
+
+
+def readings(column: Column) -> list[str]:
+    """The types that the cells can be read as, the column's own first."""
+    if column.unknowns == column.size:
+        return list(_PREFERRED)
+    if isinstance(column, YesNoColumn):
+        return [YES_NO, *[NUMBER] * column.is_numeric, *[TEXT] * bool(column.spelling)]
+    if isinstance(column, TextColumn):  # a lone F or N is text only for want of company
+        return [TEXT, *[YES_NO] * ({value.lower() for value in column.values} <= {"f", "n"})]
+    return [column.kind, TEXT]
+
+
+def common_kind(name: str, choices: Iterable[list[str]]) -> str:
+    """The narrowest type that suits all the columns, given each one's `readings`."""
+    shown = [kinds for kinds in choices if len(kinds) < len(_PREFERRED)]
+    own = {kinds[0] for kinds in shown}
+    for kind in sorted(_PREFERRED, key=lambda kind: kind not in own) if shown else [TEXT]:
+        if all(kind in kinds for kinds in shown):
+            return kind
+    raise DataError(
+        f"{spell_name(name)} is {' in some rows, and '.join(sorted(own))} in others", about=name
+    )
+
+
+def conform(table: Table, kinds: Mapping[str, str]) -> Table:
+    changed = {
+        name: replace(convert(column, kinds[name]), doubt=column.doubt)
+        for name, column in table.columns.items()
+        if kinds.get(name, column.kind) != column.kind
+    }
+    return replace(table, columns={**table.columns, **changed}) if changed else table
+
+
+def conform_to(table: Table, formula: Formula) -> Table:
+    """The table with its columns read so that the formula fits, where they can be."""
+    kinds = {}
+    for atom in formula.atoms():
+        if atom.name in table.columns:
+            wanted, choices = possible_kinds(atom), readings(table.columns[atom.name])
+            if choices[0] not in wanted:
+                kinds[atom.name] = next((kind for kind in choices if kind in wanted), choices[0])
+    return conform(table, kinds)

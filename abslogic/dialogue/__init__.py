@@ -1,0 +1,1 @@
+"""Parties that keep their rows and learn one theory by sending rules."""

@@ -1,0 +1,115 @@
+"""A party: an object that sees its own table, and the messages."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from abslogic.argumentation.specificity import Generalities
+from abslogic.data import bits
+from abslogic.data.background import Background
+from abslogic.data.bits import Bits
+from abslogic.data.columns import YesNoColumn, blank
+from abslogic.data.conforming import conform, readings
+from abslogic.data.evaluator import Evaluator
+from abslogic.data.questions import Examiner
+from abslogic.data.spelling import respell
+from abslogic.data.table import Table
+from abslogic.dialogue.messages import Introduction, Message, Terms
+from abslogic.dialogue.strategies import Cooperative, Paper, Strategy
+from abslogic.errors import Error
+from abslogic.formula import Formula, Predicate
+from abslogic.formula.rules import Literal, Rule
+from abslogic.formula.values import TEXT
+from abslogic.induction.task import Task, refuse_many_classes
+from abslogic.logic.knowledge import Knowledge
+
+
+class Party:
+    """Its public methods are the whole of what a dialogue can ask of it."""
+
+    def __init__(self, name: str, table: Table, knowledge: Knowledge, target: Formula) -> None:
+        self.name = name
+        self._table, self._knowledge, self._target = table, knowledge, target
+        self._conformed: tuple[object, Evaluator] | None = None
+        self._strategy: Strategy
+
+    def introduce(self) -> Introduction:
+        table, target = self._table, Literal.of(self._target)
+        if target is None:
+            raise Error(f"a target is a literal or a column, not: {self._target}")
+        classes: list[Any] = []
+        flag = None
+        column = table.column(target.column) if table.size else None
+        if isinstance(column, YesNoColumn):
+            classes = [word for word in column.words if word] if column.spelling else []
+            classes = [0, 1] if column.is_numeric else classes
+            with suppress(Error):  # the others may have seen that it is not yes/no
+                flag = Literal.of(respell(self._target, table.columns))
+        elif column and (isinstance(self._target, Predicate) or column.kind == TEXT):
+            codes, values = column.levels()
+            if isinstance(self._target, Predicate):
+                refuse_many_classes(target.column, column)
+            classes = [values[code] for code in np.unique(codes).tolist() if code < len(values)]
+        formulas = sorted({str(premise.formula) for premise in self._knowledge.ledger.at()})
+        digest = hashlib.sha256("\n".join(formulas).encode()).hexdigest()
+        columns = {
+            name: readings(table.column(name))
+            for name in table.columns
+            if name not in table.roles.values()
+        }
+        return Introduction(digest, str(self._target), columns, classes, flag)
+
+    def begin(self, terms: Terms) -> None:
+        """Start on a concept."""
+        if self._conformed is None or self._conformed[0] is not terms.kinds:
+            table = conform(self._table, terms.kinds)
+            lacking = {
+                n: blank(k, table.size) for n, k in terms.kinds.items() if n not in table.columns
+            }
+            table = replace(table, columns={**table.columns, **lacking})
+            examiner = Examiner(Evaluator(table, Background(self._knowledge, table)))
+            examiner.refuse_conflicts()
+            self._conformed = terms.kinds, examiner.evaluator
+        evaluator = self._conformed[1]
+        general = Generalities(evaluator.background.premises, self._knowledge.clock)
+        strategy = Paper if terms.paper else Cooperative
+        self._strategy = strategy(self.name, Task.of(evaluator, terms.head), general, terms.support)
+
+    def speak(self, log: Sequence[Message]) -> list[Message]:
+        """Its turn, given all that has been said."""
+        return self._strategy.speak(log)
+
+    def holds(self) -> list[Rule]:
+        """Those of its own proposals that it still stands by."""
+        return self._strategy.theory
+
+    def count(self, rules: Sequence[Rule]) -> list[tuple[int | float, int | float]]:
+        """How many of its positives and negatives each rule covers."""
+        task = self._strategy.task
+        covered = map(self._strategy.covered, rules)
+        return [
+            (task.table.weigh(c & task.positives), task.table.weigh(c & task.negatives))
+            for c in covered
+        ]
+
+    def uncovered(self, rules: Sequence[Rule]) -> int | float:
+        """How many of its positives none of the rules covers."""
+        left: Bits = self._strategy.task.positives
+        for rule in rules:
+            left = left & ~self._strategy.covered(rule)
+        return self._strategy.task.table.weigh(left)
+
+    def needs(self, rule: Rule, others: Sequence[Rule]) -> bool:
+        """Whether the rule covers a positive of its own that the others do not."""
+        left = self._strategy.covered(rule) & self._strategy.task.positives
+        for other in others:
+            if not bits.some(left):
+                break
+            left = left & ~self._strategy.covered(other)
+        return bits.some(left)

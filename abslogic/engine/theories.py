@@ -1,0 +1,104 @@
+"""Statements that state, use and jointly learn theories."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from abslogic.engine.induction import as_rule
+from abslogic.engine.state import (
+    State,
+    Text,
+    Texts,
+    as_formula,
+    as_formulas,
+    change,
+    look_up,
+    query,
+    whole_number,
+)
+from abslogic.errors import Error
+from abslogic.formula import And
+from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
+from abslogic.formula.rewrite import conjuncts
+from abslogic.formula.rules import Rule
+
+if TYPE_CHECKING:
+    from abslogic.dialogue.party import Party
+    from abslogic.dialogue.protocol import Dialogue
+    from abslogic.induction.prediction import Evaluation, Prediction
+
+
+class TheoryStatements(State):
+    @change
+    def theory(self, name: str, target: Text, *, default: Any = None) -> None:
+        """Start a theory by hand, in place of any with that name."""
+        from abslogic.induction.theory import Theory
+
+        self._theories = {**self._theories, name: Theory(as_formula(target), (), default)}
+
+    @change
+    def rule(
+        self, theory: str, rule: Text | Rule, *, covers: float | None = None, wrong: float = 0
+    ) -> None:
+        """Add a rule to a theory, with how many rows it covered and how many of them were wrong."""
+        if not 0 <= wrong <= (covers or 0):
+            raise Error("the counts must have 0 <= wrong <= covers", about=wrong)
+        known, formula = look_up("theory", theory, self._theories), as_rule(rule)
+        self._knowledge.check(And(formula, *[other.head.formula for other in known.rules[:1]]))
+        added = known.with_rule(replace(Rule.of(formula), covers=covers, wrong=wrong))
+        self._theories = {**self._theories, theory: added}
+
+    @query
+    def predict(self, theory: Any, given: Texts | None = None) -> Prediction:
+        """What a theory says of one case, and by which rule."""
+        from abslogic.induction.prediction import predict
+
+        case = [part for f in as_formulas(given) for part in conjuncts(self._stated(f))]
+        if And(*case).traits & (NAMED | QUANTIFIED | TIMED):
+            raise Error("a case is a list of literals", hint="as in: given bird, legs = 2")
+        return predict(self._theory(theory), case, self._knowledge, self._generalities())
+
+    @query
+    def evaluate(self, theory: Any, *, on: str | None = None) -> Evaluation:
+        """How often a theory is right on a table, by default the current one."""
+        from abslogic.data.conforming import conform_to
+        from abslogic.data.examples import Sheet
+        from abslogic.induction.prediction import evaluate
+
+        chosen, sheet = self._theory(theory), self._sheet(on)
+        table = conform_to(sheet.table, And(*[rule.formula for rule in chosen]))
+        examiner = (sheet if table is sheet.table else Sheet(table)).examiner(self._knowledge)
+        examiner.refuse_conflicts()
+        return evaluate(chosen, examiner.evaluator, self._generalities())
+
+    def party(self, target: Text, table: str | None = None, *, name: str | None = None) -> Party:
+        """A table with this engine's K, as a party that can join another engine's dialogue."""
+        from abslogic.dialogue.party import Party
+
+        rows = self._sheet(table).table
+        return Party(name or rows.name, rows, self._knowledge, self._target(target, table))
+
+    @query
+    @change
+    def dialogue(
+        self,
+        target: Text,
+        between: Sequence[str | Party],
+        *,
+        paper: bool = False,
+        support: int = 1,
+        name: str | None = None,
+    ) -> Dialogue:
+        """Learn one theory among tables, or parties, that send each other rules and never rows."""
+        from abslogic.dialogue.protocol import dialogue
+
+        own = [item for item in between if isinstance(item, str)]
+        formula = self._target(target, own[0]) if own else as_formula(target)
+        parties = [self.party(formula, item) if isinstance(item, str) else item for item in between]
+        least = whole_number("support", support)
+        answer = dialogue(parties, formula, self._clock, paper=paper, support=least)
+        if name is not None:
+            self._theories = {**self._theories, name: answer.theory}
+        return answer

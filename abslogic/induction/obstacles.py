@@ -1,0 +1,77 @@
+"""Bodies of opposing rules, which a learned body must not follow from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from abslogic.argumentation.specificity import Generalities
+from abslogic.data.bits import Array
+from abslogic.formula import Formula
+from abslogic.formula.rewrite import conjuncts
+from abslogic.formula.rules import Literal
+from abslogic.induction.literals import Literals
+
+
+class Obstacles:
+    """Each is like a negative example of which only some things are known.
+
+    `matrix[i, j]` says whether obstacle i entails the pool's literal j.
+    """
+
+    def __init__(self, pool: Literals, knowledge: Generalities) -> None:
+        self._pool = pool
+        self._knowledge = knowledge
+        self._bodies: list[Formula] = []
+        self._matrix = np.zeros((0, 0), bool)
+        self._rows = self._columns = 0  # how much of the matrix is filled in
+        self._members: dict[str, list[int]] = {}
+        self._known: dict[frozenset[Literal], list[bool]] = {}
+
+    def __len__(self) -> int:
+        return len(self._bodies)
+
+    def add(self, body: Formula) -> int:
+        self._bodies.append(body)
+        return len(self._bodies) - 1
+
+    @property
+    def matrix(self) -> Array:
+        rows, columns = len(self._bodies), len(self._pool.literals)
+        if (rows, columns) != (self._rows, self._columns):
+            for index in range(self._columns, columns):
+                self._members.setdefault(self._group(self._pool.literals[index]), []).append(index)
+            height, width = self._matrix.shape
+            if rows > height or columns > width:
+                more = (0, max(2 * rows - height, 0)), (0, max(columns + 64 - width, 0))
+                self._matrix = np.pad(self._matrix, more)
+            for row in range(0 if columns > self._columns else self._rows, rows):
+                self._fill(row, self._columns if row < self._rows else 0)
+            self._rows, self._columns = rows, columns
+        return self._matrix[:rows, :columns]
+
+    def _group(self, literal: Literal) -> str:
+        return self._knowledge.groups.get(literal.column, literal.column)
+
+    def _fill(self, row: int, start: int) -> None:
+        body, pool = self._bodies[row], self._pool.literals
+        literals = [Literal.of(part) for part in conjuncts(body)]
+        if not all(literals):
+            allows = self._knowledge.allows
+            entailed = [not allows(body >> literal.formula, False) for literal in pool[start:]]
+            self._matrix[row, start : len(pool)] = entailed
+            return
+        parts: dict[str, list[Literal]] = {group: [] for group in self._knowledge.groups.values()}
+        for literal in filter(None, literals):
+            parts.setdefault(self._group(literal), []).append(literal)
+        for group, own in parts.items():
+            indices = self._members.get(group, [])
+            if indices and indices[-1] >= start:
+                known = self._known.setdefault(frozenset([*own, Literal(group, "", "")]), [])
+                known += self._knowledge.entailed(own, [pool[i] for i in indices[len(known) :]])
+                self._matrix[row, indices] = known
+
+    def attack(self, body: Sequence[int]) -> Array:
+        """Which obstacles entail all these literals."""
+        return np.asarray(self.matrix[:, body].all(axis=1))

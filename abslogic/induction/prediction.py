@@ -1,0 +1,237 @@
+"""Using a theory: on one case, and on every row of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import or_
+from typing import Any
+
+import numpy as np
+
+from abslogic.answer import Answer
+from abslogic.argumentation.framework import Framework, members
+from abslogic.argumentation.specificity import Generalities
+from abslogic.data import bits
+from abslogic.data.bits import Array, Bits
+from abslogic.data.evaluator import Evaluator
+from abslogic.data.spelling import respell
+from abslogic.errors import Error
+from abslogic.formula import And, Formula, Or
+from abslogic.formula.rewrite import attributes
+from abslogic.formula.rules import Rule
+from abslogic.formula.values import value_text
+from abslogic.induction.theory import Theory
+from abslogic.logic.entailment import entails, satisfiable
+from abslogic.logic.knowledge import Knowledge
+from abslogic.logic.vocabulary import values_of
+
+_TIE_BREAKS: list[tuple[Callable[[Rule], float], str]] = [
+    (lambda rule: rule.confidence, "it has the highest confidence of those that disagree"),
+    (lambda rule: rule.covers or 0, "it covers the most rows of those that disagree"),
+]
+
+
+class Arbiter:
+    """Settles disagreement among the rules that cover a case."""
+
+    def __init__(self, theory: Theory, knowledge: Generalities) -> None:
+        self._theory = theory
+        self._knowledge = knowledge
+
+    @cached_property
+    def _framework(self) -> Framework:
+        return Framework(self._theory.rules, self._knowledge)
+
+    def decide(self, covering: Sequence[int]) -> tuple[int | None, str]:
+        """The deciding rule, if any, and what made it so."""
+        rules, values = self._theory.rules, self._theory.values
+        reason = "it covers the case"
+        if len({values[index] for index in covering}) > 1:
+            accepted = list(members(self._framework.among(covering).marks().accepted))
+            covering = [covering[position] for position in accepted] or covering
+            reason = "it is accepted among the rules that cover the case"
+        for measure, ground in _TIE_BREAKS:
+            if len({values[index] for index in covering}) > 1:
+                best = max(measure(rules[index]) for index in covering)
+                covering, reason = [i for i in covering if measure(rules[i]) == best], ground
+        if len({values[index] for index in covering}) > 1:
+            return None, "the rules that cover the case disagree, and are equally good"
+        return (covering[0], reason) if covering else (None, "no rule covers the case")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Prediction(Answer):
+    """`value` is the target's value, or for a literal whether it holds. None if nothing decides."""
+
+    query = "predict"
+    fields = ("value", "rule", "reason")
+
+    value: Any
+    reason: str
+    rule: Rule | None = None
+    covering: Sequence[Rule] = ()
+    because: Sequence[str] = ()
+    unused: Sequence[str] = ()
+
+
+def predict(
+    theory: Theory, given: Sequence[Formula], knowledge: Knowledge, general: Generalities
+) -> Prediction:
+    """K decides first, then the rules that cover the case, then the default."""
+    case = tuple(formula for formula in given if attributes(formula) != [theory.column])
+    knowledge.check(And(*case, *[rule.formula for rule in theory.rules]))
+    possible = satisfiable(knowledge, And(*case))
+    if not possible.holds:
+        raise Error(
+            f"this case is impossible, given {'; '.join(possible.because) or 'its own literals'}"
+        )
+    mentioned = [a for a in knowledge.vocabulary.atoms() if a.name == theory.column]
+    for value in theory.outcomes([v for a in mentioned for v in values_of(a)]) if mentioned else ():
+        settled = entails(knowledge, theory.claim(value), case)
+        if settled.holds:
+            return Prediction(value, "the knowledge settles it", because=settled.because)
+
+    conditions = [rule.condition for rule in theory.rules]
+    used = {*knowledge.vocabulary.kinds, *attributes(And(*conditions))}
+    unused = [name for name in attributes(And(*case)) if name not in used]
+    covering = [i for i, body in enumerate(conditions) if entails(knowledge, body, case).holds]
+    index, reason = Arbiter(theory, general).decide(covering)
+    rules = [theory.rules[i] for i in covering]
+    if index is not None:
+        return Prediction(theory.values[index], reason, theory.rules[index], rules, unused=unused)
+    if theory.default is not None:
+        return Prediction(
+            theory.default, f"{reason}, so the default holds", None, rules, unused=unused
+        )
+    if theory.is_binary and entails(knowledge, ~Or(*conditions), case).holds:
+        return Prediction(False, "every rule's body is false of the case", unused=unused)
+    return Prediction(None, reason, None, rules, unused=unused)
+
+
+def predict_rows(theory: Theory, evaluator: Evaluator, general: Generalities) -> dict[Any, Bits]:
+    """`predict` for every row at once: the rows that get each value."""
+    table, hidden = evaluator.table, evaluator.without(theory.column)
+    found: dict[Any, Bits] = {}
+    left = table.everything
+
+    def assign(value: Any, rows: Bits) -> None:
+        nonlocal left
+        found[value], left = found.get(value, table.nothing) | rows & left, left & ~rows
+
+    if theory.column in evaluator.background.names:
+        named = list(evaluator.background.values.get(theory.column, {}).values())
+        for value in theory.outcomes(named):
+            assign(value, hidden.where(respell(theory.claim(value), table.columns)))
+    conditions = [respell(rule.condition, table.columns) for rule in theory.rules]
+    covered = [hidden.where(condition) for condition in conditions]
+    claimed: dict[Any, Bits] = {}
+    for value, rows in zip(theory.values, covered):
+        claimed[value] = claimed.get(value, table.nothing) | rows
+    once = disputed = table.nothing
+    for rows in claimed.values():
+        once, disputed = once | rows, disputed | once & rows
+    for value, rows in claimed.items():
+        assign(value, rows & ~disputed)
+    for value, chosen in _arbitrated(theory, general, covered, bits.rows(disputed & left)).items():
+        assign(value, bits.of(chosen, table.size))
+    if theory.default is not None:
+        assign(theory.default, left)
+    elif theory.is_binary:
+        assign(
+            False, bits.meet((hidden.where(body, False) for body in conditions), table.everything)
+        )
+    return found
+
+
+def _arbitrated(
+    theory: Theory, general: Generalities, covered: list[Bits], rows: Array
+) -> dict[Any, Array]:
+    if not len(rows):
+        return {}
+    patterns = np.packbits([bits.at(own, rows) for own in covered], axis=0).T
+    distinct, kinds = np.unique(patterns, axis=0, return_inverse=True)
+    arbiter, chosen = Arbiter(theory, general), dict[Any, list[int]]()
+    for kind, pattern in enumerate(distinct):
+        index, _ = arbiter.decide(np.flatnonzero(np.unpackbits(pattern)).tolist())
+        if index is not None:
+            chosen.setdefault(theory.values[index], []).append(kind)
+    return {value: rows[np.isin(kinds.ravel(), own)] for value, own in chosen.items()}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Evaluation(Answer):
+    """Over the rows whose target is known. One that nothing decides counts as wrong."""
+
+    query = "evaluate"
+    fields = ("accuracy", "rows", "right", "undecided", "confusion")
+
+    theory: Theory
+    evaluator: Evaluator
+    predicted: dict[Any, Bits]
+    labelled: Bits
+    correct: Bits
+
+    @property
+    def rows(self) -> int | float:
+        return self.evaluator.table.weigh(self.labelled)
+
+    @property
+    def right(self) -> int | float:
+        return self.evaluator.table.weigh(self.correct)
+
+    @property
+    def undecided(self) -> int | float:
+        table = self.evaluator.table
+        return table.weigh(self.labelled & ~reduce(or_, self.predicted.values(), table.nothing))
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.right / self.rows if self.rows else None
+
+    @cached_property
+    def confusion(self) -> dict[str, dict[str, int | float]]:
+        """For each actual value, the rows that were given each value, or none ("undecided")."""
+        table, theory = self.evaluator.table, self.theory
+        values = theory.outcomes(
+            [] if theory.is_binary else table.columns[theory.column].levels()[1]
+        )
+        given = {value_text(value): rows for value, rows in self.predicted.items()}
+        columns = {text: given.get(text, table.nothing) for text in map(value_text, values)}
+        if self.undecided:
+            columns["undecided"] = ~reduce(or_, self.predicted.values(), table.nothing)
+        found = {}
+        for value in values:
+            actual = self.labelled & self.evaluator.where(
+                respell(theory.claim(value), table.columns)
+            )
+            if bits.some(actual):
+                found[value_text(value)] = {
+                    k: table.weigh(actual & rows) for k, rows in columns.items()
+                }
+        return found
+
+    @property
+    def absent(self) -> list[str]:
+        """Attributes of the rules that the table lacks, and that count as unknown."""
+        known = {*self.evaluator.table.columns, *self.evaluator.background.names}
+        return [
+            name
+            for name in attributes(And(*[r.condition for r in self.theory]))
+            if name not in known
+        ]
+
+
+def evaluate(theory: Theory, evaluator: Evaluator, general: Generalities) -> Evaluation:
+    table = evaluator.table
+    for name in (theory.column, *attributes(And(*[rule.condition for rule in theory]))):
+        if name in table.columns or name == theory.column:
+            table.column(name)
+    if theory.is_binary:
+        respell(theory.target, table.columns)
+    predicted = predict_rows(theory, evaluator, general)
+    labelled, correct = table.known(theory.column) & table.present, table.nothing
+    for value, rows in predicted.items():
+        correct = correct | rows & evaluator.where(respell(theory.claim(value), table.columns))
+    return Evaluation(theory, evaluator, predicted, labelled, correct & labelled)

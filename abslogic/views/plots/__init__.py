@@ -1,0 +1,60 @@
+"""Answers as pictures. Each function draws on a figure, and nothing opens a window."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import singledispatch
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from abslogic.answer import Answer
+from abslogic.errors import Error
+from abslogic.views.layout import decimal
+
+FORMATS = {".png": "png", ".svg": "svg", ".pdf": "pdf"}
+BLUE, ORANGE, GREY = "#2f6db5", "#d9822b", "#8a8f98"
+MOST_BARS = 20
+_STYLE: Any = {
+    "text.parse_math": False,  # a $ in a user's value is a dollar
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 11,
+    "savefig.dpi": 140,
+}
+
+
+def save(answer: Answer, path: Path, kind: str) -> None:
+    layer = f"{__name__}.{type(answer).__module__.split('.')[1]}"
+    if find_spec(layer):
+        import_module(layer)
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure(figsize=(7, 4), layout="constrained")
+        draw(answer, figure)
+        figure.savefig(path, format=kind)
+
+
+@singledispatch
+def draw(answer: Answer, figure: Figure) -> None:
+    raise Error(f"an answer to {answer.query} has nothing to draw", hint="why explains it")
+
+
+def bars(
+    figure: Figure, title: str, labels: Sequence[str], values: Sequence[float], unit: str
+) -> Any:
+    """Horizontal bars, the first on top."""
+    figure.set_figheight(1.4 + 0.32 * len(labels))
+    axes = figure.subplots()
+    drawn = axes.barh(range(len(labels)), values, color=BLUE, tick_label=list(labels))
+    axes.bar_label(
+        drawn, [decimal(value) if value < 1 else f"{value:,g}" for value in values], padding=3
+    )
+    axes.invert_yaxis()
+    axes.margins(x=0.12)
+    axes.set_xlabel(unit)
+    figure.suptitle(title, wrap=True, fontsize=11)
+    return axes

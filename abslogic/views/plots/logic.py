@@ -1,0 +1,44 @@
+"""Reasons as pictures: which formulas lead to an answer."""
+
+from __future__ import annotations
+
+from matplotlib.figure import Figure
+
+from abslogic.errors import Error
+from abslogic.logic.entailment import Question
+from abslogic.logic.repairs import PremiseSets
+from abslogic.views import summary, with_views
+from abslogic.views.plots import draw
+from abslogic.views.plots.graphs import draw_graph
+
+_PREMISE, _RESULT = "#d5e6f7", "#fbe3cb"
+
+
+@draw.register
+def _(answer: Question, figure: Figure) -> None:
+    verdict = summary(with_views(answer))[0].split(",")[0].split(":")[0]
+    situation = getattr(answer, "situation", None)
+    if situation is None:
+        parts, note = (
+            [p.statement for p in answer.premises],
+            "a minimal set of premises that suffices",
+        )
+    else:
+        parts, note = [str(literal) for literal in situation.literals], "a situation that shows it"
+    boxes = [(f"{verdict}\n{answer.formula}", _RESULT), *[(part, _PREMISE) for part in parts]]
+    draw_graph(figure, boxes, [(index, 0, False) for index in range(1, len(boxes))], note)
+
+
+@draw.register
+def _(answer: PremiseSets, figure: Figure) -> None:
+    if not answer.sets:
+        raise Error(f"there are no {answer.query} to draw")
+    names = [f"{answer.query[:-1]} {number}" for number in range(1, len(answer.sets) + 1)]
+    premises = list(dict.fromkeys(premise for own in answer.sets for premise in own))
+    boxes = [*[(name, _RESULT) for name in names], *[(p.statement, _PREMISE) for p in premises]]
+    arrows = [
+        (len(names) + premises.index(premise), index, False)
+        for index, own in enumerate(answer.sets)
+        for premise in own
+    ]
+    draw_graph(figure, boxes, arrows, f"each formula points to the {answer.query} that it is in")
