@@ -18,7 +18,7 @@ from abslogic.errors import Error, OutOfTime
 from abslogic.syntax.source import MAX_SOURCE_BYTES, Source, decode
 
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
-_COMMANDS = ("run", "repl")
+_COMMANDS = ("run", "repl", "verify")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -46,6 +46,25 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--time-limit", type=float, metavar="SECONDS", help="stop any statement after this long"
         )
+    verify = commands.add_parser("verify", help="check the source papers' claims")
+    verify.add_argument(
+        "file", nargs="?", metavar="FILE", help="draw the cases from this .abl file"
+    )
+    verify.add_argument(
+        "--claims", action="append", default=[], metavar="NAME,...", help="only these"
+    )
+    verify.add_argument(
+        "--cases", type=int, metavar="N", help="about how many to try for each claim"
+    )
+    verify.add_argument(
+        "--size", type=int, metavar="N", help="attributes in a case (3, or 1 if exhaustive)"
+    )
+    verify.add_argument("--seed", type=int, default=0, metavar="N")
+    verify.add_argument("--exhaustive", action="store_true", help="try every case up to the size")
+    verify.add_argument(
+        "--as-printed", action="store_true", help="check the induction paper as published"
+    )
+    verify.add_argument("--json", action="store_true", help="print one JSON object for each claim")
     return parser
 
 
@@ -82,6 +101,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(options: argparse.Namespace) -> int:
+    if options.command == "verify":
+        from abslogic.cli.verify import verify
+
+        return verify(options)
     engine = Engine(time_limit=options.time_limit)
     if options.command == "repl":
         from abslogic.cli.repl import Repl

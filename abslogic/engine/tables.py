@@ -82,6 +82,8 @@ class TableStatements(State):
         source: str | None = None,
         where: Text | None = None,
         without_conflicts: bool = False,
+        time: str | None = None,
+        cyclic: bool = False,
     ) -> Report:
         """Make a table current: an empty one, or those rows of `source` of which `where` is true."""
         from abslogic.data import bits
@@ -95,7 +97,9 @@ class TableStatements(State):
                     hint=f"to go back to it, say: use {spell_name(name)}",
                     about=name,
                 )
-            self._put(Sheet(Table(name)))
+            self._put(
+                Sheet(Table(name, roles={} if time is None else {"time": time}, cyclic=cyclic))
+            )
             return Report("")
         examiner = self._sheet(source).examiner(self._knowledge)
         evaluator, whole = examiner.evaluator, examiner.table

@@ -1,0 +1,39 @@
+"""A sign of life during long work."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from time import monotonic
+
+_QUIET_SECONDS, _TICK = 0.7, 0.2
+
+
+@contextmanager
+def working(what: str) -> Iterator[None]:
+    """Shows the time taken on a terminal, once the work has lasted long enough to wonder."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    done, began = threading.Event(), monotonic()
+
+    def show() -> None:
+        if done.wait(_QUIET_SECONDS):
+            return
+        for sign in cycle("|/-\\"):
+            text = f"{sign} {what}, {monotonic() - began:.0f} s (Ctrl-C stops it)"
+            print(f"\r{text}", end="", file=sys.stderr, flush=True)
+            if done.wait(_TICK):
+                break
+        print(f"\r{' ' * (len(text) + 2)}\r", end="", file=sys.stderr, flush=True)
+
+    thread = threading.Thread(target=show, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()

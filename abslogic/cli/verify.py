@@ -1,0 +1,37 @@
+"""`abslogic verify`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+
+from abslogic.cli.output import MISSED, OK
+from abslogic.cli.progress import working
+from abslogic.errors import Error, listing, suggest
+from abslogic.verify import check, induction, printed, probability
+
+
+def verify(options: argparse.Namespace) -> int:
+    if options.as_printed and options.file:
+        raise Error("--as-printed searches generated theories, and takes no file")
+    claims = printed.CLAIMS if options.as_printed else [*induction.CLAIMS, *probability.CLAIMS]
+    known = {claim.name: claim for claim in claims}
+    names = [name for given in options.claims for name in given.split(",")]
+    for name in names:
+        if name not in known:
+            hint = suggest(name, known, f"the claims are {listing(known, 30)}")
+            raise Error(f"there is no claim called {name}", hint=hint)
+    with working("checking"):
+        results = check(
+            *[known[name] for name in names] or claims,
+            cases=options.cases,
+            size=options.size,
+            seed=options.seed,
+            exhaustive=options.exhaustive,
+            file=options.file,
+        )
+    if options.json:
+        print("\n".join(json.dumps(result.to_dict(), ensure_ascii=False) for result in results))
+    else:
+        print(results)
+    return OK if results.passed else MISSED
