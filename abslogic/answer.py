@@ -2,12 +2,31 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass
 from functools import singledispatch
 from typing import Any, ClassVar
 
+from abslogic.errors import Caution
 
-class Answer:
+
+class Shown:
+    """Something with views: as text, in a notebook and, where it is a table, as a data frame."""
+
+    def to_frame(self) -> Any:
+        """A pandas frame."""
+        import pandas
+
+        return pandas.DataFrame(as_records(self))
+
+    def __repr__(self) -> str:
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        return as_html(self)
+
+
+class Answer(Shown):
     """The result of a query. `to_dict()` is its JSON and `str()` its text."""
 
     query: ClassVar[str]
@@ -19,9 +38,6 @@ class Answer:
             name: given[name] if name in given else getattr(self, name) for name in self.fields
         }
         return {"query": self.query, **_plain(found)}
-
-    def __repr__(self) -> str:
-        return as_text(self)
 
 
 class Decision(Answer):
@@ -40,14 +56,28 @@ class Report:
     text: str
     warnings: tuple[str, ...] = ()
 
+    def warn(self) -> None:
+        for text in self.warnings:
+            warnings.warn(text, Caution, stacklevel=4)
+
     def __repr__(self) -> str:
         return "\n".join(filter(None, [self.text, *[f"warning: {w}" for w in self.warnings]]))
 
 
 @singledispatch
 def as_text(answer: object) -> str:
-    """The views register this, so that no lower layer imports them."""
+    """The views register these three, so that no lower layer imports them."""
     return object.__repr__(answer)
+
+
+@singledispatch
+def as_html(answer: object) -> str:
+    raise NotImplementedError
+
+
+@singledispatch
+def as_records(answer: object) -> list[dict[str, Any]]:
+    raise NotImplementedError
 
 
 def _plain(value: Any) -> Any:

@@ -81,6 +81,10 @@ class OutOfTime(Error):
     """The time limit passed before there was an answer."""
 
 
+class Caution(UserWarning):
+    """Something was accepted that may not be what was meant."""
+
+
 def suggest(word: object, known: Iterable[str], otherwise: str = "") -> str:
     """A hint that offers the known word nearest to `word`."""
     found = nearest(str(word), known)

@@ -1,7 +1,9 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
+import pytest
 from conftest import ROOT
 
 import abslogic
@@ -47,16 +49,29 @@ def test_the_repl_goes_on_after_an_error(cli):
     assert "<repl>:1:" in result.err
 
 
-def test_every_help_example_runs(write):
+@pytest.mark.parametrize("keyword", ENTRIES)
+def test_every_help_example_runs_and_can_be_explained_and_drawn(keyword, write, cli):
     write("birds.abl", "know bird")
     write("birds.csv", "name,flies\nopus,no\n")
     write("walk.csv", "step,room\n1,8\n2,9\n3,8\n4,7\n")
-    for keyword, entry in ENTRIES.items():
-        engine = abslogic.Engine()
-        assert keyword in entry.example
-        assert entry.usage in str(engine.help(keyword))
-        engine.run(entry.example)
-        assert not engine.missed
+    entry, engine = ENTRIES[keyword], abslogic.Engine()
+    result = cli(stdin=f"help {keyword}\n{entry.example}")
+    assert (entry.usage in result.out, keyword in entry.example, result.err) == (True, True, "")
+    for answer in engine.run(entry.example.replace("reload", ""))[-1:]:
+        assert str(engine.why(answer))
+        assert answer._repr_html_()
+        if answer.query not in (
+            "normalize",
+            "consistent",
+            "diagnose",
+            "redundant",
+            "forced",
+            "why",
+        ):
+            engine.plot("answer.svg", answer)
+            assert "<svg" in Path("answer.svg").read_text(encoding="utf-8")
+        if answer.query not in ("normalize", "consistent", "diagnose", "predict", "attacks"):
+            assert answer.to_frame().ndim == 2
 
 
 def test_logic_alone_imports_no_heavy_library():

@@ -109,3 +109,33 @@ def test_control_characters_reach_no_terminal(write, cli):
     result = cli("run", "-c", 'load "t.csv"\nshow t\ndistribution b\nwhy\nprob \x1b')
     assert result.status == 2
     assert not {"\x1b", "\x07"} & set(result.out + result.err)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_1_0_column_has_one_reading_whenever_it_is_loaded(order, write):
+    write("z.csv", "z,a\n0,yes\n1,no\n")
+    engine = abslogic.Engine()
+    engine.run("\n".join(["know z = 1 & a = yes -> q", 'load "z.csv"'][::order]))
+    assert engine.entails("q", "z > 0, a").holds
+    assert not engine.satisfiable("z = 2").holds
+    with pytest.raises(abslogic.DataError, match="contradict"):
+        abslogic.Engine().run("\n".join(["know z > 5", 'load "z.csv"'][::order]) + "\nprob a")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda engine: engine.know("a", label=1),
+        lambda engine: engine.entails("a", given=3),
+        lambda engine: engine.load({"a": 1}),
+        lambda engine: engine.load({"a": [b"\xff"]}),
+        lambda engine: engine.include(None),
+        lambda engine: engine.evaluate(["t"]),
+        lambda engine: engine.use(["t"]),
+        lambda engine: engine.why("x"),
+        lambda engine: engine.run("theory t for y\nrule t: c = red -> y\npredict t given c = Red"),
+    ],
+)
+def test_a_wrong_argument_in_python_is_an_error_of_ours(call):
+    with pytest.raises(abslogic.Error):
+        call(abslogic.Engine())

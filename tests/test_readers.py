@@ -1,8 +1,14 @@
 """A file as people save it gives the clean file's table, or a message that names the cause."""
 
+import bz2
+import gzip
+import json
+import lzma
+import zipfile
 from datetime import date
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -147,3 +153,73 @@ def test_a_column_answers_to_its_own_spelling():
     engine.load(columns)
     for text in ["vote", "vote = y", "vote != n", "flag", "flag > 0", "doors = 2", "party = left"]:
         assert engine.prob(text).exact == 0.5
+
+
+def test_other_formats_read_as_the_clean_file(write):
+    for suffix, compress in ("gz", gzip.compress), ("bz2", bz2.compress), ("xz", lzma.compress):
+        assert cells(write(f"t.csv.{suffix}", compress(CLEAN.encode()))) == CELLS
+    with zipfile.ZipFile("t.zip", "w") as archive:
+        archive.writestr("t.csv", CLEAN + "Total,1234.75,,\n")
+    lines = [
+        json.dumps({k: v for k, v in row.items() if v is not None}, default=str) for row in CELLS
+    ]
+    write("t.jsonl", "\r\n".join(lines) + "\n\n")
+    write("t.json", f"[{','.join(lines)}]")
+    attributes = "".join(f"@ATTRIBUTE '{name}' string\n" for name in CELLS[0])
+    write(
+        "t.arff",
+        f"% towns\n@relation t\n{attributes}@data\n" + CLEAN.partition("\n")[2].replace('"', "'"),
+    )
+    book = openpyxl.Workbook()
+    book.create_sheet("Towns")
+    for row in [["Towns of Europe"], [], list(CELLS[0]), *[list(row.values()) for row in CELLS]]:
+        book["Towns"].append(row)
+    book.save("t.xlsx")
+    for name in "t.zip", "t.jsonl", "t.json", "t.arff", "t.xlsx":
+        assert cells(name) == CELLS, name
+    for name in "x.xlsx", "x.zip", "x.csv.gz", "x.csv.xz", "x.parquet", "x.jsonl", "x.arff":
+        with pytest.raises(abslogic.DataError, match=name):
+            cells(write(name, "neither this nor that"))
+
+
+@pytest.mark.parametrize("name", ["vote", "zoo", "hypothyroid"])
+def test_arff_originals_read_as_their_csv(name, shared):
+    plain = cells(shared / "data" / f"{name}.csv")
+    original = cells(shared / "data" / f"{name}.arff", ignore=["animal"] * (name == "zoo"))
+    assert [list(row.values()) for row in original] == [list(row.values()) for row in plain]
+
+
+@pytest.mark.parametrize(
+    ("rule", "warning"),
+    [
+        ("Income > 3 -> rich", "Income is no column"),
+        ("incmoe > 3 -> rich", "never applies to income"),
+        ("sex = female -> rich", "never female, but it can be Female"),
+        ("income > 3 & q2 & sex in {Female, Male} -> income_high", None),
+    ],
+)
+def test_a_near_miss_in_the_knowledge_is_pointed_out(rule, warning, write, cli):
+    write("t.csv", "income,sex,q1\n5,Female,y\n")
+    for script in f'load "t.csv"\nknow {rule}', f'know {rule}\nload "t.csv"':
+        result = cli("run", "--json", "-c", script)
+        assert warning in result.err if warning else not result.err
+    if warning:
+        with pytest.warns(abslogic.Caution, match=warning):
+            abslogic.Engine().run(script)
+
+
+def test_pandas_types_read_as_their_users_see_them():
+    frame = pd.DataFrame(
+        {
+            "bin": pd.cut([1, 9], [0, 5, 10]),
+            "month": pd.period_range("2024-01", periods=2, freq="M"),
+            "wait": pd.to_timedelta([1, 2], unit="min"),
+            "day": pd.to_datetime(["2024-01-01", None]).tz_localize("Europe/Berlin"),
+        }
+    )
+    assert cells(frame)[0] == {
+        "bin": "(0, 5]",
+        "month": "2024-01",
+        "wait": 60,
+        "day": date(2024, 1, 1),
+    }

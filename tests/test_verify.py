@@ -68,7 +68,7 @@ def test_verdicts_tell_proof_from_search_and_vacuity():
 
 
 def test_the_example_conjectures(capsys):
-    runpy.run_path(ROOT / "examples" / "conjectures.py")
+    runpy.run_path(str(ROOT / "examples" / "conjectures.py"))
     table = capsys.readouterr().out.split("\n\n")[0].splitlines()[1:]
     assert ["REFUTED" in line for line in table] == [True, True, True, False, False, False]
     assert "NOT TESTED" not in "".join(table)

@@ -82,6 +82,7 @@ class Framework:
         # A defeater is more specific and so has fewer attackers, mostly: few passes are needed.
         waiting = sorted(range(len(self.rules)), key=lambda r: self.defeaters[r].bit_count())
         while waiting := [rule for rule in waiting if not (accepted | rejected) >> rule & 1]:
+            before = accepted, rejected, standing
             for rule in waiting:
                 own, defeaters, blockers = 1 << rule, self.defeaters[rule], self.blockers[rule]
                 if defeaters & accepted:
@@ -92,6 +93,8 @@ class Framework:
                         rejected |= own
                     elif blockers & fallen == blockers:
                         accepted |= own
+            if (accepted, rejected, standing) == before:
+                raise RuntimeError("rules defeat each other in a circle")
         return Marks(accepted, standing)
 
 

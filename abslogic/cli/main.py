@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import abslogic
@@ -41,7 +42,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.add_argument("--json", action="store_true", help="print one JSON object for each query")
     repl = commands.add_parser("repl", help="type statements (the default)")
-    repl.add_argument("files", nargs="*", metavar="FILE", help="a knowledge base to start with")
+    repl.add_argument(
+        "files", nargs="*", metavar="FILE", help="a knowledge base or a table to start with"
+    )
     for command in (run, repl):
         command.add_argument(
             "--time-limit", type=float, metavar="SECONDS", help="stop any statement after this long"
@@ -105,16 +108,16 @@ def _dispatch(options: argparse.Namespace) -> int:
         from abslogic.cli.verify import verify
 
         return verify(options)
-    engine = Engine(time_limit=options.time_limit)
+    fresh = partial(Engine, time_limit=options.time_limit)
     if options.command == "repl":
         from abslogic.cli.repl import Repl
 
-        return Repl(engine).run([Path(file) for file in options.files])
+        return Repl(fresh).run([Path(file) for file in options.files])
     if not options.files and not options.texts:
         raise Error(
             "there is nothing to run", hint='give a file, - for standard input, or -c "TEXT"'
         )
-    printer = Printer(as_json=options.json)
+    engine, printer = fresh(), Printer(as_json=options.json)
     with suppress(Quit):
         for file in options.files:
             if file == "-":

@@ -3,14 +3,28 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Iterable
+from typing import TextIO
 
 from abslogic.answer import Answer, Report
+from abslogic.cli.progress import working
 from abslogic.engine.scripts import Step, Unanswered
 from abslogic.errors import Error, OutOfTime, printable
 
 OK, MISSED, BAD_INPUT, OUT_OF_TIME = 0, 1, 2, 3
+
+_LONGEST_COLOURED = 50_000
+_COLOURS = [
+    (r"^> .*", "bold"),
+    (r"^(entailed|follows|derivable|consistent|satisfiable|accepted|as expected)\b", "bold green"),
+    (r"^(refuted|inconsistent|unsatisfiable|not derivable|does not follow|rejected)\b", "bold red"),
+    (r"^(open|undefined|undecided|uncovered|ran out of time)\b|\bwarning:", "bold yellow"),
+    (r"  # .*|^ *\.\.\. and .*", "dim"),
+    (r"^ +\^+$", "bold red"),
+    (r"^hint:", "cyan"),
+]
 
 
 class Printer:
@@ -22,21 +36,34 @@ class Printer:
         self.status = OK
 
     def steps(self, steps: Iterable[Step]) -> None:
-        for step in steps:
-            try:
-                self._step(step)
-            except OutOfTime as error:  # reasons are worked out as they are printed
-                self._step(step._replace(result=Unanswered(step.statement.keyword, error)))
-            except Error as error:
-                error.place = error.place or step.statement.place(error.about)
-                raise
+        pending = iter(steps)
+        while True:
+            with working("working"):  # reasons are worked out as they are spelt, so that counts too
+                step = next(pending, None)
+                if step is None:
+                    return
+                step, text = self._spelt(step)
+            self._show(step, text)
 
-    def _step(self, step: Step) -> None:
+    def _spelt(self, step: Step) -> tuple[Step, str]:
+        try:
+            if not self._as_json:
+                return step, step.text
+            is_answer = isinstance(step.result, Answer)
+            return step, json.dumps(step.result.to_dict(), ensure_ascii=False) if is_answer else ""  # type: ignore[union-attr]
+        except OutOfTime as error:
+            return self._spelt(step._replace(result=Unanswered(step.statement.keyword, error)))
+        except Error as error:
+            error.place = error.place or step.statement.place(error.about)
+            raise
+
+    def _show(self, step: Step, text: str) -> None:
         statement, result = step
-        if not self._as_json:
-            self._text(step)
-        elif isinstance(result, Answer):
-            print(json.dumps(result.to_dict(), ensure_ascii=False), flush=True)
+        if text and self._as_json:
+            print(text, flush=True)
+        elif text:
+            said = "\n  ".join(map(printable, statement.text.split("\n")))
+            _write(f"> {said}\n{text}\n" if self._echo else text, sys.stdout)
         for warning in result.warnings if isinstance(result, Report) else ():
             warn(f"{statement.place()}: warning: {warning}")
         if isinstance(result, Unanswered):
@@ -45,14 +72,19 @@ class Printer:
             self.status = MISSED
             warn(str(Error("this expectation is not met", place=statement.place())))
 
-    def _text(self, step: Step) -> None:
-        statement, text = step.statement, step.text
-        if text and self._echo:
-            said = "\n  ".join(map(printable, statement.text.split("\n")))
-            print(f"> {said}\n{text}\n", flush=True)
-        elif text:
-            print(text, flush=True)
-
 
 def warn(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    _write(text, sys.stderr)
+
+
+def _write(text: str, stream: TextIO) -> None:
+    if not stream.isatty() or os.environ.get("NO_COLOR") or len(text) > _LONGEST_COLOURED:
+        print(text, file=stream, flush=True)
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    styled = Text(text)  # never markup, so a user's [brackets] stay text
+    for pattern, style in _COLOURS:
+        styled.highlight_regex(f"(?m){pattern}", style)
+    Console(file=stream, soft_wrap=True).print(styled)

@@ -3,54 +3,77 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from abslogic.cli.output import OK, Printer, warn
+from abslogic.cli.progress import working
 from abslogic.engine import Engine
-from abslogic.engine.scripts import Quit, Step
-from abslogic.errors import Error
-from abslogic.syntax.parser import is_unfinished
+from abslogic.engine.scripts import KNOWLEDGE_SUFFIXES, Quit, Reload
+from abslogic.errors import Error, counted
+from abslogic.formula.values import quote
+from abslogic.syntax.parser import is_unfinished, statements
 from abslogic.syntax.source import Source
 
 
 class Repl:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        self._printer = Printer(echo=False)
+    def __init__(self, fresh: Callable[[], Engine]) -> None:
+        self._fresh = fresh
+        self._engine = fresh()
+        self._changes: list[str] = []  # what was typed that changed the state
 
     def run(self, files: Sequence[Path]) -> int:
-        read = self._reader()
+        read: Callable[[], str] = _piped
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            from abslogic.cli.editing import prompt
+
+            print("abslogic: help lists the statements, Tab completes, Ctrl-D leaves")
+            read = prompt(lambda: self._engine)
         with suppress(Quit, EOFError):
             for file in files:
-                Printer().steps(self._engine.file_steps(file))
+                verb = "include" if file.suffix.lower() in KNOWLEDGE_SUFFIXES else "load"
+                self._execute(f"{verb} {quote(file.as_posix())}")
             while True:
                 try:
-                    self._attempt(self._engine.steps(Source.of("<repl>", read()), Path()))
+                    self._execute(read())
+                except Error as error:
+                    warn(str(error))
+                except MemoryError:
+                    warn("out of memory")
                 except KeyboardInterrupt:
                     warn("cancelled")
         return OK
 
-    def _attempt(self, steps: Iterable[Step]) -> None:
-        try:
-            self._printer.steps(steps)
-        except Error as error:
-            warn(str(error))
+    def _execute(self, text: str) -> None:
+        for statement in statements(Source.of("<repl>", text)):
+            before = self._engine.state
+            try:
+                Printer(echo=statement.keyword == "include").steps(
+                    self._engine.step(statement, Path())
+                )
+            except Reload:
+                self._reload()
+                continue
+            if self._engine.state != before:
+                self._changes.append(statement.text)
 
-    def _reader(self) -> Callable[[], str]:
-        if sys.stdin.isatty() and sys.stdout.isatty():
-            from prompt_toolkit import PromptSession
+    def _reload(self) -> None:
+        """Say it all again, which reads each file as it is now. A failure keeps the old state."""
+        engine = self._fresh()
+        with working("reloading"):
+            for text in self._changes:
+                deque(engine.steps(Source("<repl>", text), Path()), maxlen=0)
+        self._engine = engine
+        print(f"reloaded, by repeating {counted(len(self._changes), 'statement')}")
+        for place in engine.missed:
+            warn(f"{place}: this expectation is not met")
 
-            print("abslogic: type help for the statements, and quit or Ctrl-D to leave")
-            session: PromptSession[str] = PromptSession()
-            return lambda: _statement(session.prompt)
-        return lambda: _statement(lambda _: input())
 
-
-def _statement(line: Callable[[str], str]) -> str:
-    text = line("abl> ")
+def _piped() -> str:
+    text = input()
     with suppress(EOFError):
         while is_unfinished(text):
-            text += "\n" + line(" ... ")
+            text += "\n" + input()
     return text

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import argparse
 import json
+from tempfile import TemporaryDirectory
+
+from hypothesis.configuration import set_hypothesis_home_dir
 
 from abslogic.cli.output import MISSED, OK
 from abslogic.cli.progress import working
@@ -21,7 +24,8 @@ def verify(options: argparse.Namespace) -> int:
         if name not in known:
             hint = suggest(name, known, f"the claims are {listing(known, 30)}")
             raise Error(f"there is no claim called {name}", hint=hint)
-    with working("checking"):
+    with TemporaryDirectory() as scratch, working("checking"):
+        set_hypothesis_home_dir(scratch)  # or it leaves a folder where the user stands
         results = check(
             *[known[name] for name in names] or claims,
             cases=options.cases,
@@ -30,6 +34,7 @@ def verify(options: argparse.Namespace) -> int:
             exhaustive=options.exhaustive,
             file=options.file,
         )
+    set_hypothesis_home_dir(None)
     if options.json:
         print("\n".join(json.dumps(result.to_dict(), ensure_ascii=False) for result in results))
     else:

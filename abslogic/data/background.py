@@ -13,13 +13,13 @@ from typing import Any
 from abslogic.data.spelling import respell_premise
 from abslogic.data.table import Table
 from abslogic.errors import Error
-from abslogic.formula import IT, Atom, Comparison, Forall, Formula, Iff, Predicate, Value
+from abslogic.formula import IT, Atom, Comparison, Forall, Formula, Iff, Predicate, Truth, Value
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TRUE
-from abslogic.formula.rewrite import attributes, constants, rename_terms
+from abslogic.formula.rewrite import attributes, rename_terms
 from abslogic.formula.values import identity, spell_name
 from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.monadic import ANYONE, operands, signed, skolemize
-from abslogic.logic.reasoner import WITNESS, Premise
+from abslogic.logic.reasoner import WITNESS, Reasoner
 from abslogic.logic.vocabulary import Vocabulary, values_of
 
 _DEEPEST_DEFINITION = 40
@@ -40,12 +40,12 @@ class Background:
         for name in table.columns.keys() & knowledge.vocabulary.kinds.keys():
             table.column(name)
         self.premises = [respell_premise(p, table.columns) for p in knowledge.ledger.at()]
+        self.stated = {premise.serial: premise for premise in knowledge.ledger.at()}
         self.vocabulary = Vocabulary()
         for premise in self.premises:
             self.vocabulary.count(premise.formula.atoms(), 1)
         # A value that respelling folded away still makes its attribute known.
         self.names = set(knowledge.vocabulary.kinds)
-        _check_examples(self.premises, table)
 
         witnesses = (f"{WITNESS}{number}" for number in count(1))
         parts = [
@@ -55,7 +55,8 @@ class Background:
                 skolemize(premise.miniscoped, True, witnesses.__next__), True, True
             )
         ]
-        parts = [part for part in parts if part.atoms()]  # the others hold, if K can
+        # Respelling can leave a part with no atom: `flag > 5` is false.
+        parts = [p if p.atoms() else Truth(Reasoner(self.clock).possible(p)) for p in parts]
         local = [_about_it(part) for part in parts]
         self.entangled = any(formula is None for formula in local)
         self.constraints = parts if self.entangled else [f for f in local if f not in (None, TRUE)]
@@ -137,16 +138,9 @@ def _definitions(constraints: Iterable[Formula], table: Table) -> dict[str, Form
     return {name: stated[name][0] for name in depths}
 
 
-def _check_examples(premises: Iterable[Premise], table: Table) -> None:
-    labels = set(table.examples.values())
-    for premise in premises if labels else ():
-        for name in labels.intersection(constants(premise.formula)):
-            raise name_clash(name, premise)
-
-
-def name_clash(name: str, premise: Premise) -> Error:
+def name_clash(name: str, formula: Formula) -> Error:
     return Error(
-        f"{spell_name(name)} names both an example and an individual in: {premise.formula}",
+        f"{spell_name(name)} names both an example and an individual in: {formula}",
         hint="an example's name is only a label, so put that fact in the example, or rename it",
         about=name,
     )

@@ -27,7 +27,7 @@ from abslogic.data.numerals import flags
 from abslogic.errors import DataError
 from abslogic.formula.values import DATE, NUMBER, TEXT, quote, spell_name
 
-MISSING = ("?", "NA", "N/A", "NaN", "null", "#N/A", "<NA>")
+MISSING = ("?", "NA", "N/A", "NaN", "null", "<NA>", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!")
 _SPELLINGS = (
     {"true": True, "false": False, "t": True, "f": False},
     {"yes": True, "no": False, "y": True, "n": False},
@@ -59,8 +59,11 @@ def typed_column(
         true = bits.pack(flags(array.fill_null(False)))
         return YesNoColumn(size=len(array), known=mask(flags(array.is_valid())), true=true)
     if (pa.types.is_timestamp(kind) or pa.types.is_date(kind)) and declared in (None, DATE):
-        moments = flags(array).astype(MOMENT)
-        return _dates(moments)
+        local = pc.local_timestamp(array) if getattr(kind, "tz", None) else array
+        return _dates(flags(local).astype(MOMENT))
+    if pa.types.is_duration(kind):
+        seconds = flags(array) / np.timedelta64(1, "s")
+        return _numbers(np.nan_to_num(seconds), ~np.isnan(seconds), NUMBER)
     if pa.types.is_nested(kind):
         raise DataError(
             f"the cells of {spell_name(name)} are not single values",
@@ -135,12 +138,22 @@ class Texts:
             np.bincount(self.indices, minlength=len(self.raw) + 1)[:-1] == 0
         )
 
+    def text_at(self, row: int) -> str:
+        index = int(self.indices[row])
+        return self.raw[index].as_py() if index < len(self.raw) else ""
+
     def rows_with(self, text: str) -> Array:
         return look_up(np.append(flags(pc.equal(self.raw, text)), text == ""), self.indices)
 
     @cached_property
     def texts(self) -> Any:
         return self.raw.filter(pa.array(~self._absent))
+
+    @cached_property
+    def _figures(self) -> Any:
+        """The texts with full-width digits and signs as plain ones."""
+        wide = numerals.has(self.texts, "[\uff01-\uff5e]")
+        return pc.utf8_normalize(self.texts, "NFKC") if wide else self.texts
 
     def _spread(self, values: Array, unknown: Any) -> Array:
         """One value for each text, as one for each row."""
@@ -151,15 +164,14 @@ class Texts:
     def _cell(self, chosen: Array) -> str:
         """Names the first cell that has one of the chosen texts."""
         row = int(np.argmax(self._spread(chosen, False)))
-        text = self.raw[int(self.indices[row])].as_py()
-        return f"row {row + 1} of {spell_name(self.name)} has {quote(text)}"
+        return f"row {row + 1} of {spell_name(self.name)} has {quote(self.text_at(row))}"
 
     @cached_property
     def numeric(self) -> dict[str, Array]:
         """For each decimal mark, which texts are numbers with it."""
-        if not numerals.has(self.texts, r"^\W{0,3}\d"):
+        if not numerals.has(self.texts, r"^\PL{0,3}\pN"):
             return dict.fromkeys(".,", np.zeros(len(self.texts), bool))
-        return {point: numerals.are_numbers(self.texts, point) for point in ".,"}
+        return {point: numerals.are_numbers(self._figures, point) for point in ".,"}
 
     @property
     def points(self) -> list[str]:
@@ -204,7 +216,7 @@ class Texts:
         is_code = not declared and points and numerals.has(self.texts, r"^0\d\d+$")  # such as 02134
         if not points or is_code or len(numerals.units(self.texts)) > 1:
             return None
-        data = numerals.read_numbers(self.texts, point if point in points else points[0])
+        data = numerals.read_numbers(self._figures, point if point in points else points[0])
         if data is None:
             return None
         column = _numbers(self._spread(np.nan_to_num(data), 0), self._known(), declared)
@@ -269,7 +281,7 @@ class Texts:
             column = replace(column, stray=f"{self._stray()}; {self._remedies()}")
             strays = int(self._spread(words, False).sum())
             rare = strays <= max(1, _STRAY_SHARE * (column.size - column.unknowns))
-            if rare and np.count_nonzero(~words) >= 5:
+            if rare and np.count_nonzero(~words) >= 4:
                 doubt = DataError(self._stray(), hint=self._remedies())
         return replace(column, doubt=doubt or self._mixed_case(column))
 

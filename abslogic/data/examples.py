@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from abslogic.data.arranging import concatenate
 from abslogic.data.background import Background
-from abslogic.data.columns import from_cells
+from abslogic.data.bits import Bits
+from abslogic.data.columns import Column, blank, from_cells
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.questions import Examiner
 from abslogic.data.spelling import respell
@@ -57,15 +61,53 @@ def widen(name: str, kind: str | None, cell: Value | bool) -> str:
     raise Error(f"{spell_name(name)} is {was} in earlier rows, but {now} here", about=name)
 
 
+class File(NamedTuple):
+    """Where a table was read from, and how."""
+
+    path: Path
+    options: Mapping[str, Any]
+    stamp: tuple[int, int]
+
+    @classmethod
+    def at(cls, path: Path, options: Mapping[str, Any]) -> File:
+        found = path.stat()
+        return cls(Path(os.path.abspath(path)), options, (found.st_size, found.st_mtime_ns))
+
+    def is_unchanged(self) -> bool:
+        return self.path.is_file() and File.at(self.path, {}).stamp == self.stamp
+
+
+class Selection(NamedTuple):
+    """How a table was picked from another, of which `table` is a weak reference."""
+
+    source: str
+    where: Formula | None
+    without_conflicts: bool
+    table: Callable[[], Table | None]
+    rows: Bits | None = None
+
+    def pick(self, examiner: Examiner) -> Bits:
+        evaluator, kept = examiner.evaluator, examiner.table.everything
+        if self.without_conflicts:
+            kept = kept & ~evaluator.conflicts
+        elif self.where is not None:
+            examiner.refuse_conflicts()
+        return (
+            kept if self.where is None else kept & evaluator.where(examiner.about_rows(self.where))
+        )
+
+
 class Sheet:
     """A table and the examples typed since. Adding one is cheap: columns are joined on demand."""
 
-    def __init__(self, table: Table, origin: str | None = None) -> None:
+    def __init__(self, table: Table, origin: File | Selection | str | None = None) -> None:
         self.loaded = table
-        self.origin = origin  # what follows `load` in the statement that reads it again
+        self.origin = origin  # None for a typed table, and "memory" where no statement can make it
+        self._typed: list[Example] = []  # shared with later sheets, which only add to it
+        self._labels: dict[str | None, int] = {}
         self.size = table.size
         self._table: Table | None = table
-        self._added: tuple[Sheet, Example] | None = None
+        self._built = table  # the last table that was joined, from which this one goes on
         self._kinds: Mapping[str, str] = {}
         self._examiner: Examiner | None = None
 
@@ -86,20 +128,36 @@ class Sheet:
             if kind != kinds.get(name):
                 kinds = {**kinds, name: kind}
         sheet = copy(self)
-        sheet.size, sheet._kinds, sheet._added = self.size + 1, kinds, (self, (label, cells))
+        if len(self._typed) > self.size - self.loaded.size:  # a later sheet was undone
+            sheet._typed = self.examples
+            sheet._labels = {own: at for at, (own, _) in reversed(list(enumerate(sheet._typed)))}
+        sheet._labels.setdefault(label, len(sheet._typed))
+        sheet._typed.append((label, cells))
+        sheet.size, sheet._kinds = self.size + 1, kinds
         sheet._table = sheet._examiner = None
         if self.loaded.roles.keys() & {"time", "scene"}:
             sheet.table  # noqa: B018  a row that has no place is an error now
         return sheet
 
     @property
+    def examples(self) -> list[Example]:
+        return self._typed[: self.size - self.loaded.size]
+
+    def has_example(self, label: str) -> bool:
+        typed = self._labels.get(label, self.size) < self.size - self.loaded.size
+        return typed or label in self.loaded.examples.values()
+
+    @property
+    def columns_so_far(self) -> Mapping[str, Column]:
+        """The loaded columns and empty ones for the typed, which costs no joining."""
+        typed = {name: blank(kind, 0) for name, kind in self._kinds.items()}
+        return {**typed, **self.loaded.columns} if typed else self.loaded.columns
+
+    @property
     def table(self) -> Table:
         if self._table is None:
-            sheet, examples = self, []
-            while sheet._table is None and sheet._added:
-                sheet, example = sheet._added
-                examples.append(example)
-            self._table, self._added = append(sheet.table, examples[::-1], self._kinds), None
+            first, last = self._built.size - self.loaded.size, self.size - self.loaded.size
+            self._table = self._built = append(self._built, self._typed[first:last], self._kinds)
         return self._table
 
     def examiner(self, knowledge: Knowledge) -> Examiner:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from pyarrow import ArrowException
 
 from abslogic.data.arranging import arrange
 from abslogic.data.cells import Reading, Texts, typed_column
@@ -40,6 +42,7 @@ class Options:
     fold: Sequence[str] = ()
     missing: Sequence[str] | None = None
     separator: str | None = None
+    sheet: str | None = None
     decimal: str | None = None
     date_order: str | None = None
 
@@ -49,10 +52,9 @@ class Options:
             raise DataError(
                 f"load has no option {key}", hint=suggest(key, cls.__dataclass_fields__)
             )
+        given = {key: value for key, value in given.items() if value is not None}
         lists = {"ignore", "text", "number", "date", "fold", "missing"} & given.keys()
-        listed: dict[str, Any] = {
-            key: _strings(given[key]) for key in lists if given[key] is not None
-        }
+        listed: dict[str, Any] = {key: _strings(given[key]) for key in lists}
         options = cls(**given | listed)
         if options.decimal not in (None, ".", ","):
             raise DataError('the decimal mark is "." or ","', about=options.decimal)
@@ -89,19 +91,25 @@ def build(name: str, raw: Raw, options: Options) -> tuple[Table, list[str]]:
     _check_names(names, options)
     kinds, notes = options.kinds, list(raw.notes)
     # In delimited text, an ignored cell still shows that its row is no blank one.
-    unread = options.ignore if raw.separator is None else ()
+    unread = () if raw.is_grid else options.ignore
     arrays = {key: array for key, array in zip(names, raw.arrays) if key not in unread}
     size = len(raw.arrays[0]) if raw.arrays else 0
 
     def read(key: str) -> Column | Texts:
-        typed = typed_column(key, arrays[key], kinds.get(key), options.missing or ())
-        return typed or Texts(key, arrays[key], options.missing)
+        try:
+            typed = typed_column(key, arrays[key], kinds.get(key), options.missing or ())
+            return typed or Texts(key, arrays[key], options.missing)
+        except ArrowException as error:
+            hint = f"leave it out with: ignore {spell_name(key)}"
+            raise DataError(
+                f"cannot read the column {spell_name(key)}: {error}", hint=hint
+            ) from None
 
     with ThreadPoolExecutor() as pool:  # Arrow and numpy release the interpreter
         each = pool.map if size * len(arrays) > _THREADED_CELLS else map
         found = dict(zip(arrays, each(read, arrays)))
         texts = {key: item for key, item in found.items() if isinstance(item, Texts)}
-        if raw.separator is not None and texts:
+        if raw.is_grid and texts:
             size = _drop_furniture(texts, dict(zip(names, raw.names)), notes)
         for key in found.keys() & set(options.ignore):
             del found[key], texts[key]
@@ -152,12 +160,27 @@ def _drop_furniture(texts: dict[str, Texts], titles: dict[str, str], notes: list
         return found
 
     headers = rows_of({key: titles[key].strip() for key in texts})
-    dropped = rows_of(dict.fromkeys(texts, "")) | (headers & (len(texts) > 1))
+    dropped = rows_of(dict.fromkeys(texts, "")) | headers & (len(texts) > 1)
     if headers.any() and len(texts) > 1:
         notes.append(f"skipped {counted(int(headers.sum()), 'repeat')} of the header")
+    last = len(dropped) - 1 - int(np.argmin(dropped[::-1])) if len(dropped) else -1
+    if last > 0 and _is_total([column.text_at(last) for column in texts.values()], texts):
+        dropped[last] = True
+        notes.append("skipped the last row, which is a total")
     for column in texts.values() if dropped.any() else ():
         column.keep(~dropped)
     return int((~dropped).sum())
+
+
+def _is_total(cells: list[str], texts: dict[str, Texts]) -> bool:
+    """A row that says Total, and otherwise has only numbers and gaps."""
+    words = [
+        (cell, column) for cell, column in zip(cells, texts.values()) if re.search(r"[^\W\d]", cell)
+    ]
+    if len(words) != 1 or sum(map(bool, cells)) < 2:
+        return False
+    ((word, column),) = words
+    return bool(re.fullmatch(r"(?i)(grand )?totals?:?", word)) and column.rows_with(word).sum() == 1
 
 
 def _decimal_mark(points: Iterable[list[str]]) -> str | None:

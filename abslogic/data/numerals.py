@@ -36,7 +36,9 @@ def are_numbers(texts: Any, point: str) -> Array:
     """Which texts are numbers if `point` is the decimal mark."""
     whole = rf"(\d+|[1-9]\d{{0,2}}([{_GROUPING[point]}]\d{{3}})+)"
     number = rf"({whole}(\{point}\d*)?|\{point}\d+){_EXPONENT}"
-    pattern = rf"^{_SIGN}(({_UNIT} ?{_SIGN})?{number}|{number}[ \x{{a0}}]?{_UNIT})$"
+    pattern = (
+        rf"^{_SIGN}(({_UNIT} ?{_SIGN})?{number}|{number}[ \x{{a0}}]?{_UNIT}|(?i:inf(inity)?))$"
+    )
     return flags(pc.match_substring_regex(texts, pattern))
 
 
@@ -55,6 +57,7 @@ def read_numbers(texts: Any, point: str) -> Array | None:
     """The numbers, or None if they are whole and too long to hold, as identifiers can be."""
     if point == "," or has(texts, r"[^-.0-9]"):
         texts = pc.replace_substring(texts, "−", "-")
+        texts = pc.replace_substring_regex(texts, "(?i)inf(inity)?", "1e999")
         texts = pc.replace_substring_regex(texts, rf"^\+|[^-+0-9eE{point}]", "")
         texts = pc.replace_substring(texts, ",", ".")
     try:

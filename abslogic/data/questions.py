@@ -154,7 +154,9 @@ class Examiner:
 
         def broken(given: list[Premise]) -> str:
             premises = minimal_reason(reasoner, given, FALSE, False)
-            return "; ".join(premise.statement for premise in premises if premise not in given)
+            return "; ".join(
+                background.stated[p.serial].statement for p in premises if p not in given
+            )
 
         if not background.is_satisfiable:
             raise DataError(

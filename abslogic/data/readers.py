@@ -2,47 +2,165 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import bz2
+import gzip
+import io
+import json
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from abslogic.errors import DataError
+from abslogic.errors import DataError, Error, LimitError, Place, counted, listing, suggest
 from abslogic.syntax.source import unreadable
 
-MAX_TEXT_BYTES = 4 * 2**30
+MAX_TEXT_BYTES = 2**31
+_OPENERS: dict[str, Callable[[Path], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": lambda path: pa.input_stream(str(path), compression="zstd"),
+}
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 class Raw(NamedTuple):
-    """Columns as they were found. `separator` is set where they came from delimited text."""
+    """Columns as they were found. A grid is all text, and may hold blank rows and the like."""
 
     names: list[str]
     arrays: list[Any]
+    is_grid: bool = False
     separator: str | None = None
-    notes: tuple[str, ...] = ()
+    notes: Sequence[str] = ()
 
 
-def read_file(path: Path, separator: str | None) -> Raw:
+def read_file(path: Path, separator: str | None, sheet: str | None) -> Raw:
     try:
-        if path.suffix.lower() in (".parquet", ".pq"):
+        suffix = path.suffix.lower()
+        if suffix in (".parquet", ".pq"):
             import pyarrow.parquet
 
             with path.open("rb") as file:
                 return read_frame(pyarrow.parquet.ParquetFile(file).read())
-        from abslogic.data.delimited import decode, read_delimited
-
-        table, separator, notes = read_delimited(str(path), decode(_content(path)), separator)
-        return Raw(table.column_names, table.columns, separator, tuple(notes))
-    except DataError:
+        if suffix in _WORKBOOKS:
+            return _read_workbook(path, sheet)
+        return _read_text(path, separator)
+    except Error:
         raise
-    except (OSError, ValueError, pa.ArrowException) as error:
+    except (OSError, ValueError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        raise unreadable(path, error) from None
+    except (pa.ArrowException, RuntimeError) as error:  # zipfile raises that for a password
         raise unreadable(path, error) from None
 
 
-def _content(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read()
+def _read_text(path: Path, separator: str | None) -> Raw:
+    from abslogic.data.arff import read_arff
+    from abslogic.data.delimited import decode, read_delimited
+
+    inner, data = _content(path)
+    text, suffix = decode(data), Path(inner).suffix.lower()
+    if suffix in (".jsonl", ".ndjson", ".json"):
+        return _read_json(str(path), text)
+    if suffix == ".arff":
+        return _grid(read_arff(str(path), text))
+    table, separator, notes = read_delimited(str(path), text, separator)
+    return Raw(table.column_names, table.columns, True, separator, notes)
+
+
+def _content(path: Path) -> tuple[str, bytes]:
+    """The name and bytes of a file, or of the one that it holds compressed."""
+    suffix = path.suffix.lower()
+    if suffix == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
+            if len(names) != 1:
+                raise ValueError(f"it must hold one file, and holds {listing(names) or 'none'}")
+            return names[0], _bounded(archive.open(names[0]), path)
+    if suffix in _OPENERS:
+        return path.stem, _bounded(_OPENERS[suffix](path), path)
+    return path.name, _bounded(path.open("rb"), path)
+
+
+def _bounded(file: Any, path: Path) -> bytes:
+    data = io.BytesIO()
+    with file:
+        while block := file.read(2**24):
+            if data.write(block) and data.tell() > MAX_TEXT_BYTES:
+                raise LimitError(
+                    f"{path} holds more than {MAX_TEXT_BYTES >> 30} GB of text",
+                    hint="save it as Parquet, or load it in parts with: into NAME",
+                    about=Path,
+                )
+    return data.getvalue()
+
+
+def _grid(records: list[list[str]], notes: Sequence[str] = ()) -> Raw:
+    """From a header and its rows."""
+    header, *rows = records
+    arrays = [pa.array([row[index] for row in rows], pa.string()) for index in range(len(header))]
+    return Raw(header, arrays, True, None, notes)
+
+
+def _read_workbook(path: Path, sheet: str | None) -> Raw:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    from abslogic.data.delimited import find_header
+
+    try:
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        names = book.sheet_names
+        if sheet not in (None, *names):
+            hint = suggest(sheet, names, f"it has {listing(names)}")
+            raise DataError(f"{path} has no sheet called {sheet}", hint=hint, about=sheet)
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False)
+            for name in ([sheet] if sheet else names)
+        )
+        chosen = next((own for own in sheets if own.height), None)
+        rows = [] if chosen is None else chosen.to_python()
+    except CalamineError as error:
+        raise ValueError(error) from None
+    records = [cells for row in rows if any(map(str.strip, cells := [_text(cell) for cell in row]))]
+    if chosen is None or not records:
+        raise DataError(f"{path} is empty")
+    header = find_header(records[:200])
+    notes = [f"skipped {counted(header, 'row')} above the header"] if header else []
+    if len(names) > 1 and sheet is None:
+        notes.append(
+            f'read the sheet {chosen.name}, of {listing(names)}; choose with: sheet "NAME"'
+        )
+    return _grid(records[header:], notes)
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return str(int(cell))
+    return cell.isoformat() if isinstance(cell, date) else str(cell)
+
+
+def _read_json(source: str, text: str) -> Raw:
+    """One object a line, or one array of objects."""
+    whole = text.lstrip().startswith("[")
+    records: list[Any] = []
+    for number, line in enumerate([text] if whole else text.split("\n"), start=1):
+        try:
+            found = json.loads(line) if line.strip() else []
+            records += found if isinstance(found, list) else [found]
+        except json.JSONDecodeError as error:
+            place = Place.within(source, line, error.pos, error.pos + 1)
+            place = place._replace(line=place.line + number - 1)
+            raise DataError(f"this is not JSON: {error.msg}", place=place) from None
+    if not records or not all(isinstance(record, dict) for record in records):
+        raise DataError(f"{source} must hold objects, one for each row")
+    names = dict.fromkeys(name for record in records for name in record)
+    return read_frame({name: [record.get(name) for record in records] for name in names})
 
 
 def read_frame(frame: Any) -> Raw:
@@ -66,7 +184,13 @@ def read_frame(frame: Any) -> Raw:
 
 
 def to_arrow(cells: Any) -> Any:
-    try:
-        return pa.array(cells, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):  # mixed objects: read them as a file's
-        return pa.array([None if cell is None else str(cell) for cell in cells], pa.string())
+    if isinstance(cells, str) or not isinstance(cells, Iterable):
+        raise DataError(f"a column is a list of cells, not {cells!r}")
+    with suppress(pa.ArrowException, OverflowError, TypeError):
+        array = pa.array(cells, from_pandas=True)
+        if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
+            return array
+    # Mixed objects, periods and intervals are read as a file would spell them.
+    return pa.array(
+        [None if cell is None or str(cell) == "NaT" else str(cell) for cell in cells], pa.string()
+    )

@@ -17,7 +17,7 @@ from abslogic.formula import (
     Truth,
     Value,
 )
-from abslogic.formula.rewrite import map_atoms, substitute
+from abslogic.formula.rewrite import map_atoms
 from abslogic.formula.values import (
     NUMBER,
     OPERATORS,
@@ -29,6 +29,7 @@ from abslogic.formula.values import (
     spell_value,
     value_text,
 )
+from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.reasoner import Premise
 from abslogic.logic.vocabulary import Vocabulary, describe, is_ordering, possible_kinds, values_of
 
@@ -52,7 +53,7 @@ def respell_premise(premise: Premise, columns: Mapping[str, Column]) -> Premise:
 def agree(formula: Formula, columns: Mapping[str, Column], vocabulary: Vocabulary) -> Formula:
     """A formula for K, checked against the current table.
 
-    Only `vote = y` on a yes/no column is rewritten, and not even that if K has used it as text.
+    An atom on a yes/no column becomes a flag (`vote = y` is `vote`), unless K has typed it otherwise.
     """
 
     def rewrite(atom: Atom) -> Formula:
@@ -61,12 +62,27 @@ def agree(formula: Formula, columns: Mapping[str, Column], vocabulary: Vocabular
             return atom
         fitted = fit(atom, column)
         is_flag = column.kind == YES_NO and YES_NO in vocabulary.kinds.get(atom.name, [YES_NO])
-        return fitted if is_flag and not isinstance(fitted, Truth) else atom
+        return fitted if is_flag else atom
 
-    changes: dict[Formula, Formula] = {
-        atom: new for atom in formula.atoms() if (new := rewrite(atom)) is not atom
-    }
-    return substitute(formula, changes.get) if changes else formula
+    return map_atoms(formula, rewrite)
+
+
+def adopt_flags(knowledge: Knowledge, columns: Mapping[str, Column]) -> None:
+    """Check K against a new table, and rewrite it as `agree` would have, had the table come first."""
+    sure = {name: column for name, column in columns.items() if not column.doubt}
+    if sure.keys().isdisjoint(knowledge.vocabulary.kinds):
+        return
+    premises = knowledge.ledger.at()
+    for premise in premises:
+        respell_premise(premise, sure)
+    flags = {name: column for name, column in sure.items() if column.kind == YES_NO}
+    for (
+        atom
+    ) in knowledge.vocabulary.atoms():  # one that would vanish, as `flag > 5`, stays as it is
+        if atom.name in flags and isinstance(fit(atom, flags[atom.name]), Truth):
+            del flags[atom.name]
+    respelt = [respell_premise(premise, flags) for premise in premises]
+    knowledge.replace({new.serial: new for old, new in zip(premises, respelt) if new is not old})
 
 
 def fit(atom: Atom, column: Column) -> Formula:

@@ -131,7 +131,10 @@ def _converse(parties: Sequence[Party], clock: Clock) -> tuple[list[Message], in
         before = len(log)
         for party in parties:
             clock.check()
-            log += [message._replace(round=number) for message in party.speak(log)]
+            log += [
+                message._replace(round=1 + (log[before - 1].round if before else 0))
+                for message in party.speak(log)
+            ]
         if len(log) == before and number > 1:
             break
     return log, log[-1].round if log else 0

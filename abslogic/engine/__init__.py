@@ -9,6 +9,7 @@ from abslogic.engine.housekeeping import Housekeeping
 from abslogic.engine.induction import InductionStatements
 from abslogic.engine.logic import LogicStatements
 from abslogic.engine.probability import ProbabilityStatements
+from abslogic.engine.saving import Saving
 from abslogic.engine.scripts import Scripts
 from abslogic.engine.tables import TableStatements
 from abslogic.engine.theories import TheoryStatements
@@ -23,6 +24,7 @@ class Engine(
     ArgumentStatements,
     Scripts,
     Exports,
+    Saving,
     Housekeeping,
 ):
     """A knowledge base with its tables. Each statement is a method that takes text or formulas.

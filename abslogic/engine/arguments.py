@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from abslogic.engine.induction import as_rule
-from abslogic.engine.state import State, Text, change, look_up, query
+from abslogic.engine.state import State, Text, as_name, change, look_up, query
 from abslogic.errors import Error
 from abslogic.formula.rules import Rule
 from abslogic.formula.values import spell_name
@@ -22,7 +22,7 @@ class ArgumentStatements(State):
 
         formula = self._stated(as_rule(rule))
         self._knowledge.check(formula)
-        argument = Argument(label, Rule.of(formula))
+        argument = Argument(as_name(label), Rule.of(formula))
         if label in self._argument_keys:
             if self._arguments.entries[self._argument_keys[label]] == argument:
                 return

@@ -66,5 +66,9 @@ class Exports(State):
             from abslogic.views import plots
 
             with self._clock, replacing(target) as draft:
-                plots.save(subject, draft, by_suffix(target, plots.FORMATS, "a picture"))
+                legible = plots.save(subject, draft, by_suffix(target, plots.FORMATS, "a picture"))
+            if not legible:
+                return Report(
+                    f"wrote {target}", ("the font lacks some letters; an .svg shows them",)
+                )
         return Report(f"wrote {target}")

@@ -14,6 +14,8 @@ Choice = TypeVar("Choice")
 
 
 def as_path(path: str | os.PathLike[str]) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise Error(f"a path is text or a Path, not {path!r}")
     return Path(os.path.expanduser(path))
 
 

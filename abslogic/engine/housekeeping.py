@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from abslogic.answer import Answer, Report
 from abslogic.engine.state import State, look_up
 from abslogic.errors import Error, counted
-from abslogic.formula.values import spell_name
+from abslogic.formula.values import Value, spell_name
+from abslogic.logic.vocabulary import values_of
 from abslogic.views import Explanation
 from abslogic.views.layout import cut
 
@@ -61,3 +64,22 @@ class Housekeeping(State):
             size = counted(len(theory.rules), "rule")
             lines.append(f"theory {spell_name(name)} for {theory.target}: {size}")
         return lines
+
+    def names(self, kind: str) -> list[str]:
+        """The names of the "tables", "theories", "arguments", "labels" or "attributes"."""
+        columns = {} if self._current is None else self._sheet().table.columns
+        known: dict[str, Mapping[str, object]] = {
+            "tables": self._sheets,
+            "theories": self._theories,
+            "arguments": self._argument_keys,
+            "labels": self._knowledge.labels,
+            "attributes": {**columns, **self._knowledge.vocabulary.kinds},
+        }
+        return list(look_up("kind of name", kind, known))
+
+    def values(self, attribute: str) -> list[Value]:
+        """The texts that an attribute has in the current table, and its values in K."""
+        column = None if self._current is None else self._sheet().table.columns.get(attribute)
+        atoms = [atom for atom in self._knowledge.vocabulary.atoms() if atom.name == attribute]
+        stated = [value for atom in atoms for value in values_of(atom)]
+        return list(dict.fromkeys([*getattr(column, "values", ()), *stated]))

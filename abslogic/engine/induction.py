@@ -60,6 +60,5 @@ class InductionStatements(State):
             arguments, framework = self._with_derivable()
             respected = Status(arguments, framework, framework.marks(), ())
         answer = induce(examiner.evaluator, formula, read_heads(examiner, formula), respected)
-        if name is not None:
-            self._theories = {**self._theories, name: answer.theory}
+        self._keep(name, answer.theory)
         return answer

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from abslogic.answer import Report
 from abslogic.engine.state import (
     State,
     Text,
     Texts,
     as_formula,
     as_formulas,
+    as_name,
     change,
     query,
     whole_number,
 )
 from abslogic.formula import TRUE
+from abslogic.formula.rewrite import constants
 from abslogic.logic.entailment import Entailment, Satisfiability, entails, satisfiable
 
 if TYPE_CHECKING:
@@ -27,14 +30,29 @@ LISTED = 10
 
 class LogicStatements(State):
     @change
-    def know(self, formula: Text, *, label: str | None = None) -> None:
+    def know(self, formula: Text, *, label: str | None = None) -> Report | None:
         """Add a formula to K. A label lets answers name it, and `forget` remove it."""
-        self._knowledge.add(self._stated(formula), label)
+        stated = self._stated(formula)
+        slips = []
+        if self._current is not None:
+            from abslogic.data.background import name_clash
+            from abslogic.data.slips import near_misses
+
+            for name in constants(stated):
+                if any(sheet.has_example(name) for sheet in self._sheets.values()):
+                    raise name_clash(name, stated)
+            known = self._knowledge.vocabulary.kinds
+            columns = self._sheet().columns_so_far
+            slips = near_misses(
+                [a for a in stated.atoms() if a.name not in known or a.name in columns], columns
+            )
+        self._knowledge.add(stated, None if label is None else as_name(label))
+        return Report("", tuple(slips)) if slips else None
 
     @change
     def forget(self, label: str) -> None:
         """Remove a labelled formula from K, or an argument."""
-        if label in self._argument_keys and label not in self._knowledge.labels:
+        if as_name(label) in self._argument_keys and label not in self._knowledge.labels:
             self._arguments.put(self._argument_keys.pop(label), None)
         else:
             self._knowledge.forget(label)

@@ -17,6 +17,8 @@ from abslogic.errors import Error, OutOfTime
 from abslogic.syntax.parser import Statement, statements
 from abslogic.syntax.source import Source, check_include, read_source
 
+_DIMACS, _TPTP = (".cnf", ".dimacs"), (".p", ".ax", ".tptp")
+KNOWLEDGE_SUFFIXES = (".abl", *_DIMACS, *_TPTP)
 _YES_NO_QUERIES = ("entails", "follows", "satisfiable", "derivable", "consistent")
 
 
@@ -65,6 +67,10 @@ class Quit(Exception):
     """The statement `quit`."""
 
 
+class Reload(Error):
+    """The statement `reload`, which only the REPL can carry out."""
+
+
 class Scripts(State):
     def run(self, text: str) -> list[Answer]:
         """Run statements, and return the answers of the queries among them.
@@ -82,13 +88,15 @@ class Scripts(State):
         """Run statements one at a time. Paths are relative to `folder`."""
         with _seldom_collecting():
             for statement in statements(source):
-                yield from self._step(statement, folder, within)
+                yield from self.step(statement, folder, within)
 
-    def _step(self, statement: Statement, folder: Path, within: tuple[Path, ...]) -> Iterator[Step]:
+    def step(
+        self, statement: Statement, folder: Path, within: tuple[Path, ...] = ()
+    ) -> Iterator[Step]:
         try:
             if statement.keyword == "include":
                 yield from self.file_steps(folder / as_path(*statement.arguments), within)
-            elif (result := self._execute(statement, folder)) is not None:
+            elif (result := self._execute(statement, folder, within)) is not None:
                 step = Step(statement, result)
                 if step.missed:
                     self.missed.append(statement.place())
@@ -97,10 +105,16 @@ class Scripts(State):
             error.place = error.place or statement.place(error.about)
             raise
 
-    def _execute(self, statement: Statement, folder: Path) -> Answer | Report | None:
+    def _execute(
+        self, statement: Statement, folder: Path, within: tuple[Path, ...]
+    ) -> Answer | Report | None:
         keyword, arguments = statement.keyword, statement.arguments
         if keyword == "quit":
             raise Quit
+        if keyword == "reload":
+            raise (Error if within else Reload)(
+                "reload repeats what was typed, so it works only in the REPL"
+            )
         if statement.expected is not None and keyword not in _YES_NO_QUERIES:
             raise Error(
                 f"{keyword} has no yes/no answer to expect",
@@ -109,6 +123,7 @@ class Scripts(State):
             )
         if arguments and isinstance(arguments[-1], Path):
             arguments = [*arguments[:-1], folder / as_path(arguments[-1])]
+        self._scripted = True  # whoever takes the steps shows their warnings
         try:
             return getattr(self, keyword)(*arguments, **statement.options)  # type: ignore[no-any-return]
         except OutOfTime as error:
@@ -116,14 +131,16 @@ class Scripts(State):
                 raise
             self._last = None
             return Unanswered(keyword, error)
+        finally:
+            self._scripted = False
 
     def file_steps(self, path: Path, within: tuple[Path, ...] = ()) -> Iterator[Step]:
         """As `steps`, for a file. `within` are the files whose includes led to it."""
         suffix = path.suffix.lower()
         with self._as_one_step(), suppress(Quit), _seldom_collecting():
-            if suffix in (".cnf", ".dimacs"):
+            if suffix in _DIMACS:
                 self._include_dimacs(path)
-            elif suffix in (".p", ".ax", ".tptp"):
+            elif suffix in _TPTP:
                 yield from self._include_tptp(path)
             else:
                 yield from self.steps(read_source(path), path.parent, check_include(path, within))
@@ -152,7 +169,7 @@ class Scripts(State):
                 statement = Statement(
                     "know", [formula], {"label": name}, False, None, source, [token]
                 )
-            yield from self._step(statement, path.parent, ())
+            yield from self.step(statement, path.parent, ())
 
 
 def _answers(steps: Iterator[Step]) -> list[Answer]:
@@ -161,6 +178,8 @@ def _answers(steps: Iterator[Step]) -> list[Answer]:
         for step in steps:
             if isinstance(step.result, Answer):
                 answers.append(step.result)
+            else:
+                step.result.warn()
     return answers
 
 

@@ -9,7 +9,7 @@ from functools import wraps
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
 
-from abslogic.answer import Answer
+from abslogic.answer import Answer, Report
 from abslogic.clock import Clock
 from abslogic.errors import Error, Place, listing, suggest
 from abslogic.formula import And, Formula, Predicate
@@ -58,6 +58,7 @@ class State:
         self._theories: Mapping[str, Theory] = {}
         self._history: deque[Mark] = deque(maxlen=UNDO_STEPS)
         self._last: Answer | None = None
+        self._scripted = False
         self.missed: list[Place] = []
 
     def _mark(self) -> Mark:
@@ -68,6 +69,11 @@ class State:
             self._current,
             self._theories,
         )
+
+    @property
+    def state(self) -> object:
+        """A token that stays equal until a statement changes something."""
+        return self._mark()
 
     def _restore(self, mark: Mark) -> None:
         self._knowledge.restore(mark.knowledge)
@@ -134,13 +140,18 @@ class State:
 
     def _theory(self, theory: Any) -> Theory:
         """By its name, or as itself, or from the answer that holds it."""
-        if isinstance(theory, str):
-            return look_up("theory", theory, self._theories)
-        return cast("Theory", getattr(theory, "theory", theory))
+        from abslogic.induction.theory import Theory
+
+        held = getattr(theory, "theory", theory)
+        return held if isinstance(held, Theory) else look_up("theory", theory, self._theories)
+
+    def _keep(self, name: str | None, theory: Theory) -> None:
+        if name is not None:
+            self._theories = {**self._theories, as_name(name): theory}
 
     def _about(self, answer: Answer | None, keyword: str) -> Answer:
         answer = self._last if answer is None else answer
-        if answer is None:
+        if not isinstance(answer, Answer):
             raise Error(f"{keyword} follows a query, and there is no answer yet")
         return answer
 
@@ -158,11 +169,17 @@ class State:
 
 
 def look_up(noun: str, name: str, known: Mapping[str, Named]) -> Named:
-    if name not in known:
+    if as_name(name) not in known:
         names = [spell_name(other) for other in known]
         hint = suggest(name, names, f"the choice is {listing(names)}" if names else "")
-        raise Error(f"there is no {noun} called {spell_name(str(name))}", hint=hint, about=name)
+        raise Error(f"there is no {noun} called {spell_name(name)}", hint=hint, about=name)
     return known[name]
+
+
+def as_name(name: object) -> str:
+    if not isinstance(name, str):
+        raise Error(f"a name or label is text, not {name!r}")
+    return name
 
 
 def whole_number(option: str, value: object) -> int:
@@ -177,11 +194,11 @@ def as_formula(text: Text) -> Formula:
 
 def as_formulas(texts: Texts | None) -> tuple[Formula, ...]:
     """From a list, one formula, or one text in which commas part the formulas."""
-    if isinstance(texts, Formula):
-        return (texts,)
     if isinstance(texts, str):
         return parse_list(texts)
-    return () if texts is None else tuple(map(as_formula, texts))
+    if isinstance(texts, Iterable):
+        return tuple(map(as_formula, texts))
+    return () if texts is None else (as_formula(texts),)
 
 
 def query(method: Method) -> Method:
@@ -210,6 +227,8 @@ def change(method: Method) -> Method:
                 raise
             if self._mark() != mark:
                 self._history.append(mark)
+        if isinstance(result, Report) and not self._scripted:
+            result.warn()
         return result
 
     return cast(Method, apply)

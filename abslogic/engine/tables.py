@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import weakref
 from typing import TYPE_CHECKING, Any
 
 from abslogic.answer import Report
 from abslogic.engine.files import as_path
-from abslogic.engine.state import State, Text, as_formula, change
+from abslogic.engine.state import State, Text, as_formula, as_name, change
 from abslogic.errors import Error, counted
 from abslogic.formula import IT, And
 from abslogic.formula.nodes import QUANTIFIED
@@ -33,27 +34,31 @@ class TableStatements(State):
         With `into`, the rows are added to that table.
         """
         from abslogic.data.arranging import concatenate
-        from abslogic.data.examples import Sheet
+        from abslogic.data.examples import File, Sheet
         from abslogic.data.loading import Options, build
         from abslogic.data.readers import read_file, read_frame
-        from abslogic.data.spelling import respell_premise
+        from abslogic.data.slips import near_misses
+        from abslogic.data.spelling import adopt_flags
         from abslogic.views.tables import table_report
 
         settings = Options.of(options)
+        origin: File | str = "memory"
         if isinstance(source, str | os.PathLike):
             path = as_path(source)
-            raw, default = read_file(path, settings.separator), path.name.split(".")[0]
+            raw, default = (
+                read_file(path, settings.separator, settings.sheet),
+                path.name.split(".")[0],
+            )
+            origin = File.at(path, options) if into is None else origin
         else:
             raw, default = read_frame(source), "data"
-        table, notes = build(name or default, raw, settings)
+        table, notes = build(default if name is None else as_name(name), raw, settings)
         if into is not None:
             table = concatenate([self._sheet(into).table, table])
-        sure = {key: column for key, column in table.columns.items() if not column.doubt}
-        if not sure.keys().isdisjoint(self._knowledge.vocabulary.kinds):
-            for premise in self._knowledge.ledger.entries.values():
-                respell_premise(premise, sure)
-        self._put(Sheet(table))
-        return table_report(table, notes)
+        adopt_flags(self._knowledge, table.columns)
+        self._put(Sheet(table, origin))
+        slips = near_misses(self._knowledge.vocabulary.atoms(), table.columns)
+        return table_report(table, notes, slips)
 
     @change
     def example(self, formula: Text, *, name: str | None = None) -> None:
@@ -69,10 +74,10 @@ class TableStatements(State):
         if name in self._knowledge.vocabulary.terms:
             for premise in self._knowledge.ledger.entries.values():
                 if name in constants(premise.formula):
-                    raise name_clash(name, premise)
+                    raise name_clash(name, premise.formula)
         sheet = Sheet(Table("examples")) if self._current is None else self._sheet()
         self._knowledge.check(And(*[a for a in row.atoms() if a.name not in sheet.loaded.columns]))
-        self._put(sheet.with_example(name, row))
+        self._put(sheet.with_example(None if name is None else as_name(name), row))
 
     @change
     def table(
@@ -87,9 +92,10 @@ class TableStatements(State):
     ) -> Report:
         """Make a table current: an empty one, or those rows of `source` of which `where` is true."""
         from abslogic.data import bits
-        from abslogic.data.examples import Sheet
+        from abslogic.data.examples import Selection, Sheet
         from abslogic.data.table import Table
 
+        name = as_name(name)
         if source is None and where is None and not without_conflicts:
             if name in self._sheets and self._sheets[name].size:
                 raise Error(
@@ -102,15 +108,10 @@ class TableStatements(State):
             )
             return Report("")
         examiner = self._sheet(source).examiner(self._knowledge)
-        evaluator, whole = examiner.evaluator, examiner.table
-        kept = whole.everything
-        if without_conflicts:
-            kept = kept & ~evaluator.conflicts
-        if where is not None:
-            if not without_conflicts:
-                examiner.refuse_conflicts()
-            kept = kept & evaluator.where(examiner.about_rows(as_formula(where)))
-        self._put(Sheet(whole.take(bits.rows(kept), name)))
+        whole, condition = examiner.table, None if where is None else as_formula(where)
+        selection = Selection(whole.name, condition, without_conflicts, weakref.ref(whole))
+        kept = selection.pick(examiner)
+        self._put(Sheet(whole.take(bits.rows(kept), name), selection._replace(rows=kept)))
         return Report(f"{spell_name(name)}: {bits.count(kept):,} of {counted(whole.size, 'row')}")
 
     @change

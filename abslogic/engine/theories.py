@@ -13,16 +13,17 @@ from abslogic.engine.state import (
     Texts,
     as_formula,
     as_formulas,
+    as_name,
     change,
     look_up,
     query,
     whole_number,
 )
 from abslogic.errors import Error
-from abslogic.formula import And
+from abslogic.formula import And, Predicate
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
-from abslogic.formula.rewrite import conjuncts
-from abslogic.formula.rules import Rule
+from abslogic.formula.rewrite import conjuncts, literal
+from abslogic.formula.rules import Literal, Rule
 
 if TYPE_CHECKING:
     from abslogic.dialogue.party import Party
@@ -36,7 +37,13 @@ class TheoryStatements(State):
         """Start a theory by hand, in place of any with that name."""
         from abslogic.induction.theory import Theory
 
-        self._theories = {**self._theories, name: Theory(as_formula(target), (), default)}
+        formula = as_formula(target)
+        if not isinstance(formula, Predicate):
+            formula = self._stated(formula)
+        elif default is not None:  # a yes/no column's own word, as in: default no
+            stated = Literal.of(self._stated(literal(formula.name, "=", default)))
+            default = stated.value if stated else default
+        self._keep(as_name(name), Theory(formula, (), default))
 
     @change
     def rule(
@@ -45,10 +52,10 @@ class TheoryStatements(State):
         """Add a rule to a theory, with how many rows it covered and how many of them were wrong."""
         if not 0 <= wrong <= (covers or 0):
             raise Error("the counts must have 0 <= wrong <= covers", about=wrong)
-        known, formula = look_up("theory", theory, self._theories), as_rule(rule)
+        known, formula = look_up("theory", theory, self._theories), self._stated(as_rule(rule))
         self._knowledge.check(And(formula, *[other.head.formula for other in known.rules[:1]]))
         added = known.with_rule(replace(Rule.of(formula), covers=covers, wrong=wrong))
-        self._theories = {**self._theories, theory: added}
+        self._keep(theory, added)
 
     @query
     def predict(self, theory: Any, given: Texts | None = None) -> Prediction:
@@ -94,11 +101,11 @@ class TheoryStatements(State):
         """Learn one theory among tables, or parties, that send each other rules and never rows."""
         from abslogic.dialogue.protocol import dialogue
 
+        between = [between] if isinstance(between, str) else list(between or ())
         own = [item for item in between if isinstance(item, str)]
         formula = self._target(target, own[0]) if own else as_formula(target)
         parties = [self.party(formula, item) if isinstance(item, str) else item for item in between]
         least = whole_number("support", support)
         answer = dialogue(parties, formula, self._clock, paper=paper, support=least)
-        if name is not None:
-            self._theories = {**self._theories, name: answer.theory}
+        self._keep(name, answer.theory)
         return answer

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from functools import singledispatch
+from html import escape
 from typing import Any, ClassVar, NoReturn, Self
 from weakref import ref
 
@@ -133,6 +134,9 @@ class Formula:
 
     def __repr__(self) -> str:
         return as_text(self)
+
+    def _repr_html_(self) -> str:
+        return f"<code>{escape(repr(self))}</code>"
 
 
 @singledispatch

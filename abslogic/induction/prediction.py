@@ -18,7 +18,7 @@ from abslogic.data.bits import Array, Bits
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.spelling import respell
 from abslogic.errors import Error
-from abslogic.formula import And, Formula, Or
+from abslogic.formula import And, Comparison, Formula, Or
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Rule
 from abslogic.formula.values import value_text
@@ -82,6 +82,7 @@ def predict(
     """K decides first, then the rules that cover the case, then the default."""
     case = tuple(formula for formula in given if attributes(formula) != [theory.column])
     knowledge.check(And(*case, *[rule.formula for rule in theory.rules]))
+    _refuse_slips(And(*case), And(*[rule.condition for rule in theory.rules]))
     possible = satisfiable(knowledge, And(*case))
     if not possible.holds:
         raise Error(
@@ -108,6 +109,16 @@ def predict(
     if theory.is_binary and entails(knowledge, ~Or(*conditions), case).holds:
         return Prediction(False, "every rule's body is false of the case", unused=unused)
     return Prediction(None, reason, None, rules, unused=unused)
+
+
+def _refuse_slips(case: Formula, conditions: Formula) -> None:
+    """A value that differs from a rule's only in letter case would silently match no rule."""
+    known = {(a.name, str(v)) for a in conditions.atoms() for v in values_of(a)}
+    folded = {(name, text.casefold()): text for name, text in known}
+    for name, text in ((a.name, str(v)) for a in case.atoms() for v in values_of(a)):
+        if (name, text) not in known and (name, text.casefold()) in folded:
+            hint = f"did you mean {folded[name, text.casefold()]}?"
+            raise Error(f"no rule has the value {text}", hint=hint, about=text)
 
 
 def predict_rows(theory: Theory, evaluator: Evaluator, general: Generalities) -> dict[Any, Bits]:
@@ -211,6 +222,18 @@ class Evaluation(Answer):
                     k: table.weigh(actual & rows) for k, rows in columns.items()
                 }
         return found
+
+    @property
+    def unseen(self) -> list[Formula]:
+        """The rules' equalities that no row satisfies."""
+        table = self.evaluator.table
+        atoms = respell(And(*[rule.condition for rule in self.theory]), table.columns).atoms()
+        equalities = [
+            a
+            for a in atoms
+            if isinstance(a, Comparison) and a.operator == "=" and a.name in table.columns
+        ]
+        return [atom for atom in equalities if not bits.some(table.where(atom))]
 
     @property
     def absent(self) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from abslogic.answer import as_text
+from abslogic.answer import Shown
 from abslogic.argumentation.specificity import Span, are_opposite
 from abslogic.errors import Error
 from abslogic.formula import Formula, Predicate, Value
@@ -17,7 +17,7 @@ from abslogic.formula.values import identity, spell_name
 
 
 @dataclass(frozen=True, repr=False)
-class Theory:
+class Theory(Shown):
     """`target` is a literal, or a bare column whose values the rules conclude."""
 
     target: Formula
@@ -81,6 +81,3 @@ class Theory:
 
     def __iter__(self) -> Iterator[Rule]:
         return iter(self.rules)
-
-    def __repr__(self) -> str:
-        return as_text(self)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from abslogic.clock import Clock
 from abslogic.errors import Error, suggest
@@ -56,10 +56,15 @@ class Knowledge:
         self._put(self.labels[label].serial, None)
 
     def restore(self, version: Version[Premise]) -> None:
-        changes = self.ledger.changed_since(version).items()
-        # Removals first, so that a label or a type is free before it is taken back.
-        for serial, premise in sorted(changes, key=lambda change: change[1] is not None):
-            self._put(serial, premise)
+        self.replace(self.ledger.changed_since(version))
+
+    def replace(self, changes: Mapping[int, Premise | None]) -> None:
+        """Set or remove premises by serial number. Removals go first, to free labels and types."""
+        for serial in changes.keys() & self.ledger.entries.keys():
+            self._put(serial, None)
+        for serial, premise in changes.items():
+            if premise:
+                self._put(serial, premise)
 
     def _put(self, serial: int, premise: Premise | None) -> None:
         changed = premise or self.ledger.entries[serial]
@@ -86,7 +91,7 @@ class Knowledge:
             for serial, before in ledger.changed_since(self._reasoned).items():
                 if before:
                     reasoner.remove(before)
-                else:
+                if serial in ledger.entries:
                     reasoner.add(ledger.entries[serial])
         self._reasoner, self._reasoned = reasoner, ledger.version
         return reasoner

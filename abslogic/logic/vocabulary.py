@@ -36,7 +36,7 @@ def possible_kinds(atom: Atom) -> Kinds:
     if isinstance(values[0], str):
         raise Error(
             f"{atom} orders text, but only numbers and dates have an order",
-            hint="compare with a number, or list the values: in {a, b}",
+            hint="compare with a number or a date, without quotes, or list the values: in {a, b}",
             about=values[0],
         )
     return _ORDERED[kind_of(values[0])]

@@ -17,6 +17,7 @@ from abslogic.data.columns import TextColumn, YesNoColumn
 from abslogic.data.questions import Examiner
 from abslogic.errors import Error
 from abslogic.formula import At, Formula, Predicate
+from abslogic.formula.nodes import TIMED
 from abslogic.formula.rewrite import literal
 from abslogic.formula.values import identity, spell_name, value_text
 from abslogic.logic.vocabulary import is_ordering
@@ -147,6 +148,11 @@ class Distribution(Inference):
 def distribution(
     examiner: Examiner, name: str, time: int | None, given: Sequence[Formula], mu: Mu
 ) -> Distribution:
+    if time is None and any(formula.traits & TIMED for formula in given):
+        hint = f"mark it too, as in: distribution {spell_name(name)}@2"
+        raise Error(
+            f"{spell_name(name)} has no time, though the evidence has", hint=hint, about=name
+        )
     outcomes = Outcomes(examiner, name)
     query = prepare(examiner, outcomes.samples(time), given, mu, time)
     tally = query.tally(lambda data: outcomes.count(query, data, time))

@@ -15,7 +15,7 @@ from abslogic.data.bits import Bits
 from abslogic.data.questions import Checked, Examiner
 from abslogic.data.table import Row
 from abslogic.errors import Error
-from abslogic.formula import Atom, Comparison, Formula
+from abslogic.formula import IT, Atom, Comparison, Formula
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.values import spell_name
@@ -100,7 +100,7 @@ def _undefined(atom: Atom, consequence: str) -> Error:
     return Error(
         f"{spell_name(atom.name)} is no column, and the knowledge does not define it both ways "
         f"from the columns, {consequence}",
-        hint=f"define it with <->, as in: know {atom} <-> ...",
+        hint=f"define it with <->, as in: know {atom.replace(term=IT)} <-> ...",
         about=atom.name,
     )
 

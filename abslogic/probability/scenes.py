@@ -9,10 +9,10 @@ from abslogic.data.bits import Array, Bits
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.spelling import fit
 from abslogic.errors import Error
-from abslogic.formula import IT, Comparison, Forall, Formula, Implies, Or
+from abslogic.formula import IT, Comparison, Exists, Forall, Formula, Implies, Or
 from abslogic.formula.kleene import kleene
 from abslogic.formula.nodes import QUANTIFIED
-from abslogic.formula.rewrite import FreeTerms, attributes, rename_terms
+from abslogic.formula.rewrite import FreeTerms, attributes, constants, rename_terms
 from abslogic.formula.values import NUMBER, spell_name
 from abslogic.logic.monadic import ANYONE, miniscope, operands, signed
 from abslogic.probability.spaces import Rows
@@ -93,10 +93,10 @@ class Scenes(Rows):
             named = self._named(subject)
             return self._some(true & named), self._some(false & named)
         if (self._some(true) & self._some(false)).any():
-            name = spell_name(attributes(plain)[0])
+            member = rename_terms(plain, {IT: "x"})
             raise Error(
                 f"{plain} differs between the members of a scene",
-                hint=f"say of which it holds, as in exists x: {name}(x) or forall x: {name}(x)",
+                hint=f"say of which it holds, as in {Exists('x', member)}",
                 about=attributes(plain)[0],
             )
         return self._some(true), self._some(false)
@@ -104,6 +104,13 @@ class Scenes(Rows):
     def _named(self, constant: str) -> Array:
         """The rows that have this id. In a scene without one, what is said of it is unknown."""
         table, name = self.table, self.table.roles.get("id")
+        for premise in self.evaluator.background.premises:
+            if constant in constants(premise.formula):
+                raise Error(
+                    f"{spell_name(constant)} names both a member and an individual in: {premise.formula}",
+                    hint="a member's id is only a label, so put that fact in its rows",
+                    about=constant,
+                )
         if name is None:
             hint = "load the table with: id COLUMN, or use a quantifier"
             raise Error(f"no member is called {spell_name(constant)}", hint=hint, about=constant)

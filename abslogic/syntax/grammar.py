@@ -98,6 +98,7 @@ class Grammar:
         return sorted(word for word, kind in self._keywords.items() if kind in types)
 
     def parse(self, tokens: Sequence[Token], start: str) -> Any:
+        """What the builder makes of the tokens. Raises `Stuck` where they are no sentence."""
         actions, keywords, word = self._actions, self._keywords, self._word
         states: list[Any] = [self._starts[start]]
         values: list[Any] = []

@@ -61,6 +61,27 @@ def statements(source: Source) -> Iterator[Statement]:
         )
 
 
+def next_words(tokens: list[Token]) -> tuple[list[str], bool]:
+    """The keywords that can follow the start of a statement, and whether a name can."""
+    grammar = language()
+
+    def accepts(word: str, kind: str) -> bool:
+        # Tried, since a state's lookahead is wider than what can really follow.
+        with _building:
+            try:
+                _builder.begin(Source("", ""))
+                grammar.parse([*tokens, Token(kind, word, 0), Token("", "", 0)], "statement")
+            except Stuck as stuck:
+                return stuck.index > len(tokens)
+            except Error:
+                pass
+        return False
+
+    takes_name = accepts("name", "NAME")
+    words = {**dict.fromkeys(grammar.keywords(set(grammar.spellings)), "NAME"), "given": "_GIVEN"}
+    return [w for w, kind in words.items() if not takes_name and accepts(w, kind)], takes_name
+
+
 def is_unfinished(text: str) -> bool:
     """Whether the last statement of `text` goes on in a next line."""
     found = list(lexer.split(language().tokens(text)))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from abslogic.answer import Decision
 from abslogic.engine import Engine
+from abslogic.errors import Error
 from abslogic.formula import TRUE, And, Atom, Forall, Formula, Iff, Implies, Or, Predicate, Xor
 from abslogic.formula.printer import spell_outcome
 from abslogic.formula.rewrite import conjoin, negate, rename_terms
@@ -139,7 +140,12 @@ class Case:
     def say(self, statement: str) -> Any:
         """Run a statement. A query returns its answer, which the script records."""
         self.script.append(statement)
-        answers = self.engine.run(statement)
+        try:
+            answers = self.engine.run(statement)
+        except Error:
+            raise
+        except Exception as error:  # a fault in the engine refutes the claim, and is shrunk too
+            raise Error(f"the engine failed: {error!r}") from error
         if answers and isinstance(answers[0], Decision):
             self.script[-1] = f"expect {'' if answers[0].holds else 'not '}{statement}"
         return answers[0] if answers else None

@@ -7,7 +7,8 @@ from functools import cached_property, singledispatch
 from importlib import import_module
 from typing import Any
 
-from abslogic.answer import Answer, as_text
+from abslogic.answer import Answer, as_html, as_records, as_text
+from abslogic.views import frames
 
 
 @singledispatch
@@ -24,13 +25,18 @@ def detail(answer: object) -> list[str]:
 
 def with_views(subject: object) -> Any:
     layer = type(subject).__module__.split(".")[1]
-    import_module(f"abslogic.views.{layer}")
+    if layer != "views":
+        import_module(f"abslogic.views.{layer}")
     return subject
 
 
 @as_text.register(object)
 def _text(subject: object) -> str:
     return "\n".join(summary(with_views(subject)))
+
+
+as_html.register(object, frames.html)
+as_records.register(object, frames.records)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -50,5 +56,5 @@ class Explanation(Answer):
     def text(self) -> str:
         return "\n".join(detail(with_views(self.answer)))
 
-    def __repr__(self) -> str:
-        return self.text
+
+summary.register(Explanation, lambda explanation: [explanation.text])

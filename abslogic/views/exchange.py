@@ -66,7 +66,7 @@ def as_tptp(premises: Sequence[Premise], clock: Clock) -> str:
 
     def flag(literal: int, term: str) -> Formula:
         atom = Predicate(names.get(abs(literal), f"value axiom {abs(literal)}"), term)
-        return Truth(literal > 0) if abs(literal) == 1 else atom if literal > 0 else Not(atom)
+        return atom if literal > 0 else Not(atom)
 
     def flagged(formula: Formula) -> Formula:
         return map_atoms(formula, lambda a: flag(valued[a], a.term) if a in valued else a)
@@ -76,7 +76,13 @@ def as_tptp(premises: Sequence[Premise], clock: Clock) -> str:
         for number, premise in enumerate(premises, start=1)
     ]
     for number, clause in enumerate(encoder.definitions[1:], start=1):
-        axioms.append((f"values_{number}", Forall("x", Or(*[flag(lit, "x") for lit in clause]))))
+        if 1 not in clause:  # the encoder's `true`
+            axioms.append(
+                (
+                    f"values_{number}",
+                    Forall("x", Or(*[flag(lit, "x") for lit in clause if lit != -1])),
+                )
+            )
     unary = {atom.name for _, formula in axioms for atom in formula.atoms() if atom.term != IT}
     return "".join(
         f"fof({_word(name)}, axiom, {_fof(formula, {}, unary)}).\n" for name, formula in axioms

@@ -164,6 +164,8 @@ def _(answer: Evaluation) -> list[str]:
     ]
     if answer.undecided:
         lines.append(f"  {counted(answer.undecided, 'row')} undecided, and counted as wrong")
+    if answer.unseen:
+        lines.append(f"  no row has {listing(answer.unseen)}")
     if answer.absent:
         lines.append(f"  the table has no {listing(map(spell_name, answer.absent))}")
     return lines

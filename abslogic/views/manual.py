@@ -128,6 +128,8 @@ ENTRIES = {
         Entry("why", "explain the last answer", f"{_BIRDS}prob flies given bird\nwhy"),
         Entry("expect [not] QUERY", "test a yes/no answer", "expect entails a -> a"),
         Entry("show [NAME]", "show the state, a table or a theory", f"{_BIRDS}show examples"),
+        Entry('save "FILE"', "write a file that rebuilds the state", 'know rain\nsave "state.abl"'),
+        Entry("reload", "read the included and loaded files again", 'include "birds.abl"\nreload'),
         Entry("undo", "take back the last change", "know rain\nundo"),
         Entry("help [WORD]", "this list, or one statement with an example", "help prob"),
         Entry("quit", "leave", "quit"),

@@ -36,7 +36,7 @@ def row_grid(rows: Sequence[Row], extra: Mapping[str, Sequence[str]] | None = No
     return grid(lines)
 
 
-def table_report(table: Table, notes: Sequence[str] = ()) -> Report:
+def table_report(table: Table, notes: Sequence[str] = (), warnings: Sequence[str] = ()) -> Report:
     shape = f"{counted(table.size, 'row')}, {counted(len(table.columns), 'column')}"
     roles = {name: role for role, name in table.roles.items()}
     lines = [
@@ -53,7 +53,11 @@ def table_report(table: Table, notes: Sequence[str] = ()) -> Report:
     doubts = [column.doubt for column in table.columns.values() if column.doubt]
     return Report(
         "\n".join([f"{spell_name(table.name)}: {shape}", *indented(body)]),
-        (*[f"{doubt.message}; {doubt.hint}" for doubt in doubts], *filter(None, [uneven])),
+        (
+            *[f"{doubt.message}; {doubt.hint}" for doubt in doubts],
+            *filter(None, [uneven]),
+            *warnings,
+        ),
     )
 
 

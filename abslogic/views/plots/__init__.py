@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from functools import singledispatch
 from importlib import import_module
@@ -24,18 +25,22 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 11,
+    "svg.fonttype": "none",  # text stays text, in any script that the viewer has
     "savefig.dpi": 140,
 }
 
 
-def save(answer: Answer, path: Path, kind: str) -> None:
+def save(answer: Answer, path: Path, kind: str) -> bool:
+    """Returns whether the font had every letter."""
     layer = f"{__name__}.{type(answer).__module__.split('.')[1]}"
     if find_spec(layer):
         import_module(layer)
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
         figure = Figure(figsize=(7, 4), layout="constrained")
         draw(answer, figure)
         figure.savefig(path, format=kind)
+    return kind == "svg" or not any("Glyph" in str(warning.message) for warning in caught)
 
 
 @singledispatch

@@ -1,0 +1,142 @@
+"""The prompt: completion, highlighting, history and continued lines."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
+from prompt_toolkit.document import Document
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.lexers import Lexer
+
+from abslogic.engine import Engine
+from abslogic.formula.values import spell_name, spell_value
+from abslogic.syntax.lexer import read_name
+from abslogic.syntax.parser import is_unfinished, language, next_words
+from abslogic.views.manual import ENTRIES
+
+_MOST_OFFERED = 200
+_STYLES = {
+    **dict.fromkeys(["NUMBER", "DATE", "TRUTH", "CODE"], "ansicyan"),
+    **dict.fromkeys(
+        ["_AND", "OR", "BAR", "XOR", "_NOT", "_IMPLIES", "_IFF", "COMPARATOR", "_IN"], "ansiyellow"
+    ),
+    **dict.fromkeys(["QUANTIFIER", "_GIVEN"], "ansimagenta"),
+    "STRING": "ansigreen",
+}
+# What the name after each of these words is.
+_NAMING = {
+    **dict.fromkeys(["use", "on", "between", "into"], ("tables",)),
+    **dict.fromkeys(["predict", "evaluate", "export", "rule"], ("theories",)),
+    **dict.fromkeys(["attacks", "status"], ("arguments",)),
+    "from": ("tables", "theories"),
+    "forget": ("labels", "arguments"),
+    "show": ("tables", "theories", "labels", "arguments"),
+}
+_CHOICES = {
+    "help": ENTRIES,
+    "mu": ["limit", "symbolic"],
+    "normalize": ["nnf", "cnf", "dnf", "minimal"],
+    "dates": ["dmy", "mdy"],
+}
+
+
+class Highlighter(Lexer):
+    def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
+        def fragments(number: int) -> StyleAndTextTuples:
+            line, end = document.lines[number], 0
+            found: StyleAndTextTuples = []
+            for token in language().tokens(line):
+                opens = not found and not number and token.text in ENTRIES
+                style = "bold ansiblue" if opens else _STYLES.get(token.type, "")
+                found += ("ansibrightblack", line[end : token.start]), (style, token.text)
+                end = token.start + len(token.text)
+            return found
+
+        return fragments
+
+
+class Suggester(Completer):
+    def __init__(self, engine: Callable[[], Engine]) -> None:
+        self._engine = engine
+
+    def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
+        text = document.text_before_cursor
+        path = re.match(r'\s*(?:load|include|save|plot|export(?:\s+\S+)?)\s+"([^"]*)$', text)
+        if path:
+            yield from PathCompleter(expanduser=True).get_completions(Document(path[1]), event)
+            return
+        quoted = [mark for mark in '"`' if text.count(mark) % 2]
+        start = text.rindex(quoted[0]) if quoted else re.search(r"(\w[\w-]*)?$", text).start()  # type: ignore[union-attr]
+        typed = text[start:].casefold().lstrip('"`')
+        words = (
+            w
+            for w in dict.fromkeys(self._words(text[:start]))
+            if w.casefold().lstrip('"`').startswith(typed)
+        )
+        for word in islice(words, _MOST_OFFERED):
+            yield Completion(word, start - len(text))
+
+    def _words(self, before: str) -> Iterable[str]:
+        engine, tokens = self._engine(), list(language().tokens(before))[:-1]
+        keywords, takes_name = next_words(tokens)
+        if not takes_name:
+            return keywords
+        texts = [token.text for token in tokens]
+        if texts[-1] in _CHOICES:
+            return _CHOICES[texts[-1]]
+        listed = tokens[-1].type == "COMMA" and "given" not in texts
+        opener = next((t for t in reversed(texts) if t in _NAMING), "") if listed else texts[-1]
+        if opener in _NAMING:
+            return [spell_name(name) for kind in _NAMING[opener] for name in engine.names(kind)]
+        in_set = texts.count("{") > texts.count("}")
+        if in_set or tokens[-1].type == "COMPARATOR":
+            at = max(i for i, token in enumerate(tokens) if token.type in ("_IN", "COMPARATOR")) - 1
+            return map(spell_value, engine.values(read_name(tokens[at - 3 * (texts[at] == ")")])))
+        return [*map(spell_name, engine.names("attributes")), "forall", "exists", "not"]
+
+
+def _history() -> History:
+    state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    path = Path(state) / "abslogic" / "history"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)  # statements can hold the cells of private rows
+    except OSError:
+        return InMemoryHistory()
+    return FileHistory(path)
+
+
+def prompt(engine: Callable[[], Engine]) -> Callable[[], str]:
+    """A function that reads one statement from the terminal."""
+    keys = KeyBindings()
+
+    @keys.add("enter")
+    def _(event: KeyPressEvent) -> None:
+        buffer = event.current_buffer
+        # An empty line gives up on a statement that will not end.
+        if is_unfinished(buffer.text) and buffer.document.lines[-1].strip():
+            buffer.insert_text("\n")
+        else:
+            buffer.validate_and_handle()
+
+    session: PromptSession[str] = PromptSession(
+        "abl> ",
+        multiline=True,
+        prompt_continuation=" ... ",
+        key_bindings=keys,
+        lexer=None if os.environ.get("NO_COLOR") else Highlighter(),
+        completer=Suggester(engine),
+        complete_while_typing=False,
+        history=_history(),
+        auto_suggest=AutoSuggestFromHistory(),
+    )
+    return session.prompt

@@ -1,0 +1,63 @@
+"""Names and values in K that nearly match a table's, so that their rules would never apply."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from abslogic.data.columns import Column, TextColumn
+from abslogic.errors import nearest
+from abslogic.formula import Atom
+from abslogic.formula.values import spell_name, spell_value
+from abslogic.logic.vocabulary import values_of
+
+_MOST_COMPARISONS = 200_000
+_SHORTEST_TYPO = 4
+
+
+def near_misses(atoms: Iterable[Atom], columns: Mapping[str, Column]) -> list[str]:
+    atoms = list(atoms)
+    found = [
+        f"{spell_name(name)} is no column, so what is known of it never applies to {spell_name(meant)}"
+        for name, meant in _resembling([atom.name for atom in atoms], list(columns))
+    ]
+    stated: dict[str, list[str]] = {}
+    for atom in atoms:
+        stated.setdefault(atom.name, []).extend(v for v in values_of(atom) if isinstance(v, str))
+    for name, values in stated.items():
+        column = columns.get(name)
+        if values and isinstance(column, TextColumn):
+            # A value stated beside the one that it resembles is meant to differ from it.
+            own = [value for value in column.values if value not in values]
+            found += [
+                f"{spell_name(name)} is never {spell_value(value)}, but it can be {spell_value(meant)}"
+                for value, meant in _resembling([v for v in values if v not in column.index], own)
+            ]
+    return found
+
+
+def _resembling(words: list[str], known: list[str]) -> Iterator[tuple[str, str]]:
+    strange = sorted(set(words).difference(known))
+    folded = {_folded(other): other for other in known} if strange else {}
+    thorough = len(strange) * len(known) < _MOST_COMPARISONS
+    for word in strange:
+        meant = folded.get(_folded(word))
+        if meant is None and thorough and len(word) >= _SHORTEST_TYPO:
+            close = nearest(word, known, 0.7)
+            meant = close if close and _one_slip_apart(_folded(word), _folded(close)) else None
+        if meant is not None:
+            yield word, meant
+
+
+def _folded(word: str) -> str:
+    return re.sub(r"[\W_]", "", word.casefold()) or word
+
+
+def _one_slip_apart(one: str, other: str) -> bool:
+    """By a letter added, dropped, changed or swapped. Numbers tell `q1` from `q2` on purpose."""
+    while one and one[:1] == other[:1]:
+        one, other = one[1:], other[1:]
+    while one and one[-1:] == other[-1:]:
+        one, other = one[:-1], other[:-1]
+    swapped = len(one) == 2 and one == other[::-1]
+    return (swapped or max(len(one), len(other)) == 1) and (one + other).isalpha()
