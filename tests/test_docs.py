@@ -22,7 +22,7 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 @pytest.fixture(autouse=True)
 def beside_the_examples(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("*.png"))
     monkeypatch.chdir(tmp_path)
 
 
@@ -64,3 +64,11 @@ def test_docstrings():
     for module in abslogic.engine, abslogic.syntax.parser:
         result = doctest.testmod(module)
         assert (result.failed, result.attempted > 0) == (0, True)
+
+
+@pytest.mark.parametrize("name", ["weather", "robot"])
+def test_the_papers_examples_give_their_answers_and_pictures(name):
+    answers = abslogic.Engine().include(f"examples/{name}.abl")
+    exact = [answer.to_dict()["exact"] for answer in answers if answer.query == "prob"]
+    assert exact[:2] == {"weather": ["1/12", "1/6"], "robot": [None, "1"]}[name]
+    assert Path(f"examples/{name}.png").stat().st_size
