@@ -16,6 +16,7 @@ __version__ = "0.1.0"
 # These need libraries that are slow to import.
 _LAZY = {
     "AbstractionClassifier": "abslogic.estimators.abstraction",
+    "RuleClassifier": "abslogic.estimators.rules",
     "load_ipython_extension": "abslogic.cli.notebook",
     "read_mnist": "abslogic.data.idx",
 }
@@ -40,6 +41,7 @@ __all__ = [
     "OutOfTime",
     "ParseError",
     "Rule",
+    "RuleClassifier",
     "from_sympy",
     "parse",
     "read_mnist",

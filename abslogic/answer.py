@@ -37,7 +37,7 @@ class Answer(Shown):
         found = {
             name: given[name] if name in given else getattr(self, name) for name in self.fields
         }
-        return {"query": self.query, **_plain(found)}
+        return {"query": self.query, **plain(found)}
 
 
 class Decision(Answer):
@@ -80,13 +80,14 @@ def as_records(answer: object) -> list[dict[str, Any]]:
     raise NotImplementedError
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """The value as JSON can hold it."""
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): plain(item) for key, item in value.items()}
     if hasattr(value, "to_dict"):
-        return _plain(value.to_dict())
+        return plain(value.to_dict())
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     return str(value)

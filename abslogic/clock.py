@@ -38,6 +38,10 @@ class Clock:
             self._entered -= 1
         self._lock.release()
 
+    @property
+    def remaining(self) -> float:
+        return self._deadline - monotonic()
+
     def check(self) -> None:
         if self._entered and monotonic() > self._deadline:
             raise OutOfTime(f"ran out of time after {self.limit:g} s, with no answer")

@@ -12,6 +12,8 @@ TOPICS = [
     "probability",
     "prediction",
     "induction",
+    "accuracy",
+    "learning",
     "argumentation",
 ]
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
@@ -26,9 +28,11 @@ def main():
     options = parser.parse_args()
     harness.DATA = options.data
     for topic in options.topics or TOPICS:
-        print(f"\n## {topic}\n", *harness.HEADER, sep="\n")
+        module = import_module(f"benchmarks.{topic}")
+        header = getattr(module, "HEADER", harness.HEADER)
+        print(f"\n## {topic}\n", *header, sep="\n")
         lines = []
-        for case in import_module(f"benchmarks.{topic}").CASES:
+        for case in module.CASES:
             try:
                 for line in case() if options.only in case.__name__ else ():
                     print(line, flush=True)
@@ -36,7 +40,7 @@ def main():
             except harness.Missing as missing:
                 print(f"skipped {case.__name__}: {missing}")
         if options.write and not options.only:
-            block = "\n".join([f"<!-- {topic} -->", *harness.HEADER, *lines, "<!-- end -->"])
+            block = "\n".join([f"<!-- {topic} -->", *header, *lines, "<!-- end -->"])
             page = PAGE.read_text(encoding="utf-8")
             (old,) = re.findall(rf"(?s)<!-- {topic} -->.*?<!-- end -->", page)
             PAGE.write_text(page.replace(old, block), encoding="utf-8")

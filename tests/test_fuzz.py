@@ -69,7 +69,7 @@ SAMPLES = {
     "abl": [
         f'load "birds.csv"\n{entry.example}\nwhy'
         for key, entry in ENTRIES.items()
-        if key not in ("plot", "calibrate")
+        if key not in ("plot", "calibrate", "induce")
     ],
     "p": [
         "fof(a, axiom, ! [X] : (p(X) => ? [Y] : (q(Y) <~> 'r s'(X)))). % c\n"

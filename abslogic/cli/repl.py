@@ -9,11 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from abslogic.cli.output import OK, Printer, warn
-from abslogic.cli.progress import working
 from abslogic.engine import Engine
 from abslogic.engine.scripts import KNOWLEDGE_SUFFIXES, Quit, Reload
 from abslogic.errors import Error, counted
 from abslogic.formula.values import quote
+from abslogic.progress import working
 from abslogic.syntax.parser import is_unfinished, statements
 from abslogic.syntax.source import Source
 

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from abslogic.cli.output import MISSED, OK
-from abslogic.cli.progress import working
 from abslogic.errors import Error, listing, suggest
+from abslogic.progress import working
 from abslogic.verify import check, induction, printed, probability
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
 from abslogic.errors import DataError
-from abslogic.formula import Atom, Comparison, Membership, Value
+from abslogic.formula import Atom, Comparison, Value
 from abslogic.formula.values import DATE, NUMBER, OPERATORS, TEXT, YES_NO, canonical, value_text
 from abslogic.logic.vocabulary import values_of
 
@@ -235,14 +235,12 @@ class OrderedColumn(Column):
     data: Array
 
     def where(self, atom: Atom) -> Bits:
-        if isinstance(atom, Comparison):
-            compare, value = OPERATORS[atom.operator], self._scalar(atom.value)
-            found = bits.pack(self.data, lambda data: compare(data, value))
-        else:
-            assert isinstance(atom, Membership)
-            found = bits.empty(self.size)
-            for value in map(self._scalar, atom.values):
-                found |= bits.pack(self.data, lambda data, value=value: data == value)  # type: ignore[misc]
+        operator = atom.operator if isinstance(atom, Comparison) else "="
+        return reduce(or_, (self.compare(operator, value) for value in values_of(atom)))
+
+    def compare(self, operator: str, value: Value) -> Bits:
+        test, scalar = OPERATORS[operator], self._scalar(value)
+        found = bits.pack(self.data, lambda data: test(data, scalar))
         return found if self.known is None else found & self.known
 
     def _scalar(self, value: Value) -> Any:

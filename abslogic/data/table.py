@@ -18,6 +18,8 @@ from abslogic.formula import Atom, Comparison
 from abslogic.formula.rewrite import negate
 from abslogic.formula.values import spell_name, value_text
 
+_ROUGH_DIGITS = 12
+
 
 @dataclass(frozen=True)
 class Row:
@@ -95,6 +97,16 @@ class Table:
         totals = np.zeros(size, weights.dtype)
         np.add.at(totals, codes, weights)
         return totals.tolist()
+
+    def rough_planes(self) -> list[tuple[float, Bits]]:
+        """Sets of rows with a weight each, that add up to the rows' own nearly enough for a search."""
+        if self.weights is None:
+            return [(1.0, self.everything)]
+        planes, scale = self.weights.planes, self.weights.scale
+        dropped = max(len(planes) - _ROUGH_DIGITS, 0)
+        top = [(2**digit / scale, planes[digit]) for digit in range(dropped, len(planes))]
+        # With digits cut off, every row still counts for something.
+        return top + [(2**dropped / scale / 2, self.present)] * (dropped > 0 or not top)
 
     def amount(self, count: int) -> int | float:
         return count if self.weights is None else self.weights.amount(count)

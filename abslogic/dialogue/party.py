@@ -11,9 +11,7 @@ from typing import Any
 import numpy as np
 
 from abslogic.argumentation.specificity import Generalities
-from abslogic.data import bits
 from abslogic.data.background import Background
-from abslogic.data.bits import Bits
 from abslogic.data.columns import YesNoColumn, blank
 from abslogic.data.conforming import conform, readings
 from abslogic.data.evaluator import Evaluator
@@ -26,6 +24,7 @@ from abslogic.errors import Error
 from abslogic.formula import Formula, Predicate
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import TEXT
+from abslogic.induction.limits import Limits
 from abslogic.induction.task import Task, refuse_many_classes
 from abslogic.logic.knowledge import Knowledge
 
@@ -89,10 +88,30 @@ class Party:
         """Those of its own proposals that it still stands by."""
         return self._strategy.theory
 
-    def count(self, rules: Sequence[Rule]) -> list[tuple[int | float, int | float]]:
-        """How many of its positives and negatives each rule covers."""
-        task = self._strategy.task
-        covered = map(self._strategy.covered, rules)
+    def propose(self, theory: Sequence[Rule]) -> list[Rule]:
+        """Graded rules from its own rows, for what the theory misses."""
+        from abslogic.induction.graded import induce_graded
+
+        task, support = self._strategy.task, self._strategy.support
+        assert self._conformed is not None
+        evaluator = self._conformed[1]
+        limits = Limits(start=tuple(Rule(rule.condition, rule.head) for rule in theory))
+        found = induce_graded(
+            evaluator, task.head.formula, [task.head], limits, own_values=support <= 1
+        )
+        known = {rule.condition for rule in theory}
+        return [
+            rule
+            for rule in found.rules
+            if rule.condition not in known and (support <= 1 or (rule.covers or 0) >= support)
+        ]
+
+    def count(
+        self, rules: Sequence[Rule], others: Sequence[Rule] = ()
+    ) -> list[tuple[int | float, int | float]]:
+        """How many of its positives and negatives each rule covers, of those that the others do not."""
+        task, free = self._strategy.task, ~self._strategy.union(others)
+        covered = (self._strategy.covered(rule) & free for rule in rules)
         return [
             (task.table.weigh(c & task.positives), task.table.weigh(c & task.negatives))
             for c in covered
@@ -100,16 +119,9 @@ class Party:
 
     def uncovered(self, rules: Sequence[Rule]) -> int | float:
         """How many of its positives none of the rules covers."""
-        left: Bits = self._strategy.task.positives
-        for rule in rules:
-            left = left & ~self._strategy.covered(rule)
-        return self._strategy.task.table.weigh(left)
+        task = self._strategy.task
+        return task.table.weigh(task.positives & ~self._strategy.union(rules))
 
     def needs(self, rule: Rule, others: Sequence[Rule]) -> bool:
         """Whether the rule covers a positive of its own that the others do not."""
-        left = self._strategy.covered(rule) & self._strategy.task.positives
-        for other in others:
-            if not bits.some(left):
-                break
-            left = left & ~self._strategy.covered(other)
-        return bits.some(left)
+        return self.count([rule], others)[0][0] > 0

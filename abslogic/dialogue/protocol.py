@@ -12,6 +12,7 @@ from abslogic.clock import Clock
 from abslogic.data.conforming import common_kind
 from abslogic.dialogue.messages import VETO, Introduction, Message, Terms
 from abslogic.dialogue.party import Party
+from abslogic.dialogue.pooling import Pooling
 from abslogic.errors import Error, listing, suggest
 from abslogic.formula import Formula, Predicate
 from abslogic.formula.rules import Literal, Rule
@@ -61,26 +62,52 @@ class Dialogue(Answer):
 
 
 def dialogue(
-    parties: Sequence[Party], target: Formula, clock: Clock, *, paper: bool, support: int
+    parties: Sequence[Party],
+    target: Formula,
+    clock: Clock,
+    *,
+    paper: bool,
+    graded: bool,
+    support: int,
 ) -> Dialogue:
     names = [party.name for party in parties]
     if len(set(names)) < max(len(names), 2):
         raise Error("a dialogue is between two or more different parties")
     if paper and support > 1:
         raise Error("the paper's protocol has no vetoes, and so no support", about="support")
+    if paper and graded:
+        raise Error("a dialogue is graded or by the paper, not both", about="graded")
     kinds, heads = _agreement(names, [party.introduce() for party in parties], target)
     left: dict[str, int | float] = dict.fromkeys(names, 0)
-    logs, rules, rounds = {}, [], 0
-    for head in heads:
+    logs, rules = {}, []
+
+    def begin(head: Literal) -> None:
         for party in parties:
             party.begin(Terms(head, kinds, paper, support))
-        logs[head], taken = _converse(parties, clock)
-        joint = _joint_theory(parties)
+
+    def size(head: Literal) -> int | float:
+        begin(head)
+        return sum(party.uncovered([]) for party in parties)
+
+    default: Any = None
+    stated = target if isinstance(target, Predicate) else heads[0].formula
+    if graded and heads and stated is heads[0].formula:
+        default = False
+    elif graded and heads:  # the largest class needs no rules
+        default = max(heads, key=size).value
+        heads = [head for head in heads if head.value != default]
+    for head in heads:
+        begin(head)
+        if graded:
+            pooling = Pooling(parties, head, clock)
+            joint, logs[head] = pooling.run(), pooling.log
+        else:
+            logs[head] = _converse(parties, clock)
+            joint = _joint_theory(parties)
         rules += joint
         left = {party.name: left[party.name] + party.uncovered(joint) for party in parties}
-        rounds = max(rounds, taken)
-    stated = target if isinstance(target, Predicate) else heads[0].formula
-    return Dialogue(Theory(stated, tuple(rules)), logs, left, rounds, support)
+    rounds = max((log[-1].round for log in logs.values() if log), default=0)
+    return Dialogue(Theory(stated, tuple(rules), default), logs, left, rounds, support)
 
 
 def _agreement(
@@ -124,7 +151,7 @@ def _agreement(
     return kinds, [head]
 
 
-def _converse(parties: Sequence[Party], clock: Clock) -> tuple[list[Message], int]:
+def _converse(parties: Sequence[Party], clock: Clock) -> list[Message]:
     """Parties take turns until a round in which nothing new is sent. In the first, some only listen."""
     log: list[Message] = []
     for number in count(1):
@@ -137,7 +164,7 @@ def _converse(parties: Sequence[Party], clock: Clock) -> tuple[list[Message], in
             ]
         if len(log) == before and number > 1:
             break
-    return log, log[-1].round if log else 0
+    return log
 
 
 def _joint_theory(parties: Sequence[Party]) -> list[Rule]:

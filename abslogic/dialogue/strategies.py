@@ -83,7 +83,7 @@ class Strategy:
             choices = np.flatnonzero(counts >= min(max(self.support, 2), counts.max()))
             rows = rows & self._pool.matrix[:, self._chance.choice(choices)]
 
-    def _union(self, rules: Sequence[Rule]) -> Bits:
+    def union(self, rules: Sequence[Rule]) -> Bits:
         return reduce(or_, map(self.covered, rules), self.task.table.nothing)
 
 
@@ -158,7 +158,7 @@ class Cooperative(Strategy):
         elif self._allowance == 0:
             self._allowance = 1
             return []
-        standing = self._union([message.rule for message in self._standing.values()])
+        standing = self.union([message.rule for message in self._standing.values()])
         self._latest = []
         while not self._latest:
             rules = self._cover(
@@ -167,7 +167,7 @@ class Cooperative(Strategy):
             rare = [
                 rule for rule in rules if self.support > 1 and (rule.covers or 0) < self.support
             ]
-            self._abandoned = self._abandoned | self._union(rare)
+            self._abandoned = self._abandoned | self.union(rare)
             self._latest = [rule for rule in rules if rule not in rare]
             if not rare:
                 break
@@ -211,7 +211,7 @@ class Paper(Strategy):
             if rule.head != self.task.head and number not in self._positions:
                 self._positions[number] = self._obstacles.add(rule.condition)
         self._covering.heed(np.array([marks.standing >> n & 1 for n in self._positions], bool))
-        new = self._cover(self.task.positives & ~self._union(self.theory))
+        new = self._cover(self.task.positives & ~self.union(self.theory))
         self.theory += new
         for rule in new:
             if rule not in rules:

@@ -16,7 +16,8 @@ class Exports(State):
     def export(self, first: Any, path: str | os.PathLike[str] | None = None) -> Report:
         """`export(theory, path)` writes a theory. `export(path)` writes K or the arguments.
 
-        The suffix chooses: `.abl` for a theory, `.cnf` or `.p` for K, `.af` or `.apx` for arguments.
+        The suffix chooses: `.abl`, `.json`, `.sql` or `.pl` for a theory; `.cnf` or `.p` for K;
+        `.af` or `.apx` for arguments.
         """
         target = as_path(first if path is None else path)
         with self._clock:
@@ -30,12 +31,24 @@ class Exports(State):
         return Report(f"wrote {what} to {target}")
 
     def _theory_text(self, theory: Any, target: Path) -> tuple[str, str]:
-        from abslogic.views.statements import theory_as_abl
+        from abslogic.data.background import Background
+        from abslogic.data.table import Table
+        from abslogic.views import programs, statements
 
         chosen = self._theory(theory)
         name = theory if isinstance(theory, str) else target.stem
-        write = by_suffix(target, {".abl": theory_as_abl}, "a theory")
-        return write(name, chosen, self._knowledge.ledger.at()), counted(len(chosen.rules), "rule")
+        table = Table("cases") if self._current is None else self._sheet().table
+
+        def program() -> programs.Program:
+            return programs.Program(chosen, Background(self._knowledge, table), table.columns)
+
+        writers = {
+            ".abl": lambda: statements.theory_as_abl(name, chosen, self._knowledge.ledger.at()),
+            ".json": lambda: programs.as_json(name, chosen),
+            ".sql": lambda: programs.as_sql(program(), table.name),
+            ".pl": lambda: programs.as_prolog(program()),
+        }
+        return by_suffix(target, writers, "a theory")(), counted(len(chosen.rules), "rule")
 
     def _framework_text(self, target: Path) -> tuple[str, str]:
         from abslogic.argumentation.framework import Framework

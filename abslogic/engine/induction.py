@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-from abslogic.engine.state import State, Text, as_formula, change, query
+from abslogic.engine.state import State, Text, as_formula, change, query, whole_number
+from abslogic.errors import Error
 from abslogic.formula import Formula
 from abslogic.formula.rules import Rule
 
 if TYPE_CHECKING:
     from abslogic.induction.definitions import Consistency, Coverage, Derivation
     from abslogic.induction.exact import Induction
+    from abslogic.induction.limits import Limits
+    from abslogic.induction.listing import RuleList
 
 
 def as_rule(rule: Text | Rule) -> Formula:
@@ -45,20 +50,64 @@ class InductionStatements(State):
 
     @query
     @change
-    def induce(self, target: Text, *, accepted: bool = False, name: str | None = None) -> Induction:
+    def induce(
+        self,
+        target: Text,
+        *,
+        graded: bool = False,
+        smallest: bool = False,
+        accepted: bool = False,
+        name: str | None = None,
+        max_literals: int | None = None,
+        max_rules: int | None = None,
+        min_confidence: float = 0.0,
+        unequal: bool = True,
+        ignore: Sequence[str] = (),
+        start: Any = None,
+    ) -> Induction:
         """Learn rules for a literal, or for each value of a column. `name` keeps the theory.
 
-        With `accepted`, no rule is one that the stated arguments reject.
+        By default they are exact. With `accepted`, none is one that the stated arguments reject.
+        The limits are for a `graded` theory; `start` is a theory, or a list of rules, to build on.
         """
         from abslogic.argumentation.status import Status
-        from abslogic.induction.exact import induce
+        from abslogic.induction.learning import learn
+        from abslogic.induction.limits import Limits
         from abslogic.induction.task import read_heads
 
-        examiner, formula = self._examiner(), self._target(target)
-        respected = None
+        if graded and smallest:
+            raise Error("a theory is graded or smallest, not both", about="smallest")
+        examiner, formula, respected = self._examiner(), self._target(target), None
         if accepted:
             arguments, framework = self._with_derivable()
             respected = Status(arguments, framework, framework.marks(), ())
-        answer = induce(examiner.evaluator, formula, read_heads(examiner, formula), respected)
+        left_out = (ignore,) if isinstance(ignore, str) else tuple(ignore)
+        limits = self._limits(
+            Limits(max_literals, max_rules, min_confidence, unequal, left_out), start
+        )
+        method = "graded" if graded else "smallest" if smallest else "exact"
+        answer = learn(
+            examiner.evaluator, formula, read_heads(examiner, formula), method, limits, respected
+        )
         self._keep(name, answer.theory)
         return answer
+
+    def _limits(self, limits: Limits, start: Any) -> Limits:
+        from abslogic.induction.definitions import read_rule
+
+        if start is None:
+            return limits
+        rules = start if isinstance(start, list | tuple) else self._theory(start)
+        return replace(
+            limits, start=tuple(read_rule(self._examiner(), as_rule(rule)) for rule in rules)
+        )
+
+    @query
+    def rules(self, target: Text, *, limit: int = 20) -> RuleList:
+        """The most general derivable rules, shortest first."""
+        from abslogic.induction.listing import most_general
+        from abslogic.induction.task import read_heads
+
+        examiner = self._examiner()
+        heads = read_heads(examiner, self._target(target))
+        return most_general(examiner.evaluator, heads, whole_number("limit", limit))

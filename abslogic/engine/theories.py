@@ -57,6 +57,12 @@ class TheoryStatements(State):
         added = known.with_rule(replace(Rule.of(formula), covers=covers, wrong=wrong))
         self._keep(theory, added)
 
+    @change
+    def adopt(self, theory: str) -> None:
+        """Add a theory's rules to K, labelled THEORY_1, THEORY_2 and so on."""
+        for number, rule in enumerate(look_up("theory", theory, self._theories), start=1):
+            self._knowledge.add(rule.formula, f"{theory}_{number}")
+
     @query
     def predict(self, theory: Any, given: Texts | None = None) -> Prediction:
         """What a theory says of one case, and by which rule."""
@@ -68,16 +74,25 @@ class TheoryStatements(State):
         return predict(self._theory(theory), case, self._knowledge, self._generalities())
 
     @query
-    def evaluate(self, theory: Any, *, on: str | None = None) -> Evaluation:
-        """How often a theory is right on a table, by default the current one."""
+    def evaluate(
+        self, theory: Any, *, on: str | None = None, folds: int | None = None
+    ) -> Evaluation:
+        """How often a theory is right on a table, by default the current one.
+
+        With `folds`, it is learned again for each fold, and judged on the rows left out.
+        """
         from abslogic.data.conforming import conform_to
         from abslogic.data.examples import Sheet
         from abslogic.induction.prediction import evaluate
+        from abslogic.induction.validation import cross_validate
 
         chosen, sheet = self._theory(theory), self._sheet(on)
         table = conform_to(sheet.table, And(*[rule.formula for rule in chosen]))
         examiner = (sheet if table is sheet.table else Sheet(table)).examiner(self._knowledge)
         examiner.refuse_conflicts()
+        if folds is not None:
+            parts = whole_number("folds", folds)
+            return cross_validate(chosen, examiner.evaluator, self._generalities(), parts)
         return evaluate(chosen, examiner.evaluator, self._generalities())
 
     def party(self, target: Text, table: str | None = None, *, name: str | None = None) -> Party:
@@ -95,6 +110,7 @@ class TheoryStatements(State):
         between: Sequence[str | Party],
         *,
         paper: bool = False,
+        graded: bool = False,
         support: int = 1,
         name: str | None = None,
     ) -> Dialogue:
@@ -106,6 +122,6 @@ class TheoryStatements(State):
         formula = self._target(target, own[0]) if own else as_formula(target)
         parties = [self.party(formula, item) if isinstance(item, str) else item for item in between]
         least = whole_number("support", support)
-        answer = dialogue(parties, formula, self._clock, paper=paper, support=least)
+        answer = dialogue(parties, formula, self._clock, paper=paper, graded=graded, support=least)
         self._keep(name, answer.theory)
         return answer

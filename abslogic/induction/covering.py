@@ -15,7 +15,6 @@ from abslogic.induction.obstacles import Obstacles
 Body = list[int]
 _BLOCK_CELLS = 2**16  # words times literals that stay in the processor's cache
 _REMEMBERED_BYTES = 64 * 2**20
-_WEIGHT_DIGITS = 12
 
 
 class Covering:
@@ -50,12 +49,14 @@ class Covering:
             self.pool.evaluator.background.clock.check()
             body, covered, negatives = self._grown(left, others)
             if body is not None:
-                body = self._shortened(body)
+                body = self.shortened(body)
                 left = left & ~self.pool.rows(body)
                 yield body
             elif bits.some(negatives) and bits.some(left & ~self._examined):
                 # Only at a dead end is it worth asking which positives are lost.
-                pairs = clashes(self.pool.evaluator, left & ~self._examined, self.negatives)
+                pairs = clashes(
+                    self.pool.evaluator, left & ~self._examined, self.negatives, self.pool.ignored
+                )
                 self.hopeless += pairs
                 self._examined = self._examined | left
                 self._lost = self._lost | bits.of(
@@ -107,29 +108,20 @@ class Covering:
         return int(useful[gain.argmax()])
 
     def counts(self, rows: Bits) -> tuple[Array, float]:
-        """How many of the rows each literal is true of, and how many they are.
-
-        Weights steer the search only roughly, in up to `_WEIGHT_DIGITS` binary digits.
-        """
+        """How many of the rows each literal is true of, and how many they are."""
         total, whole = np.zeros(len(self.pool.literals)), 0.0
-        for scale, plane in self._planes(rows):
+        for scale, weighted in self._table.rough_planes():
+            plane = rows & weighted
             total += scale * _popcounts(self.pool.matrix, plane)
             whole += scale * bits.count(plane)
         return total, whole
 
-    def _planes(self, rows: Bits) -> list[tuple[float, Bits]]:
-        weights = self._table.weights
-        if weights is None:
-            return [(1.0, rows)]
-        planes = weights.planes
-        top = [(2.0**digit, rows & plane) for digit, plane in enumerate(planes[-_WEIGHT_DIGITS:])]
-        # With digits cut off, every row still counts for something.
-        return top + [(0.5, rows)] * (len(planes) > _WEIGHT_DIGITS)
-
-    def _shortened(self, body: Body) -> Body:
-        """The body without the literals that no negative or obstacle needs."""
+    def shortened(self, body: Body) -> Body:
+        """The body without the literals that exclude no negative or obstacle by themselves."""
         columns = self.pool.matrix[:, body].T
-        later = np.bitwise_and.accumulate([self.negatives, *columns[::-1]])[::-1]
+        later = np.bitwise_and.accumulate([self.negatives & ~self.pool.rows(body), *columns[::-1]])[
+            ::-1
+        ]
         kept: Body = []
         earlier = self._table.everything
         obstacles = self._in_the_way()

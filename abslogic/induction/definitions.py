@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -96,8 +96,10 @@ def consistent(evaluator: Evaluator, heads: Sequence[Literal]) -> Consistency:
     return Consistency(not pairs, tasks[0].evaluator, sorted(pairs))
 
 
-def clashes(evaluator: Evaluator, rows: Bits, others: Bits) -> list[tuple[int, int]]:
+def clashes(
+    evaluator: Evaluator, rows: Bits, others: Bits, ignore: Collection[str] = ()
+) -> list[tuple[int, int]]:
     """Each of the rows whose description one of the others entails, with that other."""
     general = bits.rows(rows)
-    found = entailed_by(evaluator, general, bits.rows(others))
+    found = entailed_by(evaluator, general, bits.rows(others), ignore)
     return list(zip(general[found >= 0].tolist(), found[found >= 0].tolist()))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import and_
+from typing import ClassVar
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from abslogic.data.evaluator import Evaluator
 from abslogic.formula import And, Formula, Iff, Predicate
 from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.covering import Body, Covering, irredundant
+from abslogic.induction.limits import Limits
 from abslogic.induction.literals import Literals
 from abslogic.induction.obstacles import Obstacles
 from abslogic.induction.task import Task
@@ -29,7 +31,7 @@ class Induction(Answer):
     """`left` are the uncovered positives, and `pairs` those with a negative that entails them."""
 
     query = "induce"
-    fields = ("rules", "uncovered")
+    fields: ClassVar[tuple[str, ...]] = ("rules", "uncovered", "default")
 
     theory: Theory
     evaluator: Evaluator
@@ -41,15 +43,23 @@ class Induction(Answer):
         return self.theory.rules
 
     @property
+    def default(self) -> object:
+        return self.theory.default
+
+    @property
     def uncovered(self) -> int | float:
         return self.evaluator.table.weigh(self.left)
 
 
 def induce(
-    evaluator: Evaluator, target: Formula, heads: Sequence[Literal], respected: Status | None = None
+    evaluator: Evaluator,
+    target: Formula,
+    heads: Sequence[Literal],
+    limits: Limits,
+    respected: Status | None = None,
 ) -> Induction:
     """With arguments to respect, only accepted rules are used (Definition 8)."""
-    pool = Literals(evaluator.without(heads[0].column))
+    pool = Literals(evaluator.without(heads[0].column), limits=limits)
     rules: list[Rule] = []
     pairs: list[tuple[int, int]] = []
     left = evaluator.table.nothing
@@ -63,8 +73,14 @@ def induce(
         rules += as_rules(task, pool, bodies)
         pairs += covering.hopeless
         left = left | reduce(and_, (~pool.rows(body) for body in bodies), task.positives)
-    stated = target if isinstance(target, Predicate) else heads[0].formula
-    return Induction(Theory(stated, tuple(rules)), evaluator, sorted(pairs), left)
+    return Induction(
+        Theory(stated_target(target, heads), tuple(rules)), evaluator, sorted(pairs), left
+    )
+
+
+def stated_target(target: Formula, heads: Sequence[Literal]) -> Formula:
+    """A bare column stays so, and a literal is put in the table's terms."""
+    return target if isinstance(target, Predicate) else heads[0].formula
 
 
 def _accepted_bodies(task: Task, pool: Literals, status: Status) -> tuple[Covering, list[Body]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from typing import Any
 
@@ -15,6 +15,7 @@ from abslogic.data.evaluator import Evaluator
 from abslogic.formula import Membership, Value
 from abslogic.formula.rules import Literal
 from abslogic.induction.cuts import cut_between
+from abslogic.induction.limits import Limits
 from abslogic.induction.task import described_by
 
 # A column starts with as many values or cuts as this budget of bits allows, within the bounds.
@@ -30,20 +31,47 @@ class Literals:
     With `own_values` false, no literal has a number from a row.
     """
 
-    def __init__(self, evaluator: Evaluator, *, own_values: bool = True) -> None:
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        *,
+        own_values: bool = True,
+        cuts: Callable[[Array, int], Array] | None = None,
+        limits: Limits = Limits(),  # noqa: B008  it is frozen
+        rarest: int = 1,
+        most: int | None = None,
+        complete: bool = False,
+    ) -> None:
+        """`cuts` picks the ranks after which to cut. A value in fewer than `rarest` rows is not tested.
+
+        A `complete` pool has a literal for everything that one can say of the rows.
+        """
         self.evaluator = evaluator
         self._table = evaluator.table
-        self._columns = described_by(evaluator)
-        self._own_values = own_values
-        self._most = min(
+        self._columns = described_by(evaluator, limits.ignore)
+        self._own_values, self._cuts, self._rarest, self._complete = (
+            own_values,
+            cuts,
+            rarest,
+            complete,
+        )
+        self.ignored = limits.ignore
+        most = most or min(
             max(_BITS_PER_COLUMN // max(self._table.size, 1), _FEWEST_CUTS), _MOST_CUTS
         )
+        self._most = self._table.size if complete else most
         self.literals: list[Literal] = []
         self._index: dict[Literal, int] = {}
         self._store = np.zeros((len(self._table.everything), 0), np.uint64)
         offered = [literal for name in self._columns for literal in self._offered(name)]
         offered.sort(key=lambda literal: literal.operator == "!=")
-        self.add([*self._derived(), *offered])
+        # What K derives from a column that is left out is left out too.
+        derived = [
+            x
+            for x in self._derived()
+            if not limits.ignore or set(evaluator.sources([x.column])).isdisjoint(limits.ignore)
+        ]
+        self.add(filter(limits.allows, [*derived, *offered]))
 
     @property
     def matrix(self) -> Array:
@@ -59,12 +87,22 @@ class Literals:
             store[:, :start] = self.matrix
             self._store = store
         for first in range(0, len(new), 64):  # in strips, since the store is laid out by word
-            strip = [self.evaluator.where(literal.formula) for literal in new[first : first + 64]]
+            strip = [self._where(literal) for literal in new[first : first + 64]]
             self._store[:, start + first : start + first + len(strip)] = np.array(strip).T
             self.evaluator.background.clock.check()
         self._index.update(zip(new, range(start, end)))
         self.literals += new
         return [self._index[literal] for literal in wanted]
+
+    def _where(self, literal: Literal) -> Bits:
+        """Thousands of cuts are asked once each, so those that K has no say in skip the cache."""
+        column = self._table.columns.get(literal.column)
+        if (
+            isinstance(column, OrderedColumn)
+            and literal.column not in self.evaluator.background.names
+        ):
+            return column.compare(literal.operator, literal.value)
+        return self.evaluator.where(literal.formula)
 
     def rows(self, body: Iterable[int]) -> Bits:
         """The rows of which all these literals are true."""
@@ -94,10 +132,14 @@ class Literals:
         if not isinstance(column, OrderedColumn):
             equated = sorted(np.argsort(-counts, kind="stable")[: self._most].tolist())
         else:
-            if len(values) <= _MOST_EQUATED and self._own_values:
+            if self._complete and values and column.unknowns:
+                yield Literal(name, ">=", values[0])
+            if self._complete or (len(values) <= _MOST_EQUATED and self._own_values):
                 equated = list(range(len(values)))
             ranks = np.arange(len(values) - 1)
-            if len(ranks) > self._most:
+            if self._cuts and len(ranks) > _MOST_EQUATED:
+                ranks = self._cuts(codes, len(values))
+            elif len(ranks) > self._most:
                 # Half by rows and half by values, so that a long thin tail is cut too.
                 shares = np.linspace(0, 1, self._most // 2 + 2)[1:-1]
                 by_rows = np.searchsorted(counts.cumsum(), shares * counts.sum())
@@ -108,7 +150,7 @@ class Literals:
                 cut = self._cut(values[rank], values[rank + 1])
                 yield from (Literal(name, "<=", cut), Literal(name, ">", cut))
         for code in equated:
-            if counts[code]:
+            if counts[code] >= self._rarest:
                 yield Literal(name, "=", values[code])
                 if len(values) > 2:
                     yield Literal(name, "!=", values[code])

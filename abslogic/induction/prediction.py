@@ -176,13 +176,14 @@ class Evaluation(Answer):
     """Over the rows whose target is known. One that nothing decides counts as wrong."""
 
     query = "evaluate"
-    fields = ("accuracy", "rows", "right", "undecided", "confusion")
+    fields = ("accuracy", "rows", "right", "undecided", "confusion", "classes", "folds")
 
     theory: Theory
     evaluator: Evaluator
     predicted: dict[Any, Bits]
     labelled: Bits
     correct: Bits
+    folds: int | None = None  # of a cross-validation
 
     @property
     def rows(self) -> int | float:
@@ -221,6 +222,19 @@ class Evaluation(Answer):
                 found[value_text(value)] = {
                     k: table.weigh(actual & rows) for k, rows in columns.items()
                 }
+        return found
+
+    @property
+    def classes(self) -> dict[str, dict[str, float | None]]:
+        """For each actual value: its rows, recall and precision."""
+        confusion, found = self.confusion, {}
+        for value, row in confusion.items():
+            rows, given = sum(row.values()), sum(other[value] for other in confusion.values())
+            found[value] = {
+                "rows": rows,
+                "recall": row[value] / rows,
+                "precision": row[value] / given if given else None,
+            }
         return found
 
     @property

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 import numpy as np
 
 from abslogic.data.bits import Array
@@ -11,13 +13,17 @@ from abslogic.induction.task import described_by
 _MOST_PAIRS = 2**22
 
 
-def entailed_by(evaluator: Evaluator, general: Array, specific: Array) -> Array:
+def entailed_by(
+    evaluator: Evaluator, general: Array, specific: Array, ignore: Collection[str] = ()
+) -> Array:
     """For each `general` row, a `specific` one of which all its cells are true, or -1.
 
     The general rows are split into a trie, a column at a time. A specific row follows the branch
     of its own value and the branch for unknown, so complete tables cost one pass.
     """
-    names = sorted(described_by(evaluator), key=lambda n: evaluator.table.columns[n].unknowns)
+    names = sorted(
+        described_by(evaluator, ignore), key=lambda n: evaluator.table.columns[n].unknowns
+    )
     found = np.full(len(general), -1, np.intp)
     codes: dict[str, tuple[Array, Array, int]] = {}
     # Each piece of work: its column, general positions and nodes, specific rows and nodes.

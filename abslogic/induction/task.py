@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 
 from abslogic.data.bits import Bits
 from abslogic.data.columns import Column, OrderedColumn, YesNoColumn
@@ -40,15 +40,11 @@ class Task:
     def table(self) -> Table:
         return self.evaluator.table
 
-    @cached_property
-    def columns(self) -> list[str]:
-        return described_by(self.evaluator)
 
-
-def described_by(evaluator: Evaluator) -> list[str]:
+def described_by(evaluator: Evaluator, ignore: Collection[str] = ()) -> list[str]:
     """The columns that make up a row's description."""
     table = evaluator.table
-    roles = set(table.roles.values())
+    roles = {*table.roles.values(), *ignore}
     names = [name for name in table.columns if evaluator.has_cells(name) and name not in roles]
     for name in names:
         table.column(name)

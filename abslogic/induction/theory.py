@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -23,6 +23,9 @@ class Theory(Shown):
     target: Formula
     rules: tuple[Rule, ...] = ()
     default: Value | bool | None = None
+    recipe: Callable[[Any], Theory] | None = field(
+        default=None, compare=False
+    )  # learns it from other rows
 
     def __post_init__(self) -> None:
         if Literal.of(self.target) is None:
@@ -66,7 +69,7 @@ class Theory(Shown):
         return literal(self.column, "=", value)
 
     def with_rule(self, rule: Rule) -> Theory:
-        longer, head = replace(self, rules=(*self.rules, rule)), rule.head
+        longer, head = replace(self, rules=(*self.rules, rule), recipe=None), rule.head
         if longer.is_binary:
             alike = isinstance(head.value, bool) == isinstance(self._literal.value, bool)
             fits = alike and (

@@ -43,6 +43,15 @@ class MaxSat:
                 self._relax(core, weight)
         return True
 
+    def at_most(self, literals: list[int], most: int) -> None:
+        """A hard limit on how many of the literals are true."""
+        from pysat.card import ITotalizer
+
+        if most < len(literals):
+            counter = ITotalizer(literals, ubound=max(most, 1), top_id=self.top)
+            self.top = counter.top_id
+            self.solver.extend([*counter.cnf.clauses, [-counter.rhs[most]] if most >= 0 else []])
+
     def _minimised(self, core: list[int]) -> list[int]:
         for _ in range(3):
             if len(core) < 3 or self.solver.solve(core[::-1]):

@@ -19,7 +19,7 @@ _FAR = 2**40
 
 
 @intrinsic
-def _popcount(_: Any, word: Any) -> Any:
+def popcount(_: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
@@ -32,15 +32,15 @@ def _misses(words: Any, codes: Any, case: Any, mask: Any, wanted: Any, out: Any)
         e, f, g, h = mask[w], mask[w + 1], mask[w + 2], mask[w + 3]
         for row in range(BLOCK):
             out[row] += np.int64(
-                _popcount((words[w, row] ^ a) & e)
-                + _popcount((words[w + 1, row] ^ b) & f)
-                + _popcount((words[w + 2, row] ^ c) & g)
-                + _popcount((words[w + 3, row] ^ d) & h)
+                popcount((words[w, row] ^ a) & e)
+                + popcount((words[w + 1, row] ^ b) & f)
+                + popcount((words[w + 2, row] ^ c) & g)
+                + popcount((words[w + 3, row] ^ d) & h)
             )
     for w in range(whole, len(case)):
         a, e = case[w], mask[w]
         for row in range(BLOCK):
-            out[row] += np.int64(_popcount((words[w, row] ^ a) & e))
+            out[row] += np.int64(popcount((words[w, row] ^ a) & e))
     for column in range(len(wanted)):
         code = wanted[column]
         if code >= 0:

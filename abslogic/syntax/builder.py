@@ -57,6 +57,11 @@ class Builder:
         name = _OPTIONS.get(rule, rule.removeprefix("with_"))
         return lambda children: Option(name, children[0] if children else True)
 
+    def with_no_unequal(self, children: list[Token]) -> Option:
+        if _COMPARATORS.get(children[0].text, children[0].text) != "!=":
+            raise ParseError("only != can be left out", place=self._source.place(children[0]))
+        return Option("unequal", False)
+
     def command(self, children: list[Any]) -> Call:
         call = Call([], {})
         for child in children:

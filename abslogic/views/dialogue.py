@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import dropwhile
+
 from abslogic.dialogue.messages import ATTACK, PROPOSAL, Message
 from abslogic.dialogue.protocol import Dialogue
 from abslogic.errors import counted
 from abslogic.formula.values import spell_name
 from abslogic.views import detail, summary
-from abslogic.views.induction import rule_lines, size_of
+from abslogic.views.induction import default_line, rule_lines, size_of
 from abslogic.views.layout import cut, indented
 
 _SHOWN_MESSAGES = 60
@@ -16,12 +18,12 @@ _SHOWN_MESSAGES = 60
 @summary.register
 def _(answer: Dialogue) -> list[str]:
     lines = [f"{size_of(answer.rules)}, agreed in {counted(answer.rounds, 'round')}"]
-    lines += indented(rule_lines(answer.rules))
+    lines += indented([*rule_lines(answer.rules), *default_line(answer.theory)])
     disclosed = f"disclosed: {counted(answer.sent, 'rule')}, of which {answer.single_row} cover a single row"
     lines.append(
         disclosed + (f"; and {answer.vetoes} of the proposals were vetoed" if answer.vetoes else "")
     )
-    if answer.uncovered:
+    if answer.uncovered and answer.theory.default is None:
         whose = ", ".join(f"{n:,} of {spell_name(name)}" for name, n in answer.left.items() if n)
         cause = "no rule can tell from some party's negative"
         cause += ", or that are too rare for the support" if answer.support > 1 else ""
@@ -59,4 +61,5 @@ def transcript(answer: Dialogue, most: int | None = None) -> list[str]:
 @detail.register
 def _(answer: Dialogue) -> list[str]:
     most = max(_SHOWN_MESSAGES // max(len(answer.logs), 1), 10)
-    return [*transcript(answer, most), *summary(answer)[-1 - bool(answer.uncovered) :]]
+    closing = dropwhile(lambda line: not line.startswith("disclosed"), summary(answer))
+    return [*transcript(answer, most), *closing]

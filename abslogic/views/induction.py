@@ -14,10 +14,12 @@ from abslogic.formula.rules import Rule
 from abslogic.formula.values import spell_name, spell_value
 from abslogic.induction.definitions import Consistency, Coverage, Derivation, covers
 from abslogic.induction.exact import Induction
+from abslogic.induction.listing import RuleList
 from abslogic.induction.prediction import Evaluation, Prediction
+from abslogic.induction.smallest import Smallest
 from abslogic.induction.theory import Theory
 from abslogic.views import detail, summary
-from abslogic.views.layout import SHOWN, cut, decimal, indented
+from abslogic.views.layout import SHOWN, brief, cut, decimal, grid, indented
 from abslogic.views.tables import row_grid
 
 _SHOWN_RULES = 40
@@ -102,8 +104,17 @@ def _(answer: Consistency) -> list[str]:
 
 @summary.register
 def _(theory: Theory) -> list[str]:
-    default = [] if theory.default is None else [f"otherwise {theory.claim(theory.default)}"]
-    return rule_lines(theory.rules, None) + default or ["no rules"]
+    return rule_lines(theory.rules, None) + default_line(theory) or ["no rules"]
+
+
+def default_line(theory: Theory) -> list[str]:
+    return [] if theory.default is None else [f"otherwise {theory.claim(theory.default)}"]
+
+
+@summary.register
+def _(answer: RuleList) -> list[str]:
+    more = [] if answer.complete else ["... there may be more: raise the limit"]
+    return [*rule_lines(answer.rules, None), *more] or ["no rule is derivable"]
 
 
 def _uncovered(answer: Induction) -> str:
@@ -117,8 +128,16 @@ def _uncovered(answer: Induction) -> str:
 
 @summary.register
 def _(answer: Induction) -> list[str]:
-    lines = [size_of(answer.rules), *indented(rule_lines(answer.rules))]
-    if answer.uncovered:
+    lines = [
+        size_of(answer.rules),
+        *indented([*rule_lines(answer.rules), *default_line(answer.theory)]),
+    ]
+    if isinstance(answer, Smallest):
+        unproved = (
+            f"not proved smallest; any theory has at least {counted(answer.lower_bound, 'rule')}"
+        )
+        lines[0] += f" ({'proved smallest' if answer.optimal else unproved})"
+    if answer.uncovered and answer.default is None:
         lines += [_uncovered(answer), *_pair_names(answer.evaluator, answer.pairs, 3)]
     return lines
 
@@ -130,7 +149,9 @@ def _(answer: Induction) -> list[str]:
         coverage = covers(answer.evaluator, rule)
         examples = listing(coverage.rows(True, 5))
         lines += [rule.text, f"  covers {_coverage(coverage)}, such as {examples}"]
-    lines = cut(lines, len(answer.rules), "rule", len(lines) // 2)
+        if coverage.negatives:
+            lines.append(f"  its exceptions include {listing(coverage.rows(False, 5))}")
+    lines = cut(lines, len(answer.rules), "rule", _SHOWN_RULES)
     if answer.pairs:
         lines += [_uncovered(answer), *_pair_cells(answer.evaluator, answer.pairs)]
     return lines or ["there is no positive row to explain"]
@@ -162,6 +183,7 @@ def _(answer: Evaluation) -> list[str]:
     lines = [
         f"accuracy {decimal(answer.accuracy)}: {answer.right:,} right of {counted(answer.rows, 'row')}"
     ]
+    lines[0] += f", by {answer.folds}-fold cross-validation" if answer.folds else ""
     if answer.undecided:
         lines.append(f"  {counted(answer.undecided, 'row')} undecided, and counted as wrong")
     if answer.unseen:
@@ -171,12 +193,29 @@ def _(answer: Evaluation) -> list[str]:
     return lines
 
 
+def _confusion(answer: Evaluation) -> list[str]:
+    rows = [
+        [
+            "actual \\ predicted",
+            *map(brief, next(iter(answer.confusion.values()), ())),
+            "recall",
+            "precision",
+        ]
+    ]
+    for (value, counts), figures in zip(answer.confusion.items(), answer.classes.values()):
+        shares = [
+            "" if figures[key] is None else f"{figures[key]:.3f}" for key in ("recall", "precision")
+        ]
+        rows.append([brief(value), *[f"{count:,}" for count in counts.values()], *shares])
+    return indented(grid(rows, right=range(1, len(rows[0])))) if len(rows) > 1 else []
+
+
 @detail.register
 def _(answer: Evaluation) -> list[str]:
     wrong, theory = answer.labelled & ~answer.correct, answer.theory
     chosen = bits.rows(wrong, SHOWN)
     if not len(chosen):
-        return summary(answer)
+        return [*summary(answer), *_confusion(answer)]
     said = [
         next(
             (str(theory.claim(v)) for v, rows in answer.predicted.items() if bits.has(rows, row)),
@@ -190,6 +229,7 @@ def _(answer: Evaluation) -> list[str]:
     )
     return [
         *summary(answer),
+        *_confusion(answer),
         "the rows that it gets wrong",
         *indented(cut(lines, bits.count(wrong), "row", len(chosen))),
     ]

@@ -91,7 +91,11 @@ ENTRIES = {
             f"{_BIRDS}derivable bird & ~penguin -> flies",
         ),
         Entry("consistent TARGET", "can the rows be told apart?", f"{_BIRDS}consistent flies"),
-        Entry("induce TARGET [accepted] [as NAME]", "learn rules", f"{_BIRDS}induce flies"),
+        Entry(
+            "induce TARGET [graded|smallest|accepted] [as NAME] [ignore COLUMN, ...] [LIMIT ...]",
+            "learn rules",
+            f"{_BIRDS}induce flies graded max literals 2 max rules 5 min confidence 0.8 no !=\ninduce flies",
+        ),
         Entry(
             "theory NAME for TARGET [default VALUE]",
             "start a theory by hand",
@@ -104,9 +108,19 @@ ENTRIES = {
             f"{_FLIGHT}\npredict flight given bird",
         ),
         Entry(
-            "evaluate THEORY [on TABLE]",
+            "evaluate THEORY [on TABLE] [folds N]",
             "how often is it right?",
             f"{_BIRDS}{_FLIGHT}\nevaluate flight",
+        ),
+        Entry(
+            "rules TARGET [limit N]",
+            "list the most general derivable rules",
+            f"{_BIRDS}rules ~flies",
+        ),
+        Entry(
+            "adopt THEORY",
+            "add a theory's rules to the knowledge",
+            f"{_FLIGHT}\nadopt flight\nentails flies given bird",
         ),
         Entry("argument LABEL: RULE", "state a rule that can be defeated", _DEBATE),
         Entry(
@@ -121,7 +135,7 @@ ENTRIES = {
         ),
         Entry("status [LABEL] [with rows]", "which arguments are accepted?", f"{_DEBATE}\nstatus"),
         Entry(
-            "dialogue TARGET between TABLE, TABLE, ... [paper] [support N] [as NAME]",
+            "dialogue TARGET between TABLE, TABLE, ... [paper|graded] [support N] [as NAME]",
             "learn together, without pooling rows",
             "table a\nexample p & q & c\ntable b\nexample p & ~q & ~c\ndialogue c between a, b",
         ),

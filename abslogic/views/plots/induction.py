@@ -11,6 +11,7 @@ from abslogic.errors import Error
 from abslogic.formula.rules import Rule
 from abslogic.induction.definitions import Coverage
 from abslogic.induction.exact import Induction
+from abslogic.induction.listing import RuleList
 from abslogic.induction.prediction import Evaluation, Prediction
 from abslogic.views.plots import MOST_BARS, bars, draw
 from abslogic.views.plots.graphs import draw_graph
@@ -31,7 +32,7 @@ def rule_bars(figure: Figure, rules: Sequence[Rule]) -> None:
 
 
 @draw.register
-def _(answer: Induction, figure: Figure) -> None:
+def _(answer: Induction | RuleList, figure: Figure) -> None:
     rule_bars(figure, answer.rules)
 
 

@@ -1,0 +1,76 @@
+"""The graded dialogue: parties send rules and counts, and a rule stands on its pooled counts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from abslogic.clock import Clock
+from abslogic.dialogue.messages import PROPOSAL, Message
+from abslogic.dialogue.party import Party
+from abslogic.formula.rules import Literal, Rule
+
+_ROUNDS = 3
+_LITERAL_BITS = 5.0
+
+
+class Pooling:
+    """Each round the parties propose rules for what the theory still misses. Those that pay are kept."""
+
+    def __init__(self, parties: Sequence[Party], head: Literal, clock: Clock) -> None:
+        self._parties, self._head, self._clock = parties, head, clock
+        self.log: list[Message] = []
+        self.rules: list[Rule] = []
+        self._positives, negatives = self._gain(Rule.joining([], head), [])
+        self._rows = self._positives + negatives
+
+    def _gain(self, rule: Rule, others: Sequence[Rule]) -> tuple[float, float]:
+        """The positives and negatives of all parties that the rule covers and the others do not."""
+        self._clock.check()
+        counts = [party.count([rule], others)[0] for party in self._parties]
+        return sum(p for p, _ in counts), sum(n for _, n in counts)
+
+    def _worth(self, rule: Rule, others: Sequence[Rule], price: float) -> float:
+        positives, negatives = self._gain(rule, others)
+        return positives - negatives - price * len(rule.body)
+
+    def _price(self) -> float:
+        gains = (self._worth(rule, self.rules[:at], 0) for at, rule in enumerate(self.rules))
+        errors = (self._positives - sum(gains)) / (1 if self.rules else 2)
+        rate = min((errors + 1) / (self._rows + 2), 0.3)
+        return _LITERAL_BITS / math.log2((1 - rate) / rate)
+
+    def run(self) -> list[Rule]:
+        for number in range(1, _ROUNDS + 1):
+            heard, before = {message.rule.condition for message in self.log}, len(self.log)
+            for party in self._parties:
+                new = [rule for rule in party.propose(self.rules) if rule.condition not in heard]
+                heard.update(rule.condition for rule in new)
+                self.log += [Message(party.name, PROPOSAL, rule, None, number) for rule in new]
+            if len(self.log) == before:
+                break
+            for _ in range(2):  # the second time at the price that the first has earned
+                self._choose(self._price())
+        counts = [self._gain(rule, []) for rule in self.rules]
+        pooled = [replace(rule, covers=p + n, wrong=n) for rule, (p, n) in zip(self.rules, counts)]
+        return sorted(pooled, key=lambda rule: -(rule.covers or 0))
+
+    def _choose(self, price: float) -> None:
+        """Add the proposals that pay, the most confident first. Then shorten or drop each rule."""
+
+        def confidence(rule: Rule) -> float:
+            positives, negatives = self._gain(rule, [])
+            return positives / (positives + negatives + 2 * price)
+
+        for rule in sorted((message.rule for message in self.log), key=confidence, reverse=True):
+            if self._worth(rule, self.rules, price) > 0:
+                self.rules.append(rule)
+        for position in reversed(range(len(self.rules))):
+            rule, others = self.rules[position], self.rules[:position] + self.rules[position + 1 :]
+            for dropped in rule.body:
+                body = [part for part in rule.body if part != dropped and isinstance(part, Literal)]
+                shorter = Rule.joining(body, self._head)
+                if self._worth(shorter, others, price) > self._worth(rule, others, price):
+                    rule = shorter
+            self.rules[position : position + 1] = [rule] * (self._worth(rule, others, price) > 0)

@@ -1,0 +1,172 @@
+"""Rule induction as a classifier."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import reduce
+from operator import or_
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from abslogic.data import bits
+from abslogic.data.bits import Array
+from abslogic.data.columns import from_cells
+from abslogic.data.conforming import conform, readings
+from abslogic.data.examples import Sheet
+from abslogic.data.loading import Options, build
+from abslogic.data.readers import Raw
+from abslogic.data.table import Table
+from abslogic.engine import Engine
+from abslogic.errors import DataError
+from abslogic.estimators.inputs import column_names, read_cells, read_labels, row_count
+from abslogic.formula import Predicate
+from abslogic.formula.rules import Literal, Rule
+from abslogic.formula.values import NUMBER, TEXT, YES_NO, canonical, kind_of
+from abslogic.induction.learning import learn
+from abslogic.induction.limits import Limits
+from abslogic.induction.prediction import predict_rows
+from abslogic.induction.theory import Theory
+from abslogic.progress import working
+
+
+class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """`induce` for scikit-learn. After `fit`, `rules_` are the rules and `theory_` prints them.
+
+    `method` is "graded", "exact" or "smallest". `knowledge` is text in the language, and `start`
+    a list of rules, as text, to keep and build on. The other options limit a graded theory.
+    """
+
+    classes_: Array
+    theory_: Theory
+    rules_: list[Rule]
+
+    def __init__(
+        self,
+        method: str = "graded",
+        *,
+        knowledge: str | None = None,
+        max_literals: int | None = None,
+        max_rules: int | None = None,
+        min_confidence: float = 0.0,
+        unequal: bool = True,
+        ignore: Any = None,
+        start: Any = None,
+    ) -> None:
+        self.method = method
+        self.knowledge = knowledge
+        self.max_literals = max_literals
+        self.max_rules = max_rules
+        self.min_confidence = min_confidence
+        self.unequal = unequal
+        self.ignore = ignore
+        self.start = start
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _engine(self) -> Engine:
+        engine = Engine()
+        if self.knowledge:
+            engine.run(self.knowledge)
+        return engine
+
+    def _table(self, X: Any, engine: Engine, *, reset: bool) -> Table:
+        cells = read_cells(self, X, reset=reset)
+        if not isinstance(cells, list):
+            cells = [
+                pa.array(column)
+                for column in np.asfortranarray(cells, cells.dtype.newbyteorder("=")).T
+            ]
+        names = column_names(self)
+        if reset:  # 1/0 is yes/no only where the knowledge uses it so, since a 2 may come later
+            flags = {
+                n for n, kinds in engine._knowledge.vocabulary.kinds.items() if YES_NO in kinds
+            }
+            numeric = (pa.types.is_integer(a.type) or pa.types.is_floating(a.type) for a in cells)
+            kinds = {name: NUMBER for name, own in zip(names, numeric) if own and name not in flags}
+        else:
+            kinds = self._kinds
+        keys = [f"c{index}" for index in range(len(names))]  # so that any name stays as it is
+        declared = {
+            kind: [k for k, n in zip(keys, names) if kinds.get(n) == kind]
+            for kind in (TEXT, NUMBER, "date")
+        }
+        table, _ = build("X", Raw(keys, cells), Options.of(declared))
+        columns = {name: replace(table.columns[key], doubt=None) for key, name in zip(keys, names)}
+        for name, column in columns.items():
+            if kinds.get(name, column.kind) not in readings(column):
+                raise DataError(f"{name} was {kinds[name]} in fit, but is {column.kind} here")
+        return conform(Table("X", columns, row_count(cells)), kinds)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        engine = self._engine()
+        table = self._table(X, engine, reset=True)
+        self._kinds: dict[str, str] = {name: column.kind for name, column in table.columns.items()}
+        self.classes_, labels, _ = read_labels(y, None, table.size)
+        name = y.name if isinstance(getattr(y, "name", None), str) and y.name else "class"
+        while name in table.columns:
+            name += "_"
+        self._values = [v if isinstance(v, bool) else canonical(v) for v in self.classes_.tolist()]
+        target = from_cells(kind_of(self._values[0]), self._values).take(labels)
+        engine._put(Sheet(replace(table, columns={**table.columns, name: target})))
+        examiner = engine._examiner()
+        ignore = [self.ignore] if isinstance(self.ignore, str) else list(self.ignore or ())
+        options = self.max_literals, self.max_rules, self.min_confidence, self.unequal
+        limits = engine._limits(Limits(*options, ignore), self.start)
+        heads = [Literal(name, "=", value) for value in self._values]
+        with working("learning rules"):
+            theory = learn(examiner.evaluator, Predicate(name), heads, self.method, limits).theory
+        sizes = np.bincount(labels)
+        default = self._values[int(sizes.argmax())] if theory.default is None else theory.default
+        self.theory_ = Theory(theory.target, theory.rules, default)
+        self.rules_ = list(theory.rules)
+        # The classes of the rows under each rule, and under none, with one more row by the prior.
+        covered = [examiner.evaluator.without(name).where(rule.condition) for rule in self.rules_]
+        covered.append(table.everything & ~reduce(or_, covered, table.nothing))
+        classes = [bits.pack(labels == label) for label in range(len(sizes))]
+        counts = (
+            np.array([[bits.count(rows, own) for own in classes] for rows in covered])
+            + sizes / sizes.sum()
+        )
+        self._shares: Array = counts / counts.sum(axis=1, keepdims=True)
+        return self
+
+    def _decide(self, X: Any) -> tuple[Array, Array]:
+        """For each case its class, and the most confident rule for that class that covers it, or -1."""
+        check_is_fitted(self)
+        engine, theory = self._engine(), self.theory_
+        table = self._table(X, engine, reset=False)
+        engine._put(Sheet(table))
+        evaluator = engine._examiner().evaluator
+        labels, deciding = np.zeros(table.size, np.intp), np.full(table.size, -1)
+        predicted = predict_rows(theory, evaluator, engine._generalities())
+        for label, value in enumerate(self._values):
+            labels[bits.rows(predicted.get(value, table.nothing))] = label
+        for index, rule in sorted(enumerate(theory), key=lambda pair: pair[1].confidence):
+            rows = evaluator.where(rule.condition) & predicted.get(
+                theory.values[index], table.nothing
+            )
+            deciding[bits.rows(rows)] = index
+        return labels, deciding
+
+    def predict(self, X: Any) -> Array:
+        labels, _ = self._decide(X)
+        return self.classes_[labels]
+
+    def predict_proba(self, X: Any) -> Array:
+        """The shares of the classes among the training rows under the deciding rule, or under none."""
+        labels, deciding = self._decide(X)
+        shares, rows = self._shares[deciding], np.arange(len(labels))
+        # Where K or a tie overrules those rows, the prediction still has the largest share.
+        shares[rows, labels] += (shares.argmax(axis=1) != labels) * shares.max(axis=1)
+        return shares / shares.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+    def explain(self, X: Any) -> list[Rule | None]:
+        """For each case the rule behind its prediction, or None for the default or K."""
+        return [self.rules_[index] if index >= 0 else None for index in self._decide(X)[1]]

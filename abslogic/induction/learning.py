@@ -1,0 +1,53 @@
+"""The three ways to learn a theory, behind one door."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from abslogic.argumentation.status import Status
+from abslogic.data.evaluator import Evaluator
+from abslogic.errors import Error
+from abslogic.formula import Formula
+from abslogic.formula.rules import Literal
+from abslogic.induction.exact import Induction, induce
+from abslogic.induction.limits import Limits
+
+
+def learn(
+    evaluator: Evaluator,
+    target: Formula,
+    heads: Sequence[Literal],
+    method: str,
+    limits: Limits,
+    respected: Status | None = None,
+) -> Induction:
+    if method not in ("exact", "smallest", "graded"):
+        raise Error(f"the method is exact, smallest or graded, not {method!r}")
+    if method != "graded" and limits != Limits(ignore=limits.ignore):
+        raise Error(
+            "an exact theory must cover every positive, so it takes no limits", hint="add: graded"
+        )
+    if method != "exact" and respected:
+        raise Error("only exact induction can keep to the accepted rules", about="accepted")
+    for name in limits.ignore:
+        if name not in evaluator.table.columns and name not in evaluator.background.names:
+            evaluator.table.column(name)
+    if method == "graded":
+        from abslogic.induction.graded import induce_graded
+
+        answer = induce_graded(evaluator, target, heads, limits)
+    elif method == "smallest":
+        from abslogic.induction.smallest import induce_smallest
+
+        answer = induce_smallest(evaluator, target, heads, limits)
+    else:
+        answer = induce(evaluator, target, heads, limits, respected)
+    if respected:
+        return answer
+    return replace(
+        answer,
+        theory=replace(
+            answer.theory, recipe=lambda rows: learn(rows, target, heads, method, limits).theory
+        ),
+    )

@@ -1,0 +1,44 @@
+"""What a user can ask of a learned theory."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from abslogic.errors import Error
+from abslogic.formula.rules import Literal, Rule
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The most `literals` in a rule and `rules` in all, and the least `confidence` of a rule.
+
+    `start` are rules to keep as they are, and to build on.
+    """
+
+    literals: int | None = None
+    rules: int | None = None
+    confidence: float = 0.0
+    unequal: bool = True
+    ignore: Collection[str] = ()
+    start: Sequence[Rule] = ()
+
+    def __post_init__(self) -> None:
+        for name in "literals", "rules":
+            most = getattr(self, name)
+            if most is not None and not (isinstance(most, Integral) and 1 <= int(most) <= 10**6):
+                raise Error(
+                    f"the most {name} must be a whole number from 1, not {most!r}", about=most
+                )
+        if not (isinstance(self.confidence, Real) and 0 <= self.confidence <= 1):
+            raise Error(
+                f"a confidence is from 0 to 1, not {self.confidence!r}", about=self.confidence
+            )
+        if self.rules is not None and len(self.start) > self.rules:
+            raise Error(
+                f"there are {len(self.start)} rules to start from, and room for {self.rules}"
+            )
+
+    def allows(self, literal: Literal) -> bool:
+        return literal.column not in self.ignore and (self.unequal or literal.operator != "!=")

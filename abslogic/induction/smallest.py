@@ -1,0 +1,196 @@
+"""The theory with the fewest rules, and then the fewest literals.
+
+The solver chooses the literals of k rules. It hears of a row only once a candidate gets it wrong.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from time import monotonic
+
+import numpy as np
+
+from abslogic.clock import Clock
+from abslogic.data import bits
+from abslogic.data.bits import Array, Bits
+from abslogic.data.evaluator import Evaluator
+from abslogic.errors import OutOfTime
+from abslogic.formula import Formula
+from abslogic.formula.rules import Literal, Rule
+from abslogic.induction.covering import Body, Covering, irredundant
+from abslogic.induction.exact import Induction, as_rules, stated_target
+from abslogic.induction.limits import Limits
+from abslogic.induction.literals import Literals
+from abslogic.induction.task import Task, described_by
+from abslogic.induction.theory import Theory
+from abslogic.logic.maxsat import MaxSat
+from abslogic.logic.solver import Solver, holds_in
+
+SECONDS = 45.0  # where the engine has no time limit
+_MOST_CELLS = 2**31  # literals times rows, for a pool that can prove a minimum
+_LESSONS = 4  # rows that are added after each wrong candidate
+_CLIQUE_TRIES, _CLIQUE_ROWS = 12, 4000
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Smallest(Induction):
+    """`optimal` says that both minima are proved. No theory has fewer rules than `lower_bound`."""
+
+    fields = ("rules", "uncovered", "optimal", "lower_bound")
+
+    optimal: bool
+    lower_bound: int
+
+
+def induce_smallest(
+    evaluator: Evaluator, target: Formula, heads: Sequence[Literal], limits: Limits
+) -> Smallest:
+    clock, hidden, table = (
+        evaluator.background.clock,
+        evaluator.without(heads[0].column),
+        evaluator.table,
+    )
+    values = sum(
+        len(table.columns[name].levels()[1]) for name in described_by(hidden, limits.ignore)
+    )
+    complete = 4 * values * table.size < _MOST_CELLS
+    pool = Literals(hidden, limits=limits, complete=complete)
+    searches = [_Search(Task.of(evaluator, head), pool) for head in heads]
+    # A margin is left, since the best theory so far is an answer and must get out in time.
+    deadline = monotonic() + (SECONDS if clock.limit is None else 0.85 * clock.remaining - 0.15)
+    for number, search in enumerate(sorted(searches, key=lambda s: len(s.best))):
+        search.run((deadline - monotonic()) / (len(searches) - number))
+    rules: list[Rule] = [rule for s in searches for rule in as_rules(s.task, pool, s.best)]
+    return Smallest(
+        Theory(stated_target(target, heads), tuple(rules)),
+        evaluator,
+        sorted(pair for search in searches for pair in search.covering.hopeless),
+        reduce(or_, (search.task.positives & ~search.positives for search in searches)),
+        complete and all(search.is_proved for search in searches),
+        sum(search.lower_bound if complete else bool(search.best) for search in searches),
+    )
+
+
+class _Search:
+    def __init__(self, task: Task, pool: Literals) -> None:
+        self.task, self._pool = task, pool
+        self.covering = Covering(pool, task.negatives)
+        self.best: list[Body] = []
+        bodies = list(self.covering.bodies(task.positives))
+        self.positives = self._union(bodies) & task.positives
+        self._keep(bodies)
+        self.lower_bound, self.is_proved = int(bool(self.best)), not any(self.best)
+        self._seeds: list[int] = []
+        self._heard: dict[int, bool] = {}  # rows, each with whether it is positive
+        self._chance = np.random.default_rng(0)
+
+    def _union(self, bodies: Sequence[Body]) -> Bits:
+        return reduce(or_, map(self._pool.rows, bodies), self.task.table.nothing)
+
+    def _keep(self, bodies: Sequence[Body]) -> None:
+        short = [self.covering.shortened(body) for body in bodies]
+        short = [
+            short[i]
+            for i in irredundant([self._pool.rows(body) & self.positives for body in short])
+        ]
+        if not self.best or _size(short) < _size(self.best):
+            self.best = short
+
+    def _true(self, row: int) -> Array:
+        return (self._pool.matrix[row >> 6] >> np.uint64(row & 63) & np.uint64(1)).astype(bool)  # type: ignore[no-any-return]
+
+    def run(self, seconds: float) -> None:
+        if self.is_proved or seconds <= 0:
+            return
+        end = monotonic() + seconds
+        with suppress(OutOfTime), Clock(0.6 * seconds) as clock:
+            self._find_seeds(clock)
+            while self.lower_bound < len(self.best):
+                if not self._solve(len(self.best) - 1, clock):
+                    self.lower_bound = len(self.best)
+        # From below proves the minimum. From above gives something to show if that takes too long.
+        with suppress(OutOfTime), Clock(max((end - monotonic()) / 2, 1e-3)) as clock:
+            self._solve(len(self.best), clock, cheapest=True)
+            self.is_proved = self.lower_bound == len(self.best)
+            return
+        with suppress(OutOfTime), Clock(max(end - monotonic(), 1e-3)) as clock:
+            while self._solve(len(self.best), clock, most=_size(self.best)[1] - 1):
+                pass
+            self.is_proved = self.lower_bound == len(self.best)
+
+    def _find_seeds(self, clock: Clock) -> None:
+        """Positives of which no two can share a rule. They bound the rules, and break their symmetry."""
+        rows = self._chance.permutation(bits.rows(self.positives))[:_CLIQUE_ROWS]
+        for _ in range(_CLIQUE_TRIES):
+            seeds: list[int] = []
+            for row in self._chance.permutation(rows).tolist():
+                clock.check()
+                true = self._true(row)
+                shared = (np.flatnonzero(true & self._true(seed)) for seed in reversed(seeds))
+                if all(bits.some(self._pool.rows(body) & self.task.negatives) for body in shared):
+                    seeds.append(row)
+            self._seeds = max(self._seeds, seeds, key=len)
+            self.lower_bound = len(self._seeds)
+            if self.lower_bound == len(self.best):
+                return
+
+    def _solve(
+        self, size: int, clock: Clock, *, cheapest: bool = False, most: int | None = None
+    ) -> bool:
+        """Look for `size` rules, the `cheapest` or any with at `most` so many literals."""
+        width = len(self._pool.literals)
+        uses = np.arange(1, size * width + 1).reshape(size, width)
+        solver = Solver(clock)
+        solver.prefer((-uses).ravel().tolist())
+        for rule, seed in enumerate(self._seeds[:size]):
+            solver.extend([-variable] for variable in uses[rule, ~self._true(seed)].tolist())
+        search = MaxSat(
+            solver, dict.fromkeys((-uses).ravel().tolist() if cheapest else (), 1), uses.size
+        )
+        if most is not None:
+            search.at_most(uses.ravel().tolist(), most)
+        lessons = dict(self._heard)
+        while True:
+            for row, positive in lessons.items():
+                clock.check()
+                excluding = uses[:, ~self._true(row)].tolist()
+                if positive:
+                    covers, search.top = (
+                        range(search.top + 1, search.top + size + 1),
+                        search.top + size,
+                    )
+                    solver.extend([-c, -x] for c, own in zip(covers, excluding) for x in own)
+                solver.extend([list(covers)] if positive else excluding)
+            if not search.solve():
+                return False
+            model = solver.model()
+            bodies = [[i for i, x in enumerate(own) if holds_in(model, x)] for own in uses.tolist()]
+            lessons = self._mistakes(self._loosened(bodies) if not cheapest else bodies)
+            self._heard |= lessons
+            if not lessons:
+                self._keep(self._loosened(bodies))
+                return True
+
+    def _loosened(self, bodies: list[Body]) -> list[Body]:
+        negatives = self.task.negatives
+        return [
+            b if bits.some(self._pool.rows(b) & negatives) else self.covering.shortened(b)
+            for b in bodies
+        ]
+
+    def _mistakes(self, bodies: Sequence[Body]) -> dict[int, bool]:
+        covered = self._union(bodies)
+        sides = (True, self.positives & ~covered), (False, self.task.negatives & covered)
+        return {
+            row: side
+            for side, rows in sides
+            for row in self._chance.permutation(bits.rows(rows))[:_LESSONS].tolist()
+        }
+
+
+def _size(bodies: Sequence[Body]) -> tuple[int, int]:
+    return len(bodies), sum(map(len, bodies))
