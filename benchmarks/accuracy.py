@@ -43,7 +43,7 @@ def reference_tables():
 
 
 def held_back_tables():
-    """None of these was looked at while the learner's constants were chosen."""
+    """The learner's constants were chosen without these, but for a check of the beam's width."""
     frames = {
         name: getattr(datasets, f"load_{name}")(as_frame=True).frame
         for name in ("iris", "wine", "breast_cancer", "digits", "diabetes")

@@ -26,8 +26,8 @@ _HARMS = (4.0, 1.7, 1.0, 1.0)
 # A literal's bits are a share of its naive code length, since literals overlap and have no order.
 USUAL, STRICT, EXACT = 0.6, 0.9, 0.0
 _EXACT_PRICE, _LAST_EXACT_PRICE = 0.05, 0.3
-_EFFORT = 2**17  # literals times words times the width of the beam
-_SWAPPING = 2**19
+_EFFORT = 2**19  # literals times words times the width of the beam
+_CROWD = 1500  # among more literals, near-equal cuts fill the beam, so it earns less effort
 _SMALL = 2**14
 _WIDEST = 6
 _FOLDS = 3
@@ -66,8 +66,9 @@ class Annealer:
         self._rows = self.weigh(self._labelled)
         work = max(matrix.size * len(planes), 1)
         self._is_small = work < _SMALL
-        self._width = min(max(_EFFORT // work, 1), _WIDEST)
-        self._swaps = work < _SWAPPING
+        effort = _EFFORT if len(matrix) <= _CROWD else _EFFORT // 4
+        self._width = min(max(effort // work, 1), _WIDEST)
+        self._swaps = work < _EFFORT
 
     def weigh(self, rows: Bits) -> float:
         return sum(
