@@ -190,7 +190,7 @@ def _(answer: Evaluation) -> list[str]:
         lines.append(f"  no row has {listing(answer.unseen)}")
     if answer.absent:
         lines.append(f"  the table has no {listing(map(spell_name, answer.absent))}")
-    return lines
+    return lines if len(answer.confusion) > SHOWN else lines + _confusion(answer)
 
 
 def _confusion(answer: Evaluation) -> list[str]:
@@ -214,11 +214,12 @@ def _confusion(answer: Evaluation) -> list[str]:
 def _(answer: Evaluation) -> list[str]:
     wrong, theory = answer.labelled & ~answer.correct, answer.theory
     chosen = bits.rows(wrong, SHOWN)
+    figures = summary(answer) + (_confusion(answer) if len(answer.confusion) > SHOWN else [])
     if not len(chosen):
-        return [*summary(answer), *_confusion(answer)]
+        return figures
     said = [
         next(
-            (str(theory.claim(v)) for v, rows in answer.predicted.items() if bits.has(rows, row)),
+            (brief(v) for v, rows in answer.predicted.items() if bits.has(rows, row)),
             "nothing",
         )
         for row in chosen.tolist()
@@ -228,8 +229,7 @@ def _(answer: Evaluation) -> list[str]:
         answer.evaluator.table.rows(chosen, [*names, theory.column]), {"predicted": said}
     )
     return [
-        *summary(answer),
-        *_confusion(answer),
+        *figures,
         "the rows that it gets wrong",
         *indented(cut(lines, bits.count(wrong), "row", len(chosen))),
     ]
