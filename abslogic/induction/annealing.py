@@ -31,7 +31,7 @@ _CROWD = 1500  # among more literals, near-equal cuts fill the beam, so it earns
 _SMALL = 2**14
 _WIDEST = 6
 _FOLDS = 3
-_DOUBT = 0.6
+_DOUBT = 1.2
 _SPARED_SHARE = 0.025
 
 
