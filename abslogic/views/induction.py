@@ -11,7 +11,7 @@ from abslogic.data.evaluator import Evaluator
 from abslogic.errors import counted, listing
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Rule
-from abslogic.formula.values import spell_name, spell_value
+from abslogic.formula.values import spell_name, spell_value, value_text
 from abslogic.induction.definitions import Consistency, Coverage, Derivation, covers
 from abslogic.induction.exact import Induction
 from abslogic.induction.listing import RuleList
@@ -219,7 +219,7 @@ def _(answer: Evaluation) -> list[str]:
         return figures
     said = [
         next(
-            (brief(v) for v, rows in answer.predicted.items() if bits.has(rows, row)),
+            (brief(value_text(v)) for v, rows in answer.predicted.items() if bits.has(rows, row)),
             "nothing",
         )
         for row in chosen.tolist()
