@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ from abslogic.clock import Clock
 from abslogic.dialogue.messages import PROPOSAL, Message
 from abslogic.dialogue.party import Party
 from abslogic.formula.rules import Literal, Rule
+from abslogic.induction.pricing import literal_price
 
 _ROUNDS = 3
 _LITERAL_BITS = 5.0
@@ -38,8 +38,7 @@ class Pooling:
     def _price(self) -> float:
         gains = (self._worth(rule, self.rules[:at], 0) for at, rule in enumerate(self.rules))
         errors = (self._positives - sum(gains)) / (1 if self.rules else 2)
-        rate = min((errors + 1) / (self._rows + 2), 0.3)
-        return _LITERAL_BITS / math.log2((1 - rate) / rate)
+        return literal_price(_LITERAL_BITS, errors, self._rows)
 
     def run(self) -> list[Rule]:
         for number in range(1, _ROUNDS + 1):

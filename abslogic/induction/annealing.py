@@ -21,6 +21,7 @@ from abslogic.clock import Clock
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
 from abslogic.induction import kernel
+from abslogic.induction.pricing import literal_price
 
 _HARMS = (4.0, 1.7, 1.0, 1.0)
 # A literal's bits are a share of its naive code length, since literals overlap and have no order.
@@ -157,8 +158,7 @@ class Annealer:
             return draft
         errors = self.errors(draft) / 2
         for stage, harm in enumerate(_HARMS, start=1):
-            rate = min((errors + 1) / (self._rows + 2), 0.3)
-            price = share * math.log2(len(self._matrix) + 2) / math.log2((1 - rate) / rate)
+            price = literal_price(share * math.log2(len(self._matrix) + 2), errors, self._rows)
             self._sweep(draft, harm, price, as_it_stands=stage == len(_HARMS))
             errors = self.cost(draft)
         return draft

@@ -17,9 +17,9 @@ from abslogic.formula import And
 from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.covering import Body, Covering
 from abslogic.induction.exact import tidy
-from abslogic.induction.literals import Literals
+from abslogic.induction.literals import Literals, complete_cells
 from abslogic.induction.obstacles import Obstacles
-from abslogic.induction.task import Task, described_by
+from abslogic.induction.task import Task
 
 _MOST_CELLS = 2**30
 
@@ -38,8 +38,7 @@ class RuleList(Answer):
 
 def most_general(evaluator: Evaluator, heads: Sequence[Literal], limit: int) -> RuleList:
     hidden, table = evaluator.without(heads[0].column), evaluator.table
-    values = sum(len(table.columns[name].levels()[1]) for name in described_by(hidden))
-    whole = 4 * values * table.size < _MOST_CELLS
+    whole = complete_cells(hidden) < _MOST_CELLS
     pool = Literals(hidden, most=table.size if whole else None)
     listers = [_Lister(Task.of(evaluator, head), pool) for head in heads]
 
@@ -94,9 +93,7 @@ class _Lister:
             return
         matrix, row = self._pool.matrix, int(bits.rows(negatives, 1)[0])
         kept, _ = self._covering.counts(positives)
-        choices = (
-            usable & (kept > 0) & (matrix[row >> 6] >> np.uint64(row & 63) & np.uint64(1) == 0)
-        )
+        choices = usable & (kept > 0) & ~self._pool.truths(row)
         if more == 1 and choices.any():
             pure = self._covering.counts(negatives)[0] == 0
             self.goes_deeper |= bool((choices & ~pure).any())

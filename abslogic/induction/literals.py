@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import timedelta
 from typing import Any
 
@@ -155,10 +155,14 @@ class Literals:
                 if len(values) > 2:
                     yield Literal(name, "!=", values[code])
 
+    def truths(self, row: int) -> Array:
+        """For each literal of the pool, whether it is true of the row."""
+        return (self.matrix[row >> 6] >> np.uint64(row & 63) & np.uint64(1)).astype(bool)  # type: ignore[no-any-return]
+
     def true_of(self, row: int) -> list[Literal]:
         """A row's own cells, and the literals of the pool that are true of it."""
         cells = self.extremes(bits.of(np.array([row]), self._table.size))
-        indices = np.flatnonzero(self.matrix[row >> 6] >> np.uint64(row & 63) & np.uint64(1))
+        indices = np.flatnonzero(self.truths(row))
         return cells + [self.literals[index] for index in indices]
 
     def extremes(self, rows: Bits) -> list[Literal]:
@@ -224,3 +228,10 @@ class Literals:
 
 def _below(value: Any) -> Any:
     return value - 1 if isinstance(value, int | float) else value - timedelta(days=1)
+
+
+def complete_cells(evaluator: Evaluator, ignore: Collection[str] = ()) -> int:
+    """Literals times rows, in a pool with all four tests on every value."""
+    table = evaluator.table
+    values = sum(len(table.columns[name].levels()[1]) for name in described_by(evaluator, ignore))
+    return 4 * values * table.size

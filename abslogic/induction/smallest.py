@@ -16,7 +16,7 @@ import numpy as np
 
 from abslogic.clock import Clock
 from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
+from abslogic.data.bits import Bits
 from abslogic.data.evaluator import Evaluator
 from abslogic.errors import OutOfTime
 from abslogic.formula import Formula
@@ -24,8 +24,8 @@ from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.covering import Body, Covering, irredundant
 from abslogic.induction.exact import Induction, as_rules, stated_target
 from abslogic.induction.limits import Limits
-from abslogic.induction.literals import Literals
-from abslogic.induction.task import Task, described_by
+from abslogic.induction.literals import Literals, complete_cells
+from abslogic.induction.task import Task
 from abslogic.induction.theory import Theory
 from abslogic.logic.maxsat import MaxSat
 from abslogic.logic.solver import Solver, holds_in
@@ -49,15 +49,8 @@ class Smallest(Induction):
 def induce_smallest(
     evaluator: Evaluator, target: Formula, heads: Sequence[Literal], limits: Limits
 ) -> Smallest:
-    clock, hidden, table = (
-        evaluator.background.clock,
-        evaluator.without(heads[0].column),
-        evaluator.table,
-    )
-    values = sum(
-        len(table.columns[name].levels()[1]) for name in described_by(hidden, limits.ignore)
-    )
-    complete = 4 * values * table.size < _MOST_CELLS
+    clock, hidden = evaluator.background.clock, evaluator.without(heads[0].column)
+    complete = complete_cells(hidden, limits.ignore) < _MOST_CELLS
     pool = Literals(hidden, limits=limits, complete=complete)
     searches = [_Search(Task.of(evaluator, head), pool) for head in heads]
     # A margin is left, since the best theory so far is an answer and must get out in time.
@@ -100,9 +93,6 @@ class _Search:
         if not self.best or _size(short) < _size(self.best):
             self.best = short
 
-    def _true(self, row: int) -> Array:
-        return (self._pool.matrix[row >> 6] >> np.uint64(row & 63) & np.uint64(1)).astype(bool)  # type: ignore[no-any-return]
-
     def run(self, seconds: float) -> None:
         if self.is_proved or seconds <= 0:
             return
@@ -129,8 +119,10 @@ class _Search:
             seeds: list[int] = []
             for row in self._chance.permutation(rows).tolist():
                 clock.check()
-                true = self._true(row)
-                shared = (np.flatnonzero(true & self._true(seed)) for seed in reversed(seeds))
+                true = self._pool.truths(row)
+                shared = (
+                    np.flatnonzero(true & self._pool.truths(seed)) for seed in reversed(seeds)
+                )
                 if all(bits.some(self._pool.rows(body) & self.task.negatives) for body in shared):
                     seeds.append(row)
             self._seeds = max(self._seeds, seeds, key=len)
@@ -147,7 +139,7 @@ class _Search:
         solver = Solver(clock)
         solver.prefer((-uses).ravel().tolist())
         for rule, seed in enumerate(self._seeds[:size]):
-            solver.extend([-variable] for variable in uses[rule, ~self._true(seed)].tolist())
+            solver.extend([-variable] for variable in uses[rule, ~self._pool.truths(seed)].tolist())
         search = MaxSat(
             solver, dict.fromkeys((-uses).ravel().tolist() if cheapest else (), 1), uses.size
         )
@@ -157,7 +149,7 @@ class _Search:
         while True:
             for row, positive in lessons.items():
                 clock.check()
-                excluding = uses[:, ~self._true(row)].tolist()
+                excluding = uses[:, ~self._pool.truths(row)].tolist()
                 if positive:
                     covers, search.top = (
                         range(search.top + 1, search.top + size + 1),
