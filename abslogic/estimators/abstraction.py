@@ -7,14 +7,19 @@ from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from abslogic.clock import Clock
 from abslogic.data.bits import Array
 from abslogic.errors import DataError
 from abslogic.estimators.coding import Coding
-from abslogic.estimators.inputs import column_names, read_cells, read_labels, row_count
+from abslogic.estimators.inputs import (
+    CellClassifier,
+    column_names,
+    read_cells,
+    read_labels,
+    row_count,
+)
 from abslogic.formula import Formula
 from abslogic.probability.batch import UNKNOWN, Memory, decay
 from abslogic.probability.calibration import leave_one_out
@@ -29,7 +34,7 @@ class Support(NamedTuple):
     misses: Array
 
 
-class AbstractionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class AbstractionClassifier(CellClassifier):
     """`distribution` of the class, given each known cell of a case as one piece of evidence.
 
     `mu` is "limit", 1, a number from 0.5 to 1, or "auto" to choose it by leave-one-out likelihood.
@@ -47,11 +52,6 @@ class AbstractionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
     def __init__(self, mu: Any = "limit", *, bins: int = 8) -> None:
         self.mu = mu
         self.bins = bins
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         mu = None if self.mu == "auto" else read_mu(self.mu or "limit")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
     check_array,
@@ -19,6 +20,15 @@ from abslogic.errors import DataError
 Cells = (
     Array | list[Any]
 )  # a matrix of numbers or Booleans, or else one Arrow array for each column
+
+
+class CellClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Tells scikit-learn what `read_cells` takes: text and missing cells too."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
 
 
 def read_cells(estimator: Any, X: Any, *, reset: bool) -> Cells:

@@ -9,20 +9,26 @@ from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from abslogic.data import bits
 from abslogic.data.bits import Array
 from abslogic.data.columns import from_cells
 from abslogic.data.conforming import conform, readings
+from abslogic.data.evaluator import Evaluator
 from abslogic.data.examples import Sheet
 from abslogic.data.loading import Options, build
 from abslogic.data.readers import Raw
 from abslogic.data.table import Table
 from abslogic.engine import Engine
 from abslogic.errors import DataError
-from abslogic.estimators.inputs import column_names, read_cells, read_labels, row_count
+from abslogic.estimators.inputs import (
+    CellClassifier,
+    column_names,
+    read_cells,
+    read_labels,
+    row_count,
+)
 from abslogic.formula import Predicate
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import NUMBER, TEXT, YES_NO, canonical, kind_of
@@ -33,7 +39,7 @@ from abslogic.induction.theory import Theory
 from abslogic.progress import working
 
 
-class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class RuleClassifier(CellClassifier):
     """`induce` for scikit-learn. After `fit`, `rules_` are the rules and `theory_` prints them.
 
     `method` is "graded", "exact" or "smallest". `knowledge` is text in the language, and `start`
@@ -64,11 +70,6 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.unequal = unequal
         self.ignore = ignore
         self.start = start
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
 
     def _engine(self) -> Engine:
         engine = Engine()
@@ -137,26 +138,30 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._shares: Array = counts / counts.sum(axis=1, keepdims=True)
         return self
 
-    def _decide(self, X: Any) -> tuple[Array, Array]:
-        """For each case its class, and the most confident rule for that class that covers it, or -1."""
+    def _predicted(self, X: Any) -> tuple[Array, Evaluator]:
+        """For each case its class; and the cases, ready to be asked more."""
         check_is_fitted(self)
-        engine, theory = self._engine(), self.theory_
+        engine = self._engine()
         table = self._table(X, engine, reset=False)
         engine._put(Sheet(table))
-        evaluator = engine._examiner().evaluator
-        labels, deciding = np.zeros(table.size, np.intp), np.full(table.size, -1)
-        predicted = predict_rows(theory, evaluator, engine._generalities())
+        evaluator, labels = engine._examiner().evaluator, np.zeros(table.size, np.intp)
+        predicted = predict_rows(self.theory_, evaluator, engine._generalities())
         for label, value in enumerate(self._values):
             labels[bits.rows(predicted.get(value, table.nothing))] = label
+        return labels, evaluator
+
+    def _decide(self, X: Any) -> tuple[Array, Array]:
+        """For each case its class, and the most confident rule for that class that covers it, or -1."""
+        (labels, evaluator), theory = self._predicted(X), self.theory_
+        given = {value: bits.pack(labels == label) for label, value in enumerate(self._values)}
+        deciding = np.full(len(labels), -1)
         for index, rule in sorted(enumerate(theory), key=lambda pair: pair[1].confidence):
-            rows = evaluator.where(rule.condition) & predicted.get(
-                theory.values[index], table.nothing
-            )
+            rows = evaluator.where(rule.condition) & given[theory.values[index]]
             deciding[bits.rows(rows)] = index
         return labels, deciding
 
     def predict(self, X: Any) -> Array:
-        labels, _ = self._decide(X)
+        labels, _ = self._predicted(X)
         return self.classes_[labels]
 
     def predict_proba(self, X: Any) -> Array:
