@@ -5,7 +5,7 @@ from typing import Any
 
 from abslogic.answer import Answer
 from abslogic.engine import Engine
-from abslogic.errors import Caution, DataError, Error, LimitError, OutOfTime, ParseError
+from abslogic.errors import Caution, DataError, Error, LimitError, OutOfTime, ParseError, PeerError
 from abslogic.formula import Formula
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.symbolic import from_sympy, to_sympy
@@ -16,6 +16,7 @@ __version__ = "0.1.0"
 # These need libraries that are slow to import.
 _LAZY = {
     "AbstractionClassifier": "abslogic.estimators.abstraction",
+    "RemoteParty": "abslogic.dialogue.remote",
     "RuleClassifier": "abslogic.estimators.rules",
     "load_ipython_extension": "abslogic.cli.notebook",
     "read_mnist": "abslogic.data.idx",
@@ -40,6 +41,7 @@ __all__ = [
     "Literal",
     "OutOfTime",
     "ParseError",
+    "PeerError",
     "Rule",
     "RuleClassifier",
     "from_sympy",

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 _SHOWN_WIDTH = 100
@@ -81,8 +82,22 @@ class OutOfTime(Error):
     """The time limit passed before there was an answer."""
 
 
+class PeerError(Error):
+    """Another process, a party or a cluster, that cannot be reached or that answers amiss."""
+
+
 class Caution(UserWarning):
     """Something was accepted that may not be what was meant."""
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Around imports that only an extra installs."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        hint = f'install the extra; in a clone: pip install ".[{extra}]"'
+        raise Error(f"this needs {error.name}, which is not installed", hint=hint) from None
 
 
 def suggest(word: object, known: Iterable[str], otherwise: str = "") -> str:

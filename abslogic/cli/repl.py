@@ -10,9 +10,8 @@ from pathlib import Path
 
 from abslogic.cli.output import OK, Printer, warn
 from abslogic.engine import Engine
-from abslogic.engine.scripts import KNOWLEDGE_SUFFIXES, Quit, Reload
+from abslogic.engine.scripts import Quit, Reload, opening
 from abslogic.errors import Error, counted
-from abslogic.formula.values import quote
 from abslogic.progress import working
 from abslogic.syntax.parser import is_unfinished, statements
 from abslogic.syntax.source import Source
@@ -33,8 +32,7 @@ class Repl:
             read = prompt(lambda: self._engine)
         with suppress(Quit, EOFError):
             for file in files:
-                verb = "include" if file.suffix.lower() in KNOWLEDGE_SUFFIXES else "load"
-                self._execute(f"{verb} {quote(file.as_posix())}")
+                self._execute(opening(file))
             while True:
                 try:
                     self._execute(read())

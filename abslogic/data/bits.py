@@ -86,6 +86,14 @@ def meet(sets: Iterable[Bits], everything: Bits) -> Bits:
     return found
 
 
+def overlap(sets: Iterable[Bits], start: Bits) -> tuple[Bits, Bits]:
+    """The rows in at least one of the sets, and those in at least two, each beside `start`."""
+    once = twice = start
+    for rows in sets:
+        once, twice = once | rows, twice | once & rows
+    return once, twice
+
+
 def some(bits: Bits) -> bool:
     return bool(np.count_nonzero(bits))
 

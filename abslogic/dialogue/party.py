@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from abslogic.argumentation.specificity import Generalities
+from abslogic.clock import Clock
+from abslogic.data import bits
 from abslogic.data.background import Background
 from abslogic.data.columns import YesNoColumn, blank
 from abslogic.data.conforming import conform, readings
@@ -30,18 +32,21 @@ from abslogic.logic.knowledge import Knowledge
 
 
 class Party:
-    """Its public methods are the whole of what a dialogue can ask of it."""
+    """A `Peer` whose rows are in this process. `withheld` are its columns that have a role."""
 
     def __init__(self, name: str, table: Table, knowledge: Knowledge, target: Formula) -> None:
-        self.name = name
-        self._table, self._knowledge, self._target = table, knowledge, target
+        self.name, self.clock, self.withheld = name, knowledge.clock, set(table.roles.values())
+        self._table, self._knowledge, self.target = table, knowledge, target
         self._conformed: tuple[object, Evaluator] | None = None
         self._strategy: Strategy
 
+    def connected(self, clock: Clock) -> AbstractContextManager[object]:
+        return nullcontext()
+
     def introduce(self) -> Introduction:
-        table, target = self._table, Literal.of(self._target)
+        table, target = self._table, Literal.of(self.target)
         if target is None:
-            raise Error(f"a target is a literal or a column, not: {self._target}")
+            raise Error(f"a target is a literal or a column, not: {self.target}")
         classes: list[Any] = []
         flag = None
         column = table.column(target.column) if table.size else None
@@ -49,10 +54,10 @@ class Party:
             classes = [word for word in column.words if word] if column.spelling else []
             classes = [0, 1] if column.is_numeric else classes
             with suppress(Error):  # the others may have seen that it is not yes/no
-                flag = Literal.of(respell(self._target, table.columns))
-        elif column and (isinstance(self._target, Predicate) or column.kind == TEXT):
+                flag = Literal.of(respell(self.target, table.columns))
+        elif column and (isinstance(self.target, Predicate) or column.kind == TEXT):
             codes, values = column.levels()
-            if isinstance(self._target, Predicate):
+            if isinstance(self.target, Predicate):
                 refuse_many_classes(target.column, column)
             classes = [values[code] for code in np.unique(codes).tolist() if code < len(values)]
         formulas = sorted({str(premise.formula) for premise in self._knowledge.ledger.at()})
@@ -60,13 +65,12 @@ class Party:
         columns = {
             name: readings(table.column(name))
             for name in table.columns
-            if name not in table.roles.values()
+            if name not in self.withheld
         }
-        return Introduction(digest, str(self._target), columns, classes, flag)
+        return Introduction(digest, str(self.target), columns, classes, flag)
 
     def begin(self, terms: Terms) -> None:
-        """Start on a concept."""
-        if self._conformed is None or self._conformed[0] is not terms.kinds:
+        if self._conformed is None or self._conformed[0] != terms.kinds:
             table = conform(self._table, terms.kinds)
             lacking = {
                 n: blank(k, table.size) for n, k in terms.kinds.items() if n not in table.columns
@@ -81,15 +85,12 @@ class Party:
         self._strategy = strategy(self.name, Task.of(evaluator, terms.head), general, terms.support)
 
     def speak(self, log: Sequence[Message]) -> list[Message]:
-        """Its turn, given all that has been said."""
         return self._strategy.speak(log)
 
     def holds(self) -> list[Rule]:
-        """Those of its own proposals that it still stands by."""
         return self._strategy.theory
 
     def propose(self, theory: Sequence[Rule]) -> list[Rule]:
-        """Graded rules from its own rows, for what the theory misses."""
         from abslogic.induction.graded import induce_graded
 
         task, support = self._strategy.task, self._strategy.support
@@ -109,7 +110,6 @@ class Party:
     def count(
         self, rules: Sequence[Rule], others: Sequence[Rule] = ()
     ) -> list[tuple[int | float, int | float]]:
-        """How many of its positives and negatives each rule covers, of those that the others do not."""
         task, free = self._strategy.task, ~self._strategy.union(others)
         covered = (self._strategy.covered(rule) & free for rule in rules)
         return [
@@ -118,10 +118,10 @@ class Party:
         ]
 
     def uncovered(self, rules: Sequence[Rule]) -> int | float:
-        """How many of its positives none of the rules covers."""
         task = self._strategy.task
         return task.table.weigh(task.positives & ~self._strategy.union(rules))
 
-    def needs(self, rule: Rule, others: Sequence[Rule]) -> bool:
-        """Whether the rule covers a positive of its own that the others do not."""
-        return self.count([rule], others)[0][0] > 0
+    def needs(self, rules: Sequence[Rule]) -> list[bool]:
+        task, covered = self._strategy.task, list(map(self._strategy.covered, rules))
+        alone = task.positives & ~bits.overlap(covered, task.table.nothing)[1]
+        return [bits.some(rows & alone) for rows in covered]

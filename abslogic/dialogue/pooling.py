@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from abslogic.clock import Clock
-from abslogic.dialogue.messages import PROPOSAL, Message
-from abslogic.dialogue.party import Party
+from abslogic.dialogue.messages import PROPOSAL, Message, Peer
 from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.pricing import literal_price
 
@@ -18,7 +17,7 @@ _LITERAL_BITS = 5.0
 class Pooling:
     """Each round the parties propose rules for what the theory still misses. Those that pay are kept."""
 
-    def __init__(self, parties: Sequence[Party], head: Literal, clock: Clock) -> None:
+    def __init__(self, parties: Sequence[Peer], head: Literal, clock: Clock) -> None:
         self._parties, self._head, self._clock = parties, head, clock
         self.log: list[Message] = []
         self.rules: list[Rule] = []

@@ -10,8 +10,7 @@ from typing import Any
 from abslogic.answer import Answer
 from abslogic.clock import Clock
 from abslogic.data.conforming import common_kind
-from abslogic.dialogue.messages import VETO, Introduction, Message, Terms
-from abslogic.dialogue.party import Party
+from abslogic.dialogue.messages import VETO, Introduction, Message, Peer, Terms, spell_party
 from abslogic.dialogue.pooling import Pooling
 from abslogic.errors import Error, listing, suggest
 from abslogic.formula import Formula, Predicate
@@ -62,28 +61,34 @@ class Dialogue(Answer):
 
 
 def dialogue(
-    parties: Sequence[Party],
+    parties: Sequence[Peer],
     target: Formula,
     clock: Clock,
     *,
     paper: bool,
     graded: bool,
-    support: int,
+    support: int | None,
 ) -> Dialogue:
+    """With no `support` given, it is the least that all the parties agree to."""
     names = [party.name for party in parties]
     if len(set(names)) < max(len(names), 2):
         raise Error("a dialogue is between two or more different parties")
-    if paper and support > 1:
-        raise Error("the paper's protocol has no vetoes, and so no support", about="support")
     if paper and graded:
         raise Error("a dialogue is graded or by the paper, not both", about="graded")
-    kinds, heads = _agreement(names, [party.introduce() for party in parties], target)
+    introductions = [party.introduce() for party in parties]
+    kinds, heads = agreement(names, introductions, target)
+    least, strictest = max((own.support, name) for own, name in zip(introductions, names))
+    if least > (1 if paper else support or least):
+        raise Error(f"{strictest} takes part only with support {least} or more", about=strictest)
+    support = support or least
+    if paper and support > 1:
+        raise Error("the paper's protocol has no vetoes, and so no support", about="support")
     left: dict[str, int | float] = dict.fromkeys(names, 0)
     logs, rules = {}, []
 
     def begin(head: Literal) -> None:
         for party in parties:
-            party.begin(Terms(head, kinds, paper, support))
+            party.begin(Terms(head, kinds, paper, graded, support))
 
     def size(head: Literal) -> int | float:
         begin(head)
@@ -110,16 +115,16 @@ def dialogue(
     return Dialogue(Theory(stated, tuple(rules), default), logs, left, rounds, support)
 
 
-def _agreement(
+def agreement(
     names: list[str], introductions: list[Introduction], target: Formula
 ) -> tuple[dict[str, str], list[Literal]]:
     """The type of each column, and the heads to learn."""
     for name, own in zip(names, introductions):
         if own.knowledge != introductions[0].knowledge:
-            pair = f"{spell_name(names[0])} and {spell_name(name)}"
+            pair = f"{spell_party(names[0])} and {spell_party(name)}"
             raise Error(f"{pair} have different knowledge", hint="include one same file in both")
         if own.target != str(target):
-            raise Error(f"{spell_name(name)} has the target {own.target}, not {target}")
+            raise Error(f"{spell_party(name)} has the target {own.target}, not {target}")
     columns = dict.fromkeys(column for own in introductions for column in own.readings)
     kinds = {
         column: common_kind(
@@ -151,7 +156,7 @@ def _agreement(
     return kinds, [head]
 
 
-def _converse(parties: Sequence[Party], clock: Clock) -> list[Message]:
+def _converse(parties: Sequence[Peer], clock: Clock) -> list[Message]:
     """Parties take turns until a round in which nothing new is sent. In the first, some only listen."""
     log: list[Message] = []
     for number in count(1):
@@ -167,7 +172,7 @@ def _converse(parties: Sequence[Party], clock: Clock) -> list[Message]:
     return log
 
 
-def _joint_theory(parties: Sequence[Party]) -> list[Rule]:
+def _joint_theory(parties: Sequence[Peer]) -> list[Rule]:
     """The rules that stand, without those that nobody needs, and with their pooled counts."""
     standing = list({rule.condition: rule for party in parties for rule in party.holds()}.values())
     rules = []
@@ -176,13 +181,14 @@ def _joint_theory(parties: Sequence[Party]) -> list[Rule]:
             if negatives:
                 raise Error(
                     f"the parties' rows are inconsistent: {rule} covers a negative of "
-                    f"{spell_name(party.name)}, which has no stricter rule to answer it with",
+                    f"{spell_party(party.name)}, which has no stricter rule to answer it with",
                     hint="without 'paper', the dialogue leaves the disputed rows uncovered",
                 )
         rules.append(replace(rule, covers=sum(positives for positives, _ in counts)))
     rules.sort(key=lambda rule: -(rule.covers or 0))
-    for position in reversed(range(len(rules))):
-        others = rules[:position] + rules[position + 1 :]
-        if not any(party.needs(rules[position], others) for party in parties):
-            rules = others
-    return rules
+    while True:
+        needs = zip(*[party.needs(rules) for party in parties])
+        spare = [position for position, wanted in enumerate(needs) if not any(wanted)]
+        if not spare:
+            return rules
+        del rules[spare[-1]]

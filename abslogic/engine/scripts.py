@@ -14,11 +14,11 @@ from abslogic.answer import Answer, Decision, Report
 from abslogic.engine.files import as_path
 from abslogic.engine.state import State
 from abslogic.errors import Error, OutOfTime
+from abslogic.formula.values import quote
 from abslogic.syntax.parser import Statement, statements
 from abslogic.syntax.source import Source, check_include, read_source
 
 _DIMACS, _TPTP = (".cnf", ".dimacs"), (".p", ".ax", ".tptp")
-KNOWLEDGE_SUFFIXES = (".abl", *_DIMACS, *_TPTP)
 _YES_NO_QUERIES = ("entails", "follows", "satisfiable", "derivable", "consistent")
 
 
@@ -170,6 +170,12 @@ class Scripts(State):
                     "know", [formula], {"label": name}, False, None, source, [token]
                 )
             yield from self.step(statement, path.parent, ())
+
+
+def opening(file: Path) -> str:
+    """The statement that reads a file which was named on the command line."""
+    verb = "include" if file.suffix.lower() in (".abl", *_DIMACS, *_TPTP) else "load"
+    return f"{verb} {quote(file.as_posix())}"
 
 
 def _answers(steps: Iterator[Step]) -> list[Answer]:

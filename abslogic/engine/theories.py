@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -19,13 +20,14 @@ from abslogic.engine.state import (
     query,
     whole_number,
 )
-from abslogic.errors import Error
-from abslogic.formula import And, Predicate
+from abslogic.errors import Error, needing
+from abslogic.formula import And, Formula, Predicate
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
 from abslogic.formula.rewrite import conjuncts, literal
 from abslogic.formula.rules import Literal, Rule
 
 if TYPE_CHECKING:
+    from abslogic.dialogue.messages import Peer
     from abslogic.dialogue.party import Party
     from abslogic.dialogue.protocol import Dialogue
     from abslogic.induction.prediction import Evaluation, Prediction
@@ -107,21 +109,36 @@ class TheoryStatements(State):
     def dialogue(
         self,
         target: Text,
-        between: Sequence[str | Party],
+        between: Sequence[str | Peer],
         *,
         paper: bool = False,
         graded: bool = False,
-        support: int = 1,
+        support: int | None = None,
         name: str | None = None,
     ) -> Dialogue:
-        """Learn one theory among tables, or parties, that send each other rules and never rows."""
+        """Learn one theory among tables, URLs or parties, that send each other rules and never rows."""
         from abslogic.dialogue.protocol import dialogue
 
         between = [between] if isinstance(between, str) else list(between or ())
-        own = [item for item in between if isinstance(item, str)]
+        own = [item for item in between if isinstance(item, str) and not self._is_url(item)]
         formula = self._target(target, own[0]) if own else as_formula(target)
-        parties = [self.party(formula, item) if isinstance(item, str) else item for item in between]
-        least = whole_number("support", support)
-        answer = dialogue(parties, formula, self._clock, paper=paper, graded=graded, support=least)
+        parties = [self._peer(item, formula) if isinstance(item, str) else item for item in between]
+        least = None if support is None else whole_number("support", support)
+        with ExitStack() as connections:
+            for party in parties:
+                connections.enter_context(party.connected(self._clock))
+            answer = dialogue(
+                parties, formula, self._clock, paper=paper, graded=graded, support=least
+            )
         self._keep(name, answer.theory)
         return answer
+
+    def _is_url(self, name: str) -> bool:
+        return "://" in name and name not in self._sheets
+
+    def _peer(self, name: str, target: Formula) -> Peer:
+        if not self._is_url(name):
+            return self.party(target, name)
+        with needing("serve"):
+            from abslogic.dialogue.remote import RemoteParty
+        return RemoteParty(name)

@@ -121,9 +121,7 @@ class Annealer:
         errors, gains = self.errors(draft), []
         for label, own in draft.rules.items():
             negatives = self._right(draft, label) & ~self._classes[label]
-            once, twice = self._fixed[label], self._fixed[label]
-            for _, rows in own:
-                once, twice = once | rows, twice | once & rows
+            _, twice = bits.overlap([rows for _, rows in own], self._fixed[label])
             for body, rows in own:
                 alone = rows & ~twice
                 gain = self.weigh(alone & self._classes[label]) - self.weigh(alone & negatives)

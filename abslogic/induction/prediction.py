@@ -140,9 +140,7 @@ def predict_rows(theory: Theory, evaluator: Evaluator, general: Generalities) ->
     claimed: dict[Any, Bits] = {}
     for value, rows in zip(theory.values, covered):
         claimed[value] = claimed.get(value, table.nothing) | rows
-    once = disputed = table.nothing
-    for rows in claimed.values():
-        once, disputed = once | rows, disputed | once & rows
+    _, disputed = bits.overlap(claimed.values(), table.nothing)
     for value, rows in claimed.items():
         assign(value, rows & ~disputed)
     for value, chosen in _arbitrated(theory, general, covered, bits.rows(disputed & left)).items():

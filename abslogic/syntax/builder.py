@@ -82,7 +82,7 @@ class Builder:
     def expectation(self, children: list[Any]) -> Any:
         return children[-1]
 
-    formulas = names = strings = variables = values = list
+    formulas = names = parties = strings = variables = values = list
 
     def path(self, children: list[Token]) -> Path:
         return Path(lexer.unquote_path(children[0].text))

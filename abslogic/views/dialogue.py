@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from itertools import dropwhile
 
-from abslogic.dialogue.messages import ATTACK, PROPOSAL, Message
+from abslogic.dialogue.messages import ATTACK, PROPOSAL, Message, spell_party
 from abslogic.dialogue.protocol import Dialogue
 from abslogic.errors import counted
-from abslogic.formula.values import spell_name
 from abslogic.views import detail, summary
 from abslogic.views.induction import default_line, rule_lines, size_of
 from abslogic.views.layout import cut, indented
@@ -24,7 +23,7 @@ def _(answer: Dialogue) -> list[str]:
         disclosed + (f"; and {answer.vetoes} of the proposals were vetoed" if answer.vetoes else "")
     )
     if answer.uncovered and answer.theory.default is None:
-        whose = ", ".join(f"{n:,} of {spell_name(name)}" for name, n in answer.left.items() if n)
+        whose = ", ".join(f"{n:,} of {spell_party(name)}" for name, n in answer.left.items() if n)
         cause = "no rule can tell from some party's negative"
         cause += ", or that are too rare for the support" if answer.support > 1 else ""
         lines.append(f"uncovered: {counted(answer.uncovered, 'positive')} ({whose}) that {cause}")
@@ -32,7 +31,7 @@ def _(answer: Dialogue) -> list[str]:
 
 
 def _said(number: int, message: Message) -> str:
-    who, target = f"{number + 1:>3}. {spell_name(message.sender)}", (message.against or 0) + 1
+    who, target = f"{number + 1:>3}. {spell_party(message.sender)}", (message.against or 0) + 1
     basis = f"  # {counted(message.rule.covers or 0, 'own row')}"
     if message.kind == PROPOSAL:
         return f"{who} proposes {message.rule}{basis}"

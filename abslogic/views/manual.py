@@ -135,7 +135,7 @@ ENTRIES = {
         ),
         Entry("status [LABEL] [with rows]", "which arguments are accepted?", f"{_DEBATE}\nstatus"),
         Entry(
-            "dialogue TARGET between TABLE, TABLE, ... [paper|graded] [support N] [as NAME]",
+            'dialogue TARGET between TABLE|"URL", ... [paper|graded] [support N] [as NAME]',
             "learn together, without pooling rows",
             "table a\nexample p & q & c\ntable b\nexample p & ~q & ~c\ndialogue c between a, b",
         ),

@@ -1,0 +1,80 @@
+"""What the `abslogic` command takes."""
+
+from __future__ import annotations
+
+import argparse
+
+import abslogic
+
+COMMANDS = ("run", "repl", "serve", "verify")
+
+
+def command_line() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="abslogic",
+        description="Ask what follows, how likely it is and which rules explain a table. "
+        "With no command, or just a FILE, it opens the REPL.",
+    )
+    parser.add_argument("--version", action="version", version=f"abslogic {abslogic.__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    run = commands.add_parser("run", help="run files of statements")
+    run.add_argument("files", nargs="*", metavar="FILE", help="an .abl file; - is standard input")
+    run.add_argument(
+        "-c",
+        dest="texts",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="run this text, after the files",
+    )
+    run.add_argument("--json", action="store_true", help="print one JSON object for each query")
+    repl = commands.add_parser("repl", help="type statements (the default)")
+    repl.add_argument(
+        "files", nargs="*", metavar="FILE", help="a knowledge base or a table to start with"
+    )
+    serve = commands.add_parser("serve", help="hold one party of a dialogue behind HTTP")
+    _add_serving(serve)
+    for command in (run, repl, serve):
+        command.add_argument(
+            "--time-limit", type=float, metavar="SECONDS", help="stop any statement after this long"
+        )
+    verify = commands.add_parser("verify", help="check the source papers' claims")
+    verify.add_argument(
+        "file", nargs="?", metavar="FILE", help="draw the cases from this .abl file"
+    )
+    verify.add_argument(
+        "--claims", action="append", default=[], metavar="NAME,...", help="only these"
+    )
+    verify.add_argument(
+        "--cases", type=int, metavar="N", help="about how many to try for each claim"
+    )
+    verify.add_argument(
+        "--size", type=int, metavar="N", help="attributes in a case (3, or 1 if exhaustive)"
+    )
+    verify.add_argument("--seed", type=int, default=0, metavar="N")
+    verify.add_argument("--exhaustive", action="store_true", help="try every case up to the size")
+    verify.add_argument(
+        "--as-printed", action="store_true", help="check the induction paper as published"
+    )
+    verify.add_argument("--json", action="store_true", help="print one JSON object for each claim")
+    return parser
+
+
+def _add_serving(serve: argparse.ArgumentParser) -> None:
+    add = serve.add_argument
+    add("files", nargs="+", metavar="FILE", help="the shared knowledge, and this party's table")
+    add("--target", required=True, help="what it agrees to learn rules for")
+    add("--table", metavar="NAME", help="which table to serve (the current one)")
+    add("--host", default="127.0.0.1", help="the address to listen on (%(default)s)")
+    add("--port", type=int, default=8750, help="0 takes a free one (%(default)s)")
+    add("--token-file", metavar="FILE", help="else ABSLOGIC_TOKEN, else one is made up")
+    add("--cert", metavar="FILE", help="a certificate, for TLS")
+    add("--key", metavar="FILE", help="its private key")
+    add("--log", metavar="FILE", help="add what is disclosed to this file (standard output)")
+    add("--allow-graded", action="store_true", help="tell the exact counts that graded needs")
+    for option, default, meaning in [
+        ("--support", 5, "send no rule that covers fewer of its rows"),
+        ("--max-rules", 20_000, "judge no more different rules until it is restarted"),
+        ("--max-message", 2**23, "refuse a message of more bytes"),
+    ]:
+        add(option, type=int, default=default, metavar="N", help=f"{meaning} (%(default)s)")

@@ -1,0 +1,188 @@
+"""The calls of a dialogue as versioned JSON. Rules and values travel as text in the language."""
+
+from __future__ import annotations
+
+import typing
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+)
+
+from abslogic.dialogue import messages
+from abslogic.dialogue.messages import ATTACK, PROPOSAL
+from abslogic.errors import Error
+from abslogic.formula import rules
+from abslogic.formula.values import spell_value
+from abslogic.logic.vocabulary import possible_kinds
+from abslogic.syntax.parser import parse
+
+VERSION = 1
+MAX_MESSAGE_BYTES = 8 * 2**20
+HEARTBEAT_SECONDS = 1.0  # a party at work sends a space so often
+
+
+class Nonsense(Error):
+    """Something that the protocol does not allow. Its text tells nothing of any rows."""
+
+
+def _reading(read: Callable[[str], Any]) -> PlainValidator:
+    def validate(given: Any, context: Any) -> Any:
+        if context.mode == "python":
+            return given
+        if not isinstance(given, str):
+            raise ValueError("expected text")
+        try:
+            return read(given)
+        except Error as error:
+            raise ValueError(error.message) from None
+
+    return PlainValidator(validate)
+
+
+def _literal(text: str) -> rules.Literal:
+    found = rules.Literal.of(parse(text))
+    if found is None:
+        raise Error("this is not a literal")
+    return found
+
+
+def _rule(text: str) -> rules.Rule:
+    rule = rules.Rule.of(parse(text))
+    if not all(isinstance(part, rules.Literal) for part in rule.body):
+        raise Error("a rule's body is a conjunction of literals")
+    return rule
+
+
+Literal = Annotated[rules.Literal, _reading(_literal), PlainSerializer(str)]
+Rule = Annotated[rules.Rule, _reading(_rule), PlainSerializer(str)]
+Value = Annotated[
+    Any, _reading(lambda text: _literal(f"a = {text}").value), PlainSerializer(spell_value)
+]
+Kind = typing.Literal["yes/no", "number", "date", "text"]
+Count = Annotated[int, Field(ge=0, le=2**200)] | Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Name = Annotated[str, Field(max_length=2000)]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class Introduction(Model):
+    knowledge: str
+    target: str
+    readings: dict[str, Annotated[list[Kind], Field(min_length=1, max_length=4)]]
+    classes: list[Value]
+    flag: Literal | None
+    support: Annotated[int, Field(ge=1, le=10**9)]
+
+
+class Terms(Model):
+    head: Literal
+    kinds: dict[str, Kind]
+    paper: bool
+    graded: bool
+    support: Annotated[int, Field(ge=1, le=10**9)]
+
+
+class Counted(Model):
+    """A rule with the sender's rows under it."""
+
+    rule: Rule
+    covers: Count | None
+    wrong: Count
+
+    @classmethod
+    def of(cls, rule: rules.Rule) -> Counted:
+        return cls(rule=rule, covers=rule.covers, wrong=rule.wrong)
+
+    def opened(self) -> rules.Rule:
+        return rules.Rule(self.rule.condition, self.rule.head, self.covers, self.wrong)
+
+
+class Message(Model):
+    sender: Name
+    kind: typing.Literal["proposal", "attack", "veto"]
+    rule: Counted
+    against: Annotated[int, Field(ge=0)] | None
+
+    @classmethod
+    def of(cls, message: messages.Message) -> Message:
+        sender, kind, rule, against, _ = message
+        return cls(sender=sender, kind=kind, rule=Counted.of(rule), against=against)  # type: ignore[arg-type]
+
+    def opened(self) -> messages.Message:
+        return messages.Message(self.sender, self.kind, self.rule.opened(), self.against)
+
+
+class Request(Model):
+    """One call of a `Party`'s method. `dialogue` tells apart those that go on at once."""
+
+    version: int = VERSION
+    dialogue: Name
+    call: typing.Literal[
+        "introduce", "begin", "speak", "holds", "propose", "count", "uncovered", "needs"
+    ]
+    name: Name = ""  # what the others call the party
+    terms: Terms | None = None
+    news: list[Message] = []  # all that was said since it last spoke
+    rules: list[Rule] = []
+    others: list[Rule] = []
+
+
+class Reply(Model):
+    version: int = VERSION
+    error: Name | None = None
+    introduction: Introduction | None = None
+    messages: list[Message] = []
+    rules: list[Counted] = []
+    counts: list[tuple[Count, Count]] = []
+    uncovered: Count | None = None
+    needs: list[bool] = []
+
+
+class _Versioned(BaseModel):
+    version: Annotated[int, Field(strict=True)]
+
+
+Sent = TypeVar("Sent", Request, Reply)
+
+
+def write(sent: Request | Reply) -> bytes:
+    return sent.model_dump_json(include={"version", *sent.model_fields_set}).encode()
+
+
+def read(model: type[Sent], data: bytes) -> Sent:
+    try:
+        version = _Versioned.model_validate_json(data).version
+        if version != VERSION:
+            raise Nonsense(f"a message has version {version} of the protocol, not {VERSION}")
+        return model.model_validate_json(data)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        where = ".".join(map(str, first["loc"])) or "the message"
+        raise Nonsense(f"{where[:80]}: {first['msg'][:200]}") from None
+
+
+def vet(rule: rules.Rule, terms: messages.Terms, *, attack: bool = False) -> None:
+    """Refuse a rule that is not about the concept, or that mistakes the type of a column."""
+    if rule.head != terms.head and not (attack and rule.head == terms.head.opposite()):
+        raise Nonsense(f"a rule concludes {rule.head}, though the concept is {terms.head}")
+    for atom in rule.condition.atoms():
+        kind = terms.kinds.get(atom.name)
+        if atom.name == terms.head.column or (kind and kind not in possible_kinds(atom)):
+            raise Nonsense(f"{atom} cannot stand in a rule's body")
+
+
+def vet_message(message: messages.Message, terms: messages.Terms, earlier: int) -> None:
+    vet(message.rule, terms, attack=message.kind == ATTACK)
+    if (message.against is None) != (message.kind == PROPOSAL) or (
+        message.against is not None and message.against >= earlier
+    ):
+        raise Nonsense(f"this {message.kind} cannot answer message {message.against}")
