@@ -10,7 +10,7 @@ import pytest
 
 import abslogic
 from abslogic import parse
-from abslogic.data import bits, evaluator
+from abslogic.data import bits, cache, evaluator
 from abslogic.formula import TRUE, And, Iff, Predicate
 from abslogic.formula.rewrite import literal
 
@@ -82,7 +82,7 @@ def test_blocks_and_a_tiny_cache_change_nothing(monkeypatch):
 
     usual = answers()
     monkeypatch.setattr(evaluator, "_BLOCK_WORDS", 2)
-    monkeypatch.setattr(bits, "CACHE_BYTES", 5000)
+    monkeypatch.setattr(cache, "TABLE_BYTES", 5000)
     assert answers() == usual
 
 

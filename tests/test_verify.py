@@ -152,8 +152,8 @@ BUGS = {
     ),
     "redundant rules are kept": (
         "dialogue.protocol:_joint_theory",
-        "rules = others",
-        "pass",
+        "if not spare:",
+        "if True:",
         "dialogue many-parties",
     ),
     "a party never objects": (

@@ -58,7 +58,9 @@ def _dispatch(options: argparse.Namespace) -> int:
         from abslogic.cli.verify import verify
 
         return verify(options)
-    fresh = partial(Engine, time_limit=options.time_limit)
+    fresh = partial(
+        Engine, time_limit=options.time_limit, memory=options.memory, client=options.scheduler
+    )
     if options.command == "serve":
         with needing("serve"):
             from abslogic.cli.serve import serve

@@ -38,6 +38,12 @@ def command_line() -> argparse.ArgumentParser:
         command.add_argument(
             "--time-limit", type=float, metavar="SECONDS", help="stop any statement after this long"
         )
+        command.add_argument(
+            "--memory", type=float, metavar="GB", help="the budget for tables in batches (1)"
+        )
+        command.add_argument(
+            "--scheduler", metavar="ADDRESS", help="load files onto this Dask cluster"
+        )
     verify = commands.add_parser("verify", help="check the source papers' claims")
     verify.add_argument(
         "file", nargs="?", metavar="FILE", help="draw the cases from this .abl file"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
@@ -12,40 +11,66 @@ from abslogic.data import bits
 from abslogic.data.bits import Array
 from abslogic.data.columns import Column, OrderedColumn, blank, convert
 from abslogic.data.conforming import common_kind, readings
+from abslogic.data.steps import telling_steps, unevenness
 from abslogic.data.table import Table
 from abslogic.data.timeline import Timeline
 from abslogic.errors import DataError
-from abslogic.formula.values import spell_name, spell_value
+from abslogic.formula.values import TEXT, spell_name, spell_value
 
 
 def arrange(table: Table) -> Table:
     """The table with each scene or sequence in one piece, and each sequence in order of time."""
+    if not is_arranged(table):
+        return table
+    table = replace(table, timeline=None)
+    order = sorting(table)
+    table = table if order is None else table.take(order, table.name)
+    if "scene" in table.roles:
+        return table
+    timeline = link(table)
+    uneven = unevenness(table.roles["time"], telling_steps(*sort_keys(table)))
+    return replace(table, timeline=replace(timeline, uneven=uneven))
+
+
+def is_arranged(table: Table) -> bool:
+    """Whether its roles put its rows in an order."""
     roles = table.roles
-    if "time" not in roles:
-        if "sequence" in roles or table.cyclic:
-            raise DataError("sequence and cyclic need a time column", hint="add: time COLUMN")
-        if "scene" not in roles:
-            return table
-        return table.take(np.argsort(_keys(table, "scene"), kind="stable"), table.name)
-    if "scene" in roles:
+    if "time" not in roles and ("sequence" in roles or table.cyclic):
+        raise DataError("sequence and cyclic need a time column", hint="add: time COLUMN")
+    if "time" in roles and "scene" in roles:
         raise DataError(
             "a table has scenes or time, not both", hint="load it twice, with two names"
         )
+    return "time" in roles or "scene" in roles
 
-    table = replace(table, timeline=None)
-    times = _keys(table, "time")
-    groups = _keys(table, "sequence") if "sequence" in roles else np.zeros(table.size, np.int8)
+
+def sort_keys(table: Table) -> tuple[Array, Array]:
+    """Each row's scene or sequence, and its time."""
+    times, groups = (
+        _keys(table, role) if role in table.roles else np.zeros(table.size, np.int8)
+        for role in ("time", "scene" if "scene" in table.roles else "sequence")
+    )
+    return groups, times
+
+
+def sorting(table: Table) -> Array | None:
+    """The order of the rows, or None if they are in it."""
+    groups, times = sort_keys(table)
+    if ((groups[1:] > groups[:-1]) | (groups[1:] == groups[:-1]) & (times[1:] >= times[:-1])).all():
+        return None
+    order: Array = np.lexsort((times, groups))
+    return order
+
+
+def link(table: Table) -> Timeline:
+    """For rows that are in order."""
+    groups, times = sort_keys(table)
     same = groups[1:] == groups[:-1]
-    if not ((groups[1:] > groups[:-1]) | same & (times[1:] > times[:-1])).all():
-        order = np.lexsort((times, groups))
-        table, times, groups = table.take(order, table.name), times[order], groups[order]
-        same = groups[1:] == groups[:-1]
-        _refuse_repeats(table, same & (times[1:] == times[:-1]))
+    _refuse_repeats(table, same & (times[1:] == times[:-1]))
     linked = np.append(same, False)[: table.size]
     lasts = np.flatnonzero(~linked) if table.cyclic else np.zeros(0, np.intp)
     wraps = np.stack([lasts, np.append(0, lasts + 1)[:-1]], axis=1)
-    timeline = Timeline(table.size, bits.pack(linked), wraps, _unevenness(table, times, same))
-    return replace(table, timeline=timeline)
+    return Timeline(table.size, bits.pack(linked), wraps)
 
 
 def _keys(table: Table, role: str) -> Array:
@@ -56,15 +81,14 @@ def _keys(table: Table, role: str) -> Array:
         raise DataError(
             f"{row} has no {spell_name(name)}", hint=f"every row needs its {role}", about=name
         )
-    if isinstance(column, OrderedColumn):
-        return column.data
-    if role == "time" and column.size and not getattr(column, "is_numeric", False):
+    ordered = isinstance(column, OrderedColumn) or getattr(column, "is_numeric", False)
+    if role == "time" and column.size and not ordered:
         raise DataError(
             f"the time column {spell_name(name)} holds neither numbers nor dates",
             hint=getattr(column, "stray", ""),
             about=name,
         )
-    return column.levels()[0]
+    return column.keys()
 
 
 def _refuse_repeats(table: Table, repeated: Array) -> None:
@@ -78,24 +102,9 @@ def _refuse_repeats(table: Table, repeated: Array) -> None:
         )
 
 
-def _unevenness(table: Table, times: Array, same: Array) -> str:
-    if times.dtype.kind == "M":
-        months = times.astype("datetime64[M]")
-        into, left = times - months, (months + 1) - times
-        if (into == into[:1]).all() or (left == left[:1]).all():  # months are even steps too
-            times = months if (np.diff(months)[same] != 0).all() else times
-        times = times.view(np.int64)
-    steps = np.diff(times.astype(np.float64) if times.itemsize < 8 else times)[same]
-    if not len(steps) or steps.max() - steps.min() <= 1e-6 * steps.max():
-        return ""
-    usual = np.median(steps[:10_000])
-    name, odd = table.roles["time"], np.flatnonzero(same)[np.abs(steps - usual).argmax()]
-    before, after = (spell_value(cell) for cell in table.columns[name].cells(odd + np.arange(2)))  # type: ignore[arg-type]
-    return f"{spell_name(name)} has uneven steps, as from {before} to {after}; each counts as one"
-
-
 def concatenate(tables: Sequence[Table]) -> Table:
     """The rows of all the tables, under the first one's name and roles."""
+    tables = [table.whole() for table in tables]
     first = tables[0]
     if first.timeline is not None and first.is_part:
         raise DataError(
@@ -125,13 +134,13 @@ def concatenate(tables: Sequence[Table]) -> Table:
 
 
 def _joined(name: str, tables: Sequence[Table]) -> Column:
-    kind = common_kind(
-        name, [readings(table.columns[name]) for table in tables if name in table.columns]
+    return joined(
+        name, [t.columns[name] if name in t.columns else blank(TEXT, t.size) for t in tables]
     )
-    parts = [
-        convert(table.columns[name], kind) if name in table.columns else blank(kind, table.size)
-        for table in tables
-    ]
-    doubts = (table.columns[name].doubt for table in tables if name in table.columns)
-    whole = reduce(lambda a, b: a.join(b), [part for part in parts if part.size] or parts[:1])
-    return replace(whole, doubt=next(filter(None, doubts), None))
+
+
+def joined(name: str, columns: Sequence[Column]) -> Column:
+    """The columns one after another, as the narrowest type that suits them all."""
+    kind = common_kind(name, map(readings, columns))
+    first, *rest = [convert(c, kind) for c in [c for c in columns if c.size] or columns[:1]]
+    return replace(first.join(*rest), doubt=next((c.doubt for c in columns if c.doubt), None))

@@ -35,9 +35,8 @@ class Background:
 
     def __init__(self, knowledge: Knowledge, table: Table) -> None:
         self.clock = knowledge.clock
-        self.version = knowledge.ledger.version
         self.is_satisfiable = not knowledge.ledger.entries or knowledge.reasoner().possible(TRUE)
-        for name in table.columns.keys() & knowledge.vocabulary.kinds.keys():
+        for name in filter(table.columns.__contains__, knowledge.vocabulary.kinds):
             table.column(name)
         self.premises = [respell_premise(p, table.columns) for p in knowledge.ledger.at()]
         self.stated = {premise.serial: premise for premise in knowledge.ledger.at()}

@@ -1,10 +1,14 @@
-"""Sets of rows, packed 64 to a word. Bits past the last row are always 0."""
+"""Sets of rows, packed 64 to a word. Bits past the last row are always 0.
+
+The sets of a table in shards stand in for these, and register how they are counted and listed.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import singledispatch
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,8 +20,6 @@ Array: TypeAlias = NDArray[Any]
 PROCESSORS = (
     len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 )
-CACHE_BYTES = 256 * 2**20
-_ENTRY_BYTES = 1024  # a key, its formula and an array header
 # Work goes in blocks that fit in the processor's cache. Fresh memory costs more than the work.
 _BLOCK = 2**18
 _BLOCK_WORDS = 2**15
@@ -64,6 +66,7 @@ def of(rows: Array, size: int) -> Bits:
     return pack(chosen)
 
 
+@singledispatch
 def count(bits: Bits, within: Bits | None = None) -> int:
     """How many rows are in the set, or in both sets."""
     total = 0
@@ -94,10 +97,12 @@ def overlap(sets: Iterable[Bits], start: Bits) -> tuple[Bits, Bits]:
     return once, twice
 
 
+@singledispatch
 def some(bits: Bits) -> bool:
     return bool(np.count_nonzero(bits))
 
 
+@singledispatch
 def rows(bits: Bits, most: int | None = None) -> NDArray[np.intp]:
     """The indices of the rows, or of the first `most`."""
     words = np.flatnonzero(bits)[:most]
@@ -106,10 +111,13 @@ def rows(bits: Bits, most: int | None = None) -> NDArray[np.intp]:
     return found
 
 
-def has(bits: Bits, row: int) -> bool:
-    return bool(int(bits[row >> 6]) >> (row & 63) & 1)
+@singledispatch
+def nth(bits: Bits, ranks: Array) -> Array:
+    """The rows that have these ranks in the set, counting from 0."""
+    return rows(bits)[ranks]
 
 
+@singledispatch
 def at(bits: Bits, rows: Array) -> NDArray[np.bool_]:
     """Whether each of the rows is in the set."""
     return (bits.view(np.uint8)[rows >> 3] >> (rows & 7).astype(np.uint8) & 1).view(np.bool_)  # type: ignore[no-any-return]
@@ -125,10 +133,15 @@ def shift(bits: Bits, steps: int) -> Bits:
     return found
 
 
-def join(first: Bits, size: int, second: Bits, more: int) -> Bits:
-    """The `size` rows of one set followed by the `more` of another."""
-    tail = np.concatenate([unpack(first[size // 64 :], size % 64), unpack(second, more)])
-    return np.concatenate([first[: size // 64], pack(tail)])
+def join(sets: Sequence[Bits], sizes: Sequence[int]) -> Bits:
+    """The rows of each set, one set after another."""
+    words, rest = [], np.zeros(0, np.bool_)
+    for own, size in zip(sets, sizes):
+        if len(rest):
+            own, size = pack(np.concatenate([rest, unpack(own, size)])), len(rest) + size
+        words.append(own[: size // 64])
+        rest = unpack(own[size // 64 :], size % 64)
+    return np.concatenate([*words, pack(rest)])
 
 
 def to_int(bits: Bits) -> int:
@@ -137,19 +150,3 @@ def to_int(bits: Bits) -> int:
 
 def from_int(number: int, words: int) -> Bits:
     return np.frombuffer(number.to_bytes(8 * words, "little"), np.uint64)
-
-
-class Cache(dict[Hashable, Bits]):
-    """Bit columns under a memory budget. When it is spent, the older half goes."""
-
-    def __init__(self) -> None:
-        self._bytes = 0
-
-    def keep(self, key: Hashable, bits: Bits) -> Bits:
-        if self._bytes + bits.nbytes > CACHE_BYTES:
-            for old in list(self)[: (len(self) + 1) // 2]:
-                self._bytes -= self.pop(old).nbytes + _ENTRY_BYTES
-        if key not in self:
-            self._bytes += bits.nbytes + _ENTRY_BYTES
-            self[key] = bits
-        return bits

@@ -33,6 +33,7 @@ _SPELLINGS = (
     {"yes": True, "no": False, "y": True, "n": False},
 )
 _DIGITS = {"1": True, "0": False}
+_FIGURE = r"^\PL{0,3}\pN"
 _STRAY_SHARE = 0.05
 
 
@@ -109,10 +110,19 @@ def _dates(moments: Array) -> Column:
 
 
 class Texts:
-    """A column of text, trimmed and reduced to its distinct `texts`, on which types are tried."""
+    """A column of text, trimmed and reduced to its distinct `texts`, on which types are tried.
 
-    def __init__(self, name: str, array: Any, missing: Collection[str] | None) -> None:
-        self.name = name
+    With a `census`, each cell stands for a number of rows, of which it gives the first.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        array: Any,
+        missing: Collection[str] | None,
+        census: tuple[Array, Array] | None = None,
+    ) -> None:
+        self.name, self._census = name, census
         if not pa.types.is_dictionary(array.type):
             array = (array if is_text(array.type) else array.cast(pa.string())).dictionary_encode()
         encoded = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
@@ -129,25 +139,25 @@ class Texts:
         self.indices = flags(
             indices.cast(pa.int32()).fill_null(len(raw)) if indices.null_count else indices
         )
-        self._absent = absent
-
-    def keep(self, rows: Array) -> None:
-        """Drop the other rows, and the texts that only they had. Call it before any typing."""
-        self.indices = self.indices[rows]
-        self._absent = self._absent | (
-            np.bincount(self.indices, minlength=len(self.raw) + 1)[:-1] == 0
-        )
+        self.absent = absent
 
     def text_at(self, row: int) -> str:
         index = int(self.indices[row])
         return self.raw[index].as_py() if index < len(self.raw) else ""
 
-    def rows_with(self, text: str) -> Array:
-        return look_up(np.append(flags(pc.equal(self.raw, text)), text == ""), self.indices)
+    @cached_property
+    def counts(self) -> Array:
+        """The rows that have each of the `raw` texts, and then those with no cell at all."""
+        weights = self._census and self._census[0]
+        return np.bincount(self.indices, weights, len(self.raw) + 1).astype(np.int64)
+
+    def _rows(self, chosen: Array) -> int:
+        """How many rows have one of the chosen texts."""
+        return int(self.counts[:-1][~self.absent][chosen].sum())
 
     @cached_property
     def texts(self) -> Any:
-        return self.raw.filter(pa.array(~self._absent))
+        return self.raw.filter(pa.array(~self.absent))
 
     @cached_property
     def _figures(self) -> Any:
@@ -158,18 +168,19 @@ class Texts:
     def _spread(self, values: Array, unknown: Any) -> Array:
         """One value for each text, as one for each row."""
         table = np.full(len(self.raw) + 1, unknown, values.dtype)
-        table[:-1][~self._absent] = values
+        table[:-1][~self.absent] = values
         return look_up(table, self.indices)
 
     def _cell(self, chosen: Array) -> str:
         """Names the first cell that has one of the chosen texts."""
         row = int(np.argmax(self._spread(chosen, False)))
-        return f"row {row + 1} of {spell_name(self.name)} has {quote(self.text_at(row))}"
+        number = 1 + (self._census[1][row] if self._census else row)
+        return f"row {number} of {spell_name(self.name)} has {quote(self.text_at(row))}"
 
     @cached_property
     def numeric(self) -> dict[str, Array]:
         """For each decimal mark, which texts are numbers with it."""
-        if not numerals.has(self.texts, r"^\PL{0,3}\pN"):
+        if not numerals.has(self.texts, _FIGURE):
             return dict.fromkeys(".,", np.zeros(len(self.texts), bool))
         return {point: numerals.are_numbers(self._figures, point) for point in ".,"}
 
@@ -177,6 +188,29 @@ class Texts:
     def points(self) -> list[str]:
         """The decimal marks with which every text is a number."""
         return [point for point, found in self.numeric.items() if len(found) and found.all()]
+
+    def may_be_figures(self) -> bool:
+        """Whether its first texts suggest numbers or dates."""
+        return numerals.has(self.texts[:64], _FIGURE) or self._may_be_dates()
+
+    def _may_be_dates(self) -> bool:
+        return any(map(numerals.looks_like_date, self.texts[:3].to_pylist()))
+
+    def ambiguous(self, european: bool) -> Array:
+        """The texts whose number depends on a decimal mark that this column does not show."""
+        if len(self.points) < 2:
+            return np.zeros(0, bool)
+        return flags(pc.match_substring_regex(self.texts, "[.,]" if european else ","))
+
+    def _point(self, reading: Reading) -> str:
+        return reading.point if reading.point in self.points else self.points[0]
+
+    def settled(self, kind: str, reading: Reading) -> Reading:
+        """The reading under which any part of a column of numbers or dates reads as the whole does."""
+        if kind != DATE:
+            return reading._replace(point=self._point(reading))
+        orders, _ = numerals.date_orders(self.texts.to_pylist())
+        return reading._replace(date_order=reading.date_order or min(orders, default="dmy"))
 
     def column(self, declared: str | None, reading: Reading) -> Column:
         if declared == TEXT or not len(self.texts):
@@ -216,13 +250,11 @@ class Texts:
         is_code = not declared and points and numerals.has(self.texts, r"^0\d\d+$")  # such as 02134
         if not points or is_code or len(numerals.units(self.texts)) > 1:
             return None
-        data = numerals.read_numbers(self._figures, point if point in points else points[0])
+        data = numerals.read_numbers(self._figures, self._point(reading))
         if data is None:
             return None
         column = _numbers(self._spread(np.nan_to_num(data), 0), self._known(), declared)
-        marks = "[.,]" if reading.european else ","
-        if len(points) > 1 and point is None and numerals.has(self.texts, marks):
-            marked = flags(pc.match_substring_regex(self.texts, marks))
+        if point is None and (marked := self.ambiguous(reading.european)).any():
             doubt = DataError(
                 f"{self._cell(marked)}, which could have a decimal mark or a thousands mark",
                 hint='add decimal "." or decimal "," to the load',
@@ -231,7 +263,7 @@ class Texts:
         return column
 
     def _date(self, declared: str | None, order: str | None) -> Column | None:
-        if not declared and not any(map(numerals.looks_like_date, self.texts[:3].to_pylist())):
+        if not declared and not self._may_be_dates():
             return None
         moments, doubt = numerals.read_iso_dates(self.texts), None
         if moments is None:
@@ -272,15 +304,15 @@ class Texts:
 
     def _text(self, *, checked: bool = False) -> Column:
         texts = self.raw.to_pylist()
-        values = [None if absent else text for text, absent in zip(texts, self._absent.tolist())]
+        values = [None if absent else text for text, absent in zip(texts, self.absent.tolist())]
         column = TextColumn.of(self.indices, [*values, None])
         if not checked:
             return column
         words, doubt = self._words, None
         if words.any() and not words.all():
             column = replace(column, stray=f"{self._stray()}; {self._remedies()}")
-            strays = int(self._spread(words, False).sum())
-            rare = strays <= max(1, _STRAY_SHARE * (column.size - column.unknowns))
+            strays = self._rows(words)
+            rare = strays <= max(1, _STRAY_SHARE * (strays + self._rows(~words)))
             if rare and np.count_nonzero(~words) >= 4:
                 doubt = DataError(self._stray(), hint=self._remedies())
         return replace(column, doubt=doubt or self._mixed_case(column))
@@ -290,7 +322,9 @@ class Texts:
         for value in column.values:
             other = seen.setdefault(value.casefold(), value)
             if other != value:
-                rare, usual = sorted([value, other], key=lambda text: self.rows_with(text).sum())
+                rare, usual = sorted(
+                    [value, other], key=lambda text: self._rows(flags(pc.equal(self.texts, text)))
+                )
                 name = spell_name(self.name)
                 return DataError(
                     f"{self._cell(flags(pc.equal(self.texts, rare)))}, and others have {quote(usual)}",
@@ -301,7 +335,7 @@ class Texts:
     def fold(self) -> None:
         """Spell texts that differ only in letter case as the commonest of them does."""
         texts = self.raw.to_pylist()
-        counts = np.bincount(self.indices, minlength=len(texts) + 1)[:-1]
+        counts = self.counts[:-1]
         usual = {
             texts[index].casefold(): texts[index] for index in np.argsort(counts, kind="stable")
         }

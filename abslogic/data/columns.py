@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property, reduce
@@ -50,15 +51,24 @@ class Column:
         """Each cell's index among the sorted values (one past them if unknown), and the values."""
         raise NotImplementedError
 
+    def keys(self) -> Array:
+        """For each known cell, something that sorts as it does."""
+        return self.levels()[0]
+
     def cells(self, rows: Array) -> list[Cell]:
         raise NotImplementedError
 
     def take(self, rows: Array) -> Self:
         raise NotImplementedError
 
-    def join(self, other: Self) -> Self:
-        """This column followed by another."""
+    def join(self, *others: Self) -> Self:
+        """This column followed by others."""
         raise NotImplementedError
+
+    @cached_property
+    def nbytes(self) -> int:
+        held = [*vars(self).values(), *getattr(self, "planes", ())]
+        return sum(part.nbytes for part in held if isinstance(part, np.ndarray))
 
     def is_known(self) -> Array:
         return (
@@ -74,13 +84,17 @@ class Column:
         ]
 
     def _known_in(self, rows: Array) -> Bits | None:
-        return None if self.known is None else mask(self.is_known()[rows])
+        return None if self.known is None else mask(look_up(self.is_known(), rows))
 
-    def _known_with(self, other: Column) -> Bits | None:
-        if self.known is None and other.known is None:
-            return None
-        first, second = (bits.full(c.size) if c.known is None else c.known for c in (self, other))
-        return bits.join(first, self.size, second, other.size)
+
+def _joined(columns: Sequence[Column]) -> dict[str, Any]:
+    """The size and the known cells of columns that follow each other."""
+    sizes, known = [column.size for column in columns], None
+    if any(column.known is not None for column in columns):
+        known = bits.join(
+            [bits.full(c.size) if c.known is None else c.known for c in columns], sizes
+        )
+    return {"size": sum(sizes), "known": known}
 
 
 def mask(known: Array) -> Bits | None:
@@ -95,6 +109,7 @@ class YesNoColumn(Column):
     """
 
     kind: ClassVar[str] = YES_NO
+    values: ClassVar[Sequence[bool]] = (False, True)
     true: Bits
     spelling: Mapping[str, bool] = field(default_factory=dict)
     words: tuple[str, str] = ("", "")
@@ -108,19 +123,20 @@ class YesNoColumn(Column):
 
     def levels(self) -> tuple[Array, Sequence[Any]]:
         codes = bits.unpack(self.true, self.size).view(np.uint8)
-        return (codes if self.known is None else codes + 2 * ~self.is_known()), [False, True]
+        return (codes if self.known is None else codes + 2 * ~self.is_known()), self.values
 
     def cells(self, rows: Array) -> list[Cell]:
         return self._masked(rows, bits.at(self.true, rows).tolist())
 
     def take(self, rows: Array) -> Self:
-        true = bits.pack(bits.unpack(self.true, self.size)[rows])
+        true = bits.pack(look_up(bits.unpack(self.true, self.size), rows))
         return replace(self, size=len(rows), known=self._known_in(rows), true=true)
 
-    def join(self, other: Self) -> Self:
-        true = bits.join(self.true, self.size, other.true, other.size)
-        size, spelling = self.size + other.size, self.spelling or other.spelling
-        return replace(self, size=size, known=self._known_with(other), true=true, spelling=spelling)
+    def join(self, *others: Self) -> Self:
+        parts = self, *others
+        true = bits.join([part.true for part in parts], [part.size for part in parts])
+        spelling = next((part.spelling for part in parts if part.spelling), {})
+        return replace(self, **_joined(parts), true=true, spelling=spelling)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -144,9 +160,11 @@ class TextColumn(Column):
         numbers = np.array([index[value] for value in values], np.min_scalar_type(len(distinct)))
         return cls(values=distinct, **_sliced(look_up(numbers, codes), len(distinct)), **details)
 
-    @cached_property
-    def index(self) -> dict[str, int]:
-        return {value: code for code, value in enumerate(self.values)}
+    def __contains__(self, value: object) -> bool:
+        if not isinstance(value, str):
+            return False
+        index = bisect_left(self.values, value)
+        return index < len(self.values) and self.values[index] == value
 
     @cached_property
     def numerals(self) -> dict[float, list[str]]:
@@ -158,7 +176,7 @@ class TextColumn(Column):
 
     def where(self, atom: Atom) -> Bits:
         texts = map(value_text, values_of(atom))
-        numbers = [self.index[text] + 1 for text in texts if text in self.index]
+        numbers = [bisect_left(self.values, text) + 1 for text in texts if text in self]
         if len(numbers) > _FEW_VALUES:
             return bits.pack(self._numbers(), lambda block: np.isin(block, numbers))
         return reduce(or_, map(self._equal, numbers)) if numbers else bits.empty(self.size)
@@ -185,6 +203,10 @@ class TextColumn(Column):
             ).view(np.uint8)
         return numbers
 
+    def _numbers_at(self, rows: Array) -> Array:
+        few = len(rows) < self.size // 16
+        return self._numbers(rows) if few else look_up(self._numbers(), rows)
+
     def levels(self) -> tuple[Array, Sequence[Any]]:
         codes = self._numbers()
         codes -= 1  # unknown wraps round to the top
@@ -195,18 +217,26 @@ class TextColumn(Column):
 
     def take(self, rows: Array) -> Self:
         # The values stay, so that a part of a table can be asked what the whole can.
-        return replace(self, **_sliced(self._numbers()[rows], len(self.values)))
+        return replace(self, **_sliced(self._numbers_at(rows), len(self.values)))
 
-    def join(self, other: Self) -> Self:
-        if self.index.keys() >= set(other.values):  # then this column's bits stay as they are
-            numbers = np.array([0, *[self.index[value] + 1 for value in other.values]])
-            added = _sliced(numbers[other._numbers()], len(self.values))["planes"]
-            planes = [bits.join(a, self.size, b, other.size) for a, b in zip(self.planes, added)]
-            size, known = self.size + other.size, self._known_with(other)
-            return replace(self, size=size, known=known, planes=planes)
-        later = other._numbers().astype(np.int32) + len(self.values) + 1
-        values = [None, *self.values, None, *other.values]
-        return self.of(np.concatenate([self._numbers(), later]), values, doubt=self.doubt)
+    def join(self, *others: Self) -> Self:
+        parts, values = (self, *others), self.values
+        new = {
+            v for part in others if part.values is not values for v in part.values if v not in self
+        }
+        values = sorted([*values, *new]) if new else values
+        planes = zip(*[part._planes_in(values) for part in parts])
+        sizes = [part.size for part in parts]
+        joined = [bits.join(own, sizes) for own in planes]
+        return replace(self, **_joined(parts), planes=joined, values=values)
+
+    def _planes_in(self, values: Sequence[str]) -> Sequence[Bits]:
+        """Its cells as numbers into these values, which include its own."""
+        if len(values) == len(self.values):
+            return self.planes
+        numbers = np.array([0, *[bisect_left(values, value) + 1 for value in self.values]])
+        numbers = numbers.astype(np.min_scalar_type(len(values)))
+        return _sliced(look_up(numbers, self._numbers()), len(values))["planes"]  # type: ignore[no-any-return]
 
 
 def _sliced(numbers: Array, most: int) -> dict[str, Any]:
@@ -228,6 +258,17 @@ def look_up(table: Array, codes: Array) -> Array:
     return found
 
 
+def kinds_of(columns: Iterable[tuple[Array, int]]) -> tuple[Array, Array]:
+    """Sorts rows by their codes, each below a bound: the first row of each kind, and each row's kind."""
+    keys, spread = np.zeros(1, np.int64), 1
+    for codes, bound in columns:
+        if spread * bound >= 2**62:
+            keys, spread = np.unique(keys, return_inverse=True)[1], len(keys)
+        keys, spread = keys * bound + codes.astype(np.int64), spread * bound
+    _, first, kinds = np.unique(keys, return_index=True, return_inverse=True)
+    return first, kinds
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class OrderedColumn(Column):
     """Numbers or dates. An unknown cell holds some harmless value."""
@@ -239,12 +280,21 @@ class OrderedColumn(Column):
         return reduce(or_, (self.compare(operator, value) for value in values_of(atom)))
 
     def compare(self, operator: str, value: Value) -> Bits:
-        test, scalar = OPERATORS[operator], self._scalar(value)
+        test, scalar = OPERATORS[operator], self.scalar(value)
         found = bits.pack(self.data, lambda data: test(data, scalar))
         return found if self.known is None else found & self.known
 
-    def _scalar(self, value: Value) -> Any:
+    def scalar(self, value: Value) -> Any:
         return np.datetime64(value, "us") if isinstance(value, date) else value
+
+    def keys(self) -> Array:
+        return self.data
+
+    @cached_property
+    def extent(self) -> tuple[Value, Value]:
+        """Its least and its greatest value, of which it must have one."""
+        data = self.data if self.known is None else self.data[self.is_known()]
+        return canonical(data.min().item()), canonical(data.max().item())
 
     @cached_property
     def ranks(self) -> tuple[Array, Array]:
@@ -257,7 +307,7 @@ class OrderedColumn(Column):
 
     def levels(self) -> tuple[Array, Sequence[Any]]:
         codes, values = self.ranks
-        return codes, _Values(values)
+        return codes, Values(values)
 
     def cells(self, rows: Array) -> list[Cell]:
         return self._masked(rows, [canonical(value) for value in self.data[rows].tolist()])
@@ -265,12 +315,12 @@ class OrderedColumn(Column):
     def take(self, rows: Array) -> Self:
         return replace(self, size=len(rows), known=self._known_in(rows), data=self.data[rows])
 
-    def join(self, other: Self) -> Self:
-        data = np.concatenate([self.data, other.data])
-        return replace(self, size=len(data), known=self._known_with(other), data=data)
+    def join(self, *others: Self) -> Self:
+        parts = self, *others
+        return replace(self, **_joined(parts), data=np.concatenate([part.data for part in parts]))
 
 
-class _Values(Sequence[Any]):
+class Values(Sequence[Any]):
     """An array seen as values, each converted when it is read."""
 
     def __init__(self, array: Array) -> None:
@@ -300,6 +350,34 @@ class NumberColumn(OrderedColumn):
 
 class DateColumn(OrderedColumn):
     kind = DATE
+
+
+class LazyColumns(Mapping[str, Column]):
+    """Columns that are read when they are asked for. `at_hand` are those that need no reading."""
+
+    def __init__(
+        self, names: Mapping[str, Any], read: Callable[[str], Column], at_hand: Mapping[str, Column]
+    ) -> None:
+        self._names, self._read, self.at_hand = names, read, at_hand
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self._names:
+            raise KeyError(name)
+        return self.at_hand[name] if name in self.at_hand else self._read(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+def at_hand(columns: Mapping[str, Column]) -> Mapping[str, Column]:
+    """The columns that cost nothing to look at."""
+    return columns.at_hand if isinstance(columns, LazyColumns) else columns
 
 
 def from_cells(kind: str, cells: Sequence[Cell]) -> Column:

@@ -22,7 +22,7 @@ def readings(column: Column) -> list[str]:
     if isinstance(column, YesNoColumn):
         return [YES_NO, *[NUMBER] * column.is_numeric, *[TEXT] * bool(column.spelling)]
     if isinstance(column, TextColumn):  # a lone F or N is text only for want of company
-        return [TEXT, *[YES_NO] * ({value.lower() for value in column.values} <= {"f", "n"})]
+        return [TEXT, *[YES_NO] * all(value.lower() in ("f", "n") for value in column.values)]
     return [column.kind, TEXT]
 
 
@@ -39,12 +39,14 @@ def common_kind(name: str, choices: Iterable[list[str]]) -> str:
 
 
 def conform(table: Table, kinds: Mapping[str, str]) -> Table:
-    changed = {
-        name: replace(convert(column, kinds[name]), doubt=column.doubt)
-        for name, column in table.columns.items()
-        if kinds.get(name, column.kind) != column.kind
-    }
-    return replace(table, columns={**table.columns, **changed}) if changed else table
+    names = [n for n, kind in kinds.items() if n in table.columns and table.columns[n].kind != kind]
+    if not names:
+        return table
+    table = table.whole()
+    columns = dict(table.columns)
+    for name in names:
+        columns[name] = replace(convert(columns[name], kinds[name]), doubt=columns[name].doubt)
+    return replace(table, columns=columns)
 
 
 def conform_to(table: Table, formula: Formula) -> Table:

@@ -6,9 +6,9 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.csv
@@ -17,7 +17,7 @@ from bs4.dammit import UnicodeDammit
 from abslogic.errors import DataError, Place, counted
 
 _SEPARATORS = "\t;|,"  # on a tie the comma loses, since it also stands in numbers
-_SAMPLE_CHARACTERS = 2**20
+SAMPLE_CHARACTERS = 2**20
 _SAMPLE_ROWS = 200
 _DECLARED = re.compile(r'"?sep=(.)"?[^\S\r\n]*(?=[\r\n])')
 _END = "\0end"
@@ -29,17 +29,26 @@ def decode(data: bytes) -> str:
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
-def read_delimited(source: str, text: str, separator: str | None) -> tuple[Any, str, list[str]]:
-    """An Arrow table of strings, the separator, and notes on what was passed over."""
-    if "\0" in text[:_SAMPLE_CHARACTERS]:
+class Layout(NamedTuple):
+    """How a file begins. Its rows come after so many `characters`, and so many `lines`."""
+
+    separator: str
+    header: list[str]
+    characters: int
+    lines: int
+    notes: Sequence[str] = ()
+
+
+def find_layout(source: str, text: str, separator: str | None) -> Layout:
+    if "\0" in text[:SAMPLE_CHARACTERS]:
         raise DataError(f"{source} is not a text table", hint="save it as CSV or Parquet")
-    if declared := _DECLARED.match(text):  # Excel's way to name the separator
-        separator, text = separator or declared[1], text[declared.end() :]
+    declared = _DECLARED.match(text)  # Excel's way to name the separator
+    separator, skipped = separator or (declared and declared[1]), declared.end() if declared else 0
     if separator is not None and (
         len(separator) != 1 or separator in '"\r\n' or ord(separator) > 127
     ):
         raise DataError(f"{separator!r} cannot be a separator", about=separator)
-    sample = text[:_SAMPLE_CHARACTERS]
+    sample = text[skipped : skipped + SAMPLE_CHARACTERS]
     separator = separator or max(_SEPARATORS, key=lambda mark: _regularity(sample, mark))
     records = _sample(sample, separator)
     if not records:
@@ -47,17 +56,20 @@ def read_delimited(source: str, text: str, separator: str | None) -> tuple[Any, 
     position = find_header([cells for _, cells in records])
     lines, header = records[position]
     notes = [f"skipped {counted(position, 'line')} above the header"] if position else []
-
     start = sum(map(len, islice(io.StringIO(sample, newline=""), lines)))
-    spaced_quotes = re.search(rf'{re.escape(separator)} +"', sample)
-    table = (
-        None if spaced_quotes or text.count('"') % 2 else _parse(text[start:], separator, header)
-    )
+    return Layout(separator, header, skipped + start, lines, notes)
+
+
+def read_delimited(source: str, text: str, layout: Layout) -> Any:
+    """The rows, as an Arrow table of strings."""
+    separator, header, body = layout.separator, layout.header, text[layout.characters :]
+    spaced_quotes = re.search(rf'{re.escape(separator)} +"', body[:SAMPLE_CHARACTERS])
+    table = None if spaced_quotes or body.count('"') % 2 else _parse(body, separator, header)
     if table is None:
-        table = _parse(_tidied(source, text, separator, lines, len(header)), separator, header)
+        table = _parse(_tidied(source, body, layout), separator, header)
     if table is None:
         raise DataError(f"{source} cannot be read as a table", hint="check its quotes")
-    return table, separator, notes
+    return table
 
 
 def _records(text: str, separator: str) -> Iterator[Record]:
@@ -109,20 +121,21 @@ def _parse(body: str, separator: str, header: list[str]) -> Any:
     return table.rename_columns(header)
 
 
-def _tidied(source: str, text: str, separator: str, header_line: int, width: int) -> str:
-    """The records after the header, written again regularly. What cannot be mended is an error."""
+def _tidied(source: str, text: str, layout: Layout) -> str:
+    """The records, written again regularly. What cannot be mended is an error."""
+    separator, width = layout.separator, len(layout.header)
 
     def error(message: str, hint: str, line: int) -> DataError:
         shown = next(islice(io.StringIO(text, newline=""), line - 1, None), "").rstrip("\r\n")
-        return DataError(message, hint=hint, place=Place(source, line, 1, len(shown), shown))
+        return DataError(
+            message, hint=hint, place=Place(source, layout.lines + line, 1, len(shown), shown)
+        )
 
     output = io.StringIO()
     writer = csv.writer(output, delimiter=separator)
-    named = width
+    named = max(index for index, cell in enumerate(layout.header) if cell.strip()) + 1
     for line, cells in _records(f"{text}\n{_END}", separator):
-        if line == header_line:
-            named = max(index for index, cell in enumerate(cells) if cell.strip()) + 1
-        if cells == [_END] or line <= header_line:
+        if cells == [_END]:
             continue
         if cells[-1].endswith(_END):
             opened = line - len(re.findall("\r\n|\r|\n", cells[-1]))

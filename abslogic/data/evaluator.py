@@ -10,6 +10,7 @@ from operator import or_
 from abslogic.data import bits
 from abslogic.data.background import Background
 from abslogic.data.bits import Array, Bits
+from abslogic.data.cache import TABLE_BYTES
 from abslogic.data.table import Table
 from abslogic.formula import And, Atom, Comparison, Formula, Iff, Not, Or, Predicate, Truth, Xor
 from abslogic.formula.kleene import kleene
@@ -52,7 +53,7 @@ class Evaluator:
 
     def is_open(self, name: str) -> bool:
         """Whether some row leaves the attribute unknown."""
-        return not self.has_cells(name) or self.table.columns[name].known is not None
+        return not self.has_cells(name) or self.table.is_open(name)
 
     @cached_property
     def _groups(self) -> tuple[dict[str, str], dict[str | None, list[Formula]]]:
@@ -88,7 +89,7 @@ class Evaluator:
 
     def where(self, formula: Formula, positive: bool = True) -> Bits:
         """The rows of which the formula is true (or false)."""
-        return self._where(formula, positive, {})
+        return self.table.lazily(Evaluator._where, self, formula, positive, {})
 
     def _where(self, formula: Formula, positive: bool, memo: Memo) -> Bits:
         if isinstance(formula, Atom):
@@ -220,7 +221,7 @@ class Evaluator:
                 if self._groups[0].get(atom.name) == group and self.is_open(atom.name)
                 for sign in (1, -1)
             }
-            room = bits.CACHE_BYTES // (4 * self.nothing.nbytes + 4096)
+            room = min(self.table.cache.budget, TABLE_BYTES) // (4 * self.nothing.nbytes + 4096)
             bounds = {
                 key: (self.nothing.copy(), self.nothing.copy()) for key in islice(literals, room)
             }
@@ -241,6 +242,9 @@ class Evaluator:
     @cached_property
     def conflicts(self) -> Bits:
         """The rows that contradict K."""
+        return self.table.lazily(Evaluator._conflicts, self)
+
+    def _conflicts(self) -> Bits:
         fitting = self.table.everything if self.background.is_satisfiable else self.nothing
         for group, constraints in self._groups[1].items():
             if group is None:

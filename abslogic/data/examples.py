@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +16,7 @@ from abslogic.data.bits import Bits
 from abslogic.data.columns import Column, blank, from_cells
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.questions import Examiner
+from abslogic.data.sources import Source, find_sources
 from abslogic.data.spelling import respell
 from abslogic.data.table import Table
 from abslogic.errors import Error
@@ -66,15 +69,16 @@ class File(NamedTuple):
 
     path: Path
     options: Mapping[str, Any]
-    stamp: tuple[int, int]
+    sources: list[Source]
 
     @classmethod
     def at(cls, path: Path, options: Mapping[str, Any]) -> File:
-        found = path.stat()
-        return cls(Path(os.path.abspath(path)), options, (found.st_size, found.st_mtime_ns))
+        return cls(Path(os.path.abspath(path)), options, find_sources(path))
 
     def is_unchanged(self) -> bool:
-        return self.path.is_file() and File.at(self.path, {}).stamp == self.stamp
+        with suppress(Error):
+            return find_sources(self.path) == self.sources
+        return False
 
 
 class Selection(NamedTuple):
@@ -109,7 +113,8 @@ class Sheet:
         self._table: Table | None = table
         self._built = table  # the last table that was joined, from which this one goes on
         self._kinds: Mapping[str, str] = {}
-        self._examiner: Examiner | None = None
+        self._examiners: dict[Table, Examiner] = {}
+        self._version: object = None  # of K, for those
 
     def with_example(self, label: str | None, formula: Formula) -> Sheet:
         cells, kinds = read_example(formula, self.loaded), self._kinds
@@ -134,7 +139,7 @@ class Sheet:
         sheet._labels.setdefault(label, len(sheet._typed))
         sheet._typed.append((label, cells))
         sheet.size, sheet._kinds = self.size + 1, kinds
-        sheet._table = sheet._examiner = None
+        sheet._table, sheet._examiners = None, {}
         if self.loaded.roles.keys() & {"time", "scene"}:
             sheet.table  # noqa: B018  a row that has no place is an error now
         return sheet
@@ -151,7 +156,7 @@ class Sheet:
     def columns_so_far(self) -> Mapping[str, Column]:
         """The loaded columns and empty ones for the typed, which costs no joining."""
         typed = {name: blank(kind, 0) for name, kind in self._kinds.items()}
-        return {**typed, **self.loaded.columns} if typed else self.loaded.columns
+        return ChainMap(self.loaded.columns, typed) if typed else self.loaded.columns  # type: ignore[arg-type]
 
     @property
     def table(self) -> Table:
@@ -160,14 +165,14 @@ class Sheet:
             self._table = self._built = append(self._built, self._typed[first:last], self._kinds)
         return self._table
 
-    def examiner(self, knowledge: Knowledge) -> Examiner:
-        """The table under K as it is now."""
-        known = self._examiner
-        if known is None or known.evaluator.background.version is not knowledge.ledger.version:
-            known = self._examiner = Examiner(
-                Evaluator(self.table, Background(knowledge, self.table))
-            )
-        return known
+    def examiner(self, knowledge: Knowledge, *, whole: bool = False) -> Examiner:
+        """The table under K as it is now. With `whole` it is in memory, even if it was in shards."""
+        if self._version is not knowledge.ledger.version:
+            self._examiners, self._version = {}, knowledge.ledger.version
+        table = self.table.whole() if whole else self.table
+        if table not in self._examiners:
+            self._examiners[table] = Examiner(Evaluator(table, Background(knowledge, table)))
+        return self._examiners[table]
 
 
 def append(table: Table, examples: Sequence[Example], kinds: Mapping[str, str]) -> Table:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from abslogic.data import bits
-from abslogic.data.columns import TextColumn
+from abslogic.data.columns import TextColumn, at_hand
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.spelling import respell
 from abslogic.data.table import Row
@@ -56,8 +57,8 @@ class Examiner:
             )
 
     def _as_value(self, word: str) -> str:
-        for name, column in self.table.columns.items():
-            if isinstance(column, TextColumn) and word in column.index:
+        for name, column in at_hand(self.table.columns).items():
+            if isinstance(column, TextColumn) and word in column:
                 return f"did you mean {Comparison(name, '=', word)}?"
         return ""
 
@@ -88,7 +89,7 @@ class Examiner:
     def _is_seen(self, equality: Comparison) -> bool:
         column = self.table.columns.get(equality.name)
         if isinstance(column, TextColumn):
-            shown = equality.value in column.index
+            shown = equality.value in column
         else:
             shown = column is not None and bits.some(self.table.where(equality))
         return shown or identity(equality.value) in self._background.values.get(equality.name, ())
@@ -137,8 +138,8 @@ class Examiner:
         for name, named in background.values.items():
             column = self.table.columns.get(name)
             if isinstance(column, TextColumn) and named:  # its values are those that it or K shows
-                others = [value for value in column.values if identity(value) not in named]
-                formulas.append(Membership(name, [*named.values(), *others[:1]]))
+                others = (value for value in column.values if identity(value) not in named)
+                formulas.append(Membership(name, [*named.values(), *islice(others, 1)]))
         return Reasoner(background.clock, premises_of(formulas, background.clock))
 
     @cached_property

@@ -9,17 +9,20 @@ import json
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from abslogic.data.sources import PARQUET, Source
 from abslogic.errors import DataError, Error, LimitError, Place, counted, listing, suggest
 from abslogic.syntax.source import unreadable
 
+BUDGET = 2**30
+_A_CELL, _A_CHARACTER, _COMPRESSED = 16, 5, 5
 MAX_TEXT_BYTES = 2**31
 _OPENERS: dict[str, Callable[[Path], Any]] = {
     ".gz": gzip.open,
@@ -27,6 +30,7 @@ _OPENERS: dict[str, Callable[[Path], Any]] = {
     ".xz": lzma.open,
     ".zst": lambda path: pa.input_stream(str(path), compression="zstd"),
 }
+_JSON = (".jsonl", ".ndjson", ".json")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
@@ -40,17 +44,11 @@ class Raw(NamedTuple):
     notes: Sequence[str] = ()
 
 
-def read_file(path: Path, separator: str | None, sheet: str | None) -> Raw:
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Tells whatever goes wrong with a file as a `DataError`."""
     try:
-        suffix = path.suffix.lower()
-        if suffix in (".parquet", ".pq"):
-            import pyarrow.parquet
-
-            with path.open("rb") as file:
-                return read_frame(pyarrow.parquet.ParquetFile(file).read())
-        if suffix in _WORKBOOKS:
-            return _read_workbook(path, sheet)
-        return _read_text(path, separator)
+        yield
     except Error:
         raise
     except (OSError, ValueError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
@@ -59,18 +57,53 @@ def read_file(path: Path, separator: str | None, sheet: str | None) -> Raw:
         raise unreadable(path, error) from None
 
 
+def read_file(path: Path, separator: str | None, sheet: str | None) -> Raw:
+    with reading(path):
+        suffix = path.suffix.lower()
+        if suffix in PARQUET:
+            import pyarrow.parquet
+
+            with path.open("rb") as file:
+                return read_frame(pyarrow.parquet.ParquetFile(file).read())
+        if suffix in _WORKBOOKS:
+            return _read_workbook(path, sheet)
+        return _read_text(path, separator)
+
+
+def is_plain_delimited(path: Path) -> bool:
+    """Whether a part of the file can be read without the rest."""
+    return path.suffix.lower() not in (*PARQUET, *_WORKBOOKS, *_OPENERS, *_JSON, ".zip", ".arff")
+
+
+def cost(source: Source) -> int:
+    """About how many bytes of memory it takes to read the file in one piece."""
+    if not source.is_parquet:
+        return source.size * _A_CHARACTER * (1 if is_plain_delimited(source.path) else _COMPRESSED)
+    import pyarrow.parquet
+
+    with reading(source.path):
+        footer = pyarrow.parquet.read_metadata(source.path)
+    return int(_A_CELL * footer.num_rows * footer.num_columns)
+
+
+def needs_batches(source: Source, memory: int | None) -> bool:
+    can_be_cut = source.is_parquet or is_plain_delimited(source.path)
+    return can_be_cut and cost(source) > (memory or BUDGET)
+
+
 def _read_text(path: Path, separator: str | None) -> Raw:
     from abslogic.data.arff import read_arff
-    from abslogic.data.delimited import decode, read_delimited
+    from abslogic.data.delimited import decode, find_layout, read_delimited
 
     inner, data = _content(path)
     text, suffix = decode(data), Path(inner).suffix.lower()
-    if suffix in (".jsonl", ".ndjson", ".json"):
+    if suffix in _JSON:
         return _read_json(str(path), text)
     if suffix == ".arff":
         return _grid(read_arff(str(path), text))
-    table, separator, notes = read_delimited(str(path), text, separator)
-    return Raw(table.column_names, table.columns, True, separator, notes)
+    layout = find_layout(str(path), text, separator)
+    arrays = read_delimited(str(path), text, layout).columns
+    return Raw(layout.header, arrays, True, layout.separator, layout.notes)
 
 
 def _content(path: Path) -> tuple[str, bytes]:
@@ -94,7 +127,7 @@ def _bounded(file: Any, path: Path) -> bytes:
             if data.write(block) and data.tell() > MAX_TEXT_BYTES:
                 raise LimitError(
                     f"{path} holds more than {MAX_TEXT_BYTES >> 30} GB of text",
-                    hint="save it as Parquet, or load it in parts with: into NAME",
+                    hint="save it as Parquet, as plain CSV or as several files",
                     about=Path,
                 )
     return data.getvalue()

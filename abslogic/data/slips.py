@@ -25,13 +25,13 @@ def near_misses(atoms: Iterable[Atom], columns: Mapping[str, Column]) -> list[st
     for atom in atoms:
         stated.setdefault(atom.name, []).extend(v for v in values_of(atom) if isinstance(v, str))
     for name, values in stated.items():
-        column = columns.get(name)
-        if values and isinstance(column, TextColumn):
+        column = columns.get(name) if values else None
+        if isinstance(column, TextColumn):
             # A value stated beside the one that it resembles is meant to differ from it.
             own = [value for value in column.values if value not in values]
             found += [
                 f"{spell_name(name)} is never {spell_value(value)}, but it can be {spell_value(meant)}"
-                for value, meant in _resembling([v for v in values if v not in column.index], own)
+                for value, meant in _resembling([v for v in values if v not in column], own)
             ]
     return found
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from abslogic.data.columns import Column, TextColumn, YesNoColumn
+from abslogic.data.columns import Column, OrderedColumn, TextColumn, YesNoColumn
 from abslogic.errors import Error, listing
 from abslogic.formula import (
     FALSE,
@@ -69,16 +69,16 @@ def agree(formula: Formula, columns: Mapping[str, Column], vocabulary: Vocabular
 
 def adopt_flags(knowledge: Knowledge, columns: Mapping[str, Column]) -> None:
     """Check K against a new table, and rewrite it as `agree` would have, had the table come first."""
-    sure = {name: column for name, column in columns.items() if not column.doubt}
-    if sure.keys().isdisjoint(knowledge.vocabulary.kinds):
+    named = [name for name in knowledge.vocabulary.kinds if name in columns]
+    sure = {name: columns[name] for name in named if not columns[name].doubt}
+    if not sure:
         return
     premises = knowledge.ledger.at()
     for premise in premises:
         respell_premise(premise, sure)
     flags = {name: column for name, column in sure.items() if column.kind == YES_NO}
-    for (
-        atom
-    ) in knowledge.vocabulary.atoms():  # one that would vanish, as `flag > 5`, stays as it is
+    # One that would vanish, as `flag > 5`, stays as it is.
+    for atom in knowledge.vocabulary.atoms():
         if atom.name in flags and isinstance(fit(atom, flags[atom.name]), Truth):
             del flags[atom.name]
     respelt = [respell_premise(premise, flags) for premise in premises]
@@ -145,7 +145,8 @@ def _clash(atom: Atom, column: Column) -> Error:
     elif isinstance(column, TextColumn):
         hint = f"compare it with = or != to {listing(map(spell_value, column.values))}"
     else:
-        hint = f"compare it, as in {name} > {spell_value(column.levels()[1][0])}"
+        assert isinstance(column, OrderedColumn)
+        hint = f"compare it, as in {name} > {spell_value(column.extent[0])}"
     kind = describe(frozenset([column.kind]))
     return Error(
         f"the column {name} is {kind}, which does not fit: {atom}", hint=hint, about=atom.name

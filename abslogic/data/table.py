@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
-from abslogic.data.columns import Cell, Column
+from abslogic.data.cache import Cache
+from abslogic.data.columns import Cell, Column, OrderedColumn, Values
 from abslogic.data.timeline import Timeline
 from abslogic.data.weights import Weights
 from abslogic.errors import Error, listing, suggest
@@ -19,6 +22,8 @@ from abslogic.formula.rewrite import negate
 from abslogic.formula.values import spell_name, value_text
 
 _ROUGH_DIGITS = 12
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -36,13 +41,26 @@ class Row:
         return {"number": self.number, "label": self.label, "cells": self.cells}
 
 
+class Seam(NamedTuple):
+    """Some `rows` as a table. The stretches that start `within` stay in their shard."""
+
+    table: Table
+    rows: Array
+    within: Bits
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Immutable, so that answers can point into it for as long as they live.
 
     `roles` maps id, weight, time, sequence and scene to their columns, which are no part of a
     row's description in induction. `examples` maps row numbers to the names of typed examples.
+
+    Code that goes through `each`, `total` and `lazily` also runs on a table in shards, once for
+    each. A table in memory is its own one shard.
     """
+
+    is_sharded: ClassVar[bool] = False
 
     name: str
     columns: Mapping[str, Column] = field(default_factory=dict)
@@ -53,10 +71,42 @@ class Table:
     cyclic: bool = False
     timeline: Timeline | None = None
     is_part: bool = False  # whether rows were dropped from it
+    start: int = 0  # of a shard: the index of its first row in the whole
+
+    def each(self, work: Callable[..., Result], *arguments: Any) -> list[Result]:
+        """What the work gives on each shard, where the arguments stand for their parts in it."""
+        return [work(*arguments)]
+
+    def total(
+        self,
+        merge: Callable[[Any, Any], Any],
+        work: Callable[..., Result],
+        *arguments: Any,
+    ) -> Result:
+        """`each`, merged in any order."""
+        return work(*arguments)
+
+    def lazily(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        """A result that stays in the shards, such as a set of rows, to be an argument later."""
+        return work(*arguments)
+
+    def seam(self, length: int) -> Seam | None:
+        """The rows of the stretches of this length that cross from one shard to another."""
+        return None
+
+    def require_room(self, rows: int, columns: Collection[str], purpose: str) -> None:
+        """Refuse to bring more cells from the shards than fit in memory."""
+
+    def prepare(self, names: Iterable[str]) -> None:
+        """Say that these columns are about to be needed, so that shards can be asked for all at once."""
+
+    def whole(self) -> Table:
+        """The table in memory."""
+        return self
 
     @cached_property
-    def cache(self) -> bits.Cache:
-        return bits.Cache()
+    def cache(self) -> Cache[Array]:
+        return Cache()
 
     @cached_property
     def everything(self) -> Bits:
@@ -67,14 +117,14 @@ class Table:
         return bits.empty(self.size)
 
     @cached_property
-    def scene_starts(self) -> Array:
-        codes = self.columns[self.roles["scene"]].levels()[0]
-        return np.flatnonzero(np.append(True, codes[1:] != codes[:-1])[: self.size])
-
-    @cached_property
     def weights(self) -> Weights | None:
         name = self.roles.get("weight")
-        return None if name is None else Weights(name, self.columns[name])
+        return None if name is None else Weights(name, self.columns[name], self.start)
+
+    @property
+    def scale(self) -> int:
+        """How many units of weight make one row."""
+        return 1 if self.weights is None else self.weights.scale
 
     @cached_property
     def present(self) -> Bits:
@@ -98,18 +148,24 @@ class Table:
         np.add.at(totals, codes, weights)
         return totals.tolist()
 
+    def weight_planes(self) -> Sequence[Bits]:
+        return () if self.weights is None else self.weights.planes
+
+    @cached_property
     def rough_planes(self) -> list[tuple[float, Bits]]:
         """Sets of rows with a weight each, that add up to the rows' own nearly enough for a search."""
-        if self.weights is None:
+        if "weight" not in self.roles:
             return [(1.0, self.everything)]
-        planes, scale = self.weights.planes, self.weights.scale
+        planes, scale = self.weight_planes(), self.scale
         dropped = max(len(planes) - _ROUGH_DIGITS, 0)
         top = [(2**digit / scale, planes[digit]) for digit in range(dropped, len(planes))]
         # With digits cut off, every row still counts for something.
         return top + [(2**dropped / scale / 2, self.present)] * (dropped > 0 or not top)
 
     def amount(self, count: int) -> int | float:
-        return count if self.weights is None else self.weights.amount(count)
+        """A count as a number of rows."""
+        scale = self.scale
+        return count // scale if count % scale == 0 else float(Fraction(count, scale))
 
     def weigh(self, rows: Bits) -> int | float:
         return self.amount(self.count(rows))
@@ -127,6 +183,31 @@ class Table:
             raise type(column.doubt)(column.doubt.message, hint=column.doubt.hint, about=name)
         return column
 
+    def is_open(self, name: str) -> bool:
+        """Whether some cell of the column is unknown."""
+        return self.columns[name].known is not None
+
+    def unknowns(self, name: str) -> int:
+        return self.columns[name].unknowns
+
+    def values(self, name: str) -> Sequence[Any]:
+        """A column's values, in order."""
+        column = self.columns[name]
+        return column.levels()[1] if isinstance(column, OrderedColumn) else column.values  # type: ignore[attr-defined]
+
+    def codes(self, name: str) -> Array:
+        """Each cell's index among the `values`, or one past them if it is unknown."""
+        return self.cache.fetch(("codes", name), lambda: self.columns[name].levels()[0])
+
+    def histogram(self, name: str, stride: int = 1) -> tuple[Sequence[Any], Array]:
+        """Values, and the rows with each. Of numbers or dates, only every so many rows are read."""
+        if stride == 1 or not isinstance(self.columns[name], OrderedColumn):
+            values = self.values(name)
+            return values, self.total(np.add, _occurrences, self, name, len(values))
+        sample = np.concatenate(self.each(_sample, self, name, stride))
+        distinct, counts = np.unique(sample, return_counts=True)
+        return Values(distinct), counts
+
     def known(self, name: str) -> Bits:
         known = self.columns[name].known
         return self.everything if known is None else known
@@ -137,25 +218,32 @@ class Table:
         if found is None:
             if isinstance(atom, Comparison) and atom.operator in ("!=", ">", ">="):
                 return self.where(negate(atom), not positive)  # type: ignore[arg-type]
-            column = self.columns[atom.name]
-            if positive and column.unknowns == self.size:  # then it fits atoms of any type
-                found = bits.empty(self.size)
-            elif positive:
-                found = column.where(atom)
+            if positive:
+                column = self.columns[atom.name]
+                # With no known cell, it fits atoms of any type.
+                found = self.nothing if column.unknowns == self.size else column.where(atom)
             else:
                 found = self.known(atom.name) ^ self.where(atom)
             self.cache.keep((atom, positive), found)
         return found
 
+    def only(self, row: int) -> Bits:
+        return self.lazily(_only, self, row)
+
+    def numbered(self, rows: Array) -> Array:
+        return rows + 1 if self.numbers is None else self.numbers[rows]
+
+    def select(self, rows: Bits, name: str) -> Table:
+        return self.take(bits.rows(rows), name)
+
     def take(self, rows: Array, name: str) -> Table:
         columns = {key: column.take(rows) for key, column in self.columns.items()}
-        numbers = rows + 1 if self.numbers is None else self.numbers[rows]
         return replace(
             self,
             name=name,
             columns=columns,
             size=len(rows),
-            numbers=numbers,
+            numbers=self.numbered(rows),
             timeline=self.timeline and self.timeline.take(rows),
             is_part=self.is_part or len(rows) < self.size,
         )
@@ -164,7 +252,7 @@ class Table:
         """The rows at these indices, with all their cells or those of some columns."""
         wanted = self.columns if columns is None else [c for c in columns if c in self.columns]
         cells = {name: self.columns[name].cells(indices) for name in wanted}
-        numbers = (indices + 1 if self.numbers is None else self.numbers[indices]).tolist()
+        numbers = self.numbered(indices).tolist()
         labels = [self.examples.get(number) for number in numbers]
         if "id" in self.roles:
             ids = self.columns[self.roles["id"]].cells(indices)
@@ -173,3 +261,18 @@ class Table:
             Row(number, label, {name: column[at] for name, column in cells.items()})
             for at, (number, label) in enumerate(zip(numbers, labels))
         ]
+
+
+def _only(table: Table, row: int) -> Bits:
+    inside = 0 <= row - table.start < table.size
+    return bits.of(np.array([row - table.start]), table.size) if inside else table.nothing
+
+
+def _occurrences(table: Table, name: str, size: int) -> Array:
+    return np.bincount(table.codes(name), minlength=size + 1)[:-1]
+
+
+def _sample(table: Table, name: str, stride: int) -> Array:
+    column, chosen = table.columns[name], slice(-table.start % stride, None, stride)
+    assert isinstance(column, OrderedColumn)
+    return column.data[chosen][column.is_known()[chosen]]

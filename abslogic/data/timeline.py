@@ -24,6 +24,10 @@ class Timeline:
     wraps: Array
     uneven: str = ""
 
+    @property
+    def nbytes(self) -> int:
+        return self.linked.nbytes + 8 * self.size * bool(len(self.wraps))
+
     @cached_property
     def _successors(self) -> Array:
         """-1 for none, which the extra last entry leads to again."""

@@ -27,7 +27,7 @@ from abslogic.formula import Formula, Predicate
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import TEXT
 from abslogic.induction.limits import Limits
-from abslogic.induction.task import Task, refuse_many_classes
+from abslogic.induction.task import Task, classes
 from abslogic.logic.knowledge import Knowledge
 
 
@@ -47,19 +47,19 @@ class Party:
         table, target = self._table, Literal.of(self.target)
         if target is None:
             raise Error(f"a target is a literal or a column, not: {self.target}")
-        classes: list[Any] = []
+        shown: list[Any] = []
         flag = None
         column = table.column(target.column) if table.size else None
         if isinstance(column, YesNoColumn):
-            classes = [word for word in column.words if word] if column.spelling else []
-            classes = [0, 1] if column.is_numeric else classes
+            shown = [word for word in column.words if word] if column.spelling else []
+            shown = [0, 1] if column.is_numeric else shown
             with suppress(Error):  # the others may have seen that it is not yes/no
                 flag = Literal.of(respell(self.target, table.columns))
         elif column and (isinstance(self.target, Predicate) or column.kind == TEXT):
             codes, values = column.levels()
             if isinstance(self.target, Predicate):
-                refuse_many_classes(target.column, column)
-            classes = [values[code] for code in np.unique(codes).tolist() if code < len(values)]
+                classes(table, target.column)
+            shown = [values[code] for code in np.unique(codes).tolist() if code < len(values)]
         formulas = sorted({str(premise.formula) for premise in self._knowledge.ledger.at()})
         digest = hashlib.sha256("\n".join(formulas).encode()).hexdigest()
         columns = {
@@ -67,7 +67,7 @@ class Party:
             for name in table.columns
             if name not in self.withheld
         }
-        return Introduction(digest, str(self.target), columns, classes, flag)
+        return Introduction(digest, str(self.target), columns, shown, flag)
 
     def begin(self, terms: Terms) -> None:
         if self._conformed is None or self._conformed[0] != terms.kinds:

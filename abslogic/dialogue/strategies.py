@@ -63,7 +63,7 @@ class Strategy:
 
         Its bounds are cut points, unless it is `tight` around the rows' own values.
         """
-        counts, whole = self._covering.counts(rows)
+        counts, whole = self._pool.counts(rows)
         shared = [self._pool.literals[index] for index in np.flatnonzero(counts == whole)]
         if tight:
             shared += self._pool.extremes(rows)
@@ -74,14 +74,14 @@ class Strategy:
         """Ever smaller groups of the rows, each sharing one more literal than the last."""
         while True:
             yield rows
-            counts, whole = self._covering.counts(rows)
+            counts, whole = self._pool.counts(rows)
             counts[counts == whole] = 0
             if not counts.any():
                 yield bits.of(bits.rows(rows, 1), self.task.table.size)
                 return
             # A random choice spreads the attacks out, and so halves how many are needed.
             choices = np.flatnonzero(counts >= min(max(self.support, 2), counts.max()))
-            rows = rows & self._pool.matrix[:, self._chance.choice(choices)]
+            rows = rows & self._pool.column(self._chance.choice(choices))
 
     def union(self, rules: Sequence[Rule]) -> Bits:
         return reduce(or_, map(self.covered, rules), self.task.table.nothing)

@@ -30,6 +30,8 @@ class Engine(
     """A knowledge base with its tables. Each statement is a method that takes text or formulas.
 
     `time_limit` is in seconds, for each statement. Past it a method raises `OutOfTime`.
+    `memory` is the budget in gigabytes for tables that are read in batches. With a Dask `client`,
+    or a scheduler's address, files are loaded onto the workers of that cluster.
 
     >>> engine = Engine()
     >>> engine.know("rain -> wet")

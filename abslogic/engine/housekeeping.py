@@ -73,7 +73,7 @@ class Housekeeping(State):
             "theories": self._theories,
             "arguments": self._argument_keys,
             "labels": self._knowledge.labels,
-            "attributes": {**columns, **self._knowledge.vocabulary.kinds},
+            "attributes": dict.fromkeys([*columns, *self._knowledge.vocabulary.kinds]),
         }
         return list(look_up("kind of name", kind, known))
 

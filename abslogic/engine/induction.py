@@ -77,7 +77,8 @@ class InductionStatements(State):
 
         if graded and smallest:
             raise Error("a theory is graded or smallest, not both", about="smallest")
-        examiner, formula, respected = self._examiner(), self._target(target), None
+        examiner = self._examiner(whole=smallest or accepted)
+        formula, respected = self._target(target), None
         if accepted:
             arguments, framework = self._with_derivable()
             respected = Status(arguments, framework, framework.marks(), ())
@@ -108,6 +109,6 @@ class InductionStatements(State):
         from abslogic.induction.listing import most_general
         from abslogic.induction.task import read_heads
 
-        examiner = self._examiner()
+        examiner = self._examiner(whole=True)
         heads = read_heads(examiner, self._target(target))
         return most_general(examiner.evaluator, heads, whole_number("limit", limit))

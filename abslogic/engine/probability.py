@@ -61,7 +61,9 @@ class ProbabilityStatements(State):
         """The mu that best predicts a column from the given ones, by leave-one-out likelihood."""
         from abslogic.probability.calibration import calibrate
 
-        return calibrate(self._examiner(), column, [given] if isinstance(given, str) else given)
+        return calibrate(
+            self._examiner(whole=True), column, [given] if isinstance(given, str) else given
+        )
 
     def _column(self, column: Text) -> tuple[str, int | None]:
         named, time = self._target(column), None

@@ -58,22 +58,23 @@ class Saving(State):
                 safe = re.sub(r"\W+", "_", table.name)[:40]
                 beside = target.with_name(f"{target.stem}.{len(done) + 1}-{safe}.parquet")
                 with replacing(beside) as draft:
-                    options = store(table, draft)
+                    options = store(table.whole(), draft)
                 origin = File.at(beside, options)
             first = statements.load(table.name, origin, target.parent)
         return [first, *statements.examples(sheet)]
 
     def _repeats(self, sheet: Sheet) -> bool:
         """Whether the selection would still pick the same rows."""
+        from abslogic.data import bits
         from abslogic.data.examples import Selection
 
         origin = sheet.origin
-        assert isinstance(origin, Selection)
+        assert isinstance(origin, Selection) and origin.rows is not None
         source = self._sheets[origin.source]
         try:
             same = source.table is origin.table()
-            return same and bool(
-                (origin.pick(source.examiner(self._knowledge)) == origin.rows).all()
+            return same and not bits.some(
+                origin.pick(source.examiner(self._knowledge)) ^ origin.rows
             )
         except Error:
             return False

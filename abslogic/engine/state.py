@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
-from numbers import Integral
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from abslogic.answer import Answer, Report
@@ -46,8 +46,13 @@ class Mark(NamedTuple):
 
 
 class State:
-    def __init__(self, *, time_limit: float | None = None) -> None:
+    def __init__(
+        self, *, time_limit: float | None = None, memory: float | None = None, client: Any = None
+    ) -> None:
+        if memory is not None and not (isinstance(memory, Real) and 1e-6 <= memory <= 1e6):
+            raise Error(f"memory is a positive number of gigabytes, not {memory!r}")
         self._clock = Clock(time_limit)
+        self._memory, self._client = None if memory is None else int(memory * 2**30), client
         self._knowledge = Knowledge(self._clock)
         self._general: tuple[object, Generalities] | None = None
         self._arguments: Ledger[Argument] = Ledger()
@@ -130,7 +135,7 @@ class State:
         from abslogic.data.spelling import respell
         from abslogic.induction.lifting import with_derivable
 
-        evaluator = self._examiner().evaluator
+        evaluator = self._examiner(whole=True).evaluator
         arguments = [
             a._replace(rule=Rule.of(respell(a.rule.formula, evaluator.table.columns)))
             for a in self._arguments.at()
@@ -161,9 +166,9 @@ class State:
             return Predicate(target)
         return as_formula(target)
 
-    def _examiner(self, name: str | None = None) -> Examiner:
-        """A table, ready for a query."""
-        examiner = self._sheet(name).examiner(self._knowledge)
+    def _examiner(self, *, whole: bool = False) -> Examiner:
+        """The current table, ready for a query. One that cannot work on shards asks for it `whole`."""
+        examiner = self._sheet().examiner(self._knowledge, whole=whole)
         examiner.refuse_conflicts()
         return examiner
 

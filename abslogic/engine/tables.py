@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import os
 import weakref
+from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from abslogic.answer import Report
 from abslogic.engine.files import as_path
 from abslogic.engine.state import State, Text, as_formula, as_name, change
-from abslogic.errors import Error, counted
+from abslogic.errors import Error, counted, needing
 from abslogic.formula import IT, And
 from abslogic.formula.nodes import QUANTIFIED
 from abslogic.formula.rewrite import constants, rename_terms
 from abslogic.formula.values import spell_name
 
 if TYPE_CHECKING:
-    from abslogic.data.examples import Sheet
+    from abslogic.data.examples import File, Sheet
+    from abslogic.data.loading import Loaded, Options
+    from abslogic.shards.host import Host
 
 
 class TableStatements(State):
@@ -28,7 +32,7 @@ class TableStatements(State):
     def load(
         self, source: Any, name: str | None = None, *, into: str | None = None, **options: Any
     ) -> Report:
-        """Read a table from a path, or a pandas, Polars or Arrow frame, and make it current.
+        """Read a file, a folder, a pattern or a pandas, Polars or Arrow frame, and make it current.
 
         The options are those of the statement: `id="key"`, `ignore=["notes"]` and so on.
         With `into`, the rows are added to that table.
@@ -36,29 +40,56 @@ class TableStatements(State):
         from abslogic.data.arranging import concatenate
         from abslogic.data.examples import File, Sheet
         from abslogic.data.loading import Options, build
-        from abslogic.data.readers import read_file, read_frame
+        from abslogic.data.readers import read_frame
         from abslogic.data.slips import near_misses
+        from abslogic.data.sources import default_name
         from abslogic.data.spelling import adopt_flags
         from abslogic.views.tables import table_report
 
-        settings = Options.of(options)
+        settings, name = Options.of(options), None if name is None else as_name(name)
         origin: File | str = "memory"
         if isinstance(source, str | os.PathLike):
             path = as_path(source)
-            raw, default = (
-                read_file(path, settings.separator, settings.sheet),
-                path.name.split(".")[0],
+            file = File.at(path, options)
+            table, notes, warnings = self._read(
+                path, file, default_name(path) if name is None else name, settings
             )
-            origin = File.at(path, options) if into is None else origin
+            origin = file if into is None else origin
         else:
-            raw, default = read_frame(source), "data"
-        table, notes = build(default if name is None else as_name(name), raw, settings)
+            table, notes, warnings = build(
+                "data" if name is None else name, read_frame(source), settings
+            )
         if into is not None:
             table = concatenate([self._sheet(into).table, table])
         adopt_flags(self._knowledge, table.columns)
         self._put(Sheet(table, origin))
         slips = near_misses(self._knowledge.vocabulary.atoms(), table.columns)
-        return table_report(table, notes, slips)
+        return table_report(table, notes, [*warnings, *slips])
+
+    def _read(self, path: Path, file: File, name: str, options: Options) -> Loaded:
+        from abslogic.data.loading import build
+        from abslogic.data.readers import needs_batches, read_file
+        from abslogic.data.sources import names_several
+
+        if (
+            self._client is not None
+            or names_several(path)
+            or needs_batches(file.sources[0], self._memory)
+        ):
+            from abslogic.shards.loading import load
+
+            return load(name, file.sources, options, self._host)
+        return build(name, read_file(path, options.separator, options.sheet), options)
+
+    @cached_property
+    def _host(self) -> Host:
+        from abslogic.shards.host import Host
+
+        if self._client is None:
+            return Host(self._clock, self._memory)
+        with needing("cluster"):
+            from abslogic.shards.cluster import Cluster
+        return Cluster(self._clock, self._memory, self._client)
 
     @change
     def example(self, formula: Text, *, name: str | None = None) -> None:
@@ -111,7 +142,7 @@ class TableStatements(State):
         whole, condition = examiner.table, None if where is None else as_formula(where)
         selection = Selection(whole.name, condition, without_conflicts, weakref.ref(whole))
         kept = selection.pick(examiner)
-        self._put(Sheet(whole.take(bits.rows(kept), name), selection._replace(rows=kept)))
+        self._put(Sheet(whole.select(kept, name), selection._replace(rows=kept)))
         return Report(f"{spell_name(name)}: {bits.count(kept):,} of {counted(whole.size, 'row')}")
 
     @change

@@ -30,7 +30,8 @@ if TYPE_CHECKING:
     from abslogic.dialogue.messages import Peer
     from abslogic.dialogue.party import Party
     from abslogic.dialogue.protocol import Dialogue
-    from abslogic.induction.prediction import Evaluation, Prediction
+    from abslogic.induction.evaluation import Evaluation
+    from abslogic.induction.prediction import Prediction
 
 
 class TheoryStatements(State):
@@ -85,12 +86,13 @@ class TheoryStatements(State):
         """
         from abslogic.data.conforming import conform_to
         from abslogic.data.examples import Sheet
-        from abslogic.induction.prediction import evaluate
+        from abslogic.induction.evaluation import evaluate
         from abslogic.induction.validation import cross_validate
 
         chosen, sheet = self._theory(theory), self._sheet(on)
         table = conform_to(sheet.table, And(*[rule.formula for rule in chosen]))
-        examiner = (sheet if table is sheet.table else Sheet(table)).examiner(self._knowledge)
+        sheet = sheet if table is sheet.table else Sheet(table)
+        examiner = sheet.examiner(self._knowledge, whole=folds is not None)
         examiner.refuse_conflicts()
         if folds is not None:
             parts = whole_number("folds", folds)
@@ -101,7 +103,7 @@ class TheoryStatements(State):
         """A table with this engine's K, as a party that can join another engine's dialogue."""
         from abslogic.dialogue.party import Party
 
-        rows = self._sheet(table).table
+        rows = self._sheet(table).table.whole()
         return Party(name or rows.name, rows, self._knowledge, self._target(target, table))
 
     @query

@@ -98,7 +98,7 @@ class RuleClassifier(CellClassifier):
             kind: [k for k, n in zip(keys, names) if kinds.get(n) == kind]
             for kind in (TEXT, NUMBER, "date")
         }
-        table, _ = build("X", Raw(keys, cells), Options.of(declared))
+        table = build("X", Raw(keys, cells), Options.of(declared)).table
         columns = {name: replace(table.columns[key], doubt=None) for key, name in zip(keys, names)}
         for name, column in columns.items():
             if kinds.get(name, column.kind) not in readings(column):

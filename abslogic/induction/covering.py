@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from operator import and_, or_
 
 import numpy as np
 
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
-from abslogic.induction.definitions import clashes
 from abslogic.induction.literals import Literals
 from abslogic.induction.obstacles import Obstacles
+from abslogic.induction.subsumption import Clashes, clashes
 
 Body = list[int]
-_BLOCK_CELLS = 2**16  # words times literals that stay in the processor's cache
 _REMEMBERED_BYTES = 64 * 2**20
 
 
@@ -23,7 +24,7 @@ class Covering:
     def __init__(self, pool: Literals, negatives: Bits, obstacles: Obstacles | None = None) -> None:
         self.pool = pool
         self.negatives = negatives
-        self.hopeless: list[tuple[int, int]] = []  # positives, each with a negative that entails it
+        self.hopeless = Clashes.of(pool.evaluator.table)  # positives that a negative entails
         self._obstacles = obstacles
         self._heeded: Array | None = None
         self._table = pool.evaluator.table
@@ -52,19 +53,17 @@ class Covering:
                 body = self.shortened(body)
                 left = left & ~self.pool.rows(body)
                 yield body
+            elif self.pool.separate(row := int(bits.rows(covered, 1)[0]), negatives):
+                continue
             elif bits.some(negatives) and bits.some(left & ~self._examined):
-                # Only at a dead end is it worth asking which positives are lost.
-                pairs = clashes(
-                    self.pool.evaluator, left & ~self._examined, self.negatives, self.pool.ignored
-                )
-                self.hopeless += pairs
-                self._examined = self._examined | left
-                self._lost = self._lost | bits.of(
-                    np.array([p for p, _ in pairs], int), self._table.size
-                )
+                # Only at a true dead end is it worth asking which positives are lost.
+                evaluator, ignored = self.pool.evaluator, self.pool.ignored
+                found = clashes(evaluator, left & ~self._examined, self.negatives, ignored)
+                self.hopeless = Clashes.of(self._table, [self.hopeless, found])
+                self._examined, self._lost = self._examined | left, self._lost | found.rows
                 left = left & ~self._lost
-            elif not self.pool.separate(row := int(bits.rows(covered, 1)[0]), negatives):
-                given_up = bits.of(np.array([row]), self._table.size)  # an obstacle entails it
+            else:
+                given_up = self._table.only(row)  # an obstacle entails it
                 self._lost = self._lost | given_up if self._heeded is None else self._lost
                 left = left & ~given_up
 
@@ -77,7 +76,7 @@ class Covering:
             if best is None:
                 return None, positives, negatives
             body.append(best)
-            column = self.pool.matrix[:, best]
+            column = self.pool.column(best)
             positives, negatives = positives & column, negatives & column
             others = None if others is None else others & column
             obstacles = obstacles[obstacles[:, best]]
@@ -86,13 +85,13 @@ class Covering:
     def _best(
         self, body: Body, positives: Bits, others: Bits | None, negatives: Bits, obstacles: Array
     ) -> int | None:
-        kept, whole = self.counts(positives)
+        kept, whole = self.pool.counts(positives)
         key = frozenset(body)
         admitted = self._negatives_under.get(key)
         if admitted is None or len(admitted) != len(kept) + 1:
             if len(self._negatives_under) * kept.nbytes > _REMEMBERED_BYTES:
                 self._negatives_under.clear()
-            admitted = self._negatives_under[key] = np.append(*self.counts(negatives))
+            admitted = self._negatives_under[key] = np.append(*self.pool.counts(negatives))
         admitted, against = admitted[:-1], admitted[-1] + len(obstacles)
         if len(obstacles):
             admitted = admitted + obstacles.sum(axis=0)
@@ -100,28 +99,18 @@ class Covering:
         if not len(useful):
             return None
         if others is not None:
-            more, all_others = self.counts(others)
+            more, all_others = self.pool.counts(others)
             share = whole / max(all_others, whole)  # together they weigh as much as the positives
             kept, whole = kept + share * more, whole + share * all_others
         kept, admitted = kept[useful], admitted[useful]
         gain = kept * np.log(kept / (kept + admitted) * ((whole + against) / whole))
         return int(useful[gain.argmax()])
 
-    def counts(self, rows: Bits) -> tuple[Array, float]:
-        """How many of the rows each literal is true of, and how many they are."""
-        total, whole = np.zeros(len(self.pool.literals)), 0.0
-        for scale, weighted in self._table.rough_planes():
-            plane = rows & weighted
-            total += scale * _popcounts(self.pool.matrix, plane)
-            whole += scale * bits.count(plane)
-        return total, whole
-
     def shortened(self, body: Body) -> Body:
         """The body without the literals that exclude no negative or obstacle by themselves."""
-        columns = self.pool.matrix[:, body].T
-        later = np.bitwise_and.accumulate([self.negatives & ~self.pool.rows(body), *columns[::-1]])[
-            ::-1
-        ]
+        columns = [self.pool.column(index) for index in body]
+        excluded = self.negatives & ~bits.meet(columns, self._table.everything)
+        later = list(accumulate(columns[::-1], and_, initial=excluded))[::-1]
         kept: Body = []
         earlier = self._table.everything
         obstacles = self._in_the_way()
@@ -133,25 +122,13 @@ class Covering:
         return kept
 
 
-def _popcounts(matrix: Array, rows: Bits) -> Array:
-    total = np.zeros(matrix.shape[1], np.int64)
-    (words,) = np.nonzero(rows)
-    step = min(max(_BLOCK_CELLS // max(matrix.shape[1], 1), 1), 1023)
-    for start in range(0, len(words), step):
-        chosen = words[start : start + step]
-        block = matrix[chosen]
-        block &= rows[chosen, None]
-        total += np.add.reduce(np.bitwise_count(block), axis=0, dtype=np.uint16)
-    return total
-
-
 def irredundant(covers: Sequence[Bits]) -> list[int]:
     """Indices of some of the sets, largest first, with the same union and none to spare."""
     if not covers:
         return []
     order = sorted(range(len(covers)), key=lambda index: -bits.count(covers[index]))
-    later = np.zeros_like(covers[0])
-    earlier = np.bitwise_or.accumulate([later, *[covers[index] for index in order]])
+    later = covers[0] ^ covers[0]
+    earlier = list(accumulate((covers[index] for index in order), or_, initial=later))
     kept = []
     for position, index in reversed(list(enumerate(order))):
         if bits.some(covers[index] & ~(earlier[position] | later)):

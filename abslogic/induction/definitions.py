@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -15,7 +15,7 @@ from abslogic.data.table import Row
 from abslogic.formula import Formula
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Literal, Rule
-from abslogic.induction.subsumption import entailed_by
+from abslogic.induction.subsumption import Clashes, clashes
 from abslogic.induction.task import Task, read_head
 
 
@@ -59,12 +59,12 @@ class Consistency(Decision):
 
     holds: bool
     evaluator: Evaluator
-    pairs: list[tuple[int, int]]
+    found: Clashes
 
     @property
     def clashes(self) -> int:
         """How many rows have a description that a row on the other side entails."""
-        return len(self.pairs)
+        return bits.count(self.found.rows)
 
 
 def read_rule(examiner: Examiner, formula: Formula) -> Rule:
@@ -92,14 +92,5 @@ def consistent(evaluator: Evaluator, heads: Sequence[Literal]) -> Consistency:
     sides = [(task.positives, task.negatives) for task in tasks]
     if len(tasks) == 1:  # with a head for each value, every row is a positive once
         sides.append(sides[0][::-1])
-    pairs = [pair for side in sides for pair in clashes(tasks[0].evaluator, *side)]
-    return Consistency(not pairs, tasks[0].evaluator, sorted(pairs))
-
-
-def clashes(
-    evaluator: Evaluator, rows: Bits, others: Bits, ignore: Collection[str] = ()
-) -> list[tuple[int, int]]:
-    """Each of the rows whose description one of the others entails, with that other."""
-    general = bits.rows(rows)
-    found = entailed_by(evaluator, general, bits.rows(others), ignore)
-    return list(zip(general[found >= 0].tolist(), found[found >= 0].tolist()))
+    found = Clashes.of(evaluator.table, [clashes(tasks[0].evaluator, *side) for side in sides])
+    return Consistency(not found.pairs, evaluator, found)

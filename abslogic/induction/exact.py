@@ -22,20 +22,21 @@ from abslogic.induction.covering import Body, Covering, irredundant
 from abslogic.induction.limits import Limits
 from abslogic.induction.literals import Literals
 from abslogic.induction.obstacles import Obstacles
+from abslogic.induction.subsumption import Clashes
 from abslogic.induction.task import Task
 from abslogic.induction.theory import Theory
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Induction(Answer):
-    """`left` are the uncovered positives, and `pairs` those with a negative that entails them."""
+    """`left` are the uncovered positives, and `hopeless` those that a negative entails."""
 
     query = "induce"
     fields: ClassVar[tuple[str, ...]] = ("rules", "uncovered", "default")
 
     theory: Theory
     evaluator: Evaluator
-    pairs: list[tuple[int, int]]
+    hopeless: Clashes
     left: Bits
 
     @property
@@ -61,7 +62,7 @@ def induce(
     """With arguments to respect, only accepted rules are used (Definition 8)."""
     pool = Literals(evaluator.without(heads[0].column), limits=limits)
     rules: list[Rule] = []
-    pairs: list[tuple[int, int]] = []
+    hopeless = []
     left = evaluator.table.nothing
     for head in heads:
         task = Task.of(evaluator, head)
@@ -71,10 +72,13 @@ def induce(
         else:
             covering, bodies = _accepted_bodies(task, pool, respected)
         rules += as_rules(task, pool, bodies)
-        pairs += covering.hopeless
+        hopeless.append(covering.hopeless)
         left = left | reduce(and_, (~pool.rows(body) for body in bodies), task.positives)
     return Induction(
-        Theory(stated_target(target, heads), tuple(rules)), evaluator, sorted(pairs), left
+        Theory(stated_target(target, heads), tuple(rules)),
+        evaluator,
+        Clashes.of(evaluator.table, hopeless),
+        left,
     )
 
 

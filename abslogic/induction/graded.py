@@ -21,6 +21,7 @@ from abslogic.induction.annealing import Annealer, Draft
 from abslogic.induction.exact import Induction, stated_target, tidy
 from abslogic.induction.limits import Limits
 from abslogic.induction.literals import Literals
+from abslogic.induction.subsumption import Clashes
 from abslogic.induction.task import Task
 from abslogic.induction.theory import Theory
 
@@ -67,7 +68,7 @@ def induce_graded(
     left = reduce(
         or_, (t.positives for label, t in enumerate(tasks) if label != default), table.nothing
     )
-    return Induction(theory, evaluator, [], left & ~claimed)
+    return Induction(theory, evaluator, Clashes.of(table), left & ~claimed)
 
 
 def counted(rule: Rule, task: Task) -> Rule:
@@ -82,11 +83,17 @@ def counted(rule: Rule, task: Task) -> Rule:
 def _sampled(tasks: Sequence[Task]) -> Evaluator:
     evaluator = tasks[0].evaluator
     table = evaluator.table
-    if table.size <= SAMPLE:
+    if table.size <= SAMPLE and not table.is_sharded:
         return evaluator
     chance = np.random.default_rng(0)
-    rare = [chance.permutation(bits.rows(task.positives))[:_SAMPLED_PER_CLASS] for task in tasks]
-    rows = np.unique(np.concatenate([chance.choice(table.size, SAMPLE, replace=False), *rare]))
+
+    def drawn(size: int, most: int) -> Array:
+        return chance.choice(size, min(size, most), replace=False)
+
+    rare = [
+        bits.nth(t.positives, drawn(bits.count(t.positives), _SAMPLED_PER_CLASS)) for t in tasks
+    ]
+    rows = np.unique(np.concatenate([drawn(table.size, SAMPLE), *rare]))
     return Evaluator(table.take(rows, table.name), evaluator.background, evaluator.hidden)
 
 
@@ -118,7 +125,7 @@ def _search(
         )
         for head in heads
     ]
-    planes = table.rough_planes()
+    planes = table.rough_planes
     matrix = np.ascontiguousarray(pool.matrix.T)
     annealer = Annealer(
         matrix, classes, fixed, planes, limits.literals or _LONGEST, evaluator.background.clock

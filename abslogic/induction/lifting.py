@@ -18,8 +18,9 @@ from abslogic.argumentation.status import Argument
 from abslogic.data import bits
 from abslogic.data.evaluator import Evaluator
 from abslogic.formula.rules import Literal, Rule
-from abslogic.induction.definitions import clashes, covers, derivable
+from abslogic.induction.definitions import covers, derivable
 from abslogic.induction.literals import Literals
+from abslogic.induction.subsumption import clashes
 from abslogic.induction.task import Task
 
 
@@ -65,8 +66,8 @@ def _counterexamples(evaluator: Evaluator, rule: Rule) -> Iterator[int]:
         covered = covers(evaluator, rule).covered & task.negatives
         first = bits.rows(covered, 2).tolist()
         yield from first  # which nearly always settle it
-        hopeless = {row for row, _ in clashes(task.evaluator, covered, task.positives)}
-        yield from (row for row in bits.rows(covered).tolist()[2:] if row not in hopeless)
+        hopeless = clashes(task.evaluator, covered, task.positives).rows
+        yield from (row for row in bits.rows(covered & ~hopeless).tolist() if row not in first)
 
 
 def _weaker(rule: Rule, true: list[Literal]) -> Iterator[list[Literal]]:

@@ -91,11 +91,11 @@ class _Lister:
         if not more:
             self.goes_deeper = True
             return
-        matrix, row = self._pool.matrix, int(bits.rows(negatives, 1)[0])
-        kept, _ = self._covering.counts(positives)
+        row = int(bits.rows(negatives, 1)[0])
+        kept, _ = self._pool.counts(positives)
         choices = usable & (kept > 0) & ~self._pool.truths(row)
         if more == 1 and choices.any():
-            pure = self._covering.counts(negatives)[0] == 0
+            pure = self._pool.counts(negatives)[0] == 0
             self.goes_deeper |= bool((choices & ~pure).any())
             choices &= pure
         usable = usable.copy()
@@ -103,7 +103,7 @@ class _Lister:
             usable[index] = False  # later branches do without it, so no body comes twice
             longer = [*body, index]
             if len(self._covering.shortened(longer)) == len(longer):
-                column = matrix[:, index]
+                column = self._pool.column(index)
                 yield from self._bodies(
                     longer, positives & column, negatives & column, usable, more - 1
                 )
@@ -117,7 +117,7 @@ class _Lister:
                 own = self._consequences.add(literals[index].formula)
                 self._weaker[index] = self._consequences.matrix[own].copy()
             rest = [other for other in body if other != index]
-            admitted, _ = self._covering.counts(self._pool.rows(rest) & self._task.negatives)
+            admitted, _ = self._pool.counts(self._pool.rows(rest) & self._task.negatives)
             for other in np.flatnonzero(self._weaker[index] & (admitted == 0)).tolist():
                 wider = And(*[literals[at].formula for at in (*rest, other)])
                 if other != index and self._knowledge.allows(wider >> condition, False):

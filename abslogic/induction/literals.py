@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import timedelta
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
-from abslogic.data.columns import OrderedColumn, YesNoColumn
+from abslogic.data.columns import OrderedColumn, Values, YesNoColumn
 from abslogic.data.evaluator import Evaluator
+from abslogic.data.table import Table
 from abslogic.formula import Membership, Value
 from abslogic.formula.rules import Literal
+from abslogic.formula.values import identity
 from abslogic.induction.cuts import cut_between
 from abslogic.induction.limits import Limits
+from abslogic.induction.matrix import Matrix, ShardedMatrix, popcounts
 from abslogic.induction.task import described_by
 
 # A column starts with as many values or cuts as this budget of bits allows, within the bounds.
 _BITS_PER_COLUMN = 2**20
 _FEWEST_CUTS, _MOST_CUTS = 24, 256
+_SAMPLED_ROWS = 2**18  # about so many show where to cut
 _MOST_EQUATED = 8  # a numeric column with so few values is also tested with = and !=
 
 
@@ -56,13 +62,16 @@ class Literals:
             complete,
         )
         self.ignored = limits.ignore
+        exact = most is not None
         most = most or min(
             max(_BITS_PER_COLUMN // max(self._table.size, 1), _FEWEST_CUTS), _MOST_CUTS
         )
         self._most = self._table.size if complete else most
         self.literals: list[Literal] = []
         self._index: dict[Literal, int] = {}
-        self._store = np.zeros((len(self._table.everything), 0), np.uint64)
+        self._store = (ShardedMatrix if self._table.is_sharded else Matrix)(evaluator)
+        sampled = own_values and not (complete or cuts or exact)
+        self._stride = self._table.size // _SAMPLED_ROWS + 1 if sampled else 1
         offered = [literal for name in self._columns for literal in self._offered(name)]
         offered.sort(key=lambda literal: literal.operator == "!=")
         # What K derives from a column that is left out is left out too.
@@ -75,38 +84,31 @@ class Literals:
 
     @property
     def matrix(self) -> Array:
-        return self._store[:, : len(self.literals)]
+        assert isinstance(self._store, Matrix)
+        return self._store.matrix
 
     def add(self, literals: Iterable[Literal]) -> list[int]:
         """The indices of the literals, which join the pool if they are new."""
         wanted = list(literals)
         new = [literal for literal in dict.fromkeys(wanted) if literal not in self._index]
-        start, end = len(self.literals), len(self.literals) + len(new)
-        if end > self._store.shape[1]:
-            store = np.zeros((len(self._store), end + start // 4), np.uint64)
-            store[:, :start] = self.matrix
-            self._store = store
-        for first in range(0, len(new), 64):  # in strips, since the store is laid out by word
-            strip = [self._where(literal) for literal in new[first : first + 64]]
-            self._store[:, start + first : start + first + len(strip)] = np.array(strip).T
-            self.evaluator.background.clock.check()
-        self._index.update(zip(new, range(start, end)))
+        self._store.extend(new)
+        self._index.update(zip(new, count(len(self.literals))))
         self.literals += new
         return [self._index[literal] for literal in wanted]
 
-    def _where(self, literal: Literal) -> Bits:
-        """Thousands of cuts are asked once each, so those that K has no say in skip the cache."""
-        column = self._table.columns.get(literal.column)
-        if (
-            isinstance(column, OrderedColumn)
-            and literal.column not in self.evaluator.background.names
-        ):
-            return column.compare(literal.operator, literal.value)
-        return self.evaluator.where(literal.formula)
+    def column(self, index: int) -> Bits:
+        return self._store.column(index)
 
     def rows(self, body: Iterable[int]) -> Bits:
         """The rows of which all these literals are true."""
-        return np.bitwise_and.reduce(self._store[:, list(body)], axis=1) & self._table.everything  # type: ignore[no-any-return]
+        return bits.meet(map(self.column, body), self._table.everything)
+
+    def counts(self, rows: Bits) -> tuple[Array, float]:
+        """How many of the rows each literal is true of, and how many they are."""
+        scales, planes = zip(*self._table.rough_planes)
+        counts = self._table.total(np.add, popcounts, self._store.blocks, rows, planes)
+        total: Any = sum(scale * own for scale, own in zip(scales, counts))
+        return total[:-1], float(total[-1])
 
     def _cut(self, low: Any, high: Any) -> Value:
         return cut_between(low, high, strictly=not self._own_values)
@@ -126,8 +128,7 @@ class Literals:
         if isinstance(column, YesNoColumn):
             yield from (Literal(name, "=", True), Literal(name, "=", False))
             return
-        codes, values = column.levels()
-        counts = np.bincount(codes, minlength=len(values) + 1)[:-1]
+        values, counts = self._table.histogram(name, self._stride)
         equated: list[int] = []
         if not isinstance(column, OrderedColumn):
             equated = sorted(np.argsort(-counts, kind="stable")[: self._most].tolist())
@@ -138,7 +139,7 @@ class Literals:
                 equated = list(range(len(values)))
             ranks = np.arange(len(values) - 1)
             if self._cuts and len(ranks) > _MOST_EQUATED:
-                ranks = self._cuts(codes, len(values))
+                ranks = self._cuts(self._table.codes(name), len(values))
             elif len(ranks) > self._most:
                 # Half by rows and half by values, so that a long thin tail is cut too.
                 shares = np.linspace(0, 1, self._most // 2 + 2)[1:-1]
@@ -161,7 +162,7 @@ class Literals:
 
     def true_of(self, row: int) -> list[Literal]:
         """A row's own cells, and the literals of the pool that are true of it."""
-        cells = self.extremes(bits.of(np.array([row]), self._table.size))
+        cells = self.extremes(self._table.only(row))
         indices = np.flatnonzero(self.truths(row))
         return cells + [self.literals[index] for index in indices]
 
@@ -188,42 +189,65 @@ class Literals:
 
         Returns whether there was any to add.
         """
-        at, rivals = np.array([row]), bits.rows(others)
+        table, contested = self._table, bits.some(others)
+        (own,) = table.rows(np.array([row]), self._columns)
+        cells: dict[str, Any] = {name: cell for name, cell in own.cells.items() if cell is not None}
+        ordered = {n: c for n, c in cells.items() if isinstance(table.columns[n], OrderedColumn)}
+        rivals = table.each(_neighbours, table, ordered, others) if contested and ordered else []
         found: list[Literal] = []
-        for name in self._columns:
-            column = self._table.columns[name]
-            (cell,) = column.cells(at)
-            if isinstance(column, OrderedColumn) and cell is not None and not len(rivals):
-                found += [Literal(name, sign, cell) for sign in (">=", "<=") if self._own_values]
-            elif isinstance(column, OrderedColumn) and cell is not None:
-                found += self._bounds(name, column, row, rivals)
-            elif cell is not None:
+        for name, cell in cells.items():
+            if name not in ordered:
                 found.append(Literal(name, "=", cell))
+            elif contested:
+                found += self._bounds(name, cell, [part[name] for part in rivals])
+            elif self._own_values:
+                found += Literal(name, ">=", cell), Literal(name, "<=", cell)
         useful = [
             literal
             for literal in found
             if literal not in self._index
-            and (not len(rivals) or bits.some(others & ~self.evaluator.where(literal.formula)))
+            and (not contested or bits.some(others & ~self.evaluator.where(literal.formula)))
         ]
         return bool(self.add(useful))
 
-    def _bounds(self, name: str, column: OrderedColumn, row: int, rivals: Array) -> list[Literal]:
-        codes, values = column.levels()
-        rank, ranks = int(codes[row]), codes[rivals].astype(np.intp)
-        value, found = values[rank], []
-        lower, higher = ranks[ranks < rank], ranks[(ranks > rank) & (ranks < len(values))]
+    def _bounds(self, name: str, value: Any, rivals: list[_Neighbours]) -> list[Literal]:
+        lower = max((v for own in rivals for v in own.lower), key=identity, default=None)
+        higher = min((v for own in rivals for v in own.higher), key=identity, default=None)
         if not self._own_values:  # between neighbours, a cut is no row's value
-            lower, higher = np.maximum(lower, rank - 1), np.minimum(higher, rank + 1)
-        if len(lower):
-            found.append(Literal(name, ">", self._cut(values[int(lower.max())], value)))
-        if len(higher):
-            found.append(Literal(name, "<=", self._cut(value, values[int(higher.min())])))
-        if not found and (ranks == len(values)).any():  # only unknown cells are left to exclude
-            if self._own_values:
-                found = [Literal(name, ">=", value), Literal(name, "<=", value)]
-            else:
-                found = [Literal(name, ">", _below(values[0]))]
-        return found
+            values = self._table.values(name)
+            rank = bisect_left(values, identity(value), key=identity)
+            lower = None if lower is None else values[rank - 1]
+            higher = None if higher is None else values[rank + 1]
+        found = [] if lower is None else [Literal(name, ">", self._cut(lower, value))]
+        found += [] if higher is None else [Literal(name, "<=", self._cut(value, higher))]
+        if found or not any(own.unknown for own in rivals):
+            return found
+        if self._own_values:  # only unknown cells are left to exclude
+            return [Literal(name, ">=", value), Literal(name, "<=", value)]
+        return [Literal(name, ">", _below(values[0]))]
+
+
+class _Neighbours(NamedTuple):
+    """Among some rows: the nearest value on either side, if any, and whether a cell is unknown."""
+
+    lower: list[Any]
+    higher: list[Any]
+    unknown: bool
+
+
+def _neighbours(table: Table, cells: Mapping[str, Any], others: Bits) -> dict[str, _Neighbours]:
+    rows, found = bits.rows(others), {}
+    for name, cell in cells.items():
+        column = table.columns[name]
+        assert isinstance(column, OrderedColumn)
+        data = column.data[rows if column.known is None else rows[bits.at(column.known, rows)]]
+        lower, higher = data[data < column.scalar(cell)], data[data > column.scalar(cell)]
+        found[name] = _Neighbours(
+            list(Values(lower.max(keepdims=True))) if len(lower) else [],
+            list(Values(higher.min(keepdims=True))) if len(higher) else [],
+            len(data) < len(rows),
+        )
+    return found
 
 
 def _below(value: Any) -> Any:
@@ -233,5 +257,5 @@ def _below(value: Any) -> Any:
 def complete_cells(evaluator: Evaluator, ignore: Collection[str] = ()) -> int:
     """Literals times rows, in a pool with all four tests on every value."""
     table = evaluator.table
-    values = sum(len(table.columns[name].levels()[1]) for name in described_by(evaluator, ignore))
+    values = sum(len(table.values(name)) for name in described_by(evaluator, ignore))
     return 4 * values * table.size

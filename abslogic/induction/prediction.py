@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from operator import or_
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,13 +15,14 @@ from abslogic.argumentation.framework import Framework, members
 from abslogic.argumentation.specificity import Generalities
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
+from abslogic.data.columns import kinds_of
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.spelling import respell
+from abslogic.data.table import Table
 from abslogic.errors import Error
-from abslogic.formula import And, Comparison, Formula, Or
+from abslogic.formula import And, Formula, Or
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Rule
-from abslogic.formula.values import value_text
 from abslogic.induction.theory import Theory
 from abslogic.logic.entailment import entails, satisfiable
 from abslogic.logic.knowledge import Knowledge
@@ -143,8 +144,15 @@ def predict_rows(theory: Theory, evaluator: Evaluator, general: Generalities) ->
     _, disputed = bits.overlap(claimed.values(), table.nothing)
     for value, rows in claimed.items():
         assign(value, rows & ~disputed)
-    for value, chosen in _arbitrated(theory, general, covered, bits.rows(disputed & left)).items():
-        assign(value, bits.of(chosen, table.size))
+    if bits.some(disputed & left):
+        patterns = table.lazily(_patterns, covered, disputed & left)
+        arbiter, chosen = Arbiter(theory, general), dict[Any, set[bytes]]()
+        for pattern in sorted(table.total(or_, _distinct, patterns)):
+            covering = np.flatnonzero(np.unpackbits(np.frombuffer(pattern, np.uint8)))
+            if (index := arbiter.decide(covering.tolist())[0]) is not None:
+                chosen.setdefault(theory.values[index], set()).add(pattern)
+        for value, own in chosen.items():
+            assign(value, table.lazily(_having, table, patterns, own))
     if theory.default is not None:
         assign(theory.default, left)
     elif theory.is_binary:
@@ -154,119 +162,25 @@ def predict_rows(theory: Theory, evaluator: Evaluator, general: Generalities) ->
     return found
 
 
-def _arbitrated(
-    theory: Theory, general: Generalities, covered: list[Bits], rows: Array
-) -> dict[Any, Array]:
-    if not len(rows):
-        return {}
-    patterns = np.packbits([bits.at(own, rows) for own in covered], axis=0).T
-    distinct, kinds = np.unique(patterns, axis=0, return_inverse=True)
-    arbiter, chosen = Arbiter(theory, general), dict[Any, list[int]]()
-    for kind, pattern in enumerate(distinct):
-        index, _ = arbiter.decide(np.flatnonzero(np.unpackbits(pattern)).tolist())
-        if index is not None:
-            chosen.setdefault(theory.values[index], []).append(kind)
-    return {value: rows[np.isin(kinds.ravel(), own)] for value, own in chosen.items()}
+class _Patterns(NamedTuple):
+    """The `distinct` sets of rules that cover some `rows`, as packed bits, and each row's set."""
+
+    distinct: Array
+    rows: Array
+    kinds: Array
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Evaluation(Answer):
-    """Over the rows whose target is known. One that nothing decides counts as wrong."""
-
-    query = "evaluate"
-    fields = ("accuracy", "rows", "right", "undecided", "confusion", "classes", "folds")
-
-    theory: Theory
-    evaluator: Evaluator
-    predicted: dict[Any, Bits]
-    labelled: Bits
-    correct: Bits
-    folds: int | None = None  # of a cross-validation
-
-    @property
-    def rows(self) -> int | float:
-        return self.evaluator.table.weigh(self.labelled)
-
-    @property
-    def right(self) -> int | float:
-        return self.evaluator.table.weigh(self.correct)
-
-    @property
-    def undecided(self) -> int | float:
-        table = self.evaluator.table
-        return table.weigh(self.labelled & ~reduce(or_, self.predicted.values(), table.nothing))
-
-    @property
-    def accuracy(self) -> float | None:
-        return self.right / self.rows if self.rows else None
-
-    @cached_property
-    def confusion(self) -> dict[str, dict[str, int | float]]:
-        """For each actual value, the rows that were given each value, or none ("undecided")."""
-        table, theory = self.evaluator.table, self.theory
-        values = theory.outcomes(
-            [] if theory.is_binary else table.columns[theory.column].levels()[1]
-        )
-        given = {value_text(value): rows for value, rows in self.predicted.items()}
-        columns = {text: given.get(text, table.nothing) for text in map(value_text, values)}
-        if self.undecided:
-            columns["undecided"] = ~reduce(or_, self.predicted.values(), table.nothing)
-        found = {}
-        for value in values:
-            actual = self.labelled & self.evaluator.where(
-                respell(theory.claim(value), table.columns)
-            )
-            if bits.some(actual):
-                found[value_text(value)] = {
-                    k: table.weigh(actual & rows) for k, rows in columns.items()
-                }
-        return found
-
-    @property
-    def classes(self) -> dict[str, dict[str, float | None]]:
-        """For each actual value: its rows, recall and precision."""
-        confusion, found = self.confusion, {}
-        for value, row in confusion.items():
-            rows, given = sum(row.values()), sum(other[value] for other in confusion.values())
-            found[value] = {
-                "rows": rows,
-                "recall": row[value] / rows,
-                "precision": row[value] / given if given else None,
-            }
-        return found
-
-    @property
-    def unseen(self) -> list[Formula]:
-        """The rules' equalities that no row satisfies."""
-        table = self.evaluator.table
-        atoms = respell(And(*[rule.condition for rule in self.theory]), table.columns).atoms()
-        equalities = [
-            a
-            for a in atoms
-            if isinstance(a, Comparison) and a.operator == "=" and a.name in table.columns
-        ]
-        return [atom for atom in equalities if not bits.some(table.where(atom))]
-
-    @property
-    def absent(self) -> list[str]:
-        """Attributes of the rules that the table lacks, and that count as unknown."""
-        known = {*self.evaluator.table.columns, *self.evaluator.background.names}
-        return [
-            name
-            for name in attributes(And(*[r.condition for r in self.theory]))
-            if name not in known
-        ]
+def _patterns(covered: list[Bits], disputed: Bits) -> _Patterns:
+    rows = bits.rows(disputed)
+    patterns = np.packbits([bits.at(own, rows) for own in covered], axis=0)
+    first, kinds = kinds_of((octets, 256) for octets in patterns)
+    return _Patterns(patterns.T[first], rows, kinds)
 
 
-def evaluate(theory: Theory, evaluator: Evaluator, general: Generalities) -> Evaluation:
-    table = evaluator.table
-    for name in (theory.column, *attributes(And(*[rule.condition for rule in theory]))):
-        if name in table.columns or name == theory.column:
-            table.column(name)
-    if theory.is_binary:
-        respell(theory.target, table.columns)
-    predicted = predict_rows(theory, evaluator, general)
-    labelled, correct = table.known(theory.column) & table.present, table.nothing
-    for value, rows in predicted.items():
-        correct = correct | rows & evaluator.where(respell(theory.claim(value), table.columns))
-    return Evaluation(theory, evaluator, predicted, labelled, correct & labelled)
+def _distinct(patterns: _Patterns) -> set[bytes]:
+    return {pattern.tobytes() for pattern in patterns.distinct}
+
+
+def _having(table: Table, patterns: _Patterns, chosen: set[bytes]) -> Bits:
+    wanted = np.array([pattern.tobytes() in chosen for pattern in patterns.distinct], bool)
+    return bits.of(patterns.rows[wanted[patterns.kinds]], table.size)

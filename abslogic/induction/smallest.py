@@ -25,6 +25,7 @@ from abslogic.induction.covering import Body, Covering, irredundant
 from abslogic.induction.exact import Induction, as_rules, stated_target
 from abslogic.induction.limits import Limits
 from abslogic.induction.literals import Literals, complete_cells
+from abslogic.induction.subsumption import Clashes
 from abslogic.induction.task import Task
 from abslogic.induction.theory import Theory
 from abslogic.logic.maxsat import MaxSat
@@ -61,7 +62,7 @@ def induce_smallest(
     return Smallest(
         Theory(stated_target(target, heads), tuple(rules)),
         evaluator,
-        sorted(pair for search in searches for pair in search.covering.hopeless),
+        Clashes.of(evaluator.table, [search.covering.hopeless for search in searches]),
         reduce(or_, (search.task.positives & ~search.positives for search in searches)),
         complete and all(search.is_proved for search in searches),
         sum(search.lower_bound if complete else bool(search.best) for search in searches),

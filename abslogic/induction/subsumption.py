@@ -2,21 +2,99 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import reduce
+from itertools import chain
+from operator import add, itemgetter, or_
+from typing import NamedTuple
 
 import numpy as np
 
-from abslogic.data.bits import Array
+from abslogic.data import bits
+from abslogic.data.bits import Array, Bits
+from abslogic.data.columns import kinds_of
 from abslogic.data.evaluator import Evaluator
+from abslogic.data.table import Table
 from abslogic.induction.task import described_by
 
 _MOST_PAIRS = 2**22
+_NAMED_PAIRS = 10
 
 
-def entailed_by(
+class Clashes(NamedTuple):
+    """Rows whose description another row entails. `pairs` are the first few, each with that other."""
+
+    rows: Bits
+    pairs: list[tuple[int, int]]
+
+    @classmethod
+    def of(cls, table: Table, parts: Sequence[Clashes] = ()) -> Clashes:
+        pairs = sorted(pair for part in parts for pair in part.pairs)
+        return cls(reduce(or_, (part.rows for part in parts), table.nothing), pairs[:_NAMED_PAIRS])
+
+
+def clashes(
+    evaluator: Evaluator, rows: Bits, others: Bits, ignore: Collection[str] = ()
+) -> Clashes:
+    """Those of the rows whose description one of the others entails."""
+    table = evaluator.table
+    if table.is_sharded:
+        return _among_shards(evaluator, rows, others, ignore)
+    general = bits.rows(rows)
+    found = _entailed_by(evaluator, general, bits.rows(others), ignore)
+    lost, rivals = general[found >= 0], found[found >= 0]
+    pairs = zip(lost[:_NAMED_PAIRS].tolist(), rivals[:_NAMED_PAIRS].tolist())
+    return Clashes(bits.of(lost, table.size), list(pairs))
+
+
+def _among_shards(
+    evaluator: Evaluator, rows: Bits, others: Bits, ignore: Collection[str]
+) -> Clashes:
+    """Of the rows that are alike in a shard, the first stands for all, and those are compared here."""
+    table, background = evaluator.table, evaluator.background
+    names = [*described_by(evaluator, ignore), *filter(evaluator.has_cells, background.names)]
+    names = list(dict.fromkeys(names))
+    kinds = [table.lazily(_kinds, table, names, side) for side in (rows, others)]
+    count = sum(table.total(add, _how_many, own) for own in kinds)
+    table.require_room(count, names, "telling which rows clash")
+    general, specific = (np.concatenate(table.each(itemgetter(0), own)) for own in kinds)
+    chosen = np.union1d(general, specific)
+    few = Evaluator(table.take(chosen, table.name), background, evaluator.hidden)
+    found = _entailed_by(few, chosen.searchsorted(general), chosen.searchsorted(specific), ignore)
+    lost, rivals = general[found >= 0], chosen[found[found >= 0]]
+    alike = table.lazily(_alike, table, rows, kinds[0], lost)
+    first = np.concatenate(table.each(_first_alike, kinds[0], lost))[:_NAMED_PAIRS]
+    named = rivals[lost.searchsorted(first)]
+    return Clashes(alike, list(zip(bits.rows(alike, _NAMED_PAIRS).tolist(), named.tolist())))
+
+
+def _kinds(table: Table, names: Sequence[str], rows: Bits) -> tuple[Array, Array]:
+    """The first of the rows with each set of cells, as an index in the whole; and each row's set."""
+    chosen = bits.rows(rows)
+    levels = (table.columns[name].take(chosen).levels() for name in names)
+    columns = ((codes, len(values) + 1) for codes, values in levels)
+    first, kinds = kinds_of(chain([(np.zeros(len(chosen), np.int8), 1)], columns))
+    order = np.argsort(first)
+    return table.start + chosen[first[order]], np.argsort(order).astype(np.int32)[kinds]
+
+
+def _how_many(kinds: tuple[Array, Array]) -> int:
+    return len(kinds[0])
+
+
+def _alike(table: Table, rows: Bits, kinds: tuple[Array, Array], lost: Array) -> Bits:
+    return bits.of(bits.rows(rows)[np.isin(kinds[0], lost)[kinds[1]]], table.size)
+
+
+def _first_alike(kinds: tuple[Array, Array], lost: Array) -> Array:
+    firsts, own = kinds
+    return firsts[own[np.isin(firsts, lost)[own]][:_NAMED_PAIRS]]
+
+
+def _entailed_by(
     evaluator: Evaluator, general: Array, specific: Array, ignore: Collection[str] = ()
 ) -> Array:
-    """For each `general` row, a `specific` one of which all its cells are true, or -1.
+    """For each `general` row, the first `specific` one of which all its cells are true, or -1.
 
     The general rows are split into a trie, a column at a time. A specific row follows the branch
     of its own value and the branch for unknown, so complete tables cost one pass.
@@ -35,7 +113,8 @@ def entailed_by(
             continue
         if depth == len(names):
             witness = np.full(int(max(nodes.max(), reached.max())) + 1, -1, np.intp)
-            witness[reached[::-1]] = rows[::-1]
+            witness[reached] = rows
+            np.minimum.at(witness, reached, rows)
             found[members] = witness[nodes]
             continue
         if len(rows) > max(_MOST_PAIRS, len(specific)):

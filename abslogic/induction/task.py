@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from abslogic.data.bits import Bits
-from abslogic.data.columns import Column, OrderedColumn, YesNoColumn
+from abslogic.data.columns import OrderedColumn, YesNoColumn
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.questions import Examiner
 from abslogic.data.table import Table
@@ -46,6 +47,7 @@ def described_by(evaluator: Evaluator, ignore: Collection[str] = ()) -> list[str
     table = evaluator.table
     roles = {*table.roles.values(), *ignore}
     names = [name for name in table.columns if evaluator.has_cells(name) and name not in roles]
+    table.prepare(names)
     for name in names:
         table.column(name)
     return names
@@ -77,13 +79,12 @@ def read_heads(examiner: Examiner, target: Formula) -> list[Literal]:
     if not names_a_column(examiner.table, target):
         return [read_head(examiner, target)]
     assert isinstance(target, Predicate)
-    column = examiner.table.columns[target.name]
-    refuse_many_classes(target.name, column)
-    return [Literal(target.name, "=", value) for value in column.levels()[1]]
+    return [Literal(target.name, "=", value) for value in classes(examiner.table, target.name)]
 
 
-def refuse_many_classes(name: str, column: Column) -> None:
-    values, ordered = column.levels()[1], isinstance(column, OrderedColumn)
+def classes(table: Table, name: str) -> Sequence[Any]:
+    """The values of a column, unless they are too many to learn."""
+    values, ordered = table.values(name), isinstance(table.columns[name], OrderedColumn)
     if len(values) > (MAX_NUMERIC_CLASSES if ordered else MAX_CLASSES):
         example = Literal(name, ">" if ordered else "=", values[len(values) // 2])
         raise LimitError(
@@ -91,3 +92,4 @@ def refuse_many_classes(name: str, column: Column) -> None:
             hint=f"learn a literal, such as {example}",
             about=name,
         )
+    return values

@@ -12,7 +12,7 @@ from abslogic.data import bits
 from abslogic.data.bits import Bits
 from abslogic.data.evaluator import Evaluator
 from abslogic.errors import Error
-from abslogic.induction.prediction import Evaluation, evaluate
+from abslogic.induction.evaluation import Evaluation, evaluate
 from abslogic.induction.theory import Theory
 
 

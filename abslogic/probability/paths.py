@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from operator import add
 from typing import Any
 
 import numpy as np
 
 from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
+from abslogic.data.bits import Array
+from abslogic.data.columns import kinds_of
 from abslogic.data.questions import Examiner
 from abslogic.errors import Error
 from abslogic.formula import Formula
-from abslogic.probability.distribution import Outcomes
+from abslogic.probability.inference import Inference
+from abslogic.probability.outcomes import Coding, Outcomes
 from abslogic.probability.probability import exact_text
-from abslogic.probability.query import Inference, Query, prepare
+from abslogic.probability.query import Query, prepare
 from abslogic.probability.tally import Mu, Tally, is_sharp
 
 
@@ -31,25 +33,24 @@ class Path(Inference):
 
     outcomes: Outcomes
     times: range
-    examples: Array  # for each outcome of the tally, a start that has it
-
-    @cached_property
-    def _shares(self) -> list[Fraction]:
-        return self.tally.shares(self.asked.mu) or []
+    runs: Array  # for each outcome of the tally, the index of its value at each time
 
     def best(self, most: int) -> list[tuple[list[str], Fraction]]:
         """The most probable paths, each with its probability."""
-        shares = self._shares
-        order = heapq.nlargest(most, range(len(shares)), key=shares.__getitem__)
-        return [(self._values(int(self.examples[i])), shares[i]) for i in order if shares[i]]
+        shares = self.tally.shares(self.asked.mu, most)
+        return [(self._values(self.runs[index]), share) for index, share in shares.items()]
+
+    @cached_property
+    def _first(self) -> tuple[list[str] | None, Fraction | None]:
+        return next(iter(self.best(1)), (None, None))
 
     @property
     def path(self) -> list[str] | None:
-        return self.best(1)[0][0] if self._shares else None
+        return self._first[0]
 
     @property
     def exact(self) -> Fraction | None:
-        return max(self._shares, default=None)
+        return self._first[1]
 
     @property
     def value(self) -> float | None:
@@ -58,46 +59,49 @@ class Path(Inference):
     @property
     def ties(self) -> int:
         """How many other paths are as probable."""
-        return max(self._shares.count(self.exact) - 1, 0)  # type: ignore[arg-type]
+        totals = self.tally.totals(self.asked.mu)
+        return totals.count(max(totals)) - 1 if totals else 0
 
     def to_dict(self, **given: Any) -> dict[str, Any]:
         return super().to_dict(exact=exact_text(self.exact))
 
-    def _values(self, datum: int) -> list[str]:
-        at, outcomes = np.array([datum]), self.outcomes
-        return [outcomes.text(int(outcomes.of(self.asked, at, time)[0])) for time in self.times]
+    def _values(self, run: Any) -> list[str]:
+        return [self.outcomes.text(int(index)) for index in run]
 
-    def _known(self) -> Bits:
-        return _known(self.asked, self.outcomes, self.times)
-
-    def _outcome(self, datum: int) -> str:
-        return " ".join(self._values(datum))
-
-
-def _known(query: Query, outcomes: Outcomes, times: range) -> Bits:
-    return bits.meet((outcomes.known(query, time) for time in times), query.space.table.everything)
+    def _spelt(self, outcome: Any) -> str:
+        return " ".join(self._values(outcome))
 
 
 def path(examiner: Examiner, name: str, times: range, given: Sequence[Formula], mu: Mu) -> Path:
     if mu == "symbolic":
         raise Error("the most probable path depends on mu, so mu cannot be symbolic", about=mu)
-    outcomes = Outcomes(examiner, name)
-    query = prepare(examiner, outcomes.samples(times[-1]), given, mu, length=times[-1])
-    table, known = query.space.table, _known(query, outcomes, times)
-    groups = {}
+    outcomes = Outcomes(examiner, name, times)
+    query = prepare(examiner, outcomes.samples(), given, mu, length=times[-1])
+    parts = query.total(add, _runs, outcomes.coding)
+    runs, codes = _distinct(np.concatenate([own for _, own, _ in parts]))
+    counts: dict[int, Array] = {}
+    for (misses, _, weights), own in zip(
+        parts, np.split(codes, np.cumsum([len(p[1]) for p in parts]))
+    ):
+        counts.setdefault(misses, np.zeros(len(runs) + 1, object))[own] += weights
+    tally = Tally.of(((v, counts[v].tolist()) for v in sorted(counts)), len(given), mu)
+    return Path(query, tally, outcomes.coding, outcomes, times, runs)
+
+
+def _runs(query: Query, coding: Coding) -> list[tuple[int, Array, Array]]:
+    """For each number of misses: the runs that occur, and the weight of each."""
+    known, found = coding.known(query), []
     for misses, data in query.groups():
-        if len(starts := bits.rows(data & known)):
-            groups[misses] = starts
-            if is_sharp(mu):
-                break
-    starts = np.concatenate([np.zeros(0, np.intp), *groups.values()])
-    keys, spread = np.zeros(len(starts), np.int64), 1
-    for time in times:
-        if spread * len(outcomes.values) >= 2**62:
-            keys, spread = np.unique(keys, return_inverse=True)[1], len(starts)
-        keys = keys * len(outcomes.values) + outcomes.of(query, starts, time)
-        spread *= len(outcomes.values)
-    _, first, codes = np.unique(keys, return_index=True, return_inverse=True)
-    parts = np.split(codes, np.cumsum([len(rows) for rows in groups.values()]))
-    counts = {v: table.count_by(c, groups[v], len(first) + 1) for v, c in zip(groups, parts)}
-    return Path(query, Tally(len(given), dict(counts)), outcomes, times, starts[first])
+        starts = bits.rows(data & known)
+        runs, codes = _distinct(coding.outcomes(query, starts))
+        weights = query.space.table.count_by(codes, starts, len(runs))
+        found.append((misses, runs, np.array(weights, object)))
+        if len(starts) and is_sharp(query.mu):
+            break
+    return found
+
+
+def _distinct(runs: Array) -> tuple[Array, Array]:
+    """The different runs in order, and the index of each run among those."""
+    first, codes = kinds_of((column, int(column.max(initial=0)) + 1) for column in runs.T)
+    return runs[first], codes

@@ -10,10 +10,11 @@ from functools import cached_property
 from typing import Any
 
 from abslogic.data import bits
-from abslogic.data.bits import Bits
+from abslogic.data.bits import Array, Bits
 from abslogic.data.questions import Examiner
 from abslogic.formula import Formula
-from abslogic.probability.query import Inference, Query, prepare
+from abslogic.probability.inference import Inference
+from abslogic.probability.query import Query, prepare
 from abslogic.probability.tally import Mu, Tally
 
 
@@ -47,40 +48,47 @@ class Probability(Inference):
 
     def whole_tally(self) -> Tally:
         """The tally at every v, from which the answer at any mu follows."""
-        return _tally(replace(self.asked, mu="symbolic"))
+        return replace(self.asked, mu="symbolic").tally(_Counts())
 
     def to_dict(self, **given: Any) -> dict[str, Any]:
         return super().to_dict(exact=exact_text(self.exact))
 
-    @cached_property
-    def _truth(self) -> tuple[Bits, Bits]:
-        space, (formula,) = self.asked.space, self.asked.outcomes
-        return space.where(formula), space.where(formula, False)
+    def _spelt(self, outcome: Any) -> bool:
+        return bool(outcome)
 
-    def _known(self) -> Bits:
-        true, false = self._truth
-        return true | false
 
-    def _outcome(self, datum: int) -> bool:
-        return bits.has(self._truth[0], datum)
+class _Truths:
+    """Reads whether the query's one formula is true of a datum."""
+
+    def known(self, query: Query) -> Bits:
+        space, (formula,) = query.space, query.outcomes
+        return (
+            space.data
+            if space.is_total(formula)
+            else space.where(formula) | space.where(formula, False)
+        )
+
+    def outcomes(self, query: Query, data: Array) -> Array:
+        return bits.at(query.space.where(query.outcomes[0]), data)
 
 
 def probability(
     examiner: Examiner, formula: Formula, given: Sequence[Formula], mu: Mu
 ) -> Probability:
     query = prepare(examiner, [formula], given, mu)
-    return Probability(query, _tally(query))
+    return Probability(query, query.tally(_Counts()), _Truths())
 
 
-def _tally(query: Query) -> Tally:
-    space, (outcome,) = query.space, query.outcomes
-    true = space.where(outcome)
-    false = None if space.is_total(outcome) else space.where(outcome, False)
-    weigh = space.table.count
+class _Counts:
+    """The weight of the data of which the formula is true, false and unknown."""
 
-    def count(data: Bits) -> tuple[int, int, int]:
-        whole, yes = weigh(data), weigh(data, true)
-        no = whole - yes if false is None else weigh(data, false)
+    _query: Query | None = None
+
+    def __call__(self, query: Query, data: Bits) -> tuple[int, int, int]:
+        space, (formula,) = query.space, query.outcomes
+        if query is not self._query:  # it is asked again for each number of misses
+            self._query, self._true = query, space.where(formula)
+            self._false = None if space.is_total(formula) else space.where(formula, False)
+        whole, yes = space.table.count(data), space.table.count(data, self._true)
+        no = whole - yes if self._false is None else space.table.count(data, self._false)
         return yes, no, whole - yes - no
-
-    return query.tally(count)

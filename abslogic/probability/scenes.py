@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import cached_property
+
 import numpy as np
 
 from abslogic.data import bits
@@ -25,14 +28,32 @@ class Scenes(Rows):
 
     unit = "scene"
 
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: Evaluator, formulas: Sequence[Formula] = ()) -> None:
         super().__init__(evaluator)
-        table = self.table
-        self._firsts = table.scene_starts
-        self._sizes = np.diff(self._firsts, append=table.size)
-        self.data = bits.of(self._firsts, table.size) & table.present
         self._terms = FreeTerms()
         self._truths: dict[Formula, Truths] = {}
+        for constant in (name for formula in formulas for name in constants(formula)):
+            if not bits.some(self._called(constant)):
+                raise Error(f"no member is called {spell_name(constant)}", about=constant)
+
+    @cached_property
+    def _firsts(self) -> Array:
+        return self.table.cache.fetch("scenes", self._find_firsts)
+
+    def _find_firsts(self) -> Array:
+        keys = self.table.columns[self.table.roles["scene"]].keys()
+        return np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: self.table.size])
+
+    @cached_property
+    def _sizes(self) -> Array:
+        return np.diff(self._firsts, append=self.table.size)
+
+    @property
+    def data(self) -> Bits:
+        table = self.table
+        return table.cache.fetch(
+            "first members", lambda: bits.of(self._firsts, table.size) & table.present
+        )
 
     def where(self, formula: Formula, positive: bool = True) -> Bits:
         cache, key = self.table.cache, (self.evaluator.token, "scenes", formula)
@@ -47,8 +68,8 @@ class Scenes(Rows):
     def is_total(self, formula: Formula) -> bool:
         return False
 
-    def members(self, datum: int) -> list[int]:
-        return list(range(datum, datum + self._sizes[np.searchsorted(self._firsts, datum)]))
+    def members(self, datum: int) -> Array:
+        return np.arange(datum, datum + self._sizes[np.searchsorted(self._firsts, datum)])
 
     def _some(self, rows: Array) -> Array:
         """For each row, whether its scene has one of these."""
@@ -103,6 +124,14 @@ class Scenes(Rows):
 
     def _named(self, constant: str) -> Array:
         """The rows that have this id. In a scene without one, what is said of it is unknown."""
+        named = bits.unpack(self._called(constant), self.table.size)
+        if named.any() and np.add.reduceat(named, self._firsts, dtype=np.intp).max() > 1:
+            raise Error(
+                f"several members of one scene are called {spell_name(constant)}", about=constant
+            )
+        return named
+
+    def _called(self, constant: str) -> Bits:
         table, name = self.table, self.table.roles.get("id")
         for premise in self.evaluator.background.premises:
             if constant in constants(premise.formula):
@@ -118,8 +147,4 @@ class Scenes(Rows):
         test = fit(
             Comparison(name, "=", int(constant) if numeric else constant), table.columns[name]
         )
-        named = bits.unpack(self.evaluator.where(test), table.size)
-        if not named.any() or np.add.reduceat(named, self._firsts, dtype=np.intp).max() > 1:
-            fault = "several members of one scene are" if named.any() else "no member is"
-            raise Error(f"{fault} called {spell_name(constant)}", about=constant)
-        return named
+        return self.evaluator.where(test)

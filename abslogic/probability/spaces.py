@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+import numpy as np
+
 from abslogic.data.bits import Array, Bits
 from abslogic.data.evaluator import Evaluator
 from abslogic.formula import Formula
@@ -15,7 +19,19 @@ class Rows:
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
         self.table = evaluator.table
-        self.data = evaluator.table.present
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Each shard makes the space anew."""
+        return type(self), (self.evaluator,)
+
+    @property
+    def data(self) -> Bits:
+        return self.table.present
+
+    @property
+    def seam(self) -> Rows | None:
+        """The data that lie across shards, if there are any."""
+        return None
 
     def where(self, formula: Formula, positive: bool = True) -> Bits:
         return self.evaluator.where(formula, positive)
@@ -28,6 +44,10 @@ class Rows:
         """The row that each datum has at a time."""
         return data
 
-    def members(self, datum: int) -> list[int]:
+    def members(self, datum: int) -> Array:
         """The rows that make up a datum."""
-        return [datum]
+        return np.array([datum])
+
+    def placed(self, rows: Array) -> Array:
+        """Where the rows are in the whole table."""
+        return rows + self.table.start

@@ -5,9 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
+from heapq import nlargest
+from itertools import chain, compress, islice
 from numbers import Real
+from operator import add
 from typing import Any, Literal, TypeAlias
+
+import numpy as np
 
 from abslogic.data import bits
 from abslogic.data.bits import Bits
@@ -107,24 +111,48 @@ class Tally:
         hit, miss = _odds(mu)
         return {v: hit ** (levels[-1] - v) * miss ** (v - levels[0]) for v in levels}
 
-    def shares(self, mu: Mu) -> list[Any] | None:
-        """Each known outcome's share of the weight."""
+    def totals(self, mu: Mu) -> Sequence[Any]:
+        """Each known outcome's weight, up to a common factor. Empty where the answer is undefined."""
         weights = self.weights(mu)
-        if not weights:
-            return None
-        rows = [[weight * count for count in self.counts[v][:-1]] for v, weight in weights.items()]
-        totals = rows[0] if len(rows) == 1 else [_total(column, mu) for column in zip(*rows)]
-        whole = _total(totals, mu)
-        return [_ratio(total, whole, mu) for total in totals]
+        if is_sharp(mu):
+            return self.counts[min(weights)][:-1] if weights else []
+        if mu == "symbolic":
+            rows = [[weight * n for n in self.counts[v][:-1]] for v, weight in weights.items()]
+            return [_total(column, mu) for column in zip(*rows)]
+        small = sum(weight * sum(self.counts[v]) for v, weight in weights.items()) < 2**63
+        counts = [np.array(self.counts[v][:-1], np.int64 if small else object) for v in weights]
+        return (
+            np.dot(np.array([*weights.values()], counts[0].dtype), counts).tolist()
+            if weights
+            else []
+        )
+
+    def shares(self, mu: Mu, most: int | None = None) -> dict[int, Any]:
+        """The share of each known outcome that has weight, in their order; or of the `most` likeliest."""
+        totals = self.totals(mu)
+        whole, chosen = _total(totals, mu), compress(range(len(totals)), totals)
+        if most is not None and mu != "symbolic":
+            chosen = iter(nlargest(most, chosen, key=totals.__getitem__))  # type: ignore[assignment]
+        return {index: _ratio(totals[index], whole, mu) for index in islice(chosen, most)}
 
     def probability(self, mu: Mu) -> Any:
         """For a tally of (true, false, unknown): the outcome is observed through mu's noise too."""
-        shares = self.shares(mu)
-        if shares is None or is_sharp(mu):
-            return shares and shares[0]
+        totals = self.totals(mu)
+        if not totals:
+            return None
+        shares = [_ratio(total, _total(totals, mu), mu) for total in totals]
+        if is_sharp(mu):
+            return shares[0]
         hit, miss = _odds(mu)
         noisy = (hit * shares[0] + miss * shares[1]) / (hit + miss)
         return _tidy(noisy) if mu == "symbolic" else noisy
+
+    def plus(self, other: Tally, mu: Mu) -> Tally:
+        """The tally of both their data."""
+        counts = self.counts | other.counts
+        for v in self.counts.keys() & other.counts.keys():
+            counts[v] = list(map(add, self.counts[v], other.counts[v]))
+        return Tally.of(sorted(counts.items()), self.evidence, mu)
 
     def counting_unknown_as(self, outcome: int) -> Tally:
         moved = {

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
 from abslogic.data.bits import Array, Bits
 from abslogic.data.evaluator import Evaluator
+from abslogic.data.table import Seam
 from abslogic.errors import Error, LimitError
 from abslogic.formula import At, Atom, Formula, Predicate
 from abslogic.formula.nodes import TIMED
@@ -105,10 +107,21 @@ class Stretches(Rows):
         if self.length > MAX_TIME:
             raise LimitError(f"a time is at most {MAX_TIME:,}", about=self.length)
         self._windows = _Windows(evaluator)
-        starts = table.cache.get(("starts", self.length))
-        if starts is None:
-            starts = table.present & self.timeline.starts(self.length)
-        self.data = table.cache.keep(("starts", self.length), starts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stretches, (self.evaluator, (), self.length)
+
+    @property
+    def data(self) -> Bits:
+        table, length = self.table, self.length
+        return table.cache.fetch(
+            ("starts", length), lambda: table.present & self.timeline.starts(length)
+        )
+
+    @cached_property
+    def seam(self) -> Rows | None:
+        seam = self.table.seam(self.length)
+        return seam and _Across(seam, self)
 
     def where(self, formula: Formula, positive: bool = True) -> Bits:
         return self._windows.where(_flattened(formula)[0], positive)
@@ -116,8 +129,23 @@ class Stretches(Rows):
     def ahead(self, data: Array, time: int | None) -> Array:
         return self.timeline.ahead(data, (time or 1) - 1)
 
-    def members(self, datum: int) -> list[int]:
+    def members(self, datum: int) -> Array:
         rows = [datum]
         while len(rows) < self.length:
             rows.append(int(self.ahead(np.array(rows[-1:]), 2)[0]))
-        return rows
+        return np.array(rows)
+
+
+class _Across(Stretches):
+    """The stretches that begin in one shard and go on in another."""
+
+    def __init__(self, seam: Seam, whole: Stretches) -> None:
+        super().__init__(Evaluator(seam.table, whole.evaluator.background), (), whole.length)
+        self._seam = seam
+
+    @cached_property
+    def data(self) -> Bits:
+        return super().data & ~self._seam.within
+
+    def placed(self, rows: Array) -> Array:
+        return self._seam.rows[rows]

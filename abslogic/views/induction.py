@@ -13,10 +13,12 @@ from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Rule
 from abslogic.formula.values import spell_name, spell_value, value_text
 from abslogic.induction.definitions import Consistency, Coverage, Derivation, covers
+from abslogic.induction.evaluation import Evaluation
 from abslogic.induction.exact import Induction
 from abslogic.induction.listing import RuleList
-from abslogic.induction.prediction import Evaluation, Prediction
+from abslogic.induction.prediction import Prediction
 from abslogic.induction.smallest import Smallest
+from abslogic.induction.subsumption import Clashes
 from abslogic.induction.theory import Theory
 from abslogic.views import detail, summary
 from abslogic.views.layout import SHOWN, brief, cut, decimal, grid, indented
@@ -77,15 +79,15 @@ def _(answer: Coverage) -> list[str]:
     return lines or ["its body is true of no row whose target is known"]
 
 
-def _pair_names(evaluator: Evaluator, pairs: Sequence[tuple[int, int]], most: int) -> list[str]:
-    rows = evaluator.table.rows(np.array(pairs[:most], int).ravel(), ())
+def _pair_names(evaluator: Evaluator, found: Clashes, most: int) -> list[str]:
+    rows = evaluator.table.rows(np.array(found.pairs[:most], int).ravel(), ())
     lines = [f"all that is known of {a} is true of {b} too" for a, b in zip(rows[::2], rows[1::2])]
-    return indented(cut(lines, len(pairs), "row"))
+    return indented(cut(lines, bits.count(found.rows), "row"))
 
 
-def _pair_cells(evaluator: Evaluator, pairs: Sequence[tuple[int, int]]) -> list[str]:
-    rows = evaluator.table.rows(np.array(pairs[: SHOWN // 2], int).ravel())
-    return [*_pair_names(evaluator, pairs, SHOWN // 2), "", *indented(row_grid(rows))]
+def _pair_cells(evaluator: Evaluator, found: Clashes) -> list[str]:
+    rows = evaluator.table.rows(np.array(found.pairs[: SHOWN // 2], int).ravel())
+    return [*_pair_names(evaluator, found, SHOWN // 2), "", *indented(row_grid(rows))]
 
 
 @summary.register
@@ -93,13 +95,13 @@ def _(answer: Consistency) -> list[str]:
     if answer.holds:
         return ["consistent: no description entails one on the other side"]
     lead = "inconsistent: some rows on opposite sides cannot be told apart"
-    return [lead, *_pair_names(answer.evaluator, answer.pairs, 3)]
+    return [lead, *_pair_names(answer.evaluator, answer.found, 3)]
 
 
 @detail.register
 def _(answer: Consistency) -> list[str]:
     lead = summary(answer)[0]
-    return [lead] if answer.holds else [lead, *_pair_cells(answer.evaluator, answer.pairs)]
+    return [lead] if answer.holds else [lead, *_pair_cells(answer.evaluator, answer.found)]
 
 
 @summary.register
@@ -120,7 +122,7 @@ def _(answer: RuleList) -> list[str]:
 def _uncovered(answer: Induction) -> str:
     rival = (
         "a negative"
-        if len(answer.pairs) == bits.count(answer.left)
+        if bits.count(answer.hopeless.rows) == bits.count(answer.left)
         else "a negative or an argument"
     )
     return f"uncovered: {counted(answer.uncovered, 'positive')} that no rule can tell from {rival}"
@@ -138,7 +140,7 @@ def _(answer: Induction) -> list[str]:
         )
         lines[0] += f" ({'proved smallest' if answer.optimal else unproved})"
     if answer.uncovered and answer.default is None:
-        lines += [_uncovered(answer), *_pair_names(answer.evaluator, answer.pairs, 3)]
+        lines += [_uncovered(answer), *_pair_names(answer.evaluator, answer.hopeless, 3)]
     return lines
 
 
@@ -152,8 +154,8 @@ def _(answer: Induction) -> list[str]:
         if coverage.negatives:
             lines.append(f"  its exceptions include {listing(coverage.rows(False, 5))}")
     lines = cut(lines, len(answer.rules), "rule", _SHOWN_RULES)
-    if answer.pairs:
-        lines += [_uncovered(answer), *_pair_cells(answer.evaluator, answer.pairs)]
+    if answer.hopeless.pairs:
+        lines += [_uncovered(answer), *_pair_cells(answer.evaluator, answer.hopeless)]
     return lines or ["there is no positive row to explain"]
 
 
@@ -217,13 +219,10 @@ def _(answer: Evaluation) -> list[str]:
     figures = summary(answer) + (_confusion(answer) if len(answer.confusion) > SHOWN else [])
     if not len(chosen):
         return figures
-    said = [
-        next(
-            (brief(value_text(v)) for v, rows in answer.predicted.items() if bits.has(rows, row)),
-            "nothing",
-        )
-        for row in chosen.tolist()
-    ]
+    said = ["nothing"] * len(chosen)
+    for value, rows in answer.predicted.items():
+        for position in np.flatnonzero(bits.at(rows, chosen)):
+            said[position] = brief(value_text(value))
     names = answer.evaluator.sources(name for rule in theory for name in attributes(rule.condition))
     lines = row_grid(
         answer.evaluator.table.rows(chosen, [*names, theory.column]), {"predicted": said}

@@ -10,9 +10,9 @@ from abslogic.errors import counted, listing
 from abslogic.formula.values import value_text
 from abslogic.probability.calibration import Calibration
 from abslogic.probability.distribution import Distribution
+from abslogic.probability.inference import Inference
 from abslogic.probability.paths import Path
 from abslogic.probability.probability import Probability, exact_text
-from abslogic.probability.query import Inference
 from abslogic.probability.tally import is_sharp
 from abslogic.probability.time import Stretches
 from abslogic.views import detail, summary
@@ -80,13 +80,12 @@ def _(answer: Probability) -> list[str]:
 
 @summary.register
 def _(answer: Distribution) -> list[str]:
-    if not answer.exact:
+    shares = answer.likeliest(2 * SHOWN)
+    if not shares:
         return _undefined(answer)
-    shares = list(answer.exact.items())
-    if answer.asked.mu != "symbolic":
-        shares.sort(key=lambda pair: -pair[1])
-    lines = grid([[brief(value), _number(share)] for value, share in shares[: 2 * SHOWN]])
-    return [*cut(lines, len(shares), "value"), _basis(answer), *_notes(answer)]
+    totals = answer.tally.totals(answer.asked.mu)
+    lines = grid([[brief(value), _number(share)] for value, share in shares])
+    return [*cut(lines, len(totals) - totals.count(0), "value"), _basis(answer), *_notes(answer)]
 
 
 @summary.register

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 
 from abslogic.answer import Report
-from abslogic.data.columns import Cell, Column, OrderedColumn, TextColumn
+from abslogic.data.columns import Cell, Column, OrderedColumn, TextColumn, at_hand
 from abslogic.data.table import Row, Table
 from abslogic.errors import counted
-from abslogic.formula.values import canonical, spell_name, spell_value, value_text
+from abslogic.formula.values import spell_name, spell_value, value_text
 from abslogic.views.layout import SHOWN, brief, cut, grid, indented
 
 _SHOWN_COLUMNS = 60
@@ -39,18 +40,23 @@ def row_grid(rows: Sequence[Row], extra: Mapping[str, Sequence[str]] | None = No
 def table_report(table: Table, notes: Sequence[str] = (), warnings: Sequence[str] = ()) -> Report:
     shape = f"{counted(table.size, 'row')}, {counted(len(table.columns), 'column')}"
     roles = {name: role for role, name in table.roles.items()}
-    lines = [
-        [
+    read = at_hand(table.columns)
+
+    def line(name: str) -> list[str]:
+        if name not in read:
+            return [brief(spell_name(name)), "", "", "not read yet"]
+        kind, unknowns = read[name].kind, table.unknowns(name)
+        return [
             brief(spell_name(name)),
-            f"{column.kind} ({roles[name]})" if name in roles else column.kind,
-            f"{column.unknowns:,} unknown" if column.unknowns else "",
-            _extent(column),
+            f"{kind} ({roles[name]})" if name in roles else kind,
+            f"{unknowns:,} unknown" if unknowns else "",
+            _extent(read[name]),
         ]
-        for name, column in list(table.columns.items())[:_SHOWN_COLUMNS]
-    ]
+
+    lines = list(map(line, islice(table.columns, _SHOWN_COLUMNS)))
     body = [*notes, *cut(grid(lines, right=[2]), len(table.columns), "column")]
     uneven = table.timeline.uneven if table.timeline else ""
-    doubts = [column.doubt for column in table.columns.values() if column.doubt]
+    doubts = [column.doubt for column in read.values() if column.doubt]
     return Report(
         "\n".join([f"{spell_name(table.name)}: {shape}", *indented(body)]),
         (
@@ -69,12 +75,13 @@ def _extent(column: Column) -> str:
         rest = len(column.values) - len(shown)
         return ", ".join(shown) + (f" and {rest:,} more" if rest else "")
     if isinstance(column, OrderedColumn):
-        data = column.data if column.known is None else column.data[column.is_known()]
-        return " to ".join(value_text(canonical(end.item())) for end in (data.min(), data.max()))
+        return " to ".join(map(value_text, column.extent))
     return ""
 
 
 def preview(table: Table) -> str:
-    rows = table.rows(np.arange(min(table.size, SHOWN)))
+    names = list(table.columns)
+    table.prepare(names[:_SHOWN_COLUMNS])
+    rows = table.rows(np.arange(min(table.size, SHOWN)), [*names[:_CELLS_IN_A_LINE], *names[-1:]])
     lines = cut(row_grid(rows), table.size, "row", len(rows))
     return "\n".join([str(table_report(table)), "", *lines])

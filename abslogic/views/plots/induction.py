@@ -10,9 +10,10 @@ from matplotlib.figure import Figure
 from abslogic.errors import Error
 from abslogic.formula.rules import Rule
 from abslogic.induction.definitions import Coverage
+from abslogic.induction.evaluation import Evaluation
 from abslogic.induction.exact import Induction
 from abslogic.induction.listing import RuleList
-from abslogic.induction.prediction import Evaluation, Prediction
+from abslogic.induction.prediction import Prediction
 from abslogic.views.plots import MOST_BARS, bars, draw
 from abslogic.views.plots.graphs import draw_graph
 

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from abslogic.errors import Error, listing
 from abslogic.probability.calibration import Calibration
 from abslogic.probability.distribution import Distribution
+from abslogic.probability.inference import Inference
 from abslogic.probability.paths import Path as BestPath
 from abslogic.probability.probability import Probability
-from abslogic.probability.query import Inference
 from abslogic.views.layout import brief, decimal
 from abslogic.views.plots import BLUE, MOST_BARS, ORANGE, bars, draw
 
@@ -53,11 +53,11 @@ def _(answer: Probability, figure: Figure) -> None:
 
 @draw.register
 def _(answer: Distribution, figure: Figure) -> None:
-    _defined(answer.exact.values())
-    shares = sorted(answer.exact.items(), key=lambda pair: -pair[1])
+    shares = answer.likeliest(MOST_BARS + 1)
+    _defined([share for _, share in shares])
     title = _title(answer.subject, answer)
     if len(shares) > MOST_BARS:
-        title += f" (the likeliest {MOST_BARS} of {len(shares):,} values)"
+        title += f" (the likeliest {MOST_BARS} of {len(answer.exact):,} values)"
     labels, values = zip(*[(brief(value), float(share)) for value, share in shares[:MOST_BARS]])
     bars(figure, title, labels, values, "probability")
 

@@ -1,0 +1,54 @@
+"""Whether the times of a sequence are evenly spaced. A step is a pair: a time and the next."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from abslogic.data.bits import Array
+from abslogic.data.columns import Values
+from abslogic.formula.values import spell_name, spell_value
+
+_TYPICAL = 256  # the first steps, which show the usual one
+
+
+def telling_steps(groups: Array, times: Array) -> Array:
+    """A few of the steps, in order, of which `unevenness` says what it would of them all."""
+    same = groups[1:] == groups[:-1]
+    before, after = times[:-1][same], times[1:][same]
+    measures = [_lengths(before, after)]
+    if times.dtype.kind == "M":
+        months, into, left = _in_months(times)
+        measures += [
+            np.diff(months)[same],
+            *[m[side][same] for m in (into, left) for side in (np.s_[:-1], np.s_[1:])],
+        ]
+    extremes = [end for m in measures if len(m) for end in (m.argmin(), m.argmax())]
+    chosen = np.unique(np.array([*range(min(len(before), _TYPICAL)), *extremes], np.intp))
+    return np.stack([before[chosen], after[chosen]], axis=1)
+
+
+def unevenness(name: str, steps: Array) -> str:
+    """Names the oddest step, if they differ."""
+    if not len(steps):
+        return ""
+    lengths = _lengths(*steps.T)
+    if steps.dtype.kind == "M":  # months are even steps too
+        months, into, left = _in_months(steps)
+        if (np.ptp(into) == 0 or np.ptp(left) == 0) and _lengths(*months.T).all():
+            lengths = _lengths(*months.T)
+    if np.ptp(lengths) <= 1e-6 * lengths.max():
+        return ""
+    odd = np.abs(lengths - np.median(lengths[:_TYPICAL])).argmax()
+    before, after = (spell_value(Values(steps[odd])[side]) for side in (0, 1))
+    return f"{spell_name(name)} has uneven steps, as from {before} to {after}; each counts as one"
+
+
+def _lengths(before: Array, after: Array) -> Array:
+    wide = np.float64 if before.dtype.kind == "f" else np.int64
+    return after.astype(wide) - before.astype(wide)
+
+
+def _in_months(times: Array) -> list[Array]:
+    """Each time's month, and how far it is from that month's start and from its end."""
+    months = times.astype("datetime64[M]")
+    return [part.view(np.int64) for part in (months, times - months, (months + 1) - times)]

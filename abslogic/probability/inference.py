@@ -1,0 +1,143 @@
+"""An answer that rests on a tally, and the data behind it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+from operator import add
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from abslogic.answer import Answer
+from abslogic.data import bits
+from abslogic.data.bits import Array, Bits
+from abslogic.data.table import Row
+from abslogic.formula import Comparison, Formula
+from abslogic.formula.rewrite import attributes
+from abslogic.probability.query import Query
+from abslogic.probability.tally import Mu, Tally
+
+
+class Reader(Protocol):
+    """Reads the outcomes of data."""
+
+    def known(self, query: Query) -> Bits: ...
+
+    def outcomes(self, query: Query, data: Array) -> Array: ...
+
+
+@dataclass(frozen=True)
+class Datum:
+    """A datum behind an answer, with its share of the posterior and the evidence that it misses."""
+
+    rows: tuple[Row, ...]
+    weight: int | float
+    share: Fraction
+    outcome: str | bool
+    misses: tuple[Formula, ...]
+
+    def to_dict(self) -> dict[str, object]:
+        share = float(self.share)
+        return {"rows": self.rows, "share": share, "outcome": self.outcome, "misses": self.misses}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Inference(Answer):
+    """An answer that rests on a tally."""
+
+    asked: Query
+    tally: Tally
+    reader: Reader
+
+    @property
+    def missed(self) -> int | None:
+        """The least evidence that any datum misses."""
+        return self.tally.missed
+
+    @property
+    def rows(self) -> int | float:
+        """How many data the answer rests on."""
+        levels = self.tally.levels(self.asked.mu)
+        return self.asked.space.table.amount(sum(sum(self.tally.counts[v][:-1]) for v in levels))
+
+    @cached_property
+    def skipped(self) -> int | float:
+        """How many data were left out, because their outcome is unknown."""
+        space = self.asked.space
+        with space.evaluator.background.clock:
+            return space.table.amount(self.asked.total(add, _skipped, self.reader))
+
+    @property
+    def unseen(self) -> tuple[Comparison, ...]:
+        """Values in the query that no row has."""
+        return self.asked.unseen
+
+    @property
+    def _numeric_mu(self) -> Mu:
+        return "limit" if self.asked.mu == "symbolic" else self.asked.mu
+
+    def _spelt(self, outcome: Any) -> str | bool:
+        raise NotImplementedError
+
+    def posterior(self, most: int | None = None) -> list[Datum]:
+        """The data that the answer rests on, those that miss the least evidence first."""
+        asked, mu = self.asked, self._numeric_mu
+        space, table = asked.space, asked.space.table
+        weights = self.tally.weights(mu)
+        whole = sum(weight * sum(self.tally.counts[v][:-1]) for v, weight in weights.items())
+        names = [name for f in (*asked.evidence, *asked.outcomes) for name in attributes(f)]
+        columns = [*table.roles.values(), *space.evaluator.sources(names)]
+        if not weights:
+            return []
+        with space.evaluator.background.clock:
+            found = sorted(asked.total(add, _found, self.reader, set(weights), most))[:most]
+            rows = iter(
+                table.rows(np.array([row for own in found for row in own.rows], int), columns)
+            )
+        return [
+            Datum(
+                tuple(islice(rows, len(own.rows))),
+                table.amount(own.weight),
+                Fraction(weights[own.misses] * own.weight, whole),
+                self._spelt(own.outcome),
+                tuple(asked.evidence[index] for index in own.missing),
+            )
+            for own in found
+        ]
+
+
+class _Found(NamedTuple):
+    misses: int
+    rows: list[int]
+    weight: int
+    outcome: Any
+    missing: list[int]
+
+
+def _skipped(query: Query, reader: Reader) -> int:
+    space, known = query.space, reader.known(query)
+    return 0 if known is space.data else space.table.count(space.data & ~known)
+
+
+def _found(query: Query, reader: Reader, levels: Collection[int], most: int | None) -> list[_Found]:
+    """The first data at those numbers of misses."""
+    space, table, known = query.space, query.space.table, reader.known(query)
+    found: list[_Found] = []
+    for misses, data in query.groups():
+        if misses in levels:
+            chosen = bits.rows(data & known, None if most is None else most - len(found))
+            hits = [bits.at(space.where(f), chosen) for f in query.evidence] if misses else []
+            weights = (
+                [1] * len(chosen) if table.weights is None else table.weights.of(chosen).tolist()
+            )
+            for at, outcome in enumerate(reader.outcomes(query, chosen).tolist()):
+                rows = space.placed(space.members(int(chosen[at]))).tolist()
+                missing = [index for index, hit in enumerate(hits) if not hit[at]]
+                found.append(_Found(misses, rows, weights[at], outcome, missing))
+        if len(found) == most or misses >= max(levels):
+            break
+    return found

@@ -1,0 +1,135 @@
+"""The values of one attribute as outcomes, and the data that have each."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import islice
+from operator import or_
+from typing import Any
+
+import numpy as np
+
+from abslogic.data import bits
+from abslogic.data.bits import Array, Bits
+from abslogic.data.columns import TextColumn, YesNoColumn
+from abslogic.data.questions import Examiner
+from abslogic.errors import Error
+from abslogic.formula import At, Formula, Predicate
+from abslogic.formula.rewrite import literal
+from abslogic.formula.values import identity, spell_name, value_text
+from abslogic.logic.vocabulary import is_ordering
+from abslogic.probability.query import Query
+
+_MOST_BIT_COLUMNS = 48  # past this many values, one pass over the cells is quicker
+
+
+@dataclass(frozen=True)
+class Coding:
+    """Reads each datum's outcomes at some times, as indices among `size` values.
+
+    The first `coded` values are read from the column's codes, and the `tested` as formulas.
+    """
+
+    name: str
+    times: Sequence[int | None]
+    size: int
+    coded: int
+    tested: Mapping[int, Any]
+    complete: bool
+
+    def claim(self, value: Any, time: int | None) -> Formula:
+        equality = literal(self.name, "=", value)
+        return equality if time is None else At(time, equality)
+
+    def counts(self, query: Query, data: Bits) -> list[int]:
+        """At its one time: the weight of each value, and then that of the rest."""
+        (time,), space, table = self.times, query.space, query.space.table
+        counts = [0] * self.size
+        if self.coded:
+            rows = bits.rows(data)
+            cells = table.codes(self.name)[space.ahead(rows, time)]
+            counts[: self.coded] = table.count_by(cells, rows, self.coded + 1)[:-1]
+        for index, value in self.tested.items():
+            counts[index] = table.count(data, space.where(self.claim(value, time)))
+        return [*counts, table.count(data) - sum(counts)]
+
+    def at(self, query: Query, data: Array, time: int | None) -> Array:
+        """The index of each datum's value, or -1 where it is unknown."""
+        space, found = query.space, np.full(len(data), -1)
+        if self.coded:
+            cells = space.table.codes(self.name)[space.ahead(data, time)].astype(np.intp)
+            found = np.where(cells < self.coded, cells, found)
+        for index, value in self.tested.items():
+            found[bits.at(space.where(self.claim(value, time)), data)] = index
+        return found
+
+    def outcomes(self, query: Query, data: Array) -> Array:
+        """For each datum, its value at each time."""
+        narrow = np.min_scalar_type(self.size)
+        return np.stack([self.at(query, data, time).astype(narrow) for time in self.times], axis=1)
+
+    def known(self, query: Query) -> Bits:
+        """The data whose value is known at every time."""
+        space = query.space
+        if self.complete:
+            return space.data
+        return bits.meet((self._known(query, time) for time in self.times), space.table.everything)
+
+    def _known(self, query: Query, time: int | None) -> Bits:
+        space = query.space
+        if not self.coded:
+            claims = [self.claim(value, time) for value in self.tested.values()]
+            return reduce(or_, map(space.where, claims), space.table.nothing)
+        data = bits.rows(space.data)
+        return bits.of(data[self.at(query, data, time) >= 0], space.table.size)
+
+
+class Outcomes:
+    """The values, which stay with the answer, and the `coding` that finds them in the rows."""
+
+    def __init__(self, examiner: Examiner, name: str, times: Sequence[int | None]) -> None:
+        self.name = name
+        examiner.require(name)
+        table, background = examiner.table, examiner.evaluator.background
+        column, named = table.columns.get(name), background.values.get(name, {})
+        self._digits = isinstance(column, YesNoColumn) and column.is_numeric
+        coded = 0
+        self.values: Sequence[Any]
+        if column is None or column.unknowns == column.size:
+            atoms = background.atoms.get(name, [])
+            if column is None and any(map(is_ordering, atoms)):
+                raise Error(
+                    f"{spell_name(name)} is no column, so it has no values to list", about=name
+                )
+            self.values = [False, True] if Predicate(name) in atoms else list(named.values())
+        elif isinstance(column, YesNoColumn):
+            self.values = column.values
+        elif isinstance(column, TextColumn) and len(column.values) <= _MOST_BIT_COLUMNS:
+            self.values = list(dict.fromkeys([*column.values, *map(value_text, named.values())]))
+        else:
+            self.values = own = table.values(name)
+            if named and column.unknowns:  # K may settle a cell to a value that no row shows
+                seen = set(map(identity, own))
+                self.values = [*own, *[v for key, v in named.items() if key not in seen]]
+            if len(self.values) > _MOST_BIT_COLUMNS and "scene" not in table.roles:
+                coded = len(own)
+        complete = column is not None and not column.unknowns
+        tested = {
+            index: value
+            for index, value in enumerate(
+                self.values if not coded or (named and not complete) else ()
+            )
+            if not coded or identity(value) in named
+        }
+        self.coding = Coding(name, times, len(self.values), coded, tested, complete)
+
+    def samples(self) -> list[Formula]:
+        """Formulas that stand for the outcomes when the query is checked."""
+        values = list(self.coding.tested.values()) or list(islice(self.values, 1))
+        return [self.coding.claim(value, self.coding.times[-1]) for value in values]
+
+    def text(self, index: int) -> str:
+        value = self.values[index]
+        return value_text(int(value) if self._digits else value)

@@ -1,0 +1,1 @@
+"""Tables in shards: read in batches under a memory budget, here or on the workers of a cluster."""

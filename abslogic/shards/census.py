@@ -1,0 +1,156 @@
+"""What a shard tells of a column, from which the whole column's type follows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from abslogic.data.bits import Array
+from abslogic.data.cells import Reading, Texts
+from abslogic.data.columns import Column, OrderedColumn, TextColumn
+from abslogic.data.loading import Options, read_column
+from abslogic.data.numerals import flags
+from abslogic.formula.values import TEXT
+from abslogic.shards.pieces import Piece
+
+_MANY = 1000  # more different numbers or dates are told by witnesses
+_FIRST = 64
+_NEVER = 2**62
+# Beside where its digits stand, all that can decide how a number or a date is read.
+_TRAITS = (r"^\D*0", r"^(1[3-9]|[2-9]\d)[-/.]", r"^\d\d?[-/.] ?(1[3-9]|[2-9]\d)")
+
+
+class Sample(NamedTuple):
+    """Of a column that has a type in its file: a few cells that show its extremes."""
+
+    columns: list[Column]
+    unknowns: int
+
+    @classmethod
+    def of(cls, column: Column) -> Sample:
+        known = column.is_known()
+        rows = [int(known.argmin())] if column.unknowns else []
+        if isinstance(column, OrderedColumn) and column.unknowns < column.size:
+            rows += [
+                int((known & (column.data == column.scalar(end))).argmax()) for end in column.extent
+            ]
+        elif column.unknowns < column.size:
+            rows.append(int(known.argmax()))
+        return cls([column.take(np.array(rows, np.intp))], column.unknowns)
+
+    def plus(self, other: Sample) -> Sample:
+        return Sample(self.columns + other.columns, self.unknowns + other.unknowns)
+
+
+class Census(NamedTuple):
+    """Of a column of text: its different texts, how many rows have each, and the first that does.
+
+    If it is not `complete`, each text is a witness for all those that are spelt like it. Past
+    `most` texts it is cut short, and `overflows`.
+    """
+
+    texts: Any
+    counts: Array
+    firsts: Array
+    most: int
+    complete: bool = True
+    overflows: bool = False
+
+    def read(self, name: str, options: Options) -> Texts:
+        return Texts(name, self.texts, options.missing, (self.counts, self.firsts))
+
+    def grouped(self, kinds: Array) -> Census:
+        """One text for each kind, the first in the rows."""
+        order = np.argsort(self.firsts, kind="stable")
+        _, first, kinds = np.unique(kinds[order], return_index=True, return_inverse=True)
+        counts = np.bincount(kinds, self.counts[order], len(first)).astype(np.int64)
+        rank = np.argsort(first)
+        chosen = order[first[rank]]
+        return self._replace(
+            texts=self.texts.take(chosen), counts=counts[rank], firsts=self.firsts[chosen]
+        )
+
+    def plus(self, other: Census) -> Census:
+        both = Census(
+            pa.concat_arrays([self.texts, other.texts]),
+            np.concatenate([self.counts, other.counts]),
+            np.concatenate([self.firsts, other.firsts]),
+            self.most,
+            self.complete and other.complete,
+            self.overflows or other.overflows,
+        )
+        return both.grouped(_codes(both.texts)).bounded()
+
+    def bounded(self) -> Census:
+        if not self.overflows and len(self.texts) <= self.most:
+            return self
+        # The rest are counted as the last, but unknown cells are still told apart.
+        kinds = np.arange(len(self.texts)).clip(max=_FIRST)
+        kinds = np.where(flags(pc.equal(self.texts, "")), -1, kinds)
+        return self.grouped(kinds)._replace(complete=False, overflows=True)
+
+
+def _codes(texts: Any) -> Array:
+    return flags(texts.dictionary_encode().indices)
+
+
+def trimmed(texts: Texts) -> Any:
+    """The text for each of its `indices`, with "" for all that mean unknown."""
+    blank = pa.array([""], texts.raw.type)
+    return pa.concat_arrays([pc.if_else(pa.array(texts.absent), blank[0], texts.raw), blank])
+
+
+def take_census(
+    piece: Piece, start: int, names: Sequence[str], options: Options, most: int, complete: bool
+) -> dict[str, Sample | Census]:
+    found: dict[str, Sample | Census] = {}
+    kinds = options.kinds
+    for name in names:
+        own = read_column(name, piece.raw(name), kinds.get(name), options.missing)
+        if isinstance(own, Column):
+            found[name] = Sample.of(own)
+            continue
+        texts = trimmed(own)
+        there = np.flatnonzero((own.counts > 0) | ~np.append(own.absent, True))
+        census = Census(texts.take(there), own.counts[there], start + _firsts(own)[there], most)
+        census = census.grouped(_codes(census.texts))
+        if len(there) > _MANY and not complete and kinds.get(name) != TEXT:
+            census = _witnessed(census, name, options)
+        found[name] = census.bounded()
+    return found
+
+
+def merged(one: Mapping[str, Any], other: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: own.plus(other[name]) for name, own in one.items()}
+
+
+def _firsts(texts: Texts) -> Array:
+    firsts = np.full(len(texts.counts), _NEVER)
+    for indices in texts.indices[:4096], texts.indices:  # a few values all show early
+        np.minimum.at(firsts, indices, np.arange(len(indices)))
+        if (firsts[texts.counts > 0] < _NEVER).all():
+            break
+    return firsts
+
+
+def _witnessed(census: Census, name: str, options: Options) -> Census:
+    texts = census.read(name, options)
+    if not texts.may_be_figures():
+        return census
+    reading = Reading(options.decimal, options.date_order, european=False)
+    column = texts.column(options.kinds.get(name), reading)
+    if isinstance(column, TextColumn) and not (column.doubt and column.stray):
+        return census
+    kinds = _codes(pc.replace_substring_regex(census.texts, "[0-9]", "9")).astype(np.int64)
+    for trait in _TRAITS:
+        kinds = 2 * kinds + flags(pc.match_substring_regex(census.texts, trait))
+    own = list(range(_FIRST))
+    if isinstance(column, OrderedColumn):
+        known = np.flatnonzero(column.is_known())
+        own += known[[column.data[known].argmin(), column.data[known].argmax()]].tolist()
+    kinds[own] = -1 - np.array(own)
+    return census.grouped(kinds)._replace(complete=False)

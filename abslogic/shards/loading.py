@@ -1,0 +1,161 @@
+"""`load` for several files, for one that is larger than the budget, and on a cluster."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from abslogic.data.loading import (
+    Loaded,
+    Options,
+    check_names,
+    column_names,
+    refuse_repeated,
+    unnamed,
+)
+from abslogic.data.readers import cost
+from abslogic.data.sources import Source
+from abslogic.errors import DataError, counted, listing
+from abslogic.formula.values import TEXT, spell_name
+from abslogic.shards.holder import Life, Site
+from abslogic.shards.host import Here, Host, Plan, constant
+from abslogic.shards.ordering import arrange
+from abslogic.shards.pieces import Numbered, Piece
+from abslogic.shards.spread import Shards
+from abslogic.shards.survey import Survey
+from abslogic.shards.table import ShardedTable
+from abslogic.shards.text import Heading, TextPiece, passages
+
+SHARD_ROWS = 2**21
+SHARD_BYTES = 2**25  # of text
+SURVEYED_CELLS = 2**24  # a larger table's columns are read only as they are needed
+
+
+def load(name: str, sources: Sequence[Source], options: Options, host: Host) -> Loaded:
+    if len({source.is_parquet for source in sources}) > 1:
+        pair = [
+            next(s.path.name for s in sources if s.is_parquet == side) for side in (True, False)
+        ]
+        hint = 'load one kind, with a pattern such as "folder/*.parquet"'
+        raise DataError(f"{pair[0]} is Parquet, and {pair[1]} is not", hint=hint, about=Path)
+    workers = host.workers()
+    cut = _cut_parquet if sources[0].is_parquet else _cut_text
+    shards, pieces, headings, types = cut(sources, options, host, max(sum(workers.values()), 1))
+    files = {heading.source.path: heading for heading in headings}.values()
+    names, warnings = _columns(list(files), options)
+    stored = {key: types.get(key, TEXT) for key in names if key not in options.ignore}
+    pieces = Plan(host, Life.KEPT, _numbered, Here, pieces, shards.starts)
+    survey = Survey(shards, pieces, stored, options, any(h.separator == ";" for h in headings))
+    nameless = [
+        key for key in dict.fromkeys(k for h in files for k in unnamed(h.titles)) if key in stored
+    ]
+    survey.cover(nameless)
+    for key in nameless:
+        if survey.typings[key].unknowns == shards.starts[-1]:
+            del stored[key]
+
+    table = arrange(ShardedTable(name, survey, shards, pieces))
+    seen = Counter(note for heading in headings for note in heading.notes)
+    notes = [note + f", {times:,} times" * (times > 1) for note, times in seen.items()]
+    read = f"read from {counted(len(sources), 'file')}"
+    if not workers and sum(map(cost, sources)) <= host.budget:
+        return Loaded(table.whole(), [read, *notes], warnings)
+    if table.size * len(stored) <= SURVEYED_CELLS:
+        table.prepare(stored)
+    place = (
+        f"on {counted(len(workers), 'worker')}"
+        if workers
+        else f"within {host.budget / 2**30:.3g} GB"
+    )
+    return Loaded(table, [f"{read}, in {counted(len(shards), 'shard')} {place}", *notes], warnings)
+
+
+Cut = tuple[Shards, Plan, list[Heading], dict[str, str]]
+
+
+def _cut_parquet(sources: Sequence[Source], options: Options, host: Host, threads: int) -> Cut:
+    from abslogic.shards.parquet import ParquetPiece, common_types, read_footer, stretches
+
+    footers = list(map(read_footer, sources))
+    types, rows = common_types(footers), sum(sum(footer.groups) for footer in footers)
+    most = max(min(SHARD_ROWS, host.budget // max(512, 2 * len(types)), -(-rows // threads)), 1)
+    parts = _batched(
+        (part for pair in zip(sources, footers) for part in stretches(*pair, most)), most
+    )
+    pieces = _pieces(host, ParquetPiece, types, parts)
+    headings = [
+        Heading(source, footer.titles, None, ()) for source, footer in zip(sources, footers)
+    ]
+    stored = {
+        key: TEXT if pa.types.is_dictionary(kind) else str(kind) for key, kind in types.items()
+    }
+    return Shards(host, [sum(part.size for part in own) for own in parts]), pieces, headings, stored
+
+
+def _cut_text(sources: Sequence[Source], options: Options, host: Host, threads: int) -> Cut:
+    size = sum(source.size for source in sources)
+    most = max(min(SHARD_BYTES, host.budget // 32, size // threads), 1)
+    parts = _batched((part for source in sources for part in passages(source, options, most)), most)
+    pieces = _pieces(host, TextPiece, options, parts)
+    sizes, headings = zip(
+        *Shards(host, [0] * len(parts)).each(attrgetter("size", "headings"), pieces)
+    )
+    return Shards(host, sizes), pieces, [heading for own in headings for heading in own], {}
+
+
+def _batched(parts: Iterable[Any], most: int) -> list[list[Any]]:
+    batches: list[list[Any]] = [[]]
+    size = 0
+    for part in parts:
+        if size and size + part.size > most:
+            batches.append([])
+            size = 0
+        batches[-1].append(part)
+        size += part.size
+    return batches
+
+
+def _pieces(host: Host, make: Callable[..., Piece], common: Any, parts: list[list[Any]]) -> Plan:
+    return Plan(
+        host, Life.KEPT, _piece, Here, make, Plan(host, Life.SHARED, constant, (common, parts))
+    )
+
+
+def _piece(site: Site, make: Callable[..., Piece], shared: tuple[Any, list[Any]]) -> Piece:
+    return make(shared[0], shared[1][site.shard])
+
+
+def _numbered(site: Site, piece: Piece, starts: Sequence[int]) -> Piece:
+    return Numbered(piece, int(starts[site.shard]))
+
+
+def _columns(files: Sequence[Heading], options: Options) -> tuple[list[str], list[str]]:
+    """The columns of all the files, and a warning for those that some of them lack."""
+    owned = [column_names(file.titles) for file in files]
+    for file, own in zip(files, owned):
+        refuse_repeated(own, options)
+        if set(own).isdisjoint(owned[0]):
+            raise DataError(
+                f"{file.source.path} has none of the columns of {files[0].source.path.name}",
+                hint="every file needs a header; leave out others with a pattern",
+                about=Path,
+            )
+    have = [dict.fromkeys([*own, *file.source.cells]) for file, own in zip(files, owned)]
+    names = list(dict.fromkeys(name for own in have for name in own))
+    check_names(names, options)
+    optional = {*options.ignore, *[name for file in files for name in unnamed(file.titles)]}
+    lacks = {
+        file.source.path.name: lacking
+        for file, own in zip(files, have)
+        if (lacking := [name for name in names if name not in own and name not in optional])
+    }
+    warnings = [
+        f"{file} has no column {listing(map(spell_name, lacking))}, so those cells are unknown"
+        for file, lacking in list(lacks.items())[:3]
+    ]
+    return names, warnings + [f"{len(lacks) - 3:,} more files lack columns"] * (len(lacks) > 3)

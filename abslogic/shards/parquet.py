@@ -1,0 +1,131 @@
+"""Parquet files as pieces, of which one column is read at a time."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from abslogic.data.cells import is_text
+from abslogic.data.loading import column_names
+from abslogic.data.readers import reading
+from abslogic.data.sources import Source
+from abslogic.shards.pieces import chained
+
+_TEXT = pa.dictionary(pa.int32(), pa.string())
+_BATCH_ROWS = 2**20
+
+
+class Footer(NamedTuple):
+    """What a file says of itself."""
+
+    titles: list[str]
+    types: dict[str, Any]
+    groups: list[int]  # the rows of each
+
+
+def read_footer(source: Source) -> Footer:
+    with reading(source.path), pq.ParquetFile(source.path) as file:
+        schema, metadata = file.schema_arrow, file.metadata
+        groups = [metadata.row_group(index).num_rows for index in range(metadata.num_row_groups)]
+    types = [_TEXT if _holds_text(kind) else kind for kind in schema.types]
+    own = dict(zip(column_names(schema.names), types))
+    return Footer(schema.names, dict.fromkeys(source.cells, _TEXT) | own, groups)
+
+
+def _holds_text(kind: Any) -> bool:
+    return is_text(kind.value_type if pa.types.is_dictionary(kind) else kind)
+
+
+def common_types(footers: Sequence[Footer]) -> dict[str, Any]:
+    """For each column a type that holds its cells in all the files, at worst text."""
+    found: dict[str, set[Any]] = {}
+    for footer in footers:
+        for name, kind in footer.types.items():
+            found.setdefault(name, set()).add(kind)
+    return {
+        name: kinds.pop() if len(kinds) == 1 else _common(kinds) for name, kinds in found.items()
+    }
+
+
+def _common(kinds: set[Any]) -> Any:
+    try:
+        schemas = [pa.schema({"": kind}) for kind in kinds]
+        return pa.unify_schemas(schemas, promote_options="permissive").types[0]
+    except pa.ArrowException:
+        return _TEXT
+
+
+class Stretch(NamedTuple):
+    """Some rows of one row group."""
+
+    source: Source
+    group: int
+    first: int
+    size: int
+
+
+def stretches(source: Source, footer: Footer, most: int) -> Iterator[Stretch]:
+    for group, rows in enumerate(footer.groups):
+        cuts = np.linspace(0, rows, -(-rows // most) + 1).astype(int).tolist()
+        yield from (Stretch(source, group, a, b - a) for a, b in pairwise(cuts))
+
+
+class ParquetPiece:
+    def __init__(self, types: Mapping[str, Any], parts: Sequence[Stretch]) -> None:
+        self._types, self._parts = types, parts
+        self.size = sum(part.size for part in parts)
+
+    def raw(self, name: str) -> Any:
+        kind, arrays = self._types[name], []
+        for part in self._parts:
+            part.source.require_unchanged()
+            with reading(part.source.path):
+                arrays += [_as(kind, array) for array in _read(part, name)]
+        return chained(arrays or [pa.nulls(0, kind)], kind)
+
+
+def _read(part: Stretch, name: str) -> Iterator[Any]:
+    source = part.source
+    file, titles = _opened(source.path, source.size, source.modified, threading.get_ident())
+    if name not in titles:
+        cell = source.cells.get(name)
+        codes = np.zeros(part.size, np.int32)
+        yield pa.nulls(part.size) if cell is None else pa.DictionaryArray.from_arrays(codes, [cell])
+        return
+    skip, left = part.first, part.size
+    for batch in file.iter_batches(_BATCH_ROWS, [part.group], [titles[name]], use_threads=False):
+        if skip < len(batch):
+            own = batch.column(titles[name]).slice(skip, left)
+            yield own
+            if not (left := left - len(own)):
+                return
+        skip = max(skip - len(batch), 0)
+
+
+@lru_cache(maxsize=16)
+def _opened(path: Path, *_: int) -> tuple[Any, dict[str, str]]:
+    """For one thread. Opening a wide file costs more than reading one of its columns."""
+    with pq.ParquetFile(path) as first:
+        schema, metadata = first.schema_arrow, first.metadata
+    texts = [field.name for field in schema if is_text(field.type)]
+    file = pq.ParquetFile(path, metadata=metadata, read_dictionary=texts, pre_buffer=False)
+    return file, dict(zip(column_names(schema.names), schema.names))
+
+
+def _as(kind: Any, array: Any) -> Any:
+    if array.type == kind:
+        return array
+    if pa.types.is_null(array.type):
+        return pa.nulls(len(array), kind)
+    if kind == _TEXT and not pa.types.is_dictionary(array.type):
+        return array.cast(pa.string()).dictionary_encode()
+    # By way of text, so that 0.1 stays 0.1.
+    return (array.cast(pa.string()) if array.type == pa.float32() else array).cast(kind)

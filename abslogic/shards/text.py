@@ -1,0 +1,116 @@
+"""CSV and other files that must be parsed, as pieces. Each is parsed once, and put aside by column."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from abslogic.data.delimited import SAMPLE_CHARACTERS, Layout, decode, find_layout, read_delimited
+from abslogic.data.furniture import without_furniture
+from abslogic.data.loading import Options, column_names, refuse_repeated
+from abslogic.data.readers import Raw, is_plain_delimited, read_file, reading
+from abslogic.data.sources import Source
+from abslogic.shards.pieces import chained
+from abslogic.shards.spill import Spill
+
+_LINE_END = re.compile(rb"\r\n|\r|\n")
+_LONGEST_RECORD = 2**22
+
+
+class Passage(NamedTuple):
+    """Some bytes of a file, or with no `layout` all of it."""
+
+    source: Source
+    size: int
+    first: int = 0
+    layout: Layout | None = None
+
+    def read(self, options: Options) -> Raw:
+        source, layout = self.source, self.layout
+        source.require_unchanged()
+        if layout is None:
+            return without_furniture(read_file(source.path, options.separator, options.sheet))
+        with reading(source.path), source.path.open("rb") as file:
+            file.seek(self.first)
+            arrays = read_delimited(str(source.path), decode(file.read(self.size)), layout).columns
+        raw = Raw(layout.header, arrays, True, layout.separator, layout.notes)
+        return without_furniture(raw, at_end=self.first + self.size == source.size)
+
+
+def passages(source: Source, options: Options, most: int) -> Iterator[Passage]:
+    """The file, cut where a line ends outside quotes."""
+    if source.size < 2 * most or not is_plain_delimited(source.path):
+        yield Passage(source, source.size)
+        return
+    with reading(source.path), source.path.open("rb") as file:
+        head = file.read(SAMPLE_CHARACTERS)
+        if b"\0" in head:  # UTF-16, where a byte may be half a character
+            yield Passage(source, source.size)
+            return
+        text = decode(head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1])
+        layout = find_layout(str(source.path), text, options.separator)
+        first, lines, step = 0, 0, most + 4 * layout.characters
+        while source.size - first > step + most // 2:
+            file.seek(first)
+            block = file.read(step)
+            block += _rest_of_record(
+                file.read(min(_LONGEST_RECORD, source.size)), block.count(b'"')
+            )
+            yield Passage(source, len(block), first, layout)
+            lines += block.count(b"\n") or block.count(b"\r")
+            first, step = first + len(block), most
+            layout = layout._replace(characters=0, lines=lines, notes=())
+        if first < source.size:
+            yield Passage(source, source.size - first, first, layout)
+
+
+def _rest_of_record(ahead: bytes, quotes: int) -> bytes:
+    done = 0
+    for end in _LINE_END.finditer(ahead):
+        quotes, done = quotes + ahead.count(b'"', done, end.end()), end.end()
+        if quotes % 2 == 0:
+            return ahead[:done]
+    end_of_line = _LINE_END.search(ahead)  # the odd quote opened nothing, as in: 5" nail
+    return ahead[: end_of_line.end()] if end_of_line else ahead
+
+
+class Heading(NamedTuple):
+    """What was found in a passage, but for its rows."""
+
+    source: Source
+    titles: list[str]
+    separator: str | None
+    notes: Sequence[str]
+
+
+class TextPiece:
+    def __init__(self, options: Options, parts: Sequence[Passage]) -> None:
+        self.headings: list[Heading] = []
+        self._spill, sizes, found = Spill(), [], []
+        for part in parts:
+            raw = part.read(options)
+            names = column_names(raw.names)
+            refuse_repeated(names, options)
+            sizes.append(len(raw.arrays[0]))
+            own = {name: pa.repeat(cell, sizes[-1]) for name, cell in part.source.cells.items()}
+            with reading(part.source.path):
+                pairs = zip(names, raw.arrays)
+                own |= {
+                    name: a.cast(pa.string()) for name, a in pairs if name not in options.ignore
+                }
+            found.append(own)
+            self.headings.append(Heading(part.source, raw.names, raw.separator, raw.notes))
+        self.size = sum(sizes)
+        for name in dict.fromkeys(name for own in found for name in own):
+            arrays = [own[name] if name in own else _blank(size) for own, size in zip(found, sizes)]
+            self._spill.put(name, chained(arrays))
+
+    def raw(self, name: str) -> Any:
+        return self._spill.get(name) if name in self._spill and self.size else _blank(self.size)
+
+
+def _blank(size: int) -> Any:
+    return pa.nulls(size, pa.string())
