@@ -230,3 +230,26 @@ def test_the_classifier_keeps_names_takes_knowledge_and_pickles(method):
     assert all(
         rule is None or rule.head.value == value for rule, value in zip(model.explain(X), predicted)
     )
+
+
+@pytest.mark.parametrize(
+    ("concept", "rules"),
+    [
+        ("x < 0.1 | n > 70 & flag", 2),
+        ("x > 0.3 & z > 0.6", 1),
+        ("n = 37", 1),
+        ("x > 0.5 & x < 0.51 | z < 0.02", 2),
+    ],
+)
+def test_exact_rules_find_a_threshold_that_lies_between_the_first_cuts(concept, rules):
+    chance, size = np.random.default_rng(1), 60_000
+    cells = {
+        "x": chance.random(size),
+        "z": chance.random(size),
+        "n": chance.integers(100, size=size),
+    }
+    rows = pd.DataFrame(cells | {"flag": chance.random(size) < 0.5, "noise": chance.random(size)})
+    engine = abslogic.Engine()
+    engine.load(rows.assign(y=rows.eval(concept.replace("=", "=="))))
+    answer = engine.induce("y")
+    assert (len(answer.rules), answer.uncovered) == (rules, 0)

@@ -73,6 +73,9 @@ class Covering:
         negatives, obstacles = self.negatives, self._in_the_way()
         while len(obstacles) or bits.some(negatives):
             best = self._best(body, positives, others, negatives, obstacles)
+            if best is not None and self.pool.sharpen(best, positives, negatives):
+                obstacles = (wider := self._in_the_way())[wider[:, body].all(axis=1)]
+                best = self._best(body, positives, others, negatives, obstacles)
             if best is None:
                 return None, positives, negatives
             body.append(best)

@@ -3,30 +3,31 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import timedelta
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
-from abslogic.data.columns import OrderedColumn, Values, YesNoColumn
+from abslogic.data.columns import OrderedColumn, YesNoColumn
 from abslogic.data.evaluator import Evaluator
-from abslogic.data.table import Table
 from abslogic.formula import Membership, Value
 from abslogic.formula.rules import Literal
 from abslogic.formula.values import identity
 from abslogic.induction.cuts import cut_between
 from abslogic.induction.limits import Limits
 from abslogic.induction.matrix import Matrix, ShardedMatrix, popcounts
+from abslogic.induction.neighbours import extent, neighbours
 from abslogic.induction.task import described_by
 
 # A column starts with as many values or cuts as this budget of bits allows, within the bounds.
 _BITS_PER_COLUMN = 2**20
 _FEWEST_CUTS, _MOST_CUTS = 24, 256
 _SAMPLED_ROWS = 2**18  # about so many show where to cut
+_FEWEST_SHARPENED = 32  # fewer rows on a side end anywhere by chance
 _MOST_EQUATED = 8  # a numeric column with so few values is also tested with = and !=
 
 
@@ -67,6 +68,7 @@ class Literals:
             max(_BITS_PER_COLUMN // max(self._table.size, 1), _FEWEST_CUTS), _MOST_CUTS
         )
         self._most = self._table.size if complete else most
+        self._coarse: set[str] = set()
         self.literals: list[Literal] = []
         self._index: dict[Literal, int] = {}
         self._store = (ShardedMatrix if self._table.is_sharded else Matrix)(evaluator)
@@ -141,6 +143,7 @@ class Literals:
             if self._cuts and len(ranks) > _MOST_EQUATED:
                 ranks = self._cuts(self._table.codes(name), len(values))
             elif len(ranks) > self._most:
+                self._coarse.add(name)
                 # Half by rows and half by values, so that a long thin tail is cut too.
                 shares = np.linspace(0, 1, self._most // 2 + 2)[1:-1]
                 by_rows = np.searchsorted(counts.cumsum(), shares * counts.sum())
@@ -192,16 +195,19 @@ class Literals:
         table, contested = self._table, bits.some(others)
         (own,) = table.rows(np.array([row]), self._columns)
         cells: dict[str, Any] = {name: cell for name, cell in own.cells.items() if cell is not None}
-        ordered = {n: c for n, c in cells.items() if isinstance(table.columns[n], OrderedColumn)}
-        rivals = table.each(_neighbours, table, ordered, others) if contested and ordered else []
+        ordered = {n: [c] for n, c in cells.items() if isinstance(table.columns[n], OrderedColumn)}
+        rivals = neighbours(table, ordered, others) if contested else {}
         found: list[Literal] = []
         for name, cell in cells.items():
+            near = rivals.get(name)
             if name not in ordered:
                 found.append(Literal(name, "=", cell))
-            elif contested:
-                found += self._bounds(name, cell, [part[name] for part in rivals])
-            elif self._own_values:
+            elif near and (near.below or near.above or not near.unknown):
+                found += self._bounds(name, [cell], near.lower, near.higher)
+            elif self._own_values:  # there are only unknown cells to exclude, or none
                 found += Literal(name, ">=", cell), Literal(name, "<=", cell)
+            elif near:
+                found.append(Literal(name, ">", _below(table.values(name)[0])))
         useful = [
             literal
             for literal in found
@@ -210,44 +216,37 @@ class Literals:
         ]
         return bool(self.add(useful))
 
-    def _bounds(self, name: str, value: Any, rivals: list[_Neighbours]) -> list[Literal]:
-        lower = max((v for own in rivals for v in own.lower), key=identity, default=None)
-        higher = min((v for own in rivals for v in own.higher), key=identity, default=None)
+    def sharpen(self, index: int, positives: Bits, negatives: Bits) -> bool:
+        """If a literal's column is cut coarsely, add the cuts at which one side clearly ends.
+
+        Without them, the rows between a coarse cut and the true one get a rule each.
+        """
+        table, name, found = self._table, self.literals[index].column, list[Literal]()
+        sizes = (bits.count(positives), bits.count(negatives)) if name in self._coarse else (0, 0)
+        if min(sizes) < _FEWEST_SHARPENED:
+            return False
+        sides = (positives, negatives, sizes[1] / 4), (negatives, positives, sizes[0] / 2)
+        for inner, outer, enough in sides:
+            if span := extent(table, name, inner):
+                near = neighbours(table, {name: span}, outer)[name]
+                lower, higher = (v if n >= enough else None for v, n in zip(near[:2], near[2:]))
+                bounds = self._bounds(name, span, lower, higher)
+                found += bounds if inner is positives else map(Literal.opposite, bounds)
+        return bool(self.add(literal for literal in found if literal not in self._index))
+
+    def _bounds(self, name: str, span: Sequence[Any], lower: Any, higher: Any) -> list[Literal]:
+        """Literals that are true within the span, and false of a value on either side."""
         if not self._own_values:  # between neighbours, a cut is no row's value
             values = self._table.values(name)
-            rank = bisect_left(values, identity(value), key=identity)
-            lower = None if lower is None else values[rank - 1]
-            higher = None if higher is None else values[rank + 1]
-        found = [] if lower is None else [Literal(name, ">", self._cut(lower, value))]
-        found += [] if higher is None else [Literal(name, "<=", self._cut(value, higher))]
-        if found or not any(own.unknown for own in rivals):
-            return found
-        if self._own_values:  # only unknown cells are left to exclude
-            return [Literal(name, ">=", value), Literal(name, "<=", value)]
-        return [Literal(name, ">", _below(values[0]))]
-
-
-class _Neighbours(NamedTuple):
-    """Among some rows: the nearest value on either side, if any, and whether a cell is unknown."""
-
-    lower: list[Any]
-    higher: list[Any]
-    unknown: bool
-
-
-def _neighbours(table: Table, cells: Mapping[str, Any], others: Bits) -> dict[str, _Neighbours]:
-    rows, found = bits.rows(others), {}
-    for name, cell in cells.items():
-        column = table.columns[name]
-        assert isinstance(column, OrderedColumn)
-        data = column.data[rows if column.known is None else rows[bits.at(column.known, rows)]]
-        lower, higher = data[data < column.scalar(cell)], data[data > column.scalar(cell)]
-        found[name] = _Neighbours(
-            list(Values(lower.max(keepdims=True))) if len(lower) else [],
-            list(Values(higher.min(keepdims=True))) if len(higher) else [],
-            len(data) < len(rows),
+            first, last = (
+                bisect_left(values, identity(v), key=identity) for v in (span[0], span[-1])
+            )
+            lower = None if lower is None else values[first - 1]
+            higher = None if higher is None else values[last + 1]
+        found = [] if lower is None else [Literal(name, ">", self._cut(lower, span[0]))]
+        return found + (
+            [] if higher is None else [Literal(name, "<=", self._cut(span[-1], higher))]
         )
-    return found
 
 
 def _below(value: Any) -> Any:
