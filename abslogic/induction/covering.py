@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from operator import and_, or_
@@ -29,6 +30,7 @@ class Covering:
         self._heeded: Array | None = None
         self._table = pool.evaluator.table
         self._examined = self._lost = self._table.nothing
+        self._sharpened_at: dict[frozenset[int], int] = {}
         # Bodies share their first literals, and the negatives under those never change.
         self._negatives_under: dict[frozenset[int], Array] = {}
 
@@ -73,7 +75,7 @@ class Covering:
         negatives, obstacles = self.negatives, self._in_the_way()
         while len(obstacles) or bits.some(negatives):
             best = self._best(body, positives, others, negatives, obstacles)
-            if best is not None and self.pool.sharpen(best, positives, negatives):
+            if best is not None and self._sharpened([*body, best], positives, negatives):
                 obstacles = (wider := self._in_the_way())[wider[:, body].all(axis=1)]
                 best = self._best(body, positives, others, negatives, obstacles)
             if best is None:
@@ -84,6 +86,16 @@ class Covering:
             others = None if others is None else others & column
             obstacles = obstacles[obstacles[:, best]]
         return body, positives, negatives
+
+    def _sharpened(self, body: Body, positives: Bits, negatives: Bits) -> bool:
+        """Bodies begin alike, so one is looked at again only once its positives have halved."""
+        if not self.pool.is_coarse(body[-1]):
+            return False
+        key, size = frozenset(body), bits.count(positives)
+        if 2 * size > self._sharpened_at.get(key, math.inf):
+            return False
+        self._sharpened_at[key] = size
+        return self.pool.sharpen(body[-1], positives, negatives)
 
     def _best(
         self, body: Body, positives: Bits, others: Bits | None, negatives: Bits, obstacles: Array

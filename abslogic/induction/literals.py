@@ -216,13 +216,17 @@ class Literals:
         ]
         return bool(self.add(useful))
 
+    def is_coarse(self, index: int) -> bool:
+        """Whether the literal's column has values with no cut between them."""
+        return self.literals[index].column in self._coarse
+
     def sharpen(self, index: int, positives: Bits, negatives: Bits) -> bool:
-        """If a literal's column is cut coarsely, add the cuts at which one side clearly ends.
+        """Add the cuts in a literal's column at which one side clearly ends.
 
         Without them, the rows between a coarse cut and the true one get a rule each.
         """
         table, name, found = self._table, self.literals[index].column, list[Literal]()
-        sizes = (bits.count(positives), bits.count(negatives)) if name in self._coarse else (0, 0)
+        sizes = bits.count(positives), bits.count(negatives)
         if min(sizes) < _FEWEST_SHARPENED:
             return False
         sides = (positives, negatives, sizes[1] / 4), (negatives, positives, sizes[0] / 2)
