@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _SHOWN_WIDTH = 100
+_MOST_COMPARED = 500
 
 
 class Place(NamedTuple):
@@ -100,25 +101,41 @@ def needing(extra: str) -> Iterator[None]:
         raise Error(f"this needs {error.name}, which is not installed", hint=hint) from None
 
 
-def suggest(word: object, known: Iterable[str], otherwise: str = "") -> str:
+def suggest(
+    word: object, known: Iterable[str], otherwise: str = "", spell: Callable[[Any], str] = str
+) -> str:
     """A hint that offers the known word nearest to `word`."""
     found = nearest(str(word), known)
-    return otherwise if found is None else f"did you mean {found}?"
+    return otherwise if found is None else f"did you mean {spell(found)}?"
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     from difflib import get_close_matches
 
-    folded = {candidate.casefold(): candidate for candidate in known}
+    folded = {candidate.casefold(): candidate for candidate in shortlist(word, list(known))}
     matches = get_close_matches(word.casefold()[:200], folded, n=1, cutoff=cutoff)
     return folded[matches[0]] if matches else None
 
 
-def listing(items: Iterable[object], most: int = 8) -> str:
+def shortlist(word: str, known: list[str]) -> list[str]:
+    """Of many words, some that one slip could turn into this one, since it spares half a word."""
+    if len(known) <= _MOST_COMPARED:
+        return known
+    word, lengths = word.casefold(), range(len(word) - 1, len(word) + 2)
+    start, end = word[: len(word) // 2], word[len(word) // 2 :]
+    alike = ((other.casefold(), other) for other in known if len(other) in lengths)
+    close = [pair for pair in alike if pair[0].startswith(start) or pair[0].endswith(end)]
+    while len(close) > _MOST_COMPARED and start != word:
+        start = word[: len(start) + 1]
+        close = [pair for pair in close if pair[0].startswith(start)] or close[:_MOST_COMPARED]
+    return [other for _, other in close[:_MOST_COMPARED]]
+
+
+def listing(items: Iterable[Any], most: int = 8, spell: Callable[[Any], str] = str) -> str:
     """`a, b, c and 4 more`."""
-    words = [str(item) for item in items]
+    words = list(items)
     rest = f" and {len(words) - most:,} more" if len(words) > most else ""
-    return ", ".join(words[:most]) + rest
+    return ", ".join(map(spell, words[:most])) + rest
 
 
 def counted(number: object, noun: str) -> str:

@@ -1,5 +1,6 @@
 """Graded and smallest theories, `rules`, cross-validation and RuleClassifier."""
 
+import itertools
 import pickle
 import random
 from itertools import combinations, product
@@ -13,6 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import abslogic
 from abslogic import RuleClassifier
+from abslogic.formula.values import OPERATORS
 
 
 def noisy(rows=1500, seed=0):
@@ -253,3 +255,43 @@ def test_exact_rules_find_a_threshold_that_lies_between_the_first_cuts(concept, 
     engine.load(rows.assign(y=rows.eval(concept.replace("=", "=="))))
     answer = engine.induce("y")
     assert (len(answer.rules), answer.uncovered) == (rules, 0)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_rules_lists_every_most_general_box(seed):
+    chance, engine = random.Random(seed), abslogic.Engine()
+    rows = [
+        (x, chance.randrange(9), chance.random() < 0.5, chance.random() < 0.6) for x in range(11)
+    ]
+    rows += [
+        (chance.randrange(11), z, chance.random() < 0.5, chance.random() < 0.6) for z in range(9)
+    ]
+    engine.load(dict(zip("xzpc", zip(*rows))))
+    spans = lambda top: [set(range(a, b + 1)) for a in range(top) for b in range(a, top)]  # noqa: E731
+    boxes = [
+        box
+        for box in itertools.product(spans(11), spans(9), [{True}, {False}, {True, False}])
+        if {c for x, z, p, c in rows if x in box[0] and z in box[1] and p in box[2]} == {True}
+    ]
+    widest = [b for b in boxes if not any(o != b and all(map(set.issubset, b, o)) for o in boxes)]
+
+    def box_of(rule):
+        return tuple(
+            {v for v in values if all(OPERATORS[o](v, w) for c, o, w in rule.body if c == name)}
+            for name, values in zip("xzp", (range(11), range(9), (False, True)))
+        )
+
+    answer = engine.rules("c", limit=999)
+    found = list(map(box_of, answer.rules))
+    assert answer.complete and len(found) == len(widest) and all(box in found for box in widest)
+
+
+def test_rules_are_the_most_general_also_where_not_every_value_is_tried(monkeypatch):
+    monkeypatch.setattr("abslogic.induction.listing._MOST_CELLS", 0)
+    engine, numbers = abslogic.Engine(), np.arange(5000)
+    engine.load({"n": numbers, "c": (numbers > 1234) & (numbers < 3457)})
+    answer = engine.rules("c")
+    assert [(rule.text, rule.covers) for rule in answer.rules] == [
+        ("n > 1234.5 & n <= 3456.5 -> c", 2222)
+    ]
+    assert "not every value" in str(answer)

@@ -115,7 +115,7 @@ def test_probability_is_a_count_over_rows(seed):
 @pytest.mark.parametrize("most", [48, 0])
 @pytest.mark.parametrize("seed", range(15))
 def test_distribution_shares_the_row_weights(seed, most, monkeypatch):
-    monkeypatch.setattr("abslogic.probability.distribution._MOST_BIT_COLUMNS", most)
+    monkeypatch.setattr("abslogic.probability.outcomes._MOST_BIT_COLUMNS", most)
     chance, engine, rows, weights, models = scenario(seed, weighted=seed % 2, defined=True)
     single = {"True", "False", "1", "2", "3", "4", *generate.COLOURS}
     for name, mu in product(["colour", "size", "a", "d"], [Fraction(4, 5), "limit"]):

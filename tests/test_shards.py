@@ -183,6 +183,7 @@ def small(monkeypatch):
     """An engine that reads every file in many shards."""
     monkeypatch.setattr(loading, "SHARD_ROWS", 17)
     monkeypatch.setattr(loading, "SHARD_BYTES", 1000)
+    monkeypatch.setattr(loading, "SHARD_LINES", 1)
     monkeypatch.setattr(parquet, "_BATCH_ROWS", 8)
     monkeypatch.setattr(loading, "cost", lambda source: 2**40)
     return abslogic.Engine()

@@ -128,8 +128,8 @@ BUGS = {
     ),
     "consistency looks one way": (
         "induction.definitions:consistent",
-        "if len(tasks) == 1",
-        "if False",
+        ", (negatives, positives)]",
+        "]",
         "consistency",
     ),
     "the count of misses drops its carry": (

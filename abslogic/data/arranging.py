@@ -9,7 +9,7 @@ import numpy as np
 
 from abslogic.data import bits
 from abslogic.data.bits import Array
-from abslogic.data.columns import Column, OrderedColumn, blank, convert
+from abslogic.data.columns import Column, LazyColumns, OrderedColumn, blank, convert
 from abslogic.data.conforming import common_kind, readings
 from abslogic.data.steps import telling_steps, unevenness
 from abslogic.data.table import Table
@@ -102,8 +102,11 @@ def _refuse_repeats(table: Table, repeated: Array) -> None:
         )
 
 
-def concatenate(tables: Sequence[Table]) -> Table:
-    """The rows of all the tables, under the first one's name and roles."""
+def concatenate(tables: Sequence[Table], *, lazily: bool = False) -> Table:
+    """The rows of all the tables, under the first one's name and roles.
+
+    Columns that are known to agree in type can be joined `lazily`, each when it is first used.
+    """
     tables = [table.whole() for table in tables]
     first = tables[0]
     if first.timeline is not None and first.is_part:
@@ -111,7 +114,9 @@ def concatenate(tables: Sequence[Table]) -> Table:
             f"rows cannot be added to {spell_name(first.name)}, whose sequences are cut"
         )
     names = dict.fromkeys(name for table in tables for name in table.columns)
-    columns = {name: _joined(name, tables) for name in names}
+    done: dict[str, Column] = {}
+    joining = LazyColumns(names, lambda name: done.setdefault(name, _joined(name, tables)), done)
+    columns = joining if lazily else dict(joining)
     numbers, last = [], 0
     examples: dict[int, str] = {}
     renumbered = any(table.numbers is not None for table in tables)

@@ -33,7 +33,7 @@ _SPELLINGS = (
     {"yes": True, "no": False, "y": True, "n": False},
 )
 _DIGITS = {"1": True, "0": False}
-_FIGURE = r"^\PL{0,3}\pN"
+_FIGURE = "^[^a-zA-Z]{0,3}[0-9\uff10-\uff19]"  # a class such as \pN takes a millisecond to compile
 _STRAY_SHARE = 0.05
 
 

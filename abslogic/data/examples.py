@@ -26,6 +26,8 @@ from abslogic.formula.values import NUMBER, TEXT, YES_NO, kind_of, spell_name
 from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.vocabulary import describe
 
+_WIDE = 100  # columns, of which a query will use few
+
 Example = tuple[str | None, dict[str, Value | bool]]
 
 
@@ -161,8 +163,11 @@ class Sheet:
     @property
     def table(self) -> Table:
         if self._table is None:
-            first, last = self._built.size - self.loaded.size, self.size - self.loaded.size
-            self._table = self._built = append(self._built, self._typed[first:last], self._kinds)
+            lazily = len(self.loaded.columns) > _WIDE
+            base = self.loaded if lazily else self._built
+            typed = self._typed[base.size - self.loaded.size : self.size - self.loaded.size]
+            rows = _as_table(base.name, typed, self._kinds)
+            self._table = self._built = concatenate([base, rows], lazily=lazily)
         return self._table
 
     def examiner(self, knowledge: Knowledge, *, whole: bool = False) -> Examiner:
@@ -175,11 +180,11 @@ class Sheet:
         return self._examiners[table]
 
 
-def append(table: Table, examples: Sequence[Example], kinds: Mapping[str, str]) -> Table:
-    """The table with more rows. `kinds` gives the type of each column that they mention."""
+def _as_table(name: str, examples: Sequence[Example], kinds: Mapping[str, str]) -> Table:
+    """`kinds` gives the type of each column that they mention."""
     columns = {
-        name: from_cells(kind, [cells.get(name) for _, cells in examples])
-        for name, kind in kinds.items()
+        key: from_cells(kind, [cells.get(key) for _, cells in examples])
+        for key, kind in kinds.items()
     }
     labels = {n: label for n, (label, _) in enumerate(examples, start=1) if label is not None}
-    return concatenate([table, Table(table.name, columns, len(examples), examples=labels)])
+    return Table(name, columns, len(examples), examples=labels)

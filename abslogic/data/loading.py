@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from pyarrow import ArrowException
@@ -66,7 +67,7 @@ class Options:
     def roles(self) -> dict[str, str]:
         return {role: getattr(self, role) for role in ROLES if getattr(self, role) is not None}
 
-    @property
+    @cached_property
     def kinds(self) -> dict[str, str]:
         pairs = [(TEXT, self.text), (NUMBER, self.number), (DATE, self.date)]
         kinds: dict[str, str] = {}

@@ -15,7 +15,7 @@ from abslogic.errors import DataError, Error, counted, listing, suggest
 from abslogic.formula import FALSE, IT, And, Atom, Comparison, Formula, Iff, Membership
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
 from abslogic.formula.rewrite import literal, map_atoms
-from abslogic.formula.values import identity, spell_name, spell_value
+from abslogic.formula.values import identity, spell_name, spell_value, value_text
 from abslogic.logic.knowledge import premises_of
 from abslogic.logic.reasoner import Premise, Reasoner
 from abslogic.logic.reasons import minimal_reason
@@ -47,12 +47,12 @@ class Examiner:
         if name in table.columns:
             table.column(name)
         elif name not in self._background.names:
-            known = [spell_name(other) for other in (*table.columns, *self._background.names)]
-            columns = f"the columns are {listing(known[: len(table.columns)]) or 'none'}"
+            known = [*table.columns, *self._background.names]
+            columns = f"the columns are {listing(table.columns, spell=spell_name) or 'none'}"
             raise Error(
                 f"{spell_name(name)} is neither a column of {spell_name(table.name)} "
                 "nor in the knowledge",
-                hint=self._as_value(name) or suggest(name, known, columns),
+                hint=self._as_value(name) or suggest(name, known, columns, spell_name),
                 about=name,
             )
 
@@ -101,8 +101,9 @@ class Examiner:
             if isinstance(identity(value), str):
                 shown = getattr(self.table.columns.get(name), "values", ())
                 named = self._background.values.get(name, {}).values()
-                known = list(dict.fromkeys(map(spell_value, (*shown, *named))))
-                hint = suggest(value, known, f"it has {listing(known) or 'no values'}")
+                known = [*shown, *[text for text in map(value_text, named) if text not in shown]]
+                has = f"it has {listing(known, spell=spell_value) or 'no values'}"
+                hint = suggest(value, known, has, spell_value)
                 raise Error(
                     f"{spell_name(name)} is never {spell_value(value)}",
                     hint=f"{hint} {otherwise}".strip(),

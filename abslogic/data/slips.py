@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from abslogic.data.columns import Column, TextColumn
-from abslogic.errors import nearest
+from abslogic.errors import nearest, shortlist
 from abslogic.formula import Atom
 from abslogic.formula.values import spell_name, spell_value
 from abslogic.logic.vocabulary import values_of
 
 _MOST_COMPARISONS = 200_000
+_FEW_WORDS = 8
 _SHORTEST_TYPO = 4
 
 
@@ -26,7 +27,7 @@ def near_misses(atoms: Iterable[Atom], columns: Mapping[str, Column]) -> list[st
         stated.setdefault(atom.name, []).extend(v for v in values_of(atom) if isinstance(v, str))
     for name, values in stated.items():
         column = columns.get(name) if values else None
-        if isinstance(column, TextColumn):
+        if isinstance(column, TextColumn) and not all(value in column for value in values):
             # A value stated beside the one that it resembles is meant to differ from it.
             own = [value for value in column.values if value not in values]
             found += [
@@ -37,8 +38,10 @@ def near_misses(atoms: Iterable[Atom], columns: Mapping[str, Column]) -> list[st
 
 
 def _resembling(words: list[str], known: list[str]) -> Iterator[tuple[str, str]]:
-    strange = sorted(set(words).difference(known))
-    folded = {_folded(other): other for other in known} if strange else {}
+    strange = sorted(set(words).difference(known)) if words else []
+    if len(strange) <= _FEW_WORDS:
+        known = list(dict.fromkeys(other for word in strange for other in shortlist(word, known)))
+    folded = {_folded(other): other for other in known}
     thorough = len(strange) * len(known) < _MOST_COMPARISONS
     for word in strange:
         meant = folded.get(_folded(word))

@@ -143,7 +143,7 @@ def _clash(atom: Atom, column: Column) -> Error:
     elif isinstance(column, TextColumn) and column.stray and is_ordering(atom):
         hint = column.stray
     elif isinstance(column, TextColumn):
-        hint = f"compare it with = or != to {listing(map(spell_value, column.values))}"
+        hint = f"compare it with = or != to {listing(column.values, spell=spell_value)}"
     else:
         assert isinstance(column, OrderedColumn)
         hint = f"compare it, as in {name} > {spell_value(column.extent[0])}"

@@ -98,7 +98,9 @@ class Table:
         """Refuse to bring more cells from the shards than fit in memory."""
 
     def prepare(self, names: Iterable[str]) -> None:
-        """Say that these columns are about to be needed, so that shards can be asked for all at once."""
+        """Have these columns at hand. Shards are asked for them all at once."""
+        for name in names:
+            self.columns[name]
 
     def whole(self) -> Table:
         """The table in memory."""

@@ -117,9 +117,7 @@ class Covering:
             more, all_others = self.pool.counts(others)
             share = whole / max(all_others, whole)  # together they weigh as much as the positives
             kept, whole = kept + share * more, whole + share * all_others
-        kept, admitted = kept[useful], admitted[useful]
-        gain = kept * np.log(kept / (kept + admitted) * ((whole + against) / whole))
-        return int(useful[gain.argmax()])
+        return int(useful[foil_gain(kept[useful], admitted[useful], whole, against).argmax()])
 
     def shortened(self, body: Body) -> Body:
         """The body without the literals that exclude no negative or obstacle by themselves."""
@@ -135,6 +133,11 @@ class Covering:
                 kept.append(index)
                 earlier = earlier & columns[position]
         return kept
+
+
+def foil_gain(kept: Array, admitted: Array, positives: float, negatives: float) -> Array:
+    """For literals that each keep some of the positives, and admit some of the negatives."""
+    return kept * np.log(kept / (kept + admitted) * ((positives + negatives) / (positives or 1)))  # type: ignore[no-any-return]
 
 
 def irredundant(covers: Sequence[Bits]) -> list[int]:

@@ -88,9 +88,10 @@ def derivable(evaluator: Evaluator, rule: Rule) -> Derivation:
 
 def consistent(evaluator: Evaluator, heads: Sequence[Literal]) -> Consistency:
     """Definition 3: no positive's description entails a negative's, nor the other way round."""
-    tasks = [Task.of(evaluator, head) for head in heads]
-    sides = [(task.positives, task.negatives) for task in tasks]
-    if len(tasks) == 1:  # with a head for each value, every row is a positive once
-        sides.append(sides[0][::-1])
-    found = Clashes.of(evaluator.table, [clashes(tasks[0].evaluator, *side) for side in sides])
+    task = Task.of(evaluator, heads[0])
+    positives, negatives = task.positives, task.negatives
+    sides = [(positives | negatives, positives | negatives)]  # every value against every other
+    if len(heads) == 1:
+        sides = [(positives, negatives), (negatives, positives)]
+    found = Clashes.of(evaluator.table, [clashes(task.evaluator, *side) for side in sides])
     return Consistency(not found.pairs, evaluator, found)

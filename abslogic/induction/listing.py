@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
+import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count, islice, product
 
 import numpy as np
 
 from abslogic.answer import Answer
 from abslogic.argumentation.specificity import Generalities
 from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
+from abslogic.data.bits import Array
 from abslogic.data.evaluator import Evaluator
 from abslogic.formula import And
 from abslogic.formula.rules import Literal, Rule
-from abslogic.induction.covering import Body, Covering
+from abslogic.formula.values import identity
+from abslogic.induction.covering import Body, foil_gain
+from abslogic.induction.cuts import cut_between
 from abslogic.induction.exact import tidy
-from abslogic.induction.literals import Literals, complete_cells
+from abslogic.induction.literals import Literals, can_be_complete
+from abslogic.induction.neighbours import extent
 from abslogic.induction.obstacles import Obstacles
 from abslogic.induction.task import Task
 
 _MOST_CELLS = 2**30
+_STEPS_FOR_A_SHARE = 200
+_SHARES = (1 / 8, 1 / 128, 0)  # of the positives; rules that cover as many are looked for first
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -33,80 +40,140 @@ class RuleList(Answer):
 
     rules: list[Rule]
     complete: bool
+    is_cut_short: bool  # by the limit, and not for want of every threshold
     evaluator: Evaluator
 
 
 def most_general(evaluator: Evaluator, heads: Sequence[Literal], limit: int) -> RuleList:
     hidden, table = evaluator.without(heads[0].column), evaluator.table
-    whole = complete_cells(hidden) < _MOST_CELLS
+    whole = can_be_complete(hidden, _MOST_CELLS)
     pool = Literals(hidden, most=table.size if whole else None)
-    listers = [_Lister(Task.of(evaluator, head), pool) for head in heads]
+    ladders = _ladders(pool.literals)
+    listers = [_Lister(Task.of(evaluator, head), pool, ladders) for head in heads]
 
     def everything() -> Iterator[Rule]:
         for length in count():
-            for lister in listers:
-                yield from lister.of_length(length)
+            going = [lister for lister in listers if lister.goes_deeper]
+            for share, lister in product(_SHARES, going):
+                yield from lister.of_length(length, share)
             if not any(lister.goes_deeper for lister in listers):
                 return
 
     found = list(islice(everything(), limit + 1))
     shown = sorted(found[:limit], key=lambda rule: (len(rule.body), -(rule.covers or 0)))
-    return RuleList(shown, whole and len(found) <= limit, evaluator)
+    return RuleList(shown, whole and len(found) <= limit, len(found) > limit, evaluator)
+
+
+def _ladders(literals: Sequence[Literal]) -> dict[int, Array]:
+    """For each bound, all those on its side of its column, from the weakest to the strictest."""
+    sides: dict[tuple[str, str], list[int]] = {}
+    for index, (column, operator, _) in enumerate(literals):
+        if operator in (">", "<="):
+            sides.setdefault((column, operator), []).append(index)
+    found: dict[int, Array] = {}
+    for (_, operator), own in sides.items():
+        own.sort(key=lambda index: identity(literals[index].value), reverse=operator == "<=")
+        found |= dict.fromkeys(own, np.array(own))
+    return found
 
 
 class _Lister:
     """Bodies as minimal hitting sets: each negative must fail some literal."""
 
-    def __init__(self, task: Task, pool: Literals) -> None:
-        self._task, self._pool = task, pool
-        self._covering = Covering(pool, task.negatives)
+    def __init__(self, task: Task, pool: Literals, ladders: dict[int, Array]) -> None:
+        self._task, self._pool, self._ladders = task, pool, ladders
         background = task.evaluator.background
         self._knowledge = Generalities(background.premises, background.clock)
         self._consequences = Obstacles(pool, self._knowledge)
+        self._floor = self._effort = 0.0
+        self._seen: set[frozenset[Literal]] = set()
         self._weaker: dict[int, Array] = {}
         self.goes_deeper = bits.some(task.positives)
 
-    def of_length(self, length: int) -> Iterator[Rule]:
-        task, going = self._task, self.goes_deeper
-        self.goes_deeper = False
-        usable = np.ones(len(self._pool.literals), bool)
-        for body in (
-            self._bodies([], task.positives, task.negatives, usable, length) if going else ()
-        ):
-            if self._is_most_general(body):
-                literals = tidy([self._pool.literals[index] for index in body])
+    def of_length(self, length: int, share: float) -> Iterator[Rule]:
+        """The rules not yet listed that cover more than this share of the positives."""
+        task = self._task
+        self.goes_deeper, self._floor = False, share * task.table.weigh(task.positives)
+        self._effort = _STEPS_FOR_A_SHARE if share else math.inf
+        for body in self._bodies([], np.ones(len(self._pool.literals), bool), length):
+            literals, rows = self._widened(body)
+            if frozenset(literals) not in self._seen and self._is_most_general(body):
+                self._seen.add(frozenset(literals))
                 yield Rule.joining(
-                    literals,
-                    task.head,
-                    covers=task.table.weigh(self._pool.rows(body) & task.positives),
+                    tidy(literals), task.head, covers=task.table.weigh(rows & task.positives)
                 )
 
-    def _bodies(
-        self, body: Body, positives: Bits, negatives: Bits, usable: Array, more: int
-    ) -> Iterator[Body]:
-        self._task.evaluator.background.clock.check()
-        if not bits.some(negatives):
-            yield from [body] * (not more)
-            return
-        if not more:
-            self.goes_deeper = True
-            return
-        row = int(bits.rows(negatives, 1)[0])
-        kept, _ = self._pool.counts(positives)
-        choices = usable & (kept > 0) & ~self._pool.truths(row)
-        if more == 1 and choices.any():
-            pure = self._pool.counts(negatives)[0] == 0
-            self.goes_deeper |= bool((choices & ~pure).any())
-            choices &= pure
-        usable = usable.copy()
-        for index in sorted(np.flatnonzero(choices).tolist(), key=lambda i: -kept[i]):
-            usable[index] = False  # later branches do without it, so no body comes twice
-            longer = [*body, index]
-            if len(self._covering.shortened(longer)) == len(longer):
-                column = self._pool.column(index)
-                yield from self._bodies(
-                    longer, positives & column, negatives & column, usable, more - 1
+    def _widened(self, body: Body) -> tuple[list[Literal], Bits]:
+        """Where a column is cut coarsely, its bound is moved right up to the nearest negative."""
+        table, where = self._task.table, self._task.evaluator.where
+        literals, columns = (
+            [self._pool.literals[i] for i in body],
+            list(map(self._pool.column, body)),
+        )
+        for at, index in enumerate(body):
+            if index in self._ladders and self._pool.is_coarse(index):
+                name, operator, cut = literals[at]
+                rivals = (
+                    bits.meet(columns[:at] + columns[at + 1 :], table.everything)
+                    & self._task.negatives
                 )
+                ends, values = extent(table, name, rivals), table.values(name)
+                if ends:
+                    rank = bisect_left(values, identity(ends[operator == ">"]), key=identity) + (
+                        operator == ">"
+                    )
+                    cut = (
+                        cut_between(values[rank - 1], values[rank])
+                        if 0 < rank < len(values)
+                        else cut
+                    )
+                literals[at] = Literal(name, operator, cut)
+                columns[at] = where(literals[at].formula)
+        return literals, bits.meet(columns, table.everything)
+
+    def _bodies(self, body: Body, usable: Array, more: int) -> Iterator[Body]:
+        """Each way to exclude one negative is a branch, which later branches do without.
+
+        A bound is first taken as weak as it can be. Making it stricter later adds no length.
+        """
+        task, pool = self._task, self._pool
+        task.evaluator.background.clock.check()
+        if not all(self._is_needed(body, index) for index in body if index not in self._ladders):
+            return
+        covered = pool.rows(body)
+        negatives = covered & task.negatives
+        if not bits.some(negatives):
+            yield from [body] * (not more and all(self._is_needed(body, index) for index in body))
+            return
+        self._effort -= 1
+        kept, whole = pool.counts(covered & task.positives)
+        usable = usable & (kept > self._floor)
+        choices = usable & ~pool.truths(int(bits.rows(negatives, 1)[0]))
+        for bound in filter(self._ladders.__contains__, body):
+            ladder = self._ladders[bound]
+            for stricter in ladder[choices[ladder]][:1].tolist():
+                yield from self._bodies([stricter if i == bound else i for i in body], usable, more)
+            usable[ladder] &= ~choices[ladder]
+            choices[ladder] = False
+            negatives = negatives & pool.rows(ladder[usable[ladder]][-1:])
+        if not more:
+            self.goes_deeper |= bool(choices.any())
+            return
+        admitted, against = pool.counts(negatives)
+        if more == 1:  # the last literal must exclude all that no stricter bound can
+            self.goes_deeper |= bool((choices & (admitted > 0)).any())
+            choices &= admitted == 0
+        (order,) = np.nonzero(choices)
+        gain = foil_gain(kept[order], admitted[order], whole, against)
+        for index in order[np.argsort(-gain, kind="stable")].tolist():
+            if choices[index] and self._effort > 0:
+                ladder = self._ladders.get(index, np.array([index]))
+                own = ladder[choices[ladder]]
+                yield from self._bodies([*body, int(own[0])], usable, more - 1)
+                usable[own] = choices[own] = False
+
+    def _is_needed(self, body: Body, index: int) -> bool:
+        return bits.some(self._pool.rows(i for i in body if i != index) & self._task.negatives)
 
     def _is_most_general(self, body: Body) -> bool:
         """Whether no literal can give way to a weaker one, as `age > 40` can to `age > 30`."""

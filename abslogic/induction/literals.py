@@ -26,6 +26,8 @@ from abslogic.induction.task import described_by
 # A column starts with as many values or cuts as this budget of bits allows, within the bounds.
 _BITS_PER_COLUMN = 2**20
 _FEWEST_CUTS, _MOST_CUTS = 24, 256
+_CUTS_IN_ALL = 2**15  # which is what binds in a wide table
+_MOST_LITERALS = 2**18
 _SAMPLED_ROWS = 2**18  # about so many show where to cut
 _FEWEST_SHARPENED = 32  # fewer rows on a side end anywhere by chance
 _MOST_EQUATED = 8  # a numeric column with so few values is also tested with = and !=
@@ -64,9 +66,9 @@ class Literals:
         )
         self.ignored = limits.ignore
         exact = most is not None
-        most = most or min(
-            max(_BITS_PER_COLUMN // max(self._table.size, 1), _FEWEST_CUTS), _MOST_CUTS
-        )
+        if most is None:
+            most = min(max(_BITS_PER_COLUMN // max(self._table.size, 1), _FEWEST_CUTS), _MOST_CUTS)
+            most = min(most, max(_CUTS_IN_ALL // max(len(self._columns), 1), _MOST_EQUATED))
         self._most = self._table.size if complete else most
         self._coarse: set[str] = set()
         self.literals: list[Literal] = []
@@ -257,8 +259,8 @@ def _below(value: Any) -> Any:
     return value - 1 if isinstance(value, int | float) else value - timedelta(days=1)
 
 
-def complete_cells(evaluator: Evaluator, ignore: Collection[str] = ()) -> int:
-    """Literals times rows, in a pool with all four tests on every value."""
+def can_be_complete(evaluator: Evaluator, cells: int, ignore: Collection[str] = ()) -> bool:
+    """Whether all four tests on every value are few enough, also times the rows."""
     table = evaluator.table
-    values = sum(len(table.values(name)) for name in described_by(evaluator, ignore))
-    return 4 * values * table.size
+    literals = 4 * sum(len(table.values(name)) for name in described_by(evaluator, ignore))
+    return literals < _MOST_LITERALS and literals * table.size < cells

@@ -24,7 +24,7 @@ from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.covering import Body, Covering, irredundant
 from abslogic.induction.exact import Induction, as_rules, stated_target
 from abslogic.induction.limits import Limits
-from abslogic.induction.literals import Literals, complete_cells
+from abslogic.induction.literals import Literals, can_be_complete
 from abslogic.induction.subsumption import Clashes
 from abslogic.induction.task import Task
 from abslogic.induction.theory import Theory
@@ -51,7 +51,7 @@ def induce_smallest(
     evaluator: Evaluator, target: Formula, heads: Sequence[Literal], limits: Limits
 ) -> Smallest:
     clock, hidden = evaluator.background.clock, evaluator.without(heads[0].column)
-    complete = complete_cells(hidden, limits.ignore) < _MOST_CELLS
+    complete = can_be_complete(hidden, _MOST_CELLS, limits.ignore)
     pool = Literals(hidden, limits=limits, complete=complete)
     searches = [_Search(Task.of(evaluator, head), pool) for head in heads]
     # A margin is left, since the best theory so far is an answer and must get out in time.

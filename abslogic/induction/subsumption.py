@@ -36,7 +36,7 @@ class Clashes(NamedTuple):
 def clashes(
     evaluator: Evaluator, rows: Bits, others: Bits, ignore: Collection[str] = ()
 ) -> Clashes:
-    """Those of the rows whose description one of the others entails."""
+    """Those of the rows whose description is entailed by one of the others, with another target cell."""
     table = evaluator.table
     if table.is_sharded:
         return _among_shards(evaluator, rows, others, ignore)
@@ -52,7 +52,11 @@ def _among_shards(
 ) -> Clashes:
     """Of the rows that are alike in a shard, the first stands for all, and those are compared here."""
     table, background = evaluator.table, evaluator.background
-    names = [*described_by(evaluator, ignore), *filter(evaluator.has_cells, background.names)]
+    names = [
+        *described_by(evaluator, ignore),
+        *filter(evaluator.has_cells, background.names),
+        str(evaluator.hidden),
+    ]
     names = list(dict.fromkeys(names))
     kinds = [table.lazily(_kinds, table, names, side) for side in (rows, others)]
     count = sum(table.total(add, _how_many, own) for own in kinds)
@@ -94,7 +98,7 @@ def _first_alike(kinds: tuple[Array, Array], lost: Array) -> Array:
 def _entailed_by(
     evaluator: Evaluator, general: Array, specific: Array, ignore: Collection[str] = ()
 ) -> Array:
-    """For each `general` row, the first `specific` one of which all its cells are true, or -1.
+    """For each `general` row, the first `specific` one of another class that has all its cells, or -1.
 
     The general rows are split into a trie, a column at a time. A specific row follows the branch
     of its own value and the branch for unknown, so complete tables cost one pass.
@@ -103,6 +107,7 @@ def _entailed_by(
         described_by(evaluator, ignore), key=lambda n: evaluator.table.columns[n].unknowns
     )
     found = np.full(len(general), -1, np.intp)
+    classes = evaluator.table.codes(str(evaluator.hidden))
     codes: dict[str, tuple[Array, Array, int]] = {}
     # Each piece of work: its column, general positions and nodes, specific rows and nodes.
     stack = [(0, np.arange(len(general)), _root(general), specific, _root(specific))]
@@ -112,10 +117,12 @@ def _entailed_by(
         if not len(members) or not len(rows):
             continue
         if depth == len(names):
-            witness = np.full(int(max(nodes.max(), reached.max())) + 1, -1, np.intp)
-            witness[reached] = rows
-            np.minimum.at(witness, reached, rows)
-            found[members] = witness[nodes]
+            size = int(max(nodes.max(), reached.max())) + 1
+            first = _firsts(size, reached, rows)
+            unlike = classes[rows] != classes[first[reached]]
+            second = _firsts(size, reached[unlike], rows[unlike])
+            alike = classes[first[nodes]] == classes[general[members]]
+            found[members] = np.where(alike, second[nodes], first[nodes])
             continue
         if len(rows) > max(_MOST_PAIRS, len(specific)):
             middle = np.median(reached)
@@ -126,7 +133,7 @@ def _entailed_by(
                 continue
         name = names[depth]
         if name not in codes:
-            cells, values = evaluator.table.columns[name].levels()
+            cells, values = evaluator.table.codes(name), evaluator.table.values(name)
             codes[name] = cells, evaluator.completed(name), len(values)
         cells, completed, unknown = codes[name]
         keys, nodes = np.unique(
@@ -143,6 +150,14 @@ def _entailed_by(
         alive = np.bincount(reached, minlength=len(keys)).astype(bool)[nodes]
         stack.append((depth + 1, members[alive], nodes[alive], rows, reached))
     return found
+
+
+def _firsts(size: int, nodes: Array, rows: Array) -> Array:
+    """The first row at each node, or -1."""
+    first = np.full(size, -1, np.intp)
+    first[nodes] = rows
+    np.minimum.at(first, nodes, rows)
+    return first
 
 
 def _root(rows: Array) -> Array:

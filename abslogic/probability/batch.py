@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
+from abslogic.clock import Clock
 from abslogic.data.bits import PROCESSORS, Array
 
 UNKNOWN, UNSEEN = -1, -2  # codes beside a column's own, which count from 0
@@ -84,38 +86,53 @@ class Memory:
         """Each row's outcomes (one or more), in the form that `weigh` takes."""
         return np.ascontiguousarray(outcomes.reshape(len(outcomes), -1)[self.order].T, np.int32)
 
-    def weigh(
-        self, codes: Array, outcomes: Array, size: int, mu: float, leave_out: Array | None = None
-    ) -> Weighing:
-        """`mu` 1 stands for the limit. `leave_out` names for each case a row that it must not use."""
+    def weigh(self, codes: Array, outcomes: Array, size: int, mu: float) -> Weighing:
+        """`mu` 1 stands for the limit."""
         from abslogic.probability import kernel
 
         bits, masks, wanted, unseen = self._cases(codes)
         low = _ones(bits)
         high = low + len(self._column) - _ones(masks)
-        excluded = np.full(len(codes), -1) if leave_out is None else self._position[leave_out]
         order = np.argsort(low, kind="stable")
-        cases = [part[order] for part in (bits, masks, wanted, low, high, excluded)]
+        cases = [part[order] for part in (bits, masks, wanted, low, high)]
         rows = self._words, self._codes, self._fewest, self._most, outcomes, self._weights
         totals, least = np.zeros((len(codes), size)), np.zeros(len(codes), np.int64)
         steps = decay(mu, len(self._levels))
 
-        def work(start: int) -> None:
-            chunk = slice(start, start + step)
+        def work(chunk: slice) -> None:
             kernel.weigh(rows, tuple(c[chunk] for c in cases), steps, totals[chunk], least[chunk])
 
         cost = self._words.size + self._codes.size + outcomes.size * (mu < 1) * 8 + 1
-        step = max(32, _WORK_PER_CALL // cost // 32 * 32)
-        if len(codes) <= step:
-            work(0)
-        else:
-            pool = ThreadPoolExecutor(PROCESSORS)
-            try:
-                list(pool.map(work, range(0, len(codes), step)))
-            finally:
-                pool.shutdown(cancel_futures=True)
+        _in_chunks(work, len(codes), cost)
         back = np.argsort(order)
         return Weighing(totals[back], least[back] + unseen)
+
+    def tallies(self, codes: Array, outcomes: Array, held: Array, clock: Clock) -> Array:
+        """For each held row, the weight of the others by misses, and by whether they share its outcome."""
+        from abslogic.probability import kernel
+
+        cases = [*self._cases(codes[held])[:3], self._position[held]]
+        rows = self._words, self._codes, outcomes[self.order].astype(np.int32), self._weights
+        counts = np.zeros((len(held), len(self._levels) + 1, 2))
+
+        def work(chunk: slice) -> None:
+            clock.check()
+            kernel.tallies(rows, tuple(c[chunk] for c in cases), counts[chunk])
+
+        _in_chunks(work, len(held), self._words.size + self._codes.size + 8 * len(outcomes))
+        return counts
+
+
+def _in_chunks(work: Callable[[slice], None], cases: int, cost: int) -> None:
+    step = max(32, _WORK_PER_CALL // cost // 32 * 32)
+    if cases <= step:
+        work(slice(None))
+        return
+    pool = ThreadPoolExecutor(PROCESSORS)
+    try:
+        list(pool.map(work, [slice(start, start + step) for start in range(0, cases, step)]))
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _ones(words: Array) -> Array:

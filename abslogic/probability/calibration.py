@@ -44,22 +44,24 @@ def leave_one_out(
     memory: Memory, codes: Array, outcomes: Array, weights: Array, clock: Clock
 ) -> Calibration:
     """Predict each of up to `HELD_OUT` rows from all the others."""
-    size, arranged = int(outcomes.max(initial=0)) + 1, memory.arranged(outcomes)
+    size = int(outcomes.max(initial=0)) + 1
     own = np.minimum(weights, 1)  # a row of weight 3 is three rows, of which two stay
     # An outcome that no other row has is impossible at every mu, and so tells nothing.
     usable = np.flatnonzero(np.bincount(outcomes, weights, size)[outcomes] > own)
     if not len(usable):
         raise Error("mu cannot be chosen, since no two rows have the same outcome")
     held = np.random.default_rng(0).permutation(usable)[:HELD_OUT]
-    cases, truth, twins = codes[held], (np.arange(len(held)), outcomes[held]), (weights - own)[held]
+    tallies = memory.tallies(codes, outcomes, held, clock)
+    tallies[:, 0, 1] += (weights - own)[held]
+    # Misses are counted from the least, so that no weight underflows.
+    excess = np.arange(tallies.shape[1]) - tallies.any(axis=2).argmax(axis=1)[:, None]
+    excess = excess.clip(min=0)
     curve: dict[float, float] = {}
 
     def score(mu: float) -> None:
-        clock.check()
-        totals, missed = memory.weigh(cases, arranged, size, mu, leave_out=held)
-        totals *= np.where(twins > 0, ((1 - mu) / mu) ** missed, 1)[:, None]
-        totals[truth] += twins
-        shares = np.maximum(totals[truth] / totals.sum(axis=1), 1e-300)
+        decay = (((1 - mu) / mu) ** np.arange(tallies.shape[1]))[excess]
+        unlike, alike = np.einsum("cv,cvo->oc", decay, tallies)
+        shares = np.maximum(alike / (alike + unlike), 1e-300)
         curve[mu] = float(np.average(np.log(shares), weights=weights[held]))
 
     for mu in _FIRST_TRIES:

@@ -57,6 +57,24 @@ def misses(words: Any, codes: Any, case: Any, mask: Any, wanted: Any) -> Any:
     return found.ravel()
 
 
+@njit(nogil=True, cache=True)
+def tallies(rows: Any, cases: Any, counts: Any) -> None:
+    """Add to `counts[case, misses, whether the outcomes agree]` the weight of each other row."""
+    words, codes, outcomes, weights = rows
+    bits, masks, wanted, own = cases
+    out = np.empty(BLOCK, np.int64)
+    for block in range(len(words)):
+        start = block * BLOCK
+        for case in range(len(bits)):
+            _misses(words[block], codes[block], bits[case], masks[case], wanted[case], out)
+            tally, itself = counts[case], own[case]
+            for row in range(start, min(start + BLOCK, len(weights))):
+                if row != itself:
+                    tally[out[row - start], np.int64(outcomes[row] == outcomes[itself])] += weights[
+                        row
+                    ]
+
+
 @njit(nogil=True, cache=True, fastmath={"reassoc"})
 def _add_all(
     missed: Any,
@@ -92,7 +110,7 @@ def weigh(rows: Any, cases: Any, decay: Any, totals: Any, least: Any) -> None:
     so the search starts among rows like the case, and passes over blocks that are out of reach.
     """
     words, codes, fewest, most, outcomes, weights = rows
-    bits, masks, wanted, low, high, excluded = cases
+    bits, masks, wanted, low, high = cases
     reach, blocks = len(decay) - 2, len(words)  # the last weight is 0
     out, shares = np.empty(BLOCK, np.int64), np.empty(BLOCK)
     least[:] = _FAR
@@ -112,8 +130,6 @@ def weigh(rows: Any, cases: Any, decay: Any, totals: Any, least: Any) -> None:
                 _misses(words[block], codes[block], bits[case], masks[case], wanted[case], out)
                 if size < BLOCK:
                     out[size:] = 2 * _FAR
-                if 0 <= excluded[case] - start < BLOCK:
-                    out[excluded[case] - start] = 2 * _FAR
                 nearest = best + reach + 1
                 for row in range(BLOCK):
                     nearest = min(nearest, out[row])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +15,8 @@ from abslogic.data.columns import Column, OrderedColumn, TextColumn
 from abslogic.data.loading import Options, read_column
 from abslogic.data.numerals import flags
 from abslogic.formula.values import TEXT
-from abslogic.shards.pieces import Piece
 
-_MANY = 1000  # more different numbers or dates are told by witnesses
+_MANY = 4096  # more different numbers or dates are told by witnesses
 _FIRST = 64
 _NEVER = 2**62
 # Beside where its digits stand, all that can decide how a number or a date is read.
@@ -105,23 +104,18 @@ def trimmed(texts: Texts) -> Any:
 
 
 def take_census(
-    piece: Piece, start: int, names: Sequence[str], options: Options, most: int, complete: bool
-) -> dict[str, Sample | Census]:
-    found: dict[str, Sample | Census] = {}
-    kinds = options.kinds
-    for name in names:
-        own = read_column(name, piece.raw(name), kinds.get(name), options.missing)
-        if isinstance(own, Column):
-            found[name] = Sample.of(own)
-            continue
-        texts = trimmed(own)
-        there = np.flatnonzero((own.counts > 0) | ~np.append(own.absent, True))
-        census = Census(texts.take(there), own.counts[there], start + _firsts(own)[there], most)
-        census = census.grouped(_codes(census.texts))
-        if len(there) > _MANY and not complete and kinds.get(name) != TEXT:
-            census = _witnessed(census, name, options)
-        found[name] = census.bounded()
-    return found
+    array: Any, start: int, name: str, options: Options, most: int, complete: bool
+) -> Sample | Census:
+    declared = options.kinds.get(name)
+    own = read_column(name, array, declared, options.missing)
+    if isinstance(own, Column):
+        return Sample.of(own)
+    there = np.flatnonzero((own.counts > 0) | ~np.append(own.absent, True))
+    census = Census(trimmed(own).take(there), own.counts[there], start + _firsts(own)[there], most)
+    census = census.grouped(_codes(census.texts))
+    if len(there) > _MANY and not complete and declared != TEXT:
+        census = _witnessed(census, name, options)
+    return census.bounded()
 
 
 def merged(one: Mapping[str, Any], other: Mapping[str, Any]) -> dict[str, Any]:

@@ -29,10 +29,11 @@ from abslogic.shards.pieces import Numbered, Piece
 from abslogic.shards.spread import Shards
 from abslogic.shards.survey import Survey
 from abslogic.shards.table import ShardedTable
-from abslogic.shards.text import Heading, TextPiece, passages
+from abslogic.shards.text import Heading, TextPiece, line_length, passages
 
 SHARD_ROWS = 2**21
 SHARD_BYTES = 2**25  # of text
+SHARD_LINES = 2**13
 SURVEYED_CELLS = 2**24  # a larger table's columns are read only as they are needed
 
 
@@ -99,7 +100,9 @@ def _cut_parquet(sources: Sequence[Source], options: Options, host: Host, thread
 
 def _cut_text(sources: Sequence[Source], options: Options, host: Host, threads: int) -> Cut:
     size = sum(source.size for source in sources)
-    most = max(min(SHARD_BYTES, host.budget // 32, size // threads), 1)
+    # Each column of each shard has its overhead, so a wide table gets larger ones.
+    lines = max(SHARD_BYTES, SHARD_LINES * line_length(sources[0]))
+    most = max(min(lines, host.budget // 8, size // threads), 1)
     parts = _batched((part for source in sources for part in passages(source, options, most)), most)
     pieces = _pieces(host, TextPiece, options, parts)
     sizes, headings = zip(

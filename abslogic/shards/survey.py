@@ -130,5 +130,11 @@ class Survey:
         return decimal_mark(own.read(name, self.options).points for name, own in found)
 
 
-def _census(site: Site, piece: Piece, starts: Any, *rest: Any) -> dict[str, Sample | Census]:
-    return take_census(piece, int(starts[site.shard]), *rest)
+def _census(
+    site: Site, piece: Piece, starts: Any, names: list[str], *rest: Any
+) -> dict[str, Sample | Census]:
+    found = {}
+    for name in names:
+        site.holder.clock.check()
+        found[name] = take_census(piece.raw(name), int(starts[site.shard]), name, *rest)
+    return found

@@ -40,6 +40,13 @@ class Passage(NamedTuple):
         return without_furniture(raw, at_end=self.first + self.size == source.size)
 
 
+def line_length(source: Source) -> int:
+    """About how many bytes a line has, near the start."""
+    with reading(source.path), source.path.open("rb") as file:
+        head = file.read(SAMPLE_CHARACTERS)
+    return len(head) // (max(head.count(b"\n"), head.count(b"\r")) + 1)
+
+
 def passages(source: Source, options: Options, most: int) -> Iterator[Passage]:
     """The file, cut where a line ends outside quotes."""
     if source.size < 2 * most or not is_plain_delimited(source.path):

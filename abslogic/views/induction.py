@@ -115,7 +115,8 @@ def default_line(theory: Theory) -> list[str]:
 
 @summary.register
 def _(answer: RuleList) -> list[str]:
-    more = [] if answer.complete else ["... there may be more: raise the limit"]
+    cause = "raise the limit" if answer.is_cut_short else "not every value of a column was tried"
+    more = [] if answer.complete else [f"... there may be more: {cause}"]
     return [*rule_lines(answer.rules, None), *more] or ["no rule is derivable"]
 
 
