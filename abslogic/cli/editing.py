@@ -77,15 +77,12 @@ class Suggester(Completer):
         quoted = [mark for mark in '"`' if text.count(mark) % 2]
         start = text.rindex(quoted[0]) if quoted else re.search(r"(\w[\w-]*)?$", text).start()  # type: ignore[union-attr]
         typed = text[start:].casefold().lstrip('"`')
-        words = (
-            w
-            for w in dict.fromkeys(self._words(text[:start]))
-            if w.casefold().lstrip('"`').startswith(typed)
-        )
-        for word in islice(words, _MOST_OFFERED):
+        offered = self._words(text[:start], typed)
+        words = (w for w in offered if w.casefold().lstrip('"`').startswith(typed))
+        for word in dict.fromkeys(islice(words, _MOST_OFFERED)):
             yield Completion(word, start - len(text))
 
-    def _words(self, before: str) -> Iterable[str]:
+    def _words(self, before: str, typed: str) -> Iterable[str]:
         engine, tokens = self._engine(), list(language().tokens(before))[:-1]
         keywords, takes_name = next_words(tokens)
         if not takes_name:
@@ -100,7 +97,13 @@ class Suggester(Completer):
         in_set = texts.count("{") > texts.count("}")
         if in_set or tokens[-1].type == "COMPARATOR":
             at = max(i for i, token in enumerate(tokens) if token.type in ("_IN", "COMPARATOR")) - 1
-            return map(spell_value, engine.values(read_name(tokens[at - 3 * (texts[at] == ")")])))
+            values = engine.values(read_name(tokens[at - 3 * (texts[at] == ")")]))
+            plain = typed.partition("\\")[0]  # since spelling 100,000 values would be felt
+            return (
+                spell_value(v)
+                for v in values
+                if not isinstance(v, str) or v.casefold().startswith(plain)
+            )
         return [*map(spell_name, engine.names("attributes")), "forall", "exists", "not"]
 
 

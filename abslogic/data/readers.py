@@ -15,6 +15,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from abslogic.data.sources import PARQUET, Source
@@ -220,7 +221,8 @@ def to_arrow(cells: Any) -> Any:
     if isinstance(cells, str) or not isinstance(cells, Iterable):
         raise DataError(f"a column is a list of cells, not {cells!r}")
     with suppress(pa.ArrowException, OverflowError, TypeError):
-        array = pa.array(cells, from_pandas=True)
+        plain = hasattr(cells, "iloc") and isinstance(cells.dtype, np.dtype)  # quicker without pandas
+        array = pa.array(cells.to_numpy() if plain else cells, from_pandas=True)
         if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
             return array
     # Mixed objects, periods and intervals are read as a file would spell them.

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import _safe_indexing
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
     check_array,
@@ -17,9 +18,8 @@ from sklearn.utils.validation import (
 from abslogic.data.bits import Array
 from abslogic.errors import DataError
 
-Cells = (
-    Array | list[Any]
-)  # a matrix of numbers or Booleans, or else one Arrow array for each column
+# A matrix of numbers or Booleans, or else one Arrow array for each column.
+Cells = Array | list[Any]
 
 
 class CellClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -31,18 +31,21 @@ class CellClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def read_cells(estimator: Any, X: Any, *, reset: bool) -> Cells:
-    """Check X as scikit-learn does, but keep its text and its missing cells."""
+def read_cells(estimator: Any, X: Any, *, reset: bool, only: list[int] | None = None) -> Cells:
+    """Check X as scikit-learn does, but keep its text and its missing cells. `only` picks columns."""
     if hasattr(X, "columns") and hasattr(X, "shape"):
         from abslogic.data.readers import read_frame
 
         validate_data(estimator, X, reset=reset, skip_check_array=True)
         if not all(X.shape):
             raise DataError(f"X is empty: its shape is {X.shape}")
+        if only is not None:
+            X = _safe_indexing(X, only, axis=1)
         return read_frame(X).arrays[-X.shape[1] :]  # without a pandas index
     if isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "US":
         X = np.array(X, object)  # numpy would turn the numbers in it into text
     matrix: Array = validate_data(estimator, X, reset=reset, dtype=None, ensure_all_finite=False)
+    matrix = matrix if only is None else matrix[:, only]
     if matrix.dtype.kind in "biuf":
         return matrix
     from abslogic.data.readers import to_arrow

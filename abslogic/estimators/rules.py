@@ -29,7 +29,8 @@ from abslogic.estimators.inputs import (
     read_labels,
     row_count,
 )
-from abslogic.formula import Predicate
+from abslogic.formula import And, Predicate
+from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import NUMBER, TEXT, YES_NO, canonical, kind_of
 from abslogic.induction.learning import learn
@@ -49,6 +50,8 @@ class RuleClassifier(CellClassifier):
     classes_: Array
     theory_: Theory
     rules_: list[Rule]
+    _needed: list[int]
+    _kinds: dict[str, str]
 
     def __init__(
         self,
@@ -78,13 +81,13 @@ class RuleClassifier(CellClassifier):
         return engine
 
     def _table(self, X: Any, engine: Engine, *, reset: bool) -> Table:
-        cells = read_cells(self, X, reset=reset)
+        cells = read_cells(self, X, reset=reset, only=None if reset else self._needed)
         if not isinstance(cells, list):
             cells = [
                 pa.array(column)
                 for column in np.asfortranarray(cells, cells.dtype.newbyteorder("=")).T
             ]
-        names = column_names(self)
+        names = column_names(self) if reset else list(self._kinds)
         if reset:  # 1/0 is yes/no only where the knowledge uses it so, since a 2 may come later
             flags = {
                 n for n, kinds in engine._knowledge.vocabulary.kinds.items() if YES_NO in kinds
@@ -108,7 +111,6 @@ class RuleClassifier(CellClassifier):
     def fit(self, X: Any, y: Any) -> Self:
         engine = self._engine()
         table = self._table(X, engine, reset=True)
-        self._kinds: dict[str, str] = {name: column.kind for name, column in table.columns.items()}
         self.classes_, labels, _ = read_labels(y, None, table.size)
         name = y.name if isinstance(getattr(y, "name", None), str) and y.name else "class"
         while name in table.columns:
@@ -127,6 +129,14 @@ class RuleClassifier(CellClassifier):
         default = self._values[int(sizes.argmax())] if theory.default is None else theory.default
         self.theory_ = Theory(theory.target, theory.rules, default)
         self.rules_ = list(theory.rules)
+        # Predictions read no other columns.
+        used = {
+            *examiner.evaluator.background.names,
+            *attributes(And(*[r.condition for r in theory])),
+        }
+        names = list(table.columns)
+        self._needed = [index for index, key in enumerate(names) if key in used] or [0]
+        self._kinds = {names[index]: table.columns[names[index]].kind for index in self._needed}
         # The classes of the rows under each rule, and under none, with one more row by the prior.
         covered = [examiner.evaluator.without(name).where(rule.condition) for rule in self.rules_]
         covered.append(table.everything & ~reduce(or_, covered, table.nothing))

@@ -13,7 +13,7 @@ import numpy as np
 from abslogic.answer import Answer
 from abslogic.argumentation.specificity import Generalities
 from abslogic.data import bits
-from abslogic.data.bits import Array
+from abslogic.data.bits import Array, Bits
 from abslogic.data.evaluator import Evaluator
 from abslogic.formula import And
 from abslogic.formula.rules import Literal, Rule
