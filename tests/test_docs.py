@@ -8,6 +8,10 @@ import doctest
 import os
 import re
 import shutil
+import signal
+import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -60,6 +64,26 @@ def test_python_examples(page):
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize(
+    ("page", "said"), [("dialogue", "agreed in"), ("large-tables", r"shards? on \d worker")]
+)
+def test_commands_that_start_servers(page, said):
+    text = (ROOT / "docs" / "how-to" / f"{page}.md").read_text(encoding="utf-8")
+    (script,) = re.findall(r"(?s)```sh\npip install .*?\n(.*?)```", text)
+    script = script.replace("sleep 3", "until (: </dev/tcp/127.0.0.1/8750); do sleep 0.2; done")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        script = re.sub("8750|8786", str(free.getsockname()[1]), script)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    with open("out", "w") as out:
+        options = {"env": os.environ | {"PATH": path}, "start_new_session": True}
+        shell = subprocess.Popen(["bash", "-c", script], stdout=out, **options)
+    try:
+        assert shell.wait(60) == 0
+    finally:
+        os.killpg(shell.pid, signal.SIGKILL)
+    assert re.search(said, Path("out").read_text())
 
 
 def test_docstrings():
