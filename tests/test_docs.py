@@ -72,7 +72,9 @@ def test_links_lead_somewhere(page):
 def test_commands_that_start_servers(page, said):
     text = (ROOT / "docs" / "how-to" / f"{page}.md").read_text(encoding="utf-8")
     (script,) = re.findall(r"(?s)```sh\npip install .*?\n(.*?)```", text)
-    script = script.replace("sleep 3", "until (: </dev/tcp/127.0.0.1/8750); do sleep 0.2; done")
+    script = script.replace(
+        "sleep 3", "until (: </dev/tcp/127.0.0.1/8750) 2>&-; do sleep 0.2; done"
+    )
     with socket.create_server(("127.0.0.1", 0)) as free:
         script = re.sub("8750|8786", str(free.getsockname()[1]), script)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

@@ -221,10 +221,9 @@ def to_arrow(cells: Any) -> Any:
     if isinstance(cells, str) or not isinstance(cells, Iterable):
         raise DataError(f"a column is a list of cells, not {cells!r}")
     with suppress(pa.ArrowException, OverflowError, TypeError):
-        plain = hasattr(cells, "iloc") and isinstance(
-            cells.dtype, np.dtype
-        )  # quicker without pandas
-        array = pa.array(cells.to_numpy() if plain else cells, from_pandas=True)
+        # A series of plain numpy cells is quicker without pandas.
+        plain = hasattr(cells, "iloc") and isinstance(getattr(cells, "dtype", None), np.dtype)
+        array = pa.array(np.asarray(cells) if plain else cells, from_pandas=True)
         if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
             return array
     # Mixed objects, periods and intervals are read as a file would spell them.
