@@ -15,8 +15,16 @@ TOPICS = [
     "accuracy",
     "learning",
     "argumentation",
+    "parties",
+    "large",
+    "cluster",
+    "estimate",
+    "sweep",
+    "grid",
+    "images",
+    "headline",
 ]
-PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
+PAGES = [harness.ROOT / "README.md", *sorted((harness.ROOT / "docs").glob("*.md"))]
 
 
 def main():
@@ -26,12 +34,12 @@ def main():
     parser.add_argument("--data", type=Path, default=harness.DATA, help="the public test sets")
     parser.add_argument("--write", action="store_true", help="put the figures into the docs")
     options = parser.parse_args()
-    harness.DATA = options.data
+    harness.DATA, harness.WRITING = options.data, options.write and not options.only
     for topic in options.topics or TOPICS:
         module = import_module(f"benchmarks.{topic}")
         header = getattr(module, "HEADER", harness.HEADER)
         print(f"\n## {topic}\n", *header, sep="\n")
-        lines = []
+        lines, whole = [], True
         for case in module.CASES:
             try:
                 for line in case() if options.only in case.__name__ else ():
@@ -39,11 +47,20 @@ def main():
                     lines.append(line)
             except harness.Missing as missing:
                 print(f"skipped {case.__name__}: {missing}")
-        if options.write and not options.only:
-            block = "\n".join([f"<!-- {topic} -->", *header, *lines, "<!-- end -->"])
-            page = PAGE.read_text(encoding="utf-8")
-            (old,) = re.findall(rf"(?s)<!-- {topic} -->.*?<!-- end -->", page)
-            PAGE.write_text(page.replace(old, block), encoding="utf-8")
+                whole = False
+        if harness.WRITING and whole:
+            write(topic, [*header, *lines])
 
 
-main()
+def write(topic, lines):
+    block = "\n".join([f"<!-- {topic} -->", *lines, "<!-- end -->"])
+    ((page, old),) = [
+        (page, old)
+        for page in PAGES
+        for old in re.findall(rf"(?s)<!-- {topic} -->.*?<!-- end -->", page.read_text("utf-8"))
+    ]
+    page.write_text(page.read_text("utf-8").replace(old, block), "utf-8")
+
+
+if __name__ == "__main__":  # a cluster's workers import this file too
+    main()

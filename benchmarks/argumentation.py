@@ -81,7 +81,7 @@ def dialogues():
             note = (
                 f"{sent}, {answer.single_row} on one row; {len(answer.rules)} rules, pooled {size}"
             )
-            yield line(f"{name}, {split}", seconds, note=note)
+            yield line(f"{name}, `{target}`, {split}", seconds, note=note)
 
 
 CASES = [many_arguments, dialogues]

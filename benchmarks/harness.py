@@ -4,10 +4,12 @@ import gc
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT.parent / "shared"
+WRITING = False
 HEADER = ["| work | abslogic | peers (how many times as long) |", "|---|---|---|"]
 
 
@@ -22,12 +24,13 @@ def outside(name):
     return path
 
 
-def timed(work, setup=lambda: None, repeat=3):
+def timed(work, setup=lambda: None, repeat=3, collect=True):
     """The best time of `work(setup())`, and its result. The setup is not timed."""
     best = float("inf")
     for _ in range(repeat):
         state = setup()
-        gc.collect()
+        if collect:
+            gc.collect()
         start = perf_counter()
         result = work(state)
         best = min(best, perf_counter() - start)
@@ -42,6 +45,16 @@ def apart(code):
         [sys.executable, "-c", f"{code}\n{report}"], capture_output=True, check=True
     )
     return perf_counter() - start, int(result.stdout.split()[-1]) // 1024
+
+
+def example(name, *arguments):
+    """The table that an example prints. Its picture goes into the docs if they are being written."""
+    with TemporaryDirectory() as scratch:
+        picture = (ROOT / "docs" / "pictures" if WRITING else Path(scratch)) / f"{name}.png"
+        command = [sys.executable, ROOT / "examples" / f"{name}.py", *arguments, "--plot", picture]
+        return subprocess.run(
+            command, stdout=subprocess.PIPE, check=True, text=True
+        ).stdout.splitlines()
 
 
 def duration(seconds):

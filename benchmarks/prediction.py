@@ -13,10 +13,14 @@ from benchmarks.harness import Missing, line, outside, timed
 FASHION = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
 
 
-def images():
+def fashion_folder():
     if not FASHION.is_dir():
         raise Missing("the package dataset-fashion-mnist is not installed")
-    train, labels, test, truth = abslogic.read_mnist(FASHION)
+    return FASHION
+
+
+def images():
+    train, labels, test, truth = abslogic.read_mnist(fashion_folder())
     train, test = (pixels.reshape(len(pixels), -1) > 30 for pixels in (train, test))
     index = faiss.IndexBinaryFlat(784)
     index.add(np.packbits(train, axis=1))

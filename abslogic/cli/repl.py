@@ -32,10 +32,10 @@ class Repl:
             read = prompt(lambda: self._engine)
         with suppress(Quit, EOFError):
             for file in files:
-                self._execute(opening(file))
+                self.execute(opening(file))
             while True:
                 try:
-                    self._execute(read())
+                    self.execute(read())
                 except Error as error:
                     warn(str(error))
                 except MemoryError:
@@ -44,7 +44,7 @@ class Repl:
                     warn("cancelled")
         return OK
 
-    def _execute(self, text: str) -> None:
+    def execute(self, text: str) -> None:
         for statement in statements(Source.of("<repl>", text)):
             before = self._engine.state
             try:

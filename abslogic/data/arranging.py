@@ -9,8 +9,10 @@ import numpy as np
 
 from abslogic.data import bits
 from abslogic.data.bits import Array
-from abslogic.data.columns import Column, LazyColumns, OrderedColumn, blank, convert
+from abslogic.data.columns import Column, OrderedColumn
 from abslogic.data.conforming import common_kind, readings
+from abslogic.data.converting import blank, convert
+from abslogic.data.lazy import LazyColumns
 from abslogic.data.steps import telling_steps, unevenness
 from abslogic.data.table import Table
 from abslogic.data.timeline import Timeline

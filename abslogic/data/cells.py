@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from abslogic.data import bits, numerals
 from abslogic.data.bits import Array
+from abslogic.data.codes import look_up
 from abslogic.data.columns import (
     MOMENT,
     Column,
@@ -20,7 +21,6 @@ from abslogic.data.columns import (
     NumberColumn,
     TextColumn,
     YesNoColumn,
-    look_up,
     mask,
 )
 from abslogic.data.numerals import flags

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import date
 from functools import cached_property, reduce
 from operator import or_
 from typing import Any, ClassVar, Self, TypeAlias
@@ -15,6 +15,7 @@ import numpy as np
 
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
+from abslogic.data.codes import look_up
 from abslogic.errors import DataError
 from abslogic.formula import Atom, Comparison, Value
 from abslogic.formula.values import DATE, NUMBER, OPERATORS, TEXT, YES_NO, canonical, value_text
@@ -23,7 +24,6 @@ from abslogic.logic.vocabulary import values_of
 Cell: TypeAlias = Value | bool | None
 MOMENT = "datetime64[us]"
 _FEW_VALUES = 32
-_LOOKUP_BLOCK = 2**15
 _NUMERAL = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")
 
 
@@ -249,26 +249,6 @@ def _sliced(numbers: Array, most: int) -> dict[str, Any]:
     return {"size": len(numbers), "known": None if complete else known, "planes": planes}
 
 
-def look_up(table: Array, codes: Array) -> Array:
-    """`table[codes]`, in blocks, since numpy first widens all the codes to 8 bytes."""
-    found = np.empty(len(codes), table.dtype)
-    for start in range(0, len(codes), _LOOKUP_BLOCK):
-        block = slice(start, start + _LOOKUP_BLOCK)
-        table.take(codes[block], out=found[block], mode="clip")
-    return found
-
-
-def kinds_of(columns: Iterable[tuple[Array, int]]) -> tuple[Array, Array]:
-    """Sorts rows by their codes, each below a bound: the first row of each kind, and each row's kind."""
-    keys, spread = np.zeros(1, np.int64), 1
-    for codes, bound in columns:
-        if spread * bound >= 2**62:
-            keys, spread = np.unique(keys, return_inverse=True)[1], len(keys)
-        keys, spread = keys * bound + codes.astype(np.int64), spread * bound
-    _, first, kinds = np.unique(keys, return_index=True, return_inverse=True)
-    return first, kinds
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class OrderedColumn(Column):
     """Numbers or dates. An unknown cell holds some harmless value."""
@@ -350,65 +330,3 @@ class NumberColumn(OrderedColumn):
 
 class DateColumn(OrderedColumn):
     kind = DATE
-
-
-class LazyColumns(Mapping[str, Column]):
-    """Columns that are read when they are asked for. `at_hand` are those that need no reading."""
-
-    def __init__(
-        self, names: Mapping[str, Any], read: Callable[[str], Column], at_hand: Mapping[str, Column]
-    ) -> None:
-        self._names, self._read, self.at_hand = names, read, at_hand
-
-    def __getitem__(self, name: str) -> Column:
-        if name not in self._names:
-            raise KeyError(name)
-        return self.at_hand[name] if name in self.at_hand else self._read(name)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._names
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
-
-
-def at_hand(columns: Mapping[str, Column]) -> Mapping[str, Column]:
-    """The columns that cost nothing to look at."""
-    return columns.at_hand if isinstance(columns, LazyColumns) else columns
-
-
-def from_cells(kind: str, cells: Sequence[Cell]) -> Column:
-    size = len(cells)
-    if kind == TEXT:
-        texts = [None if cell is None else value_text(cell) for cell in cells]
-        return TextColumn.of(np.arange(size), texts)
-    known = mask(np.array([cell is not None for cell in cells], bool))
-    if kind == YES_NO:
-        return YesNoColumn(size=size, known=known, true=bits.pack(np.array(cells, bool)))
-    if kind == DATE:
-        moments = np.array([cell or datetime(1970, 1, 1) for cell in cells], MOMENT)
-        return DateColumn(size=size, known=known, data=moments)
-    numbers = np.array([+(cell or 0) for cell in cells])  # type: ignore[operator]
-    return NumberColumn.of(numbers if numbers.dtype.kind == "i" else numbers.astype(float), known)
-
-
-def blank(kind: str, size: int) -> Column:
-    """A column of unknown cells."""
-    return from_cells(kind, [None]).take(np.zeros(size, np.intp))
-
-
-def convert(column: Column, kind: str) -> Column:
-    """The same cells as a wider type: 1/0 as numbers, anything as text, or none as anything."""
-    if column.kind == kind:
-        return column
-    if column.unknowns == column.size:
-        return blank(kind, column.size)
-    codes, values = column.levels()
-    if isinstance(column, YesNoColumn):
-        values = [0, 1] if column.is_numeric else [word or None for word in column.words]
-    elif kind == YES_NO:  # a lone F or N
-        values = [False] * len(values)
-    return from_cells(kind, [*values, None]).take(codes)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from abslogic.data.columns import Column, TextColumn, YesNoColumn, convert
+from abslogic.data.columns import Column, TextColumn, YesNoColumn
+from abslogic.data.converting import convert
 from abslogic.data.table import Table
 from abslogic.errors import DataError
 from abslogic.formula import Formula

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 from abslogic.data.arranging import concatenate
 from abslogic.data.background import Background
 from abslogic.data.bits import Bits
-from abslogic.data.columns import Column, blank, from_cells
+from abslogic.data.columns import Column
+from abslogic.data.converting import blank, from_cells
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.questions import Examiner
 from abslogic.data.sources import Source, find_sources

@@ -7,8 +7,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from abslogic.data import bits
-from abslogic.data.columns import TextColumn, at_hand
+from abslogic.data.columns import TextColumn
 from abslogic.data.evaluator import Evaluator
+from abslogic.data.lazy import at_hand
 from abslogic.data.spelling import respell
 from abslogic.data.table import Row
 from abslogic.errors import DataError, Error, counted, listing, suggest

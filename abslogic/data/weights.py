@@ -11,7 +11,8 @@ import numpy as np
 
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
-from abslogic.data.columns import Column, convert
+from abslogic.data.columns import Column
+from abslogic.data.converting import convert
 from abslogic.errors import DataError
 from abslogic.formula.values import NUMBER, spell_name
 

@@ -14,8 +14,9 @@ from abslogic.argumentation.specificity import Generalities
 from abslogic.clock import Clock
 from abslogic.data import bits
 from abslogic.data.background import Background
-from abslogic.data.columns import YesNoColumn, blank
+from abslogic.data.columns import YesNoColumn
 from abslogic.data.conforming import conform, readings
+from abslogic.data.converting import blank
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.questions import Examiner
 from abslogic.data.spelling import respell

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from abslogic.answer import Answer, Report
 from abslogic.engine.files import as_path, by_suffix, replacing, write_text
+from abslogic.engine.scripts import DIMACS, TPTP
 from abslogic.engine.state import State
 from abslogic.errors import counted
 
@@ -63,7 +64,7 @@ class Exports(State):
     def _knowledge_text(self, target: Path) -> tuple[str, str]:
         from abslogic.views.exchange import as_dimacs, as_tptp
 
-        formats = {".cnf": as_dimacs, ".dimacs": as_dimacs, ".p": as_tptp, ".tptp": as_tptp}
+        formats = dict.fromkeys(DIMACS, as_dimacs) | dict.fromkeys(TPTP, as_tptp)
         premises = self._knowledge.ledger.at()
         text = by_suffix(target, formats, "the knowledge")(premises, self._clock)
         return text, counted(len(premises), "formula")

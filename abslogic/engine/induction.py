@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from abslogic.engine.state import State, Text, as_formula, change, query, whole_number
+from abslogic.engine.state import State, Text, as_formula, as_list, change, query, whole_number
 from abslogic.errors import Error
 from abslogic.formula import Formula
 from abslogic.formula.rules import Rule
@@ -82,9 +82,8 @@ class InductionStatements(State):
         if accepted:
             arguments, framework = self._with_derivable()
             respected = Status(arguments, framework, framework.marks(), ())
-        left_out = (ignore,) if isinstance(ignore, str) else tuple(ignore)
         limits = self._limits(
-            Limits(max_literals, max_rules, min_confidence, unequal, left_out), start
+            Limits(max_literals, max_rules, min_confidence, unequal, as_list(ignore)), start
         )
         method = "graded" if graded else "smallest" if smallest else "exact"
         answer = learn(

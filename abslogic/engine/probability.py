@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from abslogic.engine.state import State, Text, Texts, as_formula, as_formulas, query, whole_number
+from abslogic.engine.state import (
+    State,
+    Text,
+    Texts,
+    as_formula,
+    as_formulas,
+    as_list,
+    query,
+    whole_number,
+)
 from abslogic.errors import Error
 from abslogic.formula import IT, At, Predicate
 from abslogic.syntax.parser import parse_outcome
@@ -62,7 +71,7 @@ class ProbabilityStatements(State):
         from abslogic.probability.calibration import calibrate
 
         return calibrate(
-            self._examiner(whole=True), column, [given] if isinstance(given, str) else given
+            self._examiner(whole=True), column, None if given is None else as_list(given)
         )
 
     def _column(self, column: Text) -> tuple[str, int | None]:

@@ -18,7 +18,7 @@ from abslogic.formula.values import quote
 from abslogic.syntax.parser import Statement, statements
 from abslogic.syntax.source import Source, check_include, read_source
 
-_DIMACS, _TPTP = (".cnf", ".dimacs"), (".p", ".ax", ".tptp")
+DIMACS, TPTP = (".cnf", ".dimacs"), (".p", ".ax", ".tptp")
 _YES_NO_QUERIES = ("entails", "follows", "satisfiable", "derivable", "consistent")
 
 
@@ -138,9 +138,9 @@ class Scripts(State):
         """As `steps`, for a file. `within` are the files whose includes led to it."""
         suffix = path.suffix.lower()
         with self._as_one_step(), suppress(Quit), _seldom_collecting():
-            if suffix in _DIMACS:
+            if suffix in DIMACS:
                 self._include_dimacs(path)
-            elif suffix in _TPTP:
+            elif suffix in TPTP:
                 yield from self._include_tptp(path)
             else:
                 yield from self.steps(read_source(path), path.parent, check_include(path, within))
@@ -174,7 +174,7 @@ class Scripts(State):
 
 def opening(file: Path) -> str:
     """The statement that reads a file which was named on the command line."""
-    verb = "include" if file.suffix.lower() in (".abl", *_DIMACS, *_TPTP) else "load"
+    verb = "include" if file.suffix.lower() in (".abl", *DIMACS, *TPTP) else "load"
     return f"{verb} {quote(file.as_posix())}"
 
 

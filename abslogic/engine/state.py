@@ -187,6 +187,11 @@ def as_name(name: object) -> str:
     return name
 
 
+def as_list(given: Any) -> list[Any]:
+    """From one name, from several, or from None."""
+    return [given] if isinstance(given, str) else [] if given is None else list(given)
+
+
 def whole_number(option: str, value: object) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool) or not 1 <= int(value) <= 10**9:
         raise Error(f"{option} is a whole number from 1 to a billion, not {value!r}", about=value)

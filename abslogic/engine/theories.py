@@ -14,6 +14,7 @@ from abslogic.engine.state import (
     Texts,
     as_formula,
     as_formulas,
+    as_list,
     as_name,
     change,
     look_up,
@@ -121,7 +122,7 @@ class TheoryStatements(State):
         """Learn one theory among tables, URLs or parties, that send each other rules and never rows."""
         from abslogic.dialogue.protocol import dialogue
 
-        between = [between] if isinstance(between, str) else list(between or ())
+        between = as_list(between)
         own = [item for item in between if isinstance(item, str) and not self._is_url(item)]
         formula = self._target(target, own[0]) if own else as_formula(target)
         parties = [self._peer(item, formula) if isinstance(item, str) else item for item in between]

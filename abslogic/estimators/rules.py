@@ -13,14 +13,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from abslogic.data import bits
 from abslogic.data.bits import Array
-from abslogic.data.columns import from_cells
 from abslogic.data.conforming import conform, readings
+from abslogic.data.converting import from_cells
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.examples import Sheet
 from abslogic.data.loading import Options, build
 from abslogic.data.readers import Raw
 from abslogic.data.table import Table
 from abslogic.engine import Engine
+from abslogic.engine.state import as_list
 from abslogic.errors import DataError
 from abslogic.estimators.inputs import (
     CellClassifier,
@@ -119,9 +120,8 @@ class RuleClassifier(CellClassifier):
         target = from_cells(kind_of(self._values[0]), self._values).take(labels)
         engine._put(Sheet(replace(table, columns={**table.columns, name: target})))
         examiner = engine._examiner()
-        ignore = [self.ignore] if isinstance(self.ignore, str) else list(self.ignore or ())
         options = self.max_literals, self.max_rules, self.min_confidence, self.unequal
-        limits = engine._limits(Limits(*options, ignore), self.start)
+        limits = engine._limits(Limits(*options, as_list(self.ignore)), self.start)
         heads = [Literal(name, "=", value) for value in self._values]
         with working("learning rules"):
             theory = learn(examiner.evaluator, Predicate(name), heads, self.method, limits).theory

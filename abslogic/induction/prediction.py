@@ -15,7 +15,7 @@ from abslogic.argumentation.framework import Framework, members
 from abslogic.argumentation.specificity import Generalities
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
-from abslogic.data.columns import kinds_of
+from abslogic.data.codes import kinds_of
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.spelling import respell
 from abslogic.data.table import Table

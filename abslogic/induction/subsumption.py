@@ -12,7 +12,7 @@ import numpy as np
 
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
-from abslogic.data.columns import kinds_of
+from abslogic.data.codes import kinds_of
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.table import Table
 from abslogic.induction.task import described_by

@@ -13,7 +13,7 @@ import numpy as np
 
 from abslogic.data import bits
 from abslogic.data.bits import Array
-from abslogic.data.columns import kinds_of
+from abslogic.data.codes import kinds_of
 from abslogic.data.questions import Examiner
 from abslogic.errors import Error
 from abslogic.formula import Formula

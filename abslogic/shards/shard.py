@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from abslogic.data.bits import Array, Bits
-from abslogic.data.columns import Column, LazyColumns, OrderedColumn
+from abslogic.data.columns import Column, OrderedColumn
+from abslogic.data.lazy import LazyColumns
 from abslogic.data.loading import Options
 from abslogic.data.numerals import flags
 from abslogic.data.table import Table

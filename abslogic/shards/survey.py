@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 
 from abslogic.data.arranging import joined
 from abslogic.data.cells import Reading, Texts
-from abslogic.data.columns import Column, convert
+from abslogic.data.columns import Column
+from abslogic.data.converting import convert
 from abslogic.data.loading import Options, decimal_mark, read_column
 from abslogic.data.numerals import flags
 from abslogic.errors import DataError

@@ -14,7 +14,8 @@ import numpy as np
 
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
-from abslogic.data.columns import Column, LazyColumns, OrderedColumn, TextColumn, Values
+from abslogic.data.columns import Column, OrderedColumn, TextColumn, Values
+from abslogic.data.lazy import LazyColumns
 from abslogic.data.table import Row, Seam, Table
 from abslogic.data.timeline import Timeline
 from abslogic.errors import LimitError

@@ -8,7 +8,8 @@ from itertools import islice
 import numpy as np
 
 from abslogic.answer import Report
-from abslogic.data.columns import Cell, Column, OrderedColumn, TextColumn, at_hand
+from abslogic.data.columns import Cell, Column, OrderedColumn, TextColumn
+from abslogic.data.lazy import at_hand
 from abslogic.data.table import Row, Table
 from abslogic.errors import counted
 from abslogic.formula.values import spell_name, spell_value, value_text

@@ -1,0 +1,41 @@
+"""The README's figures, taken from the tables that are in the docs."""
+
+import re
+
+from benchmarks.harness import ROOT
+
+HEADER = ["| work | result |", "|---|---|"]
+
+
+def headlines():
+    lines = (ROOT / "docs" / "benchmarks.md").read_text(encoding="utf-8").split("\n")
+
+    def cells(start):
+        return next(line for line in lines if line.startswith(f"| {start}")).split(" | ")
+
+    def faster(start, *peers):
+        _, ours, others = cells(start)
+        ratios = [re.search(rf"{peer} [^(]*\(\*\*([\d.,]+)", others)[1] for peer in peers]
+        times = ", ".join(f"{ratio} times as fast as {peer}" for ratio, peer in zip(ratios, peers))
+        return f"{ours.split(', ')[0]}: {times}"
+
+    _, ours, ripper, size = (cell.strip("*| ") for cell in cells("**the 19"))
+    again = "`prob y given t0 = b, n0 > 50, f0`, again"
+    first = cells(again.removesuffix(", again"))[1].split(", ")[0]
+    for work, result in {
+        "`entails` on the Linux feature model": faster("linux", "PySAT CaDiCaL 3.0", "z3"),
+        "`prob` on 10M rows of text": faster("10M rows of text", "Polars Enum", "DuckDB"),
+        "`prob` on 100M rows of Parquet, under a 4 GB cap": (
+            f"{first} at first, and then {cells(again)[1].split(', ')[0]}"
+        ),
+        "graded rules on 19 public tables": (
+            f"{ours} right where RIPPER gets {ripper}, at {size.split()[-1]} times its size"
+        ),
+        "`RuleClassifier.fit` on adult": faster(
+            "`RuleClassifier.fit` on four fifths of adult", "scikit-learn's tree"
+        ),
+    }.items():
+        yield f"| {work} | {result} |"
+
+
+CASES = [headlines]
