@@ -229,9 +229,8 @@ class Encoder:
             first = not attribute.below
             below = attribute.below[bound] = self.fresh()
             if not isinstance(value, str):
-                self.atoms[Comparison(atom.name, "<=" if inclusive else "<", value, atom.term)] = (
-                    below
-                )
+                operator = "<=" if inclusive else "<"
+                self.atoms[Comparison(atom.name, operator, value, atom.term)] = below
             # The order is dense, so any assignment that respects the chain has a value.
             bounds = attribute.bounds[isinstance(bound[0], int | float)]
             index = bisect(bounds, bound)

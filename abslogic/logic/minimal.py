@@ -136,8 +136,10 @@ class _Minimiser:
         primes = sorted(
             self._primes(allowed, len(self._columns)), key=lambda t: (len(t), sorted(t))
         )
-        if not needed or primes == [frozenset()]:
-            return primes[:0] if not needed else primes
+        if not needed:
+            return []
+        if primes == [frozenset()]:
+            return primes
         search = MaxSat(
             Solver(self._clock), {-n: len(t) for n, t in enumerate(primes, 1)}, len(primes)
         )

@@ -104,9 +104,8 @@ class Models:
         self._offers += 1
         if not self._stored % _RUN:
             earned = min(2 * self._hits, _EARLY_MODELS + self._lost)
-            if self._stored > earned + self._offers // _SOLVES_PER_MODEL - _RUN * bool(
-                self._stored
-            ):
+            earned += self._offers // _SOLVES_PER_MODEL
+            if self._stored and self._stored + _RUN > earned:  # the first run is free
                 return
         self.keep(solver)
 

@@ -42,10 +42,10 @@ def _is_opaque(formula: Formula) -> bool:
 
 
 def _normal(formula: Formula, form: str, clock: Clock) -> Formula:
-    if form != "minimal" and _is_normal(formula, form):
-        flat = formula
-    elif form == "minimal":
+    if form == "minimal":
         flat = minimal(formula, _leaves(formula), clock)
+    elif _is_normal(formula, form):
+        flat = formula
     else:
         flat = _in_parts(formula, form, clock)
 
@@ -64,7 +64,14 @@ def _normal(formula: Formula, form: str, clock: Clock) -> Formula:
 
 def _leaves(formula: Formula) -> list[Formula]:
     found: list[Formula] = []
-    substitute(formula, lambda node: (found.append(node), node)[1] if _is_opaque(node) else None)  # type: ignore[func-returns-value]
+
+    def collect(node: Formula) -> Formula | None:
+        if not _is_opaque(node):
+            return None
+        found.append(node)
+        return node
+
+    substitute(formula, collect)
     return found
 
 
@@ -152,8 +159,8 @@ def _size(formula: Formula, sign: bool, form: str, done: dict[tuple[Formula, boo
             ]
             # sympy writes out every second row of the truth table.
             rows = 2 ** min(len(either) - 1, 15)
-            outer = sign  # the negation of a conjunction of rows is a disjunction
-            done[formula, sign] = join([join(either, not outer)] * rows, outer)
+            # The negation of a conjunction of rows is a disjunction.
+            done[formula, sign] = join([join(either, not sign)] * rows, sign)
         else:
             conjunctive = isinstance(formula, And) == sign
             parts = operands(formula, sign, conjunctive)

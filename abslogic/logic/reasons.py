@@ -15,7 +15,7 @@ _FEW_PREMISES = 30
 class Selectable:
     """A solver on which each premise can be switched on by assuming its selector.
 
-    The premises are the reasoner's, then the `given` ones. `goal` is a literal for one more formula.
+    The premises are the reasoner's, then the `given` ones. `goal` assumes one more formula.
     """
 
     def __init__(
@@ -54,10 +54,9 @@ class Selectable:
         while doubtful:
             selector, _ = doubtful.popitem()
             if solver.solve(list(doubtful)):
-                found = {
-                    selector,
-                    *(rotation.needed(solver.model(), selector, dropped) if rotation else ()),
-                }
+                found = {selector}
+                if rotation:
+                    found.update(rotation.needed(solver.model(), selector, dropped))
                 solver.extend([other] for other in found - needed)
                 needed |= found
             else:

@@ -16,10 +16,8 @@ Clause = Sequence[int]
 _LEAVE_SIGNALS = 0
 _FIRST_BUDGET = 200
 _SLICE_SECONDS = 0.1
-_FOR_LONG_SEARCHES = (
-    "chrono",
-    "inprocessing",
-)  # they slow down the many solves that need no search
+# Off at first, since they slow down the many solves that need no search.
+_FOR_LONG_SEARCHES = ("chrono", "inprocessing")
 
 _add = pysolvers.cadical300_add_cl
 _budget = pysolvers.cadical300_cbudget

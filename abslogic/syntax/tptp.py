@@ -198,10 +198,9 @@ class _Builder:
         while self._free and self._free[-1].start > sign.start:
             inside.append(self._free.pop())
         self._free += [token for token in reversed(inside) if token.text not in bound]
+        kind = nodes.Forall if sign.text == "!" else nodes.Exists
         for variable in reversed(variables):
-            body = (nodes.Forall if sign.text == "!" else nodes.Exists)(
-                self._variable(variable), body
-            )
+            body = kind(self._variable(variable), body)
         return body  # type: ignore[no-any-return]
 
     def negation(self, children: list[Formula]) -> Formula:

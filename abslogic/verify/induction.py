@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import islice
+from typing import Any
 
 from abslogic.formula import Formula
 from abslogic.formula.rewrite import as_literal, conjoin, conjuncts
@@ -118,9 +119,9 @@ def union(case: Case) -> bool:
     return any(case.table(name, rows) and case.derivable(body) for name, rows in parts.items())
 
 
-def _is_theory(case: Case, answer: object, examples: Sequence[Example]) -> bool:
+def _is_theory(case: Case, answer: Any, examples: Sequence[Example]) -> bool:
     """Whether the rules cover just the positives that no negative entails, with none to spare."""
-    rules = answer.rules  # type: ignore[attr-defined]
+    rules = answer.rules
     case.note("\n".join(rule.text for rule in rules) or "no rules")
     covered = [set(case.covered(rule.condition, examples)) for rule in rules]
     wanted = {
@@ -211,7 +212,10 @@ def pooled_framework(case: Case) -> bool:
 
 
 def _converse(case: Case, count: int, protocol: str) -> bool:
-    (_without_facts if protocol else type(case).knowledge)(case)
+    if protocol:
+        _without_facts(case)
+    else:
+        case.knowledge()
     names, pooled = _parties(case, count)
     case.assume(any(example.positive for example in pooled))
     answer = case.say(f"dialogue {case.target} between {', '.join(names)} {protocol}")

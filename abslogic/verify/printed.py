@@ -95,7 +95,10 @@ def _complete(
 def _rounds(
     case: Case, parties: list[list[Example]], said: list[str]
 ) -> Iterator[list[list[Rule]]]:
-    """Section 3.3, in which a block counts as a defeater. Yields both theories after each round."""
+    """Section 3.3, in which a block counts as a defeater.
+
+    After each round, it yields both parties' theories and then the rules that each has sent.
+    """
     own = [_inducible(rows) for rows in parties]
     sent: list[list[Rule]] = [[], []]
     theories: list[list[Rule]] = [[], []]
@@ -129,14 +132,8 @@ def printed_protocol(case: Case) -> bool:
     for rule in first + second:
         if not _is_safe(rule, [*parties[0], *parties[1]]):
             _state(case, parties)
-            case.note(
-                "\n".join(
-                    [
-                        *said,
-                        "Each believes that it has sent a defeater, so they stop with this rule:",
-                    ]
-                )
-            )
+            said.append("Each believes that it has sent a defeater, so they stop with this rule:")
+            case.note("\n".join(said))
             return case.derivable(And(*rule[0]))
     return True
 
@@ -148,9 +145,8 @@ def printed_step(case: Case) -> bool:
         for rule in theory:
             if not _undefeated([rule], [*_inducible(parties[0]), *received]):
                 _state(case, parties)
-                case.note(
-                    "\n".join([*said, "party1 must keep this rule, yet use only accepted ones:"])
-                )
+                said.append("party1 must keep this rule, yet use only accepted ones:")
+                case.note("\n".join(said))
                 case.use("party1")
                 case.say(f"argument kept: {_text(case, rule)}")
                 for number, other in enumerate(received, start=1):

@@ -86,9 +86,8 @@ def _by_definition(
         return mu if case.covered(part, [example]) else 1 - mu
 
     weights = [prod(likelihood(part, example) for part in given) for example in examples]
-    return sum(w * likelihood(formula, e) for w, e in zip(weights, examples)) / Fraction(
-        sum(weights)
-    )
+    true = sum(w * likelihood(formula, e) for w, e in zip(weights, examples))
+    return true / Fraction(sum(weights))
 
 
 @claim("limit and each mu are values of the symbolic answer", _TEMPORAL, effort=0.5)
@@ -110,10 +109,8 @@ def limit(case: Case) -> bool:
 @claim("time queries are maximum-likelihood Markov chains", _TEMPORAL)
 def markov(case: Case) -> bool:
     case.knowledge()
-    rows, state = (
-        case.table("walk", case.sequence(), timed=True),
-        case.choice(case.atoms[: case.size]),
-    )
+    rows = case.table("walk", case.sequence(), timed=True)
+    state = case.choice(case.atoms[: case.size])
     order = case.choice(range(1, min(case.size, 2) + 1))
     states = [bool(case.covered(state, [row])) for row in rows]
     runs = Counter(tuple(states[start : start + order + 1]) for start in range(len(rows) - order))
