@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from abslogic.argumentation.framework import members
+from abslogic.argumentation.specificity import are_opposite
 from abslogic.argumentation.status import Attack, Debate, Node, Status
 from abslogic.errors import counted, listing, printable
 from abslogic.formula.values import spell_name
 from abslogic.views import detail, summary
-from abslogic.views.layout import SHOWN, cut, indented
+from abslogic.views.layout import PALE_BLUE, PALE_ORANGE, SHOWN, cut, indented
 
 MOST_NODES = 40
+FILLS = {True: PALE_BLUE, False: PALE_ORANGE}
 
 
 def _label(answer: Debate, index: int) -> str:
@@ -32,8 +34,6 @@ def _(answer: Attack) -> list[str]:
 
 @detail.register
 def _(answer: Attack) -> list[str]:
-    from abslogic.argumentation.specificity import are_opposite
-
     one, other = (argument.rule for argument in answer.arguments)
     if not are_opposite(one.head, other.head):
         reason = f"{one.head} and {other.head} can both hold"
@@ -132,9 +132,8 @@ def graph(answer: Status) -> tuple[list[Vertex], list[Edge]]:
         shown = [(i, answer.marks.undefeated(i, False)) for i in range(len(answer.arguments))]
         edges = [(a, b, answer.framework.relation(a, b) == "blocks") for a, b in attacks(answer)]
         edges = [(a, b, block) for a, b, block in edges if not block or a < b]
-    return [
-        (answer.arguments[i].label, answer.arguments[i].rule.text, mark) for i, mark in shown
-    ], edges
+    vertices = [(answer.arguments[i].label, answer.arguments[i].rule.text, m) for i, m in shown]
+    return vertices, edges
 
 
 def as_dot(answer: Status) -> str:
@@ -152,6 +151,3 @@ def as_dot(answer: Status) -> str:
         lines.append(f'  n{index} [label={text}, fillcolor="{FILLS[undefeated]}"];')
     lines += [f"  n{a} -> n{b}{' [dir=both, style=dashed]' * block};" for a, b, block in edges]
     return "\n".join([*lines, "}", ""])
-
-
-FILLS = {True: "#d5e6f7", False: "#fbe3cb"}

@@ -40,7 +40,7 @@ def _said(number: int, message: Message) -> str:
     return f"{who} vetoes {target}"
 
 
-def transcript(answer: Dialogue, most: int | None = None) -> list[str]:
+def _transcript(answer: Dialogue, most: int) -> list[str]:
     lines = []
     for head, log in answer.logs.items():
         own: list[str] = []
@@ -48,12 +48,8 @@ def transcript(answer: Dialogue, most: int | None = None) -> list[str]:
             if not number or message.round != log[number - 1].round:
                 own.append(f"round {message.round}")
             own.append(_said(number, message))
-        lines += [
-            f"on {head}",
-            *indented(
-                cut(own, len(log), "message", len(log[:most])) or ["nobody has anything to say"]
-            ),
-        ]
+        own = cut(own, len(log), "message", most) or ["nobody has anything to say"]
+        lines += [f"on {head}", *indented(own)]
     return lines
 
 
@@ -61,4 +57,4 @@ def transcript(answer: Dialogue, most: int | None = None) -> list[str]:
 def _(answer: Dialogue) -> list[str]:
     most = max(_SHOWN_MESSAGES // max(len(answer.logs), 1), 10)
     closing = dropwhile(lambda line: not line.startswith("disclosed"), summary(answer))
-    return [*transcript(answer, most), *closing]
+    return [*_transcript(answer, most), *closing]

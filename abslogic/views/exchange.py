@@ -77,12 +77,8 @@ def as_tptp(premises: Sequence[Premise], clock: Clock) -> str:
     ]
     for number, clause in enumerate(encoder.definitions[1:], start=1):
         if 1 not in clause:  # the encoder's `true`
-            axioms.append(
-                (
-                    f"values_{number}",
-                    Forall("x", Or(*[flag(lit, "x") for lit in clause if lit != -1])),
-                )
-            )
+            flags = [flag(literal, "x") for literal in clause if literal != -1]
+            axioms.append((f"values_{number}", Forall("x", Or(*flags))))
     unary = {atom.name for _, formula in axioms for atom in formula.atoms() if atom.term != IT}
     return "".join(
         f"fof({_word(name)}, axiom, {_fof(formula, {}, unary)}).\n" for name, formula in axioms

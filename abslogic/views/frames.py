@@ -26,25 +26,20 @@ def _rules(rules: Iterable[Any]) -> Records:
     ]
 
 
+def _row(row: Any) -> dict[str, Any]:
+    return {"row": row.number if row.label is None else row.label, **row.cells}
+
+
 def _posterior(answer: Any) -> Records:
     return [
-        {
-            "row": row.number if row.label is None else row.label,
-            **row.cells,
-            "outcome": d.outcome,
-            "share": float(d.share),
-        }
+        {**_row(row), "outcome": d.outcome, "share": float(d.share)}
         for d in answer.posterior()
         for row in d.rows
     ]
 
 
 def _covered(answer: Any) -> Records:
-    rows = [(row, side) for side in (True, False) for row in answer.rows(side)]
-    return [
-        {"row": row.number if row.label is None else row.label, **row.cells, "positive": side}
-        for row, side in rows
-    ]
+    return [{**_row(row), "positive": side} for side in (True, False) for row in answer.rows(side)]
 
 
 def _sets(answer: Any) -> Records:
@@ -97,7 +92,7 @@ def records(subject: Any) -> Records:
 
 
 def html(subject: Any) -> str:
-    """A table where the answer is one, under its first line; otherwise its text."""
+    """A table where the answer is one, above the lines that it does not repeat; otherwise its text."""
     text, query = str(subject), getattr(subject, "query", "")
     if query not in ("distribution", "status", "evaluate") and not hasattr(subject, "rules"):
         return _block(text)
@@ -110,15 +105,13 @@ def html(subject: Any) -> str:
     )
     lines = text.split("\n")
     if query == "distribution":
-        notes = lines[
-            next(i for i, line in reversed(list(enumerate(lines))) if line.startswith("from ")) :
-        ]
+        basis = max(i for i, line in enumerate(lines) if line.startswith("from "))
+        notes = lines[basis:]
     else:
         notes = [line for line in lines if " -> " not in line and query != "status"]
     notes += [f"the first {_SHOWN_ROWS} of {len(found):,} are shown"] * (len(found) > _SHOWN_ROWS)
-    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>" + _block(
-        "\n".join(notes)
-    )
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    return table + _block("\n".join(notes))
 
 
 def _block(text: str) -> str:

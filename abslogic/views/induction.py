@@ -197,14 +197,8 @@ def _(answer: Evaluation) -> list[str]:
 
 
 def _confusion(answer: Evaluation) -> list[str]:
-    rows = [
-        [
-            "actual \\ predicted",
-            *map(brief, next(iter(answer.confusion.values()), ())),
-            "recall",
-            "precision",
-        ]
-    ]
+    predicted = next(iter(answer.confusion.values()), ())
+    rows = [["actual \\ predicted", *map(brief, predicted), "recall", "precision"]]
     for (value, counts), figures in zip(answer.confusion.items(), answer.classes.values()):
         shares = [
             "" if figures[key] is None else f"{figures[key]:.3f}" for key in ("recall", "precision")

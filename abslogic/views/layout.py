@@ -1,4 +1,4 @@
-"""Plain-text layout."""
+"""Plain-text layout, and the colours that pictures and .dot files share."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from abslogic.errors import counted, display_width, printable
 
 SHOWN = 10
+PALE_BLUE, PALE_ORANGE = "#d5e6f7", "#fbe3cb"
 _WIDEST_CELL = 40
 
 

@@ -15,26 +15,15 @@ from abslogic.argumentation.specificity import Generalities
 from abslogic.data.background import Background
 from abslogic.data.columns import Column, YesNoColumn
 from abslogic.errors import Error
-from abslogic.formula import (
-    TRUE,
-    And,
-    Atom,
-    Formula,
-    Iff,
-    Membership,
-    Not,
-    Predicate,
-    Xor,
-)
+from abslogic.formula import TRUE, And, Atom, Formula, Iff, Membership, Not, Predicate, Xor
 from abslogic.formula.rewrite import attributes, conjoin, disjoin, map_atoms, negate
 from abslogic.formula.rules import Literal
 from abslogic.formula.values import value_text
 from abslogic.induction.theory import Theory
 from abslogic.logic.monadic import operands
 
-Decision = tuple[
-    Formula, Any
-]  # over the atoms ci (body i is true) and fi (it is false), with the value it gives
+# A condition over the atoms ci (body i is true) and fi (it is false), and the value that it gives.
+Decision = tuple[Formula, Any]
 
 
 def as_json(name: str, theory: Theory) -> str:
@@ -176,7 +165,7 @@ def _sql_value(value: Any) -> str:
     if value is None or isinstance(value, bool):
         return {None: "NULL", True: "TRUE", False: "FALSE"}[value]
     if isinstance(value, str | date):
-        return "'" + (value if isinstance(value, str) else str(value)).replace("'", "''") + "'"
+        return "'" + str(value).replace("'", "''") + "'"
     return repr(value)
 
 

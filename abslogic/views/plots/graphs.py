@@ -41,10 +41,8 @@ def draw_graph(figure: Figure, boxes: Sequence[Box], arrows: Sequence[Arrow], no
         for text, _ in boxes
     ]
     texts = ["\n".join(textwrap.fill(line, _WRAP) for line in text.split("\n")) for text in texts]
-    widest, tallest = (
-        max(map(len, levels), default=1),
-        max((t.count("\n") for t in texts), default=0),
-    )
+    widest = max(map(len, levels), default=1)
+    tallest = max((text.count("\n") for text in texts), default=0)
     figure.set_size_inches(max(6, 2.6 * widest), 0.8 + (0.9 + 0.17 * tallest) * len(levels))
     axes = figure.subplots()
     axes.set(xlim=(-widest / 2, widest / 2), ylim=(len(levels) - 0.5, -0.5))

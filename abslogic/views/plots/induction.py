@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
 from abslogic.errors import Error
-from abslogic.formula.rules import Rule
 from abslogic.induction.definitions import Coverage
 from abslogic.induction.evaluation import Evaluation
 from abslogic.induction.exact import Induction
 from abslogic.induction.listing import RuleList
 from abslogic.induction.prediction import Prediction
+from abslogic.views.layout import PALE_BLUE, PALE_ORANGE
 from abslogic.views.plots import MOST_BARS, bars, draw
 from abslogic.views.plots.graphs import draw_graph
 
 
-def rule_bars(figure: Figure, rules: Sequence[Rule]) -> None:
+@draw.register
+def _(answer: Induction | RuleList, figure: Figure) -> None:
+    rules = answer.rules
     if not rules:
         raise Error("there is no rule to draw")
     shown = sorted(rules, key=lambda rule: -(rule.covers or 0))[:MOST_BARS]
@@ -30,11 +31,6 @@ def rule_bars(figure: Figure, rules: Sequence[Rule]) -> None:
     axes = bars(figure, title, labels, [rule.covers or 0 for rule in shown], "rows covered")
     axes.tick_params(axis="y", labelsize=8)
     figure.set_size_inches(10, 1.2 + 0.42 * len(shown))
-
-
-@draw.register
-def _(answer: Induction | RuleList, figure: Figure) -> None:
-    rule_bars(figure, answer.rules)
 
 
 @draw.register
@@ -51,9 +47,9 @@ def _(answer: Coverage, figure: Figure) -> None:
 
 @draw.register
 def _(answer: Prediction, figure: Figure) -> None:
-    boxes = [(str(answer).split(",")[0], "#fbe3cb")]
+    boxes = [(str(answer).split(",")[0], PALE_ORANGE)]
     boxes += [
-        (rule.text, "#d5e6f7" if rule == answer.rule else "#eeeeee") for rule in answer.covering
+        (rule.text, PALE_BLUE if rule == answer.rule else "#eeeeee") for rule in answer.covering
     ]
     draw_graph(figure, boxes, [(index, 0, False) for index in range(1, len(boxes))], answer.reason)
 

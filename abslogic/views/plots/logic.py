@@ -8,10 +8,11 @@ from abslogic.errors import Error
 from abslogic.logic.entailment import Question
 from abslogic.logic.repairs import PremiseSets
 from abslogic.views import summary, with_views
+from abslogic.views.layout import PALE_BLUE, PALE_ORANGE
 from abslogic.views.plots import draw
 from abslogic.views.plots.graphs import draw_graph
 
-_PREMISE, _RESULT = "#d5e6f7", "#fbe3cb"
+_PREMISE, _RESULT = PALE_BLUE, PALE_ORANGE
 
 
 @draw.register
@@ -19,10 +20,8 @@ def _(answer: Question, figure: Figure) -> None:
     verdict = summary(with_views(answer))[0].split(",")[0].split(":")[0]
     situation = getattr(answer, "situation", None)
     if situation is None:
-        parts, note = (
-            [p.statement for p in answer.premises],
-            "a minimal set of premises that suffices",
-        )
+        parts = [premise.statement for premise in answer.premises]
+        note = "a minimal set of premises that suffices"
     else:
         parts, note = [str(literal) for literal in situation.literals], "a situation that shows it"
     boxes = [(f"{verdict}\n{answer.formula}", _RESULT), *[(part, _PREMISE) for part in parts]]

@@ -11,7 +11,7 @@ from abslogic.errors import Error, listing
 from abslogic.probability.calibration import Calibration
 from abslogic.probability.distribution import Distribution
 from abslogic.probability.inference import Inference
-from abslogic.probability.paths import Path as BestPath
+from abslogic.probability.paths import Path
 from abslogic.probability.probability import Probability
 from abslogic.views.layout import brief, decimal
 from abslogic.views.plots import BLUE, MOST_BARS, ORANGE, bars, draw
@@ -63,7 +63,7 @@ def _(answer: Distribution, figure: Figure) -> None:
 
 
 @draw.register
-def _(answer: BestPath, figure: Figure) -> None:
+def _(answer: Path, figure: Figure) -> None:
     best = answer.best(MOST_BARS // 2)
     _defined([share for _, share in best])
     subject = f"{answer.outcomes.name} from {answer.times[0]} to {answer.times[-1]}"
