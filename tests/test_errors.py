@@ -22,6 +22,7 @@ LOAD = 'load "people.csv" id name\n'
         ("entials a", "entials", ["entails"]),
         ("entails a givn b", "givn", ["given"]),
         ("rain -> wet", "rain", ["know"]),
+        ("know p(`\\x00`)", "`\\x00`", ["NUL"]),
         ("know (a & b", "(", ["never closed"]),
         ("know a & b)", ")", ["closes nothing"]),
         ('know c = "red', '"', ["never closed"]),

@@ -229,6 +229,9 @@ def test_the_classifier_keeps_names_takes_knowledge_and_pickles(method):
     assert (model.classes_[shares.argmax(axis=1)] == predicted).all()
     assert [model.predict(X[i : i + 1])[0] for i in range(30)] == list(predicted[:30])
     assert (model.predict(pl.from_pandas(X)) == predicted).all()
+    assert RuleClassifier(method, **options).fit(pl.from_pandas(X), y).rules_ == model.rules_
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(pl.from_pandas(X[X.columns[::-1]]))
     assert all(
         rule is None or rule.head.value == value for rule, value in zip(model.explain(X), predicted)
     )

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import _safe_indexing
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
     check_array,
@@ -34,13 +33,18 @@ class CellClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 def read_cells(estimator: Any, X: Any, *, reset: bool, only: list[int] | None = None) -> Cells:
     """Check X as scikit-learn does, but keep its text and its missing cells. `only` picks columns."""
     if hasattr(X, "columns") and hasattr(X, "shape"):
+        import pyarrow as pa
+
         from abslogic.data.readers import read_frame
 
+        # As Arrow, since some versions of scikit-learn miss the names of a Polars frame.
+        is_pandas = hasattr(X, "iloc")
+        X = X if is_pandas else pa.table(X)
         validate_data(estimator, X, reset=reset, skip_check_array=True)
         if not all(X.shape):
             raise DataError(f"X is empty: its shape is {X.shape}")
         if only is not None:
-            X = _safe_indexing(X, only, axis=1)
+            X = X.iloc[:, only] if is_pandas else X.select(only)
         return read_frame(X).arrays[-X.shape[1] :]  # without a pandas index
     if isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "US":
         X = np.array(X, object)  # numpy would turn the numbers in it into text

@@ -65,7 +65,13 @@ def unquote_path(text: str) -> str:
 
 
 def read_name(token: Token) -> str:
-    return unquote(token.text) if token.type == "QUOTED" else token.text
+    return allowed_name(unquote(token.text)) if token.type == "QUOTED" else token.text
+
+
+def allowed_name(name: str) -> str:
+    if name.startswith("\0"):  # the engine's own witnesses and variables do
+        raise ParseError("a name cannot start with the character NUL", about=name)
+    return name
 
 
 def read_number(text: str) -> Value:

@@ -15,6 +15,7 @@ from abslogic.errors import Error, LimitError, ParseError
 from abslogic.formula import nodes
 from abslogic.formula.nodes import Formula
 from abslogic.syntax.grammar import END, Grammar, Stuck
+from abslogic.syntax.lexer import allowed_name
 from abslogic.syntax.source import Source, Token, check_include, read_source
 
 _SKIPPED = r"\s+|%[^\n]*|/\*(?s:.*?)\*/|\ufeff"
@@ -101,7 +102,9 @@ def _split(source: Source) -> Iterator[list[Token]]:
 
 
 def _word(token: Token) -> str:
-    return re.sub(r"\\(.)", r"\1", token.text[1:-1]) if token.type == "QUOTED" else token.text
+    if token.type != "QUOTED":
+        return token.text
+    return allowed_name(re.sub(r"\\(.)", r"\1", token.text[1:-1]))
 
 
 def _parse(source: Source, tokens: list[Token], applied: set[str], quoted: set[str]) -> Any:
