@@ -1,13 +1,17 @@
 """Tables in shards, here and on a cluster, against the same rows in memory."""
 
 import gc
+import logging
 import os
 import random
 import signal
+import subprocess
+import sys
 import threading
 import time
 import warnings
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta, timezone
+from decimal import Decimal
 from itertools import pairwise
 
 import pandas as pd
@@ -320,6 +324,46 @@ def test_folders_and_patterns(write, tmp_path):
             engine.load(path)
 
 
+def test_each_file_keeps_the_values_that_it_has_alone(tmp_path):
+    noon = datetime(2024, 1, 2, 12)
+    columns = {
+        "span": ([timedelta(seconds=5)], [5.0]),
+        "price": ([Decimal("0.3")], [0.3]),
+        "count": ([Decimal("7.0")], [7]),
+        "at": ([noon.replace(tzinfo=timezone(timedelta(hours=9)))], [noon]),
+        "late": ([None], [True]),
+    }
+    for side in 0, 1:
+        pq.write_table(
+            pa.table({n: c[side] for n, c in columns.items()}), tmp_path / f"{side}.parquet"
+        )
+    engine = abslogic.Engine()
+    engine.load(tmp_path)
+    assert engine.prob("span = 5 & price = 0.3 & count = 7 & at = 2024-01-02T12:00").value == 1
+    assert (engine.prob("late").value, engine.prob("late").skipped) == (1, 1)
+
+
+def test_files_that_differ_in_their_habits(small, write, tmp_path):
+    (
+        write("two/de.csv", "a;b\n1.234;1\n"),
+        write("two/us.csv", "a,b\n0.5,2.25\n"),
+        write("two/x.csv", ""),
+    )
+    small.load("two")
+    assert small.prob("b > 2").value == 0.5
+    with pytest.raises(abslogic.DataError, match="decimal mark or a thousands mark"):
+        small.prob("a > 2")
+    write("mixed/t.csv", b"a,b\n" + "café,1\n".encode() * 500 + b"caf\xe9,1\n")
+    with pytest.raises(abslogic.DataError, match="partly UTF-8"):
+        small.load("mixed")
+    one = write("nails/t.csv", '\ufeff"a",b\n5" nail,1\n' + '"one\n""two""",0\n' * 500)
+    agree(small, one, one.parent, "", "distribution a")
+    write("k=1/t.csv", "a\n5\n")
+    (tmp_path / "k=1" / "link").symlink_to(write("far/t.csv", "a\n6\n").parent)
+    small.load("k=1")
+    assert (small.prob("a = 6").value, small.prob("k").value) == (0.5, 1)
+
+
 def test_only_the_columns_that_are_needed_are_read_and_only_once(small, tmp_path, monkeypatch):
     monkeypatch.setattr(loading, "SURVEYED_CELLS", 0)
     read, raw = [], parquet.ParquetPiece.raw
@@ -405,6 +449,7 @@ def test_the_command_line_takes_a_scheduler(client, cli):
         != ""
     )
     assert "on 3 workers" in cli("run", "--scheduler", address, file).out
+    logging.disable(logging.NOTSET)
 
 
 def test_a_worker_that_is_killed_during_a_query_changes_no_answer(
@@ -449,3 +494,24 @@ def test_a_cluster_that_is_not_there(monkeypatch):
             engine.load(penguins)
     with pytest.raises(abslogic.PeerError, match="cannot reach a scheduler"):
         abslogic.Engine(client=address).load(penguins)
+
+
+@pytest.mark.parametrize(("blow", "status"), [(signal.SIGSTOP, 3), (signal.SIGKILL, 2)])
+def test_a_scheduler_that_stalls_or_dies_is_told_in_one_message(blow, status, tmp_path):
+    code = """import distributed, time
+local = distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0")
+print(local.scheduler_address, flush=True); time.sleep(60)"""  # noqa: E501
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", code], **pipes) as scheduler:
+        try:
+            script = f'load "{ROOT / "examples" / "penguins.csv"}"\ninduce body_mass_g > 4000'
+            options = ["--scheduler", scheduler.stdout.readline().strip(), "--time-limit", "5"]
+            asking = subprocess.Popen(
+                [sys.executable, "-m", "abslogic", "run", *options, "-c", script], **pipes
+            )
+            asking.stdout.readline()
+            scheduler.send_signal(blow)
+            _, told = asking.communicate(timeout=40)
+        finally:
+            scheduler.kill()
+    assert asking.returncode in (status, 3) and "Traceback" not in told

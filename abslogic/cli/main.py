@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,7 +19,7 @@ from abslogic.engine.scripts import Quit
 from abslogic.errors import Error, OutOfTime, needing
 from abslogic.syntax.source import MAX_SOURCE_BYTES, Source, decode
 
-_INTERRUPTED, _BROKEN_PIPE = 130, 141
+_INTERRUPTED, _BROKEN_PIPE, _TERMINATED = 130, 141, 143
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -37,6 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # As an exit, so that temporary files are removed.
+    usual = signal.signal(signal.SIGTERM, lambda *_: sys.exit(_TERMINATED))
     try:
         return _dispatch(options)
     except Error as error:
@@ -51,6 +54,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it at exit
         return _BROKEN_PIPE
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 def _dispatch(options: argparse.Namespace) -> int:
@@ -58,6 +63,10 @@ def _dispatch(options: argparse.Namespace) -> int:
         from abslogic.cli.verify import verify
 
         return verify(options)
+    if options.scheduler:
+        import logging
+
+        logging.disable()  # Dask logs tracebacks of what is told here as one error
     fresh = partial(
         Engine, time_limit=options.time_limit, memory=options.memory, client=options.scheduler
     )

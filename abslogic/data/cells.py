@@ -196,11 +196,16 @@ class Texts:
     def _may_be_dates(self) -> bool:
         return any(map(numerals.looks_like_date, self.texts[:3].to_pylist()))
 
-    def ambiguous(self, european: bool) -> Array:
-        """The texts whose number depends on a decimal mark that this column does not show."""
-        if len(self.points) < 2:
-            return np.zeros(0, bool)
-        return flags(pc.match_substring_regex(self.texts, "[.,]" if european else ","))
+    def doubt_of_mark(self, european: bool) -> DataError | None:
+        """For the first number that reads differently under each decimal mark."""
+        marked = flags(pc.match_substring_regex(self.texts, "[.,]" if european else ","))
+        marked = marked & self.numeric["."] & self.numeric[","]
+        if not marked.any():
+            return None
+        return DataError(
+            f"{self._cell(marked)}, which could have a decimal mark or a thousands mark",
+            hint='add decimal "." or decimal "," to the load',
+        )
 
     def _point(self, reading: Reading) -> str:
         return reading.point if reading.point in self.points else self.points[0]
@@ -254,12 +259,8 @@ class Texts:
         if data is None:
             return None
         column = _numbers(self._spread(np.nan_to_num(data), 0), self._known(), declared)
-        if point is None and (marked := self.ambiguous(reading.european)).any():
-            doubt = DataError(
-                f"{self._cell(marked)}, which could have a decimal mark or a thousands mark",
-                hint='add decimal "." or decimal "," to the load',
-            )
-            return replace(column, doubt=doubt)
+        if point is None and len(points) > 1:
+            return replace(column, doubt=self.doubt_of_mark(reading.european))
         return column
 
     def _date(self, declared: str | None, order: str | None) -> Column | None:

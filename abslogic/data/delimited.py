@@ -26,7 +26,8 @@ Record = tuple[int, list[str]]  # the number of lines read so far, and the cells
 
 
 def decode(data: bytes) -> str:
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    found = data and UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    return found or ""
 
 
 class Layout(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from glob import glob
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -31,7 +32,9 @@ class Source(NamedTuple):
         except (OSError, ValueError) as error:
             raise unreadable(path, error) from None
         folders = (
-            [part.partition("=") for part in path.relative_to(root).parts[:-1]] if root else []
+            [part.partition("=") for part in Path(os.path.relpath(path, root)).parts[:-1]]
+            if root
+            else []
         )
         cells = {
             unquote(name): unquote(cell).replace("__HIVE_DEFAULT_PARTITION__", "")
@@ -63,35 +66,36 @@ def find_sources(path: Path) -> list[Source]:
     if not names_several(path):
         return [Source.at(path)]
     root = next(folder for folder in (path, *path.parents) if os.path.isdir(folder))
-    try:
-        found = [
-            file
-            for file in root.glob("**/*" if root == path else str(path.relative_to(root)))
-            if not _is_hidden(file.relative_to(root))
+    matches = [root] if root == path else _matches(root, str(path.relative_to(root)))
+    found = [file for file in matches if not file.is_dir()]
+    for folder in filter(Path.is_dir, matches):
+        inside = _matches(folder, "**")
+        found += [
+            file for file in inside if _IN_A_FOLDER.fullmatch(file.name) and not file.is_dir()
         ]
-    except (OSError, ValueError) as error:
-        raise unreadable(path, error) from None
-    folders = [] if root == path else [file for file in found if file.is_dir()]
-    inside = [file for folder in folders for file in folder.glob("**/*")]
-    files = {
-        file
-        for own, named in ((found, root != path), (inside, False))
-        for file in own
-        if file.is_file()
-        and (
-            named or (_IN_A_FOLDER.fullmatch(file.name) and not _is_hidden(file.relative_to(root)))
-        )
-    }
+    files: dict[str, Path] = {}
+    for file in sorted(found, key=_natural):
+        files.setdefault(os.path.realpath(file), file)  # links may lead to one file twice
     if not files:
         fault = (
             f"{path} holds no CSV or Parquet file" if root == path else f"no file matches {path}"
         )
         raise DataError(fault, about=Path)
-    return [Source.at(file, root) for file in sorted(files, key=_natural)]
+    top = _above_partitions(root)
+    return [Source.at(Path(os.path.abspath(file)), top) for file in files.values()]
 
 
-def _is_hidden(path: Path) -> bool:
-    return any(part.startswith((".", "_", "~$")) and "=" not in part for part in path.parts)
+def _matches(root: Path, pattern: str) -> list[Path]:
+    return [
+        root / name
+        for name in glob(pattern, root_dir=root, recursive=True)
+        if not any(part.startswith(("_", "~$")) and "=" not in part for part in Path(name).parts)
+    ]
+
+
+def _above_partitions(folder: Path) -> Path:
+    folder = Path(os.path.abspath(folder))
+    return next(own for own in (folder, *folder.parents) if "=" not in own.name)
 
 
 def _natural(path: Path) -> tuple[list[str | int], Path]:
@@ -105,8 +109,5 @@ def default_name(path: Path) -> str:
         return path.name.split(".")[0]
     fixed = Path(_WILD.split(os.path.abspath(path))[0] + "_")
     stem = fixed.name.split(".")[0].rstrip("-_ ")
-    return (
-        (fixed.parent.name if "=" in stem or stem == "part" else stem)
-        or fixed.parent.name
-        or "data"
-    )
+    is_plain = stem and stem != "part" and "=" not in stem
+    return stem if is_plain else _above_partitions(fixed.parent).name or "data"

@@ -50,7 +50,7 @@ class State:
         self, *, time_limit: float | None = None, memory: float | None = None, client: Any = None
     ) -> None:
         if memory is not None and not (isinstance(memory, Real) and 1e-6 <= memory <= 1e6):
-            raise Error(f"memory is a positive number of gigabytes, not {memory!r}")
+            raise Error(f"memory is a number of gigabytes from 0.000001, not {memory!r}")
         self._clock = Clock(time_limit)
         self._memory, self._client = None if memory is None else int(memory * 2**30), client
         self._knowledge = Knowledge(self._clock)

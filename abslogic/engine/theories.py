@@ -137,7 +137,7 @@ class TheoryStatements(State):
         return answer
 
     def _is_url(self, name: str) -> bool:
-        return "://" in name and name not in self._sheets
+        return ":" in name and name not in self._sheets
 
     def _peer(self, name: str, target: Formula) -> Peer:
         if not self._is_url(name):

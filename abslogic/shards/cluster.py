@@ -10,7 +10,7 @@ import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,7 +42,7 @@ class Cluster(Host):
         super().__init__(clock, memory)
         if isinstance(client, str):
             client = _connect(client)
-            weakref.finalize(self, client.close)
+            weakref.finalize(self, _close, client)
         elif not isinstance(client, Client):
             raise Error(
                 f"a client is a distributed.Client or a scheduler's address, not {client!r}"
@@ -53,13 +53,13 @@ class Cluster(Host):
         self._called = -math.inf
 
     def workers(self) -> dict[str, int]:
-        with self._talking():
+        with self.clock, self._talking():
             self._call_the_roll()
         return {address: worker.threads for address, worker in self._workers.items()}
 
     def _call_the_roll(self) -> None:
         deadline = time.monotonic() + WAIT_SECONDS
-        while not (present := self._client.nthreads()):
+        while not (present := self._present()):
             self.clock.check()
             if time.monotonic() > deadline:
                 raise PeerError(
@@ -67,15 +67,26 @@ class Cluster(Host):
                 )
             time.sleep(_POLL_SECONDS)
         self._workers = {a: worker for a, worker in self._workers.items() if a in present}
-        new = present.keys() - self._workers.keys()
-        details = self._client.scheduler_info(n_workers=-1)["workers"] if new else {}
-        for address in sorted(new):
-            limit = details.get(address, {}).get("memory_limit")
+        for address in sorted(present.keys() - self._workers.keys()):
+            limit, threads = present[address]["memory_limit"], present[address]["nthreads"]
             budget = self.memory or (limit // 2 if limit else BUDGET)
-            holder = self._submit(address, Holder, budget, present[address])
-            self._workers[address] = _Worker(present[address], holder)
+            self._workers[address] = _Worker(
+                threads, self._submit(address, Holder, budget, threads)
+            )
             self.budget = min(self.budget, budget)
         self._called = time.monotonic()
+
+    def _present(self) -> Any:
+        """The scheduler's list of workers. The client's own methods would wait for it for ever."""
+        client, patience = self._client, 3 * WAIT_SECONDS
+        seconds = min(patience, max(self.clock.remaining, 0) + _POLL_SECONDS)
+        try:
+            return client.sync(client.scheduler.identity, n_workers=-1, callback_timeout=seconds)[
+                "workers"
+            ]
+        except TimeoutError:
+            self.clock.check()
+            raise PeerError(f"the scheduler gave no sign of life for {patience:g} s") from None
 
     def _assigned(self, shards: Iterable[int]) -> dict[str, list[int]]:
         """A shard moves only if its worker is gone, or has more than its share."""
@@ -165,6 +176,11 @@ def _connect(address: str) -> Any:
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         hint = "start one with: dask scheduler"
         raise PeerError(f"cannot reach a scheduler at {address}: {error}", hint=hint) from None
+
+
+def _close(client: Any) -> None:
+    with suppress(OSError, CancelledError):
+        client.close(timeout=1)
 
 
 def _fill(holder: Holder, order: bytes, seconds: float | None) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
@@ -38,6 +39,7 @@ SURVEYED_CELLS = 2**24  # a larger table's columns are read only as they are nee
 
 
 def load(name: str, sources: Sequence[Source], options: Options, host: Host) -> Loaded:
+    sources = [source for source in sources if source.size or source.is_parquet] or sources
     if len({source.is_parquet for source in sources}) > 1:
         pair = [
             next(s.path.name for s in sources if s.is_parquet == side) for side in (True, False)
@@ -51,7 +53,7 @@ def load(name: str, sources: Sequence[Source], options: Options, host: Host) -> 
     names, warnings = _columns(list(files), options)
     stored = {key: types.get(key, TEXT) for key in names if key not in options.ignore}
     pieces = Plan(host, Life.KEPT, _numbered, Here, pieces, shards.starts)
-    survey = Survey(shards, pieces, stored, options, any(h.separator == ";" for h in headings))
+    survey = Survey(shards, pieces, stored, options, {h.separator == ";" for h in headings})
     nameless = [
         key for key in dict.fromkeys(k for h in files for k in unnamed(h.titles)) if key in stored
     ]
@@ -108,7 +110,12 @@ def _cut_text(sources: Sequence[Source], options: Options, host: Host, threads: 
     sizes, headings = zip(
         *Shards(host, [0] * len(parts)).each(attrgetter("size", "headings"), pieces)
     )
-    return Shards(host, sizes), pieces, [heading for own in headings for heading in own], {}
+    found = [heading for own in headings for heading in own]
+    for path in {h.source.path for h in found if h.is_utf8} & {
+        h.source.path for h in found if h.is_utf8 is False
+    }:
+        raise DataError(f"{path} is partly UTF-8 and partly not", hint="save it all as UTF-8")
+    return Shards(host, sizes), pieces, found, {}
 
 
 def _batched(parts: Iterable[Any], most: int) -> list[list[Any]]:
@@ -152,8 +159,9 @@ def _columns(files: Sequence[Heading], options: Options) -> tuple[list[str], lis
     names = list(dict.fromkeys(name for own in have for name in own))
     check_names(names, options)
     optional = {*options.ignore, *[name for file in files for name in unnamed(file.titles)]}
+    root = os.path.commonpath([file.source.path.parent for file in files])
     lacks = {
-        file.source.path.name: lacking
+        os.path.relpath(file.source.path, root): lacking
         for file, own in zip(files, have)
         if (lacking := [name for name in names if name not in own and name not in optional])
     }

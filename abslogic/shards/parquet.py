@@ -11,12 +11,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from abslogic.data.cells import is_text
 from abslogic.data.loading import column_names
+from abslogic.data.numerals import flags
 from abslogic.data.readers import reading
 from abslogic.data.sources import Source
+from abslogic.errors import DataError
+from abslogic.formula.values import spell_name
 from abslogic.shards.pieces import chained
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
@@ -56,11 +60,16 @@ def common_types(footers: Sequence[Footer]) -> dict[str, Any]:
 
 
 def _common(kinds: set[Any]) -> Any:
-    try:
-        schemas = [pa.schema({"": kind}) for kind in kinds]
-        return pa.unify_schemas(schemas, promote_options="permissive").types[0]
-    except pa.ArrowException:
-        return _TEXT
+    """Each file's cells keep the values that they have when it is loaded alone."""
+    known, types = {kind for kind in kinds if not pa.types.is_null(kind)}, pa.types
+    if len(known) == 1:
+        return known.pop()
+    if all(types.is_integer(kind) and kind != pa.uint64() for kind in known):
+        return pa.int64()
+    if all(types.is_timestamp(kind) or types.is_date(kind) for kind in known):
+        return pa.timestamp("us")
+    numeric = types.is_integer, types.is_floating, types.is_decimal, types.is_duration
+    return pa.float64() if all(any(test(kind) for test in numeric) for kind in known) else _TEXT
 
 
 class Stretch(NamedTuple):
@@ -88,7 +97,14 @@ class ParquetPiece:
         for part in self._parts:
             part.source.require_unchanged()
             with reading(part.source.path):
-                arrays += [_as(kind, array) for array in _read(part, name)]
+                own = list(_read(part, name))
+            try:
+                arrays += [_as(kind, array) for array in own]
+            except pa.ArrowException as error:
+                raise DataError(
+                    f"{spell_name(name)} in {part.source.path} does not fit its type in other files: {error}",
+                    hint=f"leave it out with: ignore {spell_name(name)}",
+                ) from None
         return chained(arrays or [pa.nulls(0, kind)], kind)
 
 
@@ -125,7 +141,12 @@ def _as(kind: Any, array: Any) -> Any:
         return array
     if pa.types.is_null(array.type):
         return pa.nulls(len(array), kind)
+    if getattr(array.type, "tz", None):
+        array = pc.local_timestamp(array)
+    elif pa.types.is_duration(array.type):
+        array = pa.array(flags(array) / np.timedelta64(1, "s"), from_pandas=True)
+    elif array.type == pa.float32() or pa.types.is_decimal(array.type):
+        array = array.cast(pa.string())  # so that 0.1 stays 0.1
     if kind == _TEXT and not pa.types.is_dictionary(array.type):
         return array.cast(pa.string()).dictionary_encode()
-    # By way of text, so that 0.1 stays 0.1.
-    return (array.cast(pa.string()) if array.type == pa.float32() else array).cast(kind)
+    return array.cast(kind, safe=not pa.types.is_timestamp(kind))

@@ -16,7 +16,7 @@ from abslogic.data.converting import convert
 from abslogic.data.loading import Options, decimal_mark, read_column
 from abslogic.data.numerals import flags
 from abslogic.errors import DataError
-from abslogic.formula.values import TEXT, spell_name
+from abslogic.formula.values import NUMBER, TEXT, spell_name
 from abslogic.shards.census import Census, Sample, merged, take_census, trimmed
 from abslogic.shards.holder import Life, Site
 from abslogic.shards.host import Here, Plan, constant
@@ -64,9 +64,12 @@ class Survey:
         pieces: Plan,
         stored: Mapping[str, str],
         options: Options,
-        european: bool,
+        european: set[bool],
     ) -> None:
-        """`stored` names the columns, each with its type in the files."""
+        """`stored` names the columns, each with its type in the files.
+
+        `european` says of the files whether they have semicolons, and so perhaps decimal commas.
+        """
         self.stored, self.options, self.label = stored, options, next(shards.host.numbers)
         self.typings: dict[str, Typing] = {}
         self._shards, self._pieces, self._european = shards, pieces, european
@@ -103,9 +106,11 @@ class Survey:
         if name in options.fold:
             texts.fold()
         point = options.decimal or (
-            self._decimal_mark if texts.ambiguous(european=True).any() else None
+            self._decimal_mark
+            if len(texts.points) > 1 and texts.doubt_of_mark(european=True)
+            else None
         )
-        reading = Reading(point, options.date_order, self._european)
+        reading = Reading(point, options.date_order, any(self._european))
         legend = texts.column(TEXT if found.overflows else options.kinds.get(name), reading)
         if found.overflows:
             doubt = DataError(
@@ -113,6 +118,8 @@ class Survey:
                 hint=f"add to the load: ignore {spell_name(name)}; or allow more memory",
             )
             return Typing(replace(legend, doubt=doubt), unknowns)
+        if legend.kind == NUMBER and len(self._european) > 1 and not options.decimal:
+            legend = replace(legend, doubt=texts.doubt_of_mark(european=True))
         if found.complete:
             return Typing(legend, unknowns, found.texts)
         if legend.kind != TEXT:

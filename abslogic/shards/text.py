@@ -16,8 +16,7 @@ from abslogic.data.sources import Source
 from abslogic.shards.pieces import chained
 from abslogic.shards.spill import Spill
 
-_LINE_END = re.compile(rb"\r\n|\r|\n")
-_LONGEST_RECORD = 2**22
+_LONGEST_RECORD = 2**26
 
 
 class Passage(NamedTuple):
@@ -28,16 +27,19 @@ class Passage(NamedTuple):
     first: int = 0
     layout: Layout | None = None
 
-    def read(self, options: Options) -> Raw:
+    def read(self, options: Options) -> tuple[Raw, bool | None]:
+        """Its rows; and if it is part of a file and not ASCII, whether it is UTF-8."""
         source, layout = self.source, self.layout
         source.require_unchanged()
         if layout is None:
-            return without_furniture(read_file(source.path, options.separator, options.sheet))
+            return without_furniture(read_file(source.path, options.separator, options.sheet)), None
         with reading(source.path), source.path.open("rb") as file:
             file.seek(self.first)
-            arrays = read_delimited(str(source.path), decode(file.read(self.size)), layout).columns
+            text = decode(file.read(self.size))
+            arrays = read_delimited(str(source.path), text, layout).columns
         raw = Raw(layout.header, arrays, True, layout.separator, layout.notes)
-        return without_furniture(raw, at_end=self.first + self.size == source.size)
+        raw = without_furniture(raw, at_end=self.first + self.size == source.size)
+        return raw, None if text.isascii() else len(text) < self.size
 
 
 def line_length(source: Source) -> int:
@@ -63,25 +65,25 @@ def passages(source: Source, options: Options, most: int) -> Iterator[Passage]:
         while source.size - first > step + most // 2:
             file.seek(first)
             block = file.read(step)
-            block += _rest_of_record(
-                file.read(min(_LONGEST_RECORD, source.size)), block.count(b'"')
-            )
-            yield Passage(source, len(block), first, layout)
-            lines += block.count(b"\n") or block.count(b"\r")
-            first, step = first + len(block), most
+            size = _whole_records(block, layout.separator)
+            if size <= 4 * layout.characters and step < most + _LONGEST_RECORD:
+                step *= 2
+                continue
+            size = size or step  # a quote is never closed, which reading it will tell
+            yield Passage(source, size, first, layout)
+            lines += block.count(b"\n", 0, size) or block.count(b"\r", 0, size)
+            first, step = first + size, most
             layout = layout._replace(characters=0, lines=lines, notes=())
-        if first < source.size:
-            yield Passage(source, source.size - first, first, layout)
+        yield Passage(source, source.size - first, first, layout)
 
 
-def _rest_of_record(ahead: bytes, quotes: int) -> bytes:
-    done = 0
-    for end in _LINE_END.finditer(ahead):
-        quotes, done = quotes + ahead.count(b'"', done, end.end()), end.end()
-        if quotes % 2 == 0:
-            return ahead[:done]
-    end_of_line = _LINE_END.search(ahead)  # the odd quote opened nothing, as in: 5" nail
-    return ahead[: end_of_line.end()] if end_of_line else ahead
+def _whole_records(block: bytes, separator: str) -> int:
+    """Where the last one ends. A quote after other characters, as in `5" nail`, opens nothing."""
+    if b'"' not in block:
+        return max(block.rfind(b"\n"), block.rfind(b"\r")) + 1
+    stray = rb'(?<=[^%s\r\n \xbf])"' % re.escape(separator).encode()  # BF ends a byte order mark
+    records = rb'(?:(?:[^"\r\n]++|%s|"(?:[^"]++|"")*+")*+[\r\n]++)*+' % stray
+    return re.match(records, block).end()  # type: ignore[union-attr]
 
 
 class Heading(NamedTuple):
@@ -91,6 +93,7 @@ class Heading(NamedTuple):
     titles: list[str]
     separator: str | None
     notes: Sequence[str]
+    is_utf8: bool | None = None
 
 
 class TextPiece:
@@ -98,7 +101,7 @@ class TextPiece:
         self.headings: list[Heading] = []
         self._spill, sizes, found = Spill(), [], []
         for part in parts:
-            raw = part.read(options)
+            raw, is_utf8 = part.read(options)
             names = column_names(raw.names)
             refuse_repeated(names, options)
             sizes.append(len(raw.arrays[0]))
@@ -109,7 +112,7 @@ class TextPiece:
                     name: a.cast(pa.string()) for name, a in pairs if name not in options.ignore
                 }
             found.append(own)
-            self.headings.append(Heading(part.source, raw.names, raw.separator, raw.notes))
+            self.headings.append(Heading(part.source, raw.names, raw.separator, raw.notes, is_utf8))
         self.size = sum(sizes)
         for name in dict.fromkeys(name for own in found for name in own):
             arrays = [own[name] if name in own else _blank(size) for own, size in zip(found, sizes)]
