@@ -39,7 +39,7 @@ def ask(text):
 PEERS = {
     "DuckDB": """import duckdb
 def ask(folder):
-    return duckdb.sql(f"select avg(y::int) from '{folder}/*.parquet' where t0 = 'b' and n0 > 50 and f0").fetchone()""",  # noqa: E501
+    return duckdb.sql(f"select avg(y::int) from '{folder}/*.parquet' where t0 = 'b' and n0 > 50 and f0").fetchall()[0]""",  # noqa: E501
     "Polars": """import polars as pl
 def ask(folder):
     rows = pl.scan_parquet(f"{folder}/*.parquet").filter(pl.col("t0") == "b", pl.col("n0") > 50, "f0")

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import abslogic
+from abslogic.errors import counted
 from benchmarks.argumentation import TARGETS
 from benchmarks.cluster import size, traffic
 from benchmarks.harness import duration, timed
@@ -42,7 +43,7 @@ def compare(name, target, engine, party):
     before = traffic()
     apart, answer = timed(lambda _: engine.dialogue(target, ["a", party]))
     assert answer.to_dict() == expected.to_dict()
-    work = f"{name}, `{target}`: {len(answer.rules)} rules in {answer.rounds} rounds"
+    work = f"{name}, `{target}`: {len(answer.rules)} rules in {counted(answer.rounds, 'round')}"
     return f"| {work} | {duration(alone)} | {duration(apart)} | {size((traffic() - before) / 3)} |"
 
 

@@ -223,3 +223,13 @@ def test_pandas_types_read_as_their_users_see_them():
         "wait": 60,
         "day": date(2024, 1, 1),
     }
+
+
+def test_booleans_in_chunks_that_start_within_a_byte():
+    cells = [None if n % 7 == 0 else n % 3 == 0 for n in range(200)]
+    chunks = [pa.array(cells)[3:70], pa.array(cells)[70:70], pa.array(cells)[70:199]]
+    engine = abslogic.Engine()
+    engine.load(pa.table({"a": pa.chunked_array(chunks)}))
+    assert [row.rows[0].cells["a"] for row in engine.prob("a | ~a", "true").posterior()] == cells[
+        3:199
+    ]

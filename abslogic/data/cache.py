@@ -51,6 +51,12 @@ class Cache(Generic[Kept]):
                 entries[key] = value
         return value
 
+    def pop(self, key: Hashable) -> Kept | None:
+        with self._lock:
+            found: Kept | None = self._entries.pop((self._owner, key), None)
+            self._spent[0] -= 0 if found is None else _size(found)
+        return found
+
     def fetch(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
         found = self.get(key)
         return self.keep(key, make()) if found is None else found

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from abslogic.data import bits, numerals
-from abslogic.data.bits import Array
+from abslogic.data.bits import Array, Bits
 from abslogic.data.codes import look_up
 from abslogic.data.columns import (
     MOMENT,
@@ -57,8 +57,9 @@ def typed_column(
     """The column, if Arrow's own type settles it. Otherwise its `Texts` must be read."""
     kind = array.type
     if pa.types.is_boolean(kind) and declared is None:
-        true = bits.pack(flags(array.fill_null(False)))
-        return YesNoColumn(size=len(array), known=mask(flags(array.is_valid())), true=true)
+        valid = _packed(array.is_valid()) if array.null_count else None
+        true = _packed(array) if valid is None else _packed(array) & valid
+        return YesNoColumn(size=len(array), known=valid, true=true)
     if (pa.types.is_timestamp(kind) or pa.types.is_date(kind)) and declared in (None, DATE):
         local = pc.local_timestamp(array) if getattr(kind, "tz", None) else array
         return _dates(flags(local).astype(MOMENT))
@@ -78,7 +79,8 @@ def typed_column(
         array = array.cast(pa.float64())
     elif not pa.types.is_integer(kind):
         return None
-    data, known = flags(array.fill_null(0)), flags(array.is_valid())
+    known = bits.unpack(_packed(array.is_valid()), len(array))
+    data = flags(array.fill_null(0) if array.null_count else array)
     if data.dtype.kind == "f" and not np.isfinite(data).all():
         known, data = known & ~np.isnan(data), np.nan_to_num(data)
     for text in missing:
@@ -87,9 +89,23 @@ def typed_column(
     return _numbers(data, known, declared)
 
 
+def _packed(array: Any) -> Bits:
+    """From Arrow's own bits, since its conversion to numpy is ten times slower."""
+    chunks = [chunk for chunk in getattr(array, "chunks", [array]) if len(chunk)]
+    octets = [np.frombuffer(chunk.buffers()[1], np.uint8)[chunk.offset // 8 :] for chunk in chunks]
+    cells = [
+        np.unpackbits(own, count=chunk.offset % 8 + len(chunk), bitorder="little")[
+            chunk.offset % 8 :
+        ]
+        for own, chunk in zip(octets, chunks)
+    ]
+    return bits.pack(np.concatenate([np.zeros(0, np.uint8), *cells]))
+
+
 def _numbers(data: Array, known: Array, declared: str | None) -> Column:
-    data = data.copy() if known.all() else np.where(known, data, 0)
-    column = NumberColumn.of(data, mask(known))
+    column = NumberColumn.of(data if known.all() else np.where(known, data, 0), mask(known))
+    if column.data is data:  # a frame's memory can change
+        column = replace(column, data=data.copy())
     data = column.data
     if (
         declared is None
@@ -140,6 +156,12 @@ class Texts:
             indices.cast(pa.int32()).fill_null(len(raw)) if indices.null_count else indices
         )
         self.absent = absent
+
+    def narrow(self) -> Texts:
+        """Make it small, to be kept."""
+        self.indices = self.indices.astype(np.min_scalar_type(len(self.raw)))
+        self.nbytes = self.indices.nbytes + 3 * self.raw.nbytes
+        return self
 
     def text_at(self, row: int) -> str:
         index = int(self.indices[row])

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from abslogic.data.bits import Array
 from abslogic.data.cells import Reading, Texts
 from abslogic.data.columns import Column, OrderedColumn, TextColumn
-from abslogic.data.loading import Options, read_column
+from abslogic.data.loading import Options
 from abslogic.data.numerals import flags
 from abslogic.formula.values import TEXT
 
@@ -104,16 +104,14 @@ def trimmed(texts: Texts) -> Any:
 
 
 def take_census(
-    array: Any, start: int, name: str, options: Options, most: int, complete: bool
+    own: Column | Texts, start: int, name: str, options: Options, most: int, complete: bool
 ) -> Sample | Census:
-    declared = options.kinds.get(name)
-    own = read_column(name, array, declared, options.missing)
     if isinstance(own, Column):
         return Sample.of(own)
     there = np.flatnonzero((own.counts > 0) | ~np.append(own.absent, True))
     census = Census(trimmed(own).take(there), own.counts[there], start + _firsts(own)[there], most)
     census = census.grouped(_codes(census.texts))
-    if len(there) > _MANY and not complete and declared != TEXT:
+    if len(there) > _MANY and not complete and options.kinds.get(name) != TEXT:
         census = _witnessed(census, name, options)
     return census.bounded()
 

@@ -17,6 +17,7 @@ from abslogic.data.timeline import Timeline
 from abslogic.data.weights import Weights
 from abslogic.shards.holder import Site
 from abslogic.shards.pieces import ROW, Piece
+from abslogic.shards.survey import read
 
 
 class Frame(NamedTuple):
@@ -70,6 +71,7 @@ class Shard(Part):
     piece: Piece
     _link: Callable[[Shard], Timeline] | None
     _bulk: Any
+    _site: Site
 
     def __init__(
         self,
@@ -86,6 +88,7 @@ class Shard(Part):
             start=int(frame.starts[site.shard]),
             cache=site.holder.bit_columns.share(),
             piece=piece,
+            _site=site,
             _bulk=site.holder.bulk.share(),
             _link=link,
         )
@@ -95,7 +98,8 @@ class Shard(Part):
 
     def _column(self, name: str) -> Column:
         def decode() -> Any:
-            return self.typing(name).decode(name, self.piece.raw(name), self._frame.options)
+            own = read(self._site, self.piece, name, self._frame.options)
+            return self.typing(name).decode(name, own)
 
         return self._bulk.fetch(name, decode)  # type: ignore[no-any-return]
 

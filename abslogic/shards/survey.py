@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
+from weakref import ref
 
 import pyarrow.compute as pc
 
@@ -38,12 +39,9 @@ class Typing(NamedTuple):
     texts: Any = None
     reading: Reading = Reading(None, None, european=False)
 
-    def decode(self, name: str, array: Any, options: Options) -> Column:
+    def decode(self, name: str, own: Column | Texts) -> Column:
         """A part of the column."""
-        own, kind = (
-            read_column(name, array, options.kinds.get(name), options.missing),
-            self.legend.kind,
-        )
+        kind = self.legend.kind
         if isinstance(own, Texts) and self.texts is not None:
             cells = pc.index_in(trimmed(own), self.texts).fill_null(0)
             legend = self.legend.take(flags(cells)) if len(self.texts) else self.legend
@@ -139,10 +137,18 @@ class Survey:
 
 
 def _census(
-    site: Site, piece: Piece, starts: Any, names: list[str], *rest: Any
+    site: Site, piece: Piece, starts: Any, names: list[str], options: Options, *rest: Any
 ) -> dict[str, Sample | Census]:
     found = {}
     for name in names:
         site.holder.clock.check()
-        found[name] = take_census(piece.raw(name), int(starts[site.shard]), name, *rest)
+        own = read(site, piece, name, options)
+        found[name] = take_census(own, int(starts[site.shard]), name, options, *rest)
+        site.holder.bulk.keep((ref(piece), name), own.narrow() if isinstance(own, Texts) else own)
     return found
+
+
+def read(site: Site, piece: Piece, name: str, options: Options) -> Column | Texts:
+    """A survey leaves what it has read for the statement that asked for it."""
+    left: Column | Texts | None = site.holder.bulk.pop((ref(piece), name))
+    return left or read_column(name, piece.raw(name), options.kinds.get(name), options.missing)
