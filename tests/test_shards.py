@@ -393,9 +393,9 @@ def test_what_needs_all_the_rows_keeps_to_a_stated_budget(tmp_path):
     engine = abslogic.Engine(memory=5e-5)
     engine.load(one, ignore=["key", "tag"])
     with pytest.raises(abslogic.LimitError, match="needs 3,000 rows of one in this process"):
-        engine.rules("c")
+        engine.calibrate("c")
     engine.run("table few from one where colour = red & n = 7")
-    assert engine.rules("c").rules
+    assert engine.calibrate("c").rows
 
 
 def test_saving_and_leaving_no_files(small, tmp_path, monkeypatch):

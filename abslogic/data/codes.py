@@ -25,7 +25,9 @@ def kinds_of(columns: Iterable[tuple[Array, int]]) -> tuple[Array, Array]:
     keys, spread = np.zeros(1, np.int64), 1
     for codes, bound in columns:
         if spread * bound >= 2**62:
-            keys, spread = np.unique(keys, return_inverse=True)[1], len(keys)
+            distinct, keys = np.unique(keys, return_inverse=True)
+            if (spread := len(distinct)) == len(keys):
+                break
         keys, spread = keys * bound + codes.astype(np.int64), spread * bound
     _, first, kinds = np.unique(keys, return_index=True, return_inverse=True)
     return first, kinds

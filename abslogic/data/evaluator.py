@@ -44,6 +44,8 @@ class Evaluator:
 
     def without(self, target: str) -> Evaluator:
         """An evaluator for which the target's cell is no part of a row's description."""
+        if target == self.hidden:
+            return self
         if target not in self._hiding:
             self._hiding[target] = Evaluator(self.table, self.background, target)
         return self._hiding[target]

@@ -108,6 +108,6 @@ class InductionStatements(State):
         from abslogic.induction.listing import most_general
         from abslogic.induction.task import read_heads
 
-        examiner = self._examiner(whole=True)
+        examiner = self._examiner()
         heads = read_heads(examiner, self._target(target))
         return most_general(examiner.evaluator, heads, whole_number("limit", limit))

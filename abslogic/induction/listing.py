@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, islice, product
 
 import numpy as np
@@ -13,21 +13,24 @@ import numpy as np
 from abslogic.answer import Answer
 from abslogic.argumentation.specificity import Generalities
 from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
+from abslogic.data.bits import Array
 from abslogic.data.evaluator import Evaluator
 from abslogic.formula import And
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import identity
 from abslogic.induction.covering import Body, foil_gain
 from abslogic.induction.cuts import cut_between
+from abslogic.induction.definitions import covers
 from abslogic.induction.exact import tidy
 from abslogic.induction.literals import Literals, can_be_complete
 from abslogic.induction.neighbours import extent
 from abslogic.induction.obstacles import Obstacles
+from abslogic.induction.subsumption import without_repeats
 from abslogic.induction.task import Task
 
 _MOST_CELLS = 2**30
 _STEPS_FOR_A_SHARE = 200
+_FEW_ROWS = 64  # negatives that rule out nearly every literal
 _SHARES = (1 / 8, 1 / 128, 0)  # of the positives; rules that cover as many are looked for first
 
 
@@ -45,11 +48,11 @@ class RuleList(Answer):
 
 
 def most_general(evaluator: Evaluator, heads: Sequence[Literal], limit: int) -> RuleList:
-    hidden, table = evaluator.without(heads[0].column), evaluator.table
+    hidden = without_repeats(evaluator.without(heads[0].column))
     whole = can_be_complete(hidden, _MOST_CELLS)
-    pool = Literals(hidden, most=table.size if whole else None)
+    pool = Literals(hidden, most=hidden.table.size if whole else None)
     ladders = _ladders(pool.literals)
-    listers = [_Lister(Task.of(evaluator, head), pool, ladders) for head in heads]
+    listers = [_Lister(Task.of(hidden, head), pool, ladders) for head in heads]
 
     def everything() -> Iterator[Rule]:
         for length in count():
@@ -60,7 +63,8 @@ def most_general(evaluator: Evaluator, heads: Sequence[Literal], limit: int) -> 
                 return
 
     found = list(islice(everything(), limit + 1))
-    shown = sorted(found[:limit], key=lambda rule: (len(rule.body), -(rule.covers or 0)))
+    shown = [replace(rule, covers=covers(evaluator, rule).positives) for rule in found[:limit]]
+    shown.sort(key=lambda rule: (len(rule.body), -(rule.covers or 0)))
     return RuleList(shown, whole and len(found) <= limit, len(found) > limit, evaluator)
 
 
@@ -96,14 +100,12 @@ class _Lister:
         self.goes_deeper, self._floor = False, share * task.table.weigh(task.positives)
         self._effort = _STEPS_FOR_A_SHARE if share else math.inf
         for body in self._bodies([], np.ones(len(self._pool.literals), bool), length):
-            literals, rows = self._widened(body)
+            literals = self._widened(body)
             if frozenset(literals) not in self._seen and self._is_most_general(body):
                 self._seen.add(frozenset(literals))
-                yield Rule.joining(
-                    tidy(literals), task.head, covers=task.table.weigh(rows & task.positives)
-                )
+                yield Rule.joining(tidy(literals), task.head)
 
-    def _widened(self, body: Body) -> tuple[list[Literal], Bits]:
+    def _widened(self, body: Body) -> list[Literal]:
         """Where a column is cut coarsely, its bound is moved right up to the nearest negative."""
         table, where = self._task.table, self._task.evaluator.where
         literals, columns = (
@@ -129,7 +131,7 @@ class _Lister:
                     )
                 literals[at] = Literal(name, operator, cut)
                 columns[at] = where(literals[at].formula)
-        return literals, bits.meet(columns, table.everything)
+        return literals
 
     def _bodies(self, body: Body, usable: Array, more: int) -> Iterator[Body]:
         """Each way to exclude one negative is a branch, which later branches do without.
@@ -146,12 +148,12 @@ class _Lister:
             yield from [body] * (not more and all(self._is_needed(body, index) for index in body))
             return
         self._effort -= 1
-        kept, whole = pool.counts(covered & task.positives)
-        usable = usable & (kept > self._floor)
+        positives, usable = covered & task.positives, usable.copy()
         choices = usable & ~pool.truths(int(bits.rows(negatives, 1)[0]))
         for bound in filter(self._ladders.__contains__, body):
             ladder = self._ladders[bound]
-            for stricter in ladder[choices[ladder]][:1].tolist():
+            usable[ladder] &= pool.counts(positives, ladder)[0] > self._floor
+            for stricter in ladder[choices[ladder] & usable[ladder]][:1].tolist():
                 yield from self._bodies([stricter if i == bound else i for i in body], usable, more)
             usable[ladder] &= ~choices[ladder]
             choices[ladder] = False
@@ -159,12 +161,21 @@ class _Lister:
         if not more:
             self.goes_deeper |= bool(choices.any())
             return
-        admitted, against = pool.counts(negatives)
+        among = None
         if more == 1:  # the last literal must exclude all that no stricter bound can
-            self.goes_deeper |= bool((choices & (admitted > 0)).any())
-            choices &= admitted == 0
-        (order,) = np.nonzero(choices)
-        gain = foil_gain(kept[order], admitted[order], whole, against)
+            few = bits.of(bits.rows(negatives, _FEW_ROWS), task.table.size)
+            (among,) = np.nonzero(choices & (pool.counts(few)[0] == 0))
+            among = among[pool.counts(negatives, among)[0] == 0]
+            self.goes_deeper |= bool(len(among) < np.count_nonzero(choices))
+        (kept, whole), (admitted, against) = (
+            pool.counts(rows, among) for rows in (positives, negatives)
+        )
+        order = np.arange(len(choices)) if among is None else among
+        usable[order[kept <= self._floor]] = False
+        useful = choices[order] & usable[order]
+        gain = foil_gain(kept[useful], admitted[useful], whole, against)
+        order, choices = order[useful], np.zeros_like(choices)
+        choices[order] = True
         for index in order[np.argsort(-gain, kind="stable")].tolist():
             if choices[index] and self._effort > 0:
                 ladder = self._ladders.get(index, np.array([index]))

@@ -107,10 +107,11 @@ class Literals:
         """The rows of which all these literals are true."""
         return bits.meet(map(self.column, body), self._table.everything)
 
-    def counts(self, rows: Bits) -> tuple[Array, float]:
-        """How many of the rows each literal is true of, and how many they are."""
+    def counts(self, rows: Bits, among: Array | None = None) -> tuple[Array, float]:
+        """How many of the rows each literal, or each of some, is true of; and how many they are."""
+        blocks = self._store.blocks if among is None else [self.matrix[:, among]]
         scales, planes = zip(*self._table.rough_planes)
-        counts = self._table.total(np.add, popcounts, self._store.blocks, rows, planes)
+        counts = self._table.total(np.add, popcounts, blocks, rows, planes)
         total: Any = sum(scale * own for scale, own in zip(scales, counts))
         return total[:-1], float(total[-1])
 

@@ -52,15 +52,7 @@ def _among_shards(
 ) -> Clashes:
     """Of the rows that are alike in a shard, the first stands for all, and those are compared here."""
     table, background = evaluator.table, evaluator.background
-    names = [
-        *described_by(evaluator, ignore),
-        *filter(evaluator.has_cells, background.names),
-        str(evaluator.hidden),
-    ]
-    names = list(dict.fromkeys(names))
-    kinds = [table.lazily(_kinds, table, names, side) for side in (rows, others)]
-    count = sum(table.total(add, _how_many, own) for own in kinds)
-    table.require_room(count, names, "telling which rows clash")
+    kinds = _sorted_out(evaluator, [rows, others], ignore, "telling which rows clash")
     general, specific = (np.concatenate(table.each(itemgetter(0), own)) for own in kinds)
     chosen = np.union1d(general, specific)
     few = Evaluator(table.take(chosen, table.name), background, evaluator.hidden)
@@ -70,6 +62,28 @@ def _among_shards(
     first = np.concatenate(table.each(_first_alike, kinds[0], lost))[:_NAMED_PAIRS]
     named = rivals[lost.searchsorted(first)]
     return Clashes(alike, list(zip(bits.rows(alike, _NAMED_PAIRS).tolist(), named.tolist())))
+
+
+def without_repeats(evaluator: Evaluator) -> Evaluator:
+    """On one row for each different description and class, in memory."""
+    table = evaluator.table
+    (kinds,) = _sorted_out(evaluator, [table.present], (), "this statement")
+    rows = np.concatenate(table.each(itemgetter(0), kinds))
+    if len(rows) == table.size and not table.is_sharded:
+        return evaluator
+    fewer = Evaluator(table.take(rows, table.name), evaluator.background, evaluator.hidden)
+    return without_repeats(fewer) if table.is_sharded else fewer
+
+
+def _sorted_out(
+    evaluator: Evaluator, sides: Sequence[Bits], ignore: Collection[str], purpose: str
+) -> list[tuple[Array, Array]]:
+    """The `_kinds` of each side, by all the cells that can bear on a rule."""
+    table, known = evaluator.table, filter(evaluator.has_cells, evaluator.background.names)
+    names = list(dict.fromkeys([*described_by(evaluator, ignore), *known, str(evaluator.hidden)]))
+    kinds = [table.lazily(_kinds, table, names, side) for side in sides]
+    table.require_room(sum(table.total(add, _how_many, own) for own in kinds), names, purpose)
+    return kinds
 
 
 def _kinds(table: Table, names: Sequence[str], rows: Bits) -> tuple[Array, Array]:
