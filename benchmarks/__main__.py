@@ -1,4 +1,5 @@
 import argparse
+import compileall
 import re
 from importlib import import_module
 from pathlib import Path
@@ -35,6 +36,7 @@ def main():
     parser.add_argument("--write", action="store_true", help="put the figures into the docs")
     options = parser.parse_args()
     harness.DATA, harness.WRITING = options.data, options.write and not options.only
+    compileall.compile_dir(harness.ROOT / "abslogic", quiet=1)  # as an install does
     for topic in options.topics or TOPICS:
         module = import_module(f"benchmarks.{topic}")
         header = getattr(module, "HEADER", harness.HEADER)

@@ -1,5 +1,6 @@
 """A local Dask cluster of worker processes, against one process on the same files."""
 
+import logging
 import os
 import signal
 import threading
@@ -40,6 +41,7 @@ def compare(engines, text, repeats=1):
 
 @cache
 def measured():
+    logging.disable()  # Dask logs every connection
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with (
         LocalCluster(n_workers=WORKERS, silence_logs=50, **options) as local,

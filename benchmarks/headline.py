@@ -19,7 +19,7 @@ def headlines():
         times = ", ".join(f"{ratio} times as fast as {peer}" for ratio, peer in zip(ratios, peers))
         return f"{ours.split(', ')[0]}: {times}"
 
-    _, ours, ripper, size = (cell.strip("*| ") for cell in cells("**the 19"))
+    _, ours, ripper, size, *_ = (cell.strip("*| ") for cell in cells("**the 19"))
     again = "`prob y given t0 = b, n0 > 50, f0`, again"
     first = cells(again.removesuffix(", again"))[1].split(", ")[0]
     for work, result in {

@@ -13,8 +13,9 @@ import numpy as np
 from abslogic.answer import Answer
 from abslogic.argumentation.specificity import Generalities
 from abslogic.data import bits
-from abslogic.data.bits import Array
+from abslogic.data.bits import Array, Bits
 from abslogic.data.evaluator import Evaluator
+from abslogic.data.table import Table
 from abslogic.formula import And
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import identity
@@ -81,6 +82,16 @@ def _ladders(literals: Sequence[Literal]) -> dict[int, Array]:
     return found
 
 
+def _widest(bound: Literal, rivals: Bits, table: Table) -> Literal:
+    """The weakest bound on that side that is false of all the rivals."""
+    ends, values = extent(table, bound.column, rivals), table.values(bound.column)
+    is_lower = bound.operator == ">"
+    rank = bisect_left(values, identity(ends[is_lower]), key=identity) + is_lower if ends else 0
+    if not 0 < rank < len(values):
+        return bound
+    return bound._replace(value=cut_between(values[rank - 1], values[rank]))
+
+
 class _Lister:
     """Bodies as minimal hitting sets: each negative must fail some literal."""
 
@@ -107,30 +118,12 @@ class _Lister:
 
     def _widened(self, body: Body) -> list[Literal]:
         """Where a column is cut coarsely, its bound is moved right up to the nearest negative."""
-        table, where = self._task.table, self._task.evaluator.where
-        literals, columns = (
-            [self._pool.literals[i] for i in body],
-            list(map(self._pool.column, body)),
-        )
+        literals = [self._pool.literals[index] for index in body]
         for at, index in enumerate(body):
             if index in self._ladders and self._pool.is_coarse(index):
-                name, operator, cut = literals[at]
-                rivals = (
-                    bits.meet(columns[:at] + columns[at + 1 :], table.everything)
-                    & self._task.negatives
-                )
-                ends, values = extent(table, name, rivals), table.values(name)
-                if ends:
-                    rank = bisect_left(values, identity(ends[operator == ">"]), key=identity) + (
-                        operator == ">"
-                    )
-                    cut = (
-                        cut_between(values[rank - 1], values[rank])
-                        if 0 < rank < len(values)
-                        else cut
-                    )
-                literals[at] = Literal(name, operator, cut)
-                columns[at] = where(literals[at].formula)
+                rest = Rule.joining(literals[:at] + literals[at + 1 :], self._task.head)
+                rivals = self._task.evaluator.where(rest.condition) & self._task.negatives
+                literals[at] = _widest(literals[at], rivals, self._task.table)
         return literals
 
     def _bodies(self, body: Body, usable: Array, more: int) -> Iterator[Body]:

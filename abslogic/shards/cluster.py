@@ -81,12 +81,11 @@ class Cluster(Host):
         client, patience = self._client, 3 * WAIT_SECONDS
         seconds = min(patience, max(self.clock.remaining, 0) + _POLL_SECONDS)
         try:
-            return client.sync(client.scheduler.identity, n_workers=-1, callback_timeout=seconds)[
-                "workers"
-            ]
+            told = client.sync(client.scheduler.identity, n_workers=-1, callback_timeout=seconds)
         except TimeoutError:
             self.clock.check()
             raise PeerError(f"the scheduler gave no sign of life for {patience:g} s") from None
+        return told["workers"]
 
     def _assigned(self, shards: Iterable[int]) -> dict[str, list[int]]:
         """A shard moves only if its worker is gone, or has more than its share."""
@@ -164,9 +163,7 @@ class Cluster(Host):
             raise
         except Exception as error:  # Dask has many, and passes on those of its workers
             cause = f"{type(error).__name__}: {str(error).splitlines()[0] if str(error) else ''}"
-            hint = (
-                "the scheduler and all workers must be up, with this version of abslogic installed"
-            )
+            hint = "the scheduler and its workers must be up, and have this version of abslogic"
             raise PeerError(f"the cluster failed with {cause}", hint=hint) from error
 
 

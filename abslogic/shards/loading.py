@@ -54,9 +54,7 @@ def load(name: str, sources: Sequence[Source], options: Options, host: Host) -> 
     stored = {key: types.get(key, TEXT) for key in names if key not in options.ignore}
     pieces = Plan(host, Life.KEPT, _numbered, Here, pieces, shards.starts)
     survey = Survey(shards, pieces, stored, options, {h.separator == ";" for h in headings})
-    nameless = [
-        key for key in dict.fromkeys(k for h in files for k in unnamed(h.titles)) if key in stored
-    ]
+    nameless = stored.keys() & {key for file in files for key in unnamed(file.titles)}
     survey.cover(nameless)
     for key in nameless:
         if survey.typings[key].unknowns == shards.starts[-1]:
@@ -111,10 +109,12 @@ def _cut_text(sources: Sequence[Source], options: Options, host: Host, threads: 
         *Shards(host, [0] * len(parts)).each(attrgetter("size", "headings"), pieces)
     )
     found = [heading for own in headings for heading in own]
-    for path in {h.source.path for h in found if h.is_utf8} & {
-        h.source.path for h in found if h.is_utf8 is False
-    }:
-        raise DataError(f"{path} is partly UTF-8 and partly not", hint="save it all as UTF-8")
+    in_utf8 = {heading.source.path for heading in found if heading.is_utf8}
+    for source, *_, is_utf8 in found:
+        if is_utf8 is False and source.path in in_utf8:
+            raise DataError(
+                f"{source.path} is partly UTF-8 and partly not", hint="save it all as UTF-8"
+            )
     return Shards(host, sizes), pieces, found, {}
 
 

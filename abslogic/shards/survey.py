@@ -103,11 +103,9 @@ class Survey:
         unknowns = int(texts.counts[:-1][texts.absent].sum())
         if name in options.fold:
             texts.fold()
-        point = options.decimal or (
-            self._decimal_mark
-            if len(texts.points) > 1 and texts.doubt_of_mark(european=True)
-            else None
-        )
+        point = options.decimal
+        if point is None and len(texts.points) > 1 and texts.doubt_of_mark(european=True):
+            point = self._decimal_mark
         reading = Reading(point, options.date_order, any(self._european))
         legend = texts.column(TEXT if found.overflows else options.kinds.get(name), reading)
         if found.overflows:

@@ -53,7 +53,7 @@ ENTRIES = {
         Entry("normalize nnf|cnf|dnf|minimal F", "rewrite a formula", "normalize cnf a & b | c"),
         Entry(
             'load "FILE" [as NAME] [OPTION ...]',
-            "read a table",
+            "read a table from a file, a folder or a pattern",
             'load "birds.csv" as birds id name',
         ),
         Entry(
