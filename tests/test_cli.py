@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -81,3 +82,10 @@ def test_logic_alone_imports_no_heavy_library():
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout.splitlines()[-1] == "[]"
+
+
+def test_json_stays_json_where_the_output_is_ascii():
+    command = [sys.executable, "-m", "abslogic", "run", "--json", "-c", "normalize nnf ~~`\\xe9`"]
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    printed = subprocess.run(command, env=ascii_only, capture_output=True, check=True).stdout
+    assert json.loads(printed)["formula"] == "é"

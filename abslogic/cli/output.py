@@ -50,7 +50,7 @@ class Printer:
             if not self._as_json:
                 return step, step.text
             is_answer = isinstance(step.result, Answer)
-            return step, json.dumps(step.result.to_dict(), ensure_ascii=False) if is_answer else ""  # type: ignore[union-attr]
+            return step, json_line(step.result.to_dict()) if is_answer else ""  # type: ignore[union-attr]
         except OutOfTime as error:
             return self._spelt(step._replace(result=Unanswered(step.statement.keyword, error)))
         except Error as error:
@@ -71,6 +71,11 @@ class Printer:
         elif step.missed:
             self.status = MISSED
             warn(str(Error("this expectation is not met", place=statement.place())))
+
+
+def json_line(fields: object) -> str:
+    """In JSON's own escapes, where the output may not hold every letter."""
+    return json.dumps(fields, ensure_ascii=(sys.stdout.encoding or "utf-8").lower() != "utf-8")
 
 
 def warn(text: str) -> None:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import json
 from tempfile import TemporaryDirectory
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from abslogic.cli.output import MISSED, OK
+from abslogic.cli.output import MISSED, OK, json_line
 from abslogic.errors import Error, listing, suggest
 from abslogic.progress import working
 from abslogic.verify import check, induction, printed, probability
@@ -36,7 +35,7 @@ def verify(options: argparse.Namespace) -> int:
         )
     set_hypothesis_home_dir(None)
     if options.json:
-        print("\n".join(json.dumps(result.to_dict(), ensure_ascii=False) for result in results))
+        print("\n".join(json_line(result.to_dict()) for result in results))
     else:
         print(results)
     return OK if results.passed else MISSED

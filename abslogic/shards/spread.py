@@ -48,7 +48,8 @@ class Shards:
     ) -> Array:
         """As `at`, for work that gives something for each row. The rows are in any order."""
         distinct, back = np.unique(rows, return_inverse=True)
-        return np.concatenate(self.at(distinct, work, *arguments, starts=starts))[back]  # type: ignore[no-any-return]
+        found: Array = np.concatenate(self.at(distinct, work, *arguments, starts=starts))[back]
+        return found
 
 
 class Spread(Plan):
