@@ -184,7 +184,7 @@ class Texts:
     @cached_property
     def _figures(self) -> Any:
         """The texts with full-width digits and signs as plain ones."""
-        wide = numerals.has(self.texts, "[\uff01-\uff5e]")
+        wide = numerals.has_character(self.texts, "[\uff01-\uff5e]")
         return pc.utf8_normalize(self.texts, "NFKC") if wide else self.texts
 
     def _spread(self, values: Array, unknown: Any) -> Array:
@@ -213,9 +213,9 @@ class Texts:
 
     def may_be_figures(self) -> bool:
         """Whether its first texts suggest numbers or dates."""
-        return numerals.has(self.texts[:64], _FIGURE) or self._may_be_dates()
+        return numerals.has(self.texts[:64], _FIGURE) or self.may_be_dates()
 
-    def _may_be_dates(self) -> bool:
+    def may_be_dates(self) -> bool:
         return any(map(numerals.looks_like_date, self.texts[:3].to_pylist()))
 
     def doubt_of_mark(self, european: bool) -> DataError | None:
@@ -231,6 +231,13 @@ class Texts:
 
     def _point(self, reading: Reading) -> str:
         return reading.point if reading.point in self.points else self.points[0]
+
+    def numbers(self, point: str, declared: str | None = NUMBER) -> Column | None:
+        """Texts that are known to be numbers with this mark. None if they are too long to hold."""
+        data = numerals.read_numbers(self._figures, point)
+        if data is None:
+            return None
+        return _numbers(self._spread(np.nan_to_num(data), 0), self._known(), declared)
 
     def settled(self, kind: str, reading: Reading) -> Reading:
         """The reading under which any part of a column of numbers or dates reads as the whole does."""
@@ -277,16 +284,15 @@ class Texts:
         is_code = not declared and points and numerals.has(self.texts, r"^0\d\d+$")  # such as 02134
         if not points or is_code or len(numerals.units(self.texts)) > 1:
             return None
-        data = numerals.read_numbers(self._figures, self._point(reading))
-        if data is None:
+        column = self.numbers(self._point(reading), declared)
+        if column is None:
             return None
-        column = _numbers(self._spread(np.nan_to_num(data), 0), self._known(), declared)
         if point is None and len(points) > 1:
             return replace(column, doubt=self.doubt_of_mark(reading.european))
         return column
 
     def _date(self, declared: str | None, order: str | None) -> Column | None:
-        if not declared and not self._may_be_dates():
+        if not declared and not self.may_be_dates():
             return None
         moments, doubt = numerals.read_iso_dates(self.texts), None
         if moments is None:

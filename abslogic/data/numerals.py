@@ -15,6 +15,7 @@ from abslogic.data.columns import MOMENT
 
 _SIGN, _EXPONENT = r"[-+−]?", r"([eE][-+]?\d{1,3})?"
 _GROUPING = {".": ", '’\u00a0\u202f", ",": ". '’\u00a0\u202f"}
+_NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _UNIT = r"[$€£¥%]"
 _NUMERIC_DATE = re.compile(r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d{2})(?![\d.])")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -46,22 +47,39 @@ def has(texts: Any, pattern: str) -> bool:
     return bool(pc.any(pc.match_substring_regex(texts, pattern)).as_py())
 
 
+def has_character(texts: Any, pattern: str) -> bool:
+    """`has`, for a pattern of one character, in one search through all the texts."""
+    whole = pa.LargeListArray.from_arrays([0, len(texts)], texts)
+    return has(pc.binary_join(whole, pa.scalar("", texts.type)), pattern)
+
+
+def shapes(texts: Any) -> Any:
+    """The texts with a 9 for each digit."""
+    valid, offsets, letters = texts.buffers()
+    nines = pa.py_buffer(letters.to_pybytes().translate(_NINES))
+    return pa.Array.from_buffers(
+        texts.type, len(texts), [valid, offsets, nines], offset=texts.offset
+    )
+
+
 def units(texts: Any) -> list[str]:
     """The currency and percent signs among numbers."""
     return (
-        [sign for sign in _UNIT[1:-1] if has(texts, re.escape(sign))] if has(texts, _UNIT) else []
+        [sign for sign in _UNIT[1:-1] if has(texts, re.escape(sign))]
+        if has_character(texts, _UNIT)
+        else []
     )
 
 
 def read_numbers(texts: Any, point: str) -> Array | None:
     """The numbers, or None if they are whole and too long to hold, as identifiers can be."""
-    if point == "," or has(texts, r"[^-.0-9]"):
+    if point == "," or has_character(texts, r"[^-.0-9]"):
         texts = pc.replace_substring(texts, "−", "-")
         texts = pc.replace_substring_regex(texts, "(?i)inf(inity)?", "1e999")
         texts = pc.replace_substring_regex(texts, rf"^\+|[^-+0-9eE{point}]", "")
         texts = pc.replace_substring(texts, ",", ".")
     try:
-        return flags(pc.cast(texts, pa.float64() if has(texts, "[.eE]") else pa.int64()))
+        return flags(pc.cast(texts, pa.float64() if has_character(texts, "[.eE]") else pa.int64()))
     except pa.ArrowInvalid:
         return None
 

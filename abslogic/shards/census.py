@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 
 from abslogic.data.bits import Array
 from abslogic.data.cells import Reading, Texts
-from abslogic.data.columns import Column, OrderedColumn, TextColumn
+from abslogic.data.columns import Column, DateColumn, NumberColumn, OrderedColumn, TextColumn
 from abslogic.data.loading import Options
-from abslogic.data.numerals import flags
-from abslogic.formula.values import TEXT
+from abslogic.data.numerals import flags, shapes
+from abslogic.formula.values import NUMBER, TEXT
 
 _MANY = 4096  # more different numbers or dates are told by witnesses
 _FIRST = 64
@@ -130,19 +130,29 @@ def _firsts(texts: Texts) -> Array:
 
 
 def _witnessed(census: Census, name: str, options: Options) -> Census:
+    """The census cut down to witnesses, if those show that it holds numbers or dates."""
     texts = census.read(name, options)
     if not texts.may_be_figures():
         return census
-    reading = Reading(options.decimal, options.date_order, european=False)
-    column = texts.column(options.kinds.get(name), reading)
-    if isinstance(column, TextColumn) and not (column.doubt and column.stray):
-        return census
-    kinds = _codes(pc.replace_substring_regex(census.texts, "[0-9]", "9")).astype(np.int64)
-    for trait in _TRAITS:
+    kinds = _codes(shapes(census.texts)).astype(np.int64)
+    for trait in _TRAITS if texts.may_be_dates() else _TRAITS[:1]:
         kinds = 2 * kinds + flags(pc.match_substring_regex(census.texts, trait))
-    own = list(range(_FIRST))
+    kinds[:_FIRST] = -1 - np.arange(_FIRST)
+    reading, declared = (
+        Reading(options.decimal, options.date_order, european=False),
+        options.kinds.get(name),
+    )
+    few = census.grouped(kinds).read(name, options)
+    column: Column | None = few.column(declared, reading)
+    # The witnesses show neither the extremes, nor a number too long or a day that no month has.
+    if isinstance(column, NumberColumn):
+        column = texts.numbers(str(few.settled(NUMBER, reading).point))
+    elif isinstance(column, DateColumn):
+        column = texts.column(declared, reading)
     if isinstance(column, OrderedColumn):
         known = np.flatnonzero(column.is_known())
-        own += known[[column.data[known].argmin(), column.data[known].argmax()]].tolist()
-    kinds[own] = -1 - np.array(own)
+        ends = known[[column.data[known].argmin(), column.data[known].argmax()]]
+        kinds[ends] = -1 - ends
+    elif not (isinstance(column, TextColumn) and column.doubt and column.stray):
+        return census
     return census.grouped(kinds)._replace(complete=False)

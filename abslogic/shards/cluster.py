@@ -14,13 +14,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, get_worker
 
 from abslogic.clock import Clock
 from abslogic.data.readers import BUDGET
 from abslogic.errors import Error, PeerError
 from abslogic.shards.holder import Delivery, Holder, Recipe
 from abslogic.shards.host import Host, Link, Merge, Own
+from abslogic.shards.spill import Spill
 
 WAIT_SECONDS = 10.0  # for the scheduler, and for a first worker
 _POLL_SECONDS = 0.2
@@ -182,6 +183,7 @@ def _close(client: Any) -> None:
 
 def _fill(holder: Holder, order: bytes, seconds: float | None) -> bytes:
     """On a worker. As bytes, since Dask would search through anything else for its own objects."""
+    Spill.folder = get_worker().local_directory  # which Dask clears, also after a kill
     with holder.busy:
         holder.clock.limit = seconds
         with holder.clock:

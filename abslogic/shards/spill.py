@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Hashable
 from contextlib import suppress
 from tempfile import gettempdir, mkstemp
-from typing import Any
+from typing import Any, ClassVar
 
 import pyarrow as pa
 
@@ -16,6 +16,8 @@ from abslogic.errors import DataError
 
 class Spill:
     """A private temporary file, which goes when this object does. Reading maps it, and copies nothing."""
+
+    folder: ClassVar[str | None] = None  # for this process, if not the system's own
 
     def __init__(self) -> None:
         self._path = ""
@@ -28,7 +30,7 @@ class Spill:
         table = pa.table([array], [""])
         try:
             if not self._path:
-                handle, self._path = mkstemp(prefix="abslogic-")
+                handle, self._path = mkstemp(prefix="abslogic-", dir=self.folder)
                 os.close(handle)
                 weakref.finalize(self, _remove, self._path)
             with open(self._path, "ab") as file:
@@ -38,7 +40,9 @@ class Spill:
                 self._starts[key] = start
         except OSError as error:
             hint = "free some space, or set TMPDIR to a larger disk"
-            raise DataError(f"cannot write to {gettempdir()}: {error}", hint=hint) from None
+            raise DataError(
+                f"cannot write to {self.folder or gettempdir()}: {error}", hint=hint
+            ) from None
 
     def get(self, key: Hashable) -> Any:
         with pa.memory_map(self._path) as file:

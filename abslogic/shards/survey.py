@@ -46,8 +46,14 @@ class Typing(NamedTuple):
             cells = pc.index_in(trimmed(own), self.texts).fill_null(0)
             legend = self.legend.take(flags(cells)) if len(self.texts) else self.legend
             return legend.take(own.indices)
-        column = own.column(kind, self.reading) if isinstance(own, Texts) else own
-        if column.kind == TEXT != kind and column.unknowns < column.size:
+        column: Column | None
+        if isinstance(own, Column):
+            column = own
+        elif kind == NUMBER and len(own.texts):
+            column = own.numbers(str(self.reading.point))
+        else:
+            column = own.column(kind, self.reading)
+        if column is None:
             hint = f"add to the load: text {spell_name(name)}"
             raise DataError(f"{spell_name(name)} has numbers too long to hold", hint=hint)
         return convert(column, kind)
