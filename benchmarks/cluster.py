@@ -7,6 +7,7 @@ import threading
 from functools import cache
 from statistics import median
 from time import sleep
+from unittest.mock import patch
 
 import psutil
 from distributed import Client, LocalCluster
@@ -40,6 +41,7 @@ def compare(engines, text, repeats=1):
 
 
 @cache
+@patch.dict(os.environ)  # Dask leaves its workers' settings in it, which would slow later processes
 def measured():
     logging.disable()  # Dask logs every connection
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
