@@ -25,12 +25,13 @@ def arrange(table: Table) -> Table:
     if not is_arranged(table):
         return table
     table = replace(table, timeline=None)
-    order = sorting(table)
-    table = table if order is None else table.take(order, table.name)
+    groups, times = sort_keys(table)
+    if (order := sorting(groups, times)) is not None:
+        table, groups, times = table.take(order, table.name), groups[order], times[order]
     if "scene" in table.roles:
         return table
-    timeline = link(table)
-    uneven = unevenness(table.roles["time"], telling_steps(*sort_keys(table)))
+    timeline = link(table, groups, times)
+    uneven = unevenness(table.roles["time"], telling_steps(groups, times))
     return replace(table, timeline=replace(timeline, uneven=uneven))
 
 
@@ -55,18 +56,16 @@ def sort_keys(table: Table) -> tuple[Array, Array]:
     return groups, times
 
 
-def sorting(table: Table) -> Array | None:
+def sorting(groups: Array, times: Array) -> Array | None:
     """The order of the rows, or None if they are in it."""
-    groups, times = sort_keys(table)
     if ((groups[1:] > groups[:-1]) | (groups[1:] == groups[:-1]) & (times[1:] >= times[:-1])).all():
         return None
     order: Array = np.lexsort((times, groups))
     return order
 
 
-def link(table: Table) -> Timeline:
-    """For rows that are in order."""
-    groups, times = sort_keys(table)
+def link(table: Table, groups: Array, times: Array) -> Timeline:
+    """For rows that are in order, with their `sort_keys`."""
     same = groups[1:] == groups[:-1]
     _refuse_repeats(table, same & (times[1:] == times[:-1]))
     linked = np.append(same, False)[: table.size]

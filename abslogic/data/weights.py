@@ -27,9 +27,8 @@ class Weights:
         numeric = column.kind == NUMBER or getattr(column, "is_numeric", not column.size)
         if not numeric:
             raise DataError(f"the weight column {spell_name(name)} is not numeric", about=name)
-        codes, values = replace(
-            convert(column, NUMBER)
-        ).levels()  # a copy, so they are not kept twice
+        # Of a copy, so that the column does not keep them too.
+        codes, values = replace(convert(column, NUMBER)).levels()
         if column.unknowns or (values and values[0] < 0):
             row = int(np.argmax(codes == (len(values) if column.unknowns else 0))) + 1 + start
             fault = "is unknown" if column.unknowns else "is negative"

@@ -151,9 +151,8 @@ class RemoteParty:
             raise self._fault(f"broke off: {str(error) or type(error).__name__}") from None
 
     def _post(self, request: bytes) -> bytes:
-        left = self._silence if self.clock.limit is None else max(self.clock.remaining, 0) + 0.05
         data, end = bytearray(), monotonic() + LONGEST_TURN_SECONDS
-        wait = min(self._silence, left)
+        wait = min(self._silence, max(self.clock.remaining, 0) + 0.05)
         with self._http.stream("POST", self.name, content=request, timeout=wait) as response:
             if response.status_code == httpx.codes.UNAUTHORIZED:
                 raise self._fault("refused the token", "set ABSLOGIC_TOKEN to the right one")

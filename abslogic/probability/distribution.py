@@ -63,4 +63,4 @@ def distribution(
         )
     outcomes = Outcomes(examiner, name, [time])
     query, coding = prepare(examiner, outcomes.samples(), given, mu, time), outcomes.coding
-    return Distribution(query, query.tally(coding.counts), coding, outcomes, time)
+    return Distribution(query, query.tally(coding.counter), coding, outcomes, time)

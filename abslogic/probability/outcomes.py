@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from itertools import islice
 from operator import or_
 from typing import Any
@@ -43,7 +43,10 @@ class Coding:
         equality = literal(self.name, "=", value)
         return equality if time is None else At(time, equality)
 
-    def counts(self, query: Query, data: Bits) -> list[int]:
+    def counter(self, query: Query) -> Callable[[Bits], list[int]]:
+        return partial(self._counts, query)
+
+    def _counts(self, query: Query, data: Bits) -> list[int]:
         """At its one time: the weight of each value, and then that of the rest."""
         (time,), space, table = self.times, query.space, query.space.table
         counts = [0] * self.size

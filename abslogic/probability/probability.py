@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -48,7 +48,7 @@ class Probability(Inference):
 
     def whole_tally(self) -> Tally:
         """The tally at every v, from which the answer at any mu follows."""
-        return replace(self.asked, mu="symbolic").tally(_Counts())
+        return replace(self.asked, mu="symbolic").tally(_counter)
 
     def to_dict(self, **given: Any) -> dict[str, Any]:
         return super().to_dict(exact=exact_text(self.exact))
@@ -76,19 +76,19 @@ def probability(
     examiner: Examiner, formula: Formula, given: Sequence[Formula], mu: Mu
 ) -> Probability:
     query = prepare(examiner, [formula], given, mu)
-    return Probability(query, query.tally(_Counts()), _Truths())
+    return Probability(query, query.tally(_counter), _Truths())
 
 
-class _Counts:
-    """The weight of the data of which the formula is true, false and unknown."""
+def _counter(query: Query) -> Callable[[Bits], tuple[int, int, int]]:
+    """Weighs the data of which the formula is true, false and unknown."""
+    space, (outcome,) = query.space, query.outcomes
+    true = space.where(outcome)
+    false = None if space.is_total(outcome) else space.where(outcome, False)
+    weigh = space.table.count
 
-    _query: Query | None = None
-
-    def __call__(self, query: Query, data: Bits) -> tuple[int, int, int]:
-        space, (formula,) = query.space, query.outcomes
-        if query is not self._query:  # it is asked again for each number of misses
-            self._query, self._true = query, space.where(formula)
-            self._false = None if space.is_total(formula) else space.where(formula, False)
-        whole, yes = space.table.count(data), space.table.count(data, self._true)
-        no = whole - yes if self._false is None else space.table.count(data, self._false)
+    def count(data: Bits) -> tuple[int, int, int]:
+        whole, yes = weigh(data), weigh(data, true)
+        no = whole - yes if false is None else weigh(data, false)
         return yes, no, whole - yes - no
+
+    return count

@@ -45,15 +45,17 @@ class Query:
         found, seam = self.space.table.total(merge, work, self, *rest), self.space.seam
         return found if seam is None else merge(found, work(replace(self, space=seam), *rest))
 
-    def tally(self, count: Counter) -> Tally:
-        return self.total(partial(Tally.plus, mu=self.mu), _tally, count)
+    def tally(self, counter: Counter) -> Tally:
+        return self.total(partial(Tally.plus, mu=self.mu), _tally, counter)
 
 
-Counter = Callable[[Query, Bits], Sequence[int]]  # the weight of each outcome among some data
+# For the query as one shard has it: what weighs each outcome among some data.
+Counter = Callable[[Query], Callable[[Bits], Sequence[int]]]
 
 
-def _tally(query: Query, count: Counter) -> Tally:
-    groups = ((misses, count(query, data)) for misses, data in query.groups())
+def _tally(query: Query, counter: Counter) -> Tally:
+    count = counter(query)
+    groups = ((misses, count(data)) for misses, data in query.groups())
     return Tally.of(groups, len(query.evidence), query.mu)
 
 

@@ -140,7 +140,8 @@ class Tally:
         totals = self.totals(mu)
         if not totals:
             return None
-        shares = [_ratio(total, _total(totals, mu), mu) for total in totals]
+        whole = _total(totals, mu)
+        shares = [_ratio(total, whole, mu) for total in totals]
         if is_sharp(mu):
             return shares[0]
         hit, miss = _odds(mu)

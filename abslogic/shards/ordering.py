@@ -48,7 +48,7 @@ class _Sorted:
 
     @cached_property
     def was_in_order(self) -> bool:
-        order = sorting(self.shard)
+        order = sorting(*sort_keys(self.shard))
         if order is not None:
             self._spill.put(_ORDER, pa.array(order))
         return order is None
@@ -140,10 +140,11 @@ class _Edges(NamedTuple):
 
 
 def _edges(site: Site, shard: Shard) -> _Edges | None:
-    link(shard)  # which refuses a repeated time
+    groups, times = sort_keys(shard)
+    link(shard, groups, times)  # which refuses a repeated time
     if not shard.size:
         return None
-    (groups, times), start, ends = sort_keys(shard), shard.start, np.array([0, shard.size - 1])
+    start, ends = shard.start, np.array([0, shard.size - 1])
     reach = groups.searchsorted(groups[0], "right") - 1, groups.searchsorted(groups[-1])
     steps = telling_steps(groups, times)
     return _Edges(
@@ -186,6 +187,6 @@ def _linked(table: ShardedTable) -> ShardedTable:
 
 def _link(site: Site, before: set[int], after: set[int], shard: Shard) -> Timeline:
     """A cyclic sequence that goes on in another shard does not wrap round in this one."""
-    timeline = link(shard)
+    timeline = link(shard, *sort_keys(shard))
     first, last = site.shard in before, len(timeline.wraps) - (site.shard in after)
     return replace(timeline, wraps=timeline.wraps[first:last])
