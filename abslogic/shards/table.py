@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from math import lcm
+from math import inf, lcm
 from operator import add, attrgetter
 from typing import Any, TypeVar
 
@@ -193,9 +193,7 @@ class ShardedTable(Table):
 
     def require_room(self, rows: int, columns: Collection[str], purpose: str) -> None:
         self.prepare(columns)
-        room = (
-            self.shards.host.memory or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
-        )
+        room = self.shards.host.memory or _physical_memory() / 2
         needed = rows * sum(_bytes_a_cell(self.columns[name]) for name in columns)
         if needed > room:
             raise LimitError(
@@ -279,6 +277,13 @@ def _ranks(rows: Bits, chosen: Array) -> Array:
 def _cut_timeline(whole: Shard, rows: Bits, _: Shard) -> Timeline:
     assert whole.timeline is not None
     return whole.timeline.take(bits.rows(rows))
+
+
+def _physical_memory() -> float:
+    """Windows does not tell it this way, and there only a stated budget is kept."""
+    return (
+        os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else inf
+    )
 
 
 def _bytes_a_cell(column: Column) -> float:
