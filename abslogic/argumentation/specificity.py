@@ -14,7 +14,8 @@ from abslogic.formula.values import OPERATORS, identity
 from abslogic.logic.components import components
 from abslogic.logic.knowledge import premises_of
 from abslogic.logic.monadic import operands, signed
-from abslogic.logic.reasoner import Premise, Reasoner
+from abslogic.logic.premise import Premise
+from abslogic.logic.reasoner import Reasoner
 
 
 class Generalities:

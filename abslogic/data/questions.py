@@ -18,7 +18,8 @@ from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
 from abslogic.formula.rewrite import literal, map_atoms
 from abslogic.formula.values import identity, spell_name, spell_value, value_text
 from abslogic.logic.knowledge import premises_of
-from abslogic.logic.reasoner import Premise, Reasoner
+from abslogic.logic.premise import Premise
+from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import minimal_reason
 from abslogic.logic.vocabulary import is_ordering, values_of
 

@@ -30,7 +30,7 @@ from abslogic.formula.values import (
     value_text,
 )
 from abslogic.logic.knowledge import Knowledge
-from abslogic.logic.reasoner import Premise
+from abslogic.logic.premise import Premise
 from abslogic.logic.vocabulary import Vocabulary, describe, is_ordering, possible_kinds, values_of
 
 

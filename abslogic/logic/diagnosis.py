@@ -13,7 +13,8 @@ from abslogic.formula.rewrite import attributes
 from abslogic.logic.components import components
 from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.monadic import ANYONE, signed
-from abslogic.logic.reasoner import Premise, Reasoner
+from abslogic.logic.premise import Premise
+from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import Selectable, minimal_reason
 from abslogic.logic.repairs import Conflicts, Repairs, conflicts, repairs
 from abslogic.logic.solver import holds_in

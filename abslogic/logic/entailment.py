@@ -11,7 +11,8 @@ from abslogic.formula import FALSE, And, Formula, Implies
 from abslogic.logic.counterexample import Situation, situation
 from abslogic.logic.knowledge import Knowledge, premises_of
 from abslogic.logic.ledger import Version
-from abslogic.logic.reasoner import Premise, Reasoner
+from abslogic.logic.premise import Premise
+from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import minimal_reason
 
 Verdict = Literal["entailed", "refuted", "open", "inconsistent"]

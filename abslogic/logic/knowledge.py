@@ -11,7 +11,8 @@ from abslogic.formula.nodes import TIMED, VALUED
 from abslogic.formula.values import spell_name
 from abslogic.logic.ledger import Ledger, Version
 from abslogic.logic.monadic import miniscope
-from abslogic.logic.reasoner import Premise, Reasoner
+from abslogic.logic.premise import Premise
+from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.vocabulary import Vocabulary
 
 
@@ -47,7 +48,7 @@ class Knowledge:
             )
         miniscoped = miniscope(formula, self.clock)
         serial = self.ledger.issue()
-        self._put(serial, Premise(serial, label, formula, miniscoped))
+        self._put(serial, Premise(serial, label, formula, formula, miniscoped))
 
     def forget(self, label: str) -> None:
         if label not in self.labels:
@@ -99,4 +100,4 @@ class Knowledge:
 
 def premises_of(formulas: Iterable[Formula], clock: Clock) -> list[Premise]:
     """Premises without labels, numbered apart from K's."""
-    return [Premise(-n, None, f, miniscope(f, clock)) for n, f in enumerate(formulas, start=1)]
+    return [Premise(-n, None, f, f, miniscope(f, clock)) for n, f in enumerate(formulas, start=1)]

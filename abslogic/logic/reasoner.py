@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from abslogic.clock import Clock
 from abslogic.formula import And, Formula, Implies, Not, Or
 from abslogic.formula.nodes import NAMED, QUANTIFIED
 from abslogic.formula.rewrite import constants, rename_terms
-from abslogic.formula.values import spell_name
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.components import components
 from abslogic.logic.monadic import miniscope, skolemize
+from abslogic.logic.premise import Premise
 from abslogic.logic.solver import Solver
 
 if TYPE_CHECKING:
@@ -26,21 +26,6 @@ _SOLVES_BEFORE_STORING = 24  # a few queries do not repay the import of numpy
 _SOLVES_BEFORE_SPLITTING = 400
 _MOST_PROBES = 2000
 _LITTER_ALLOWANCE = 2000
-
-
-class Premise(NamedTuple):
-    serial: int
-    label: str | None
-    formula: Formula
-    miniscoped: Formula
-
-    def __str__(self) -> str:
-        return str(self.formula) if self.label is None else self.label
-
-    @property
-    def statement(self) -> str:
-        """What follows `know`."""
-        return f"{spell_name(self.label)}: {self.formula}" if self.label is not None else str(self)
 
 
 class Reasoner:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from abslogic.formula import Formula
-from abslogic.logic.reasoner import Premise, Reasoner, Signed
+from abslogic.logic.premise import Premise
+from abslogic.logic.reasoner import Reasoner, Signed
 from abslogic.logic.rotation import Rotation
 from abslogic.logic.solver import Solver
 

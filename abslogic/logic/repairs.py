@@ -12,7 +12,8 @@ from abslogic.formula import And, Formula, Implies
 from abslogic.logic.entailment import Question
 from abslogic.logic.knowledge import Knowledge, premises_of
 from abslogic.logic.maxsat import MaxSat
-from abslogic.logic.reasoner import Premise, Reasoner
+from abslogic.logic.premise import Premise
+from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import Selectable, minimal_reason
 from abslogic.logic.solver import Solver, holds_in
 

@@ -25,7 +25,8 @@ from abslogic.formula import (
 from abslogic.formula.nodes import VALUED
 from abslogic.formula.rewrite import map_atoms
 from abslogic.logic.clauses import Encoder
-from abslogic.logic.reasoner import Premise, Reasoner
+from abslogic.logic.premise import Premise
+from abslogic.logic.reasoner import Reasoner
 
 _JOINTS = {And: " & ", Or: " | ", Implies: " => ", Iff: " <=> ", Xor: " <~> "}
 

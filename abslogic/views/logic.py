@@ -10,7 +10,7 @@ from abslogic.logic.counterexample import Situation
 from abslogic.logic.diagnosis import Backbone, Diagnosis, Redundancy
 from abslogic.logic.entailment import Entailment, Satisfiability
 from abslogic.logic.normal import NormalForm
-from abslogic.logic.reasoner import Premise
+from abslogic.logic.premise import Premise
 from abslogic.logic.repairs import Conflicts, Consequence, PremiseSets, Repairs
 from abslogic.views import detail, summary
 from abslogic.views.layout import SHOWN, cut, indented

@@ -15,7 +15,7 @@ from abslogic.formula.rewrite import attributes, literal
 from abslogic.formula.values import quote, spell_name, spell_value
 from abslogic.induction.theory import Theory
 from abslogic.logic.components import components
-from abslogic.logic.reasoner import Premise
+from abslogic.logic.premise import Premise
 
 
 def theory_statements(name: str, theory: Theory) -> list[str]:
