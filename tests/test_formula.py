@@ -74,7 +74,7 @@ def test_formulas_compose_and_are_immutable_values():
     assert len({a & b, parse("a and b")}) == 1
     assert pickle.loads(pickle.dumps(rule := parse("forall x: n(x) in {1, 2}"))) is rule
     assert copy.deepcopy(rule) is rule
-    assert Comparison("d", "=", datetime(2024, 1, 2)).value == date(2024, 1, 2)
+    assert Comparison("d", "=", datetime(2024, 1, 2)) is not Comparison("d", "=", date(2024, 1, 2))
     with pytest.raises(AttributeError):
         a.name = "b"
     with pytest.raises(TypeError, match="&"):

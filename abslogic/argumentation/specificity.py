@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 from abslogic.clock import Clock
 from abslogic.formula import And, Formula
 from abslogic.formula.rewrite import as_literal, attributes
 from abslogic.formula.rules import Literal
-from abslogic.formula.values import OPERATORS, identity
+from abslogic.formula.values import OPERATORS, boundary, identity, is_day
 from abslogic.logic.components import components
 from abslogic.logic.knowledge import premises_of
 from abslogic.logic.monadic import operands, signed
@@ -54,32 +56,53 @@ class Span:
 
     def __init__(self, literals: Iterable[Literal]) -> None:
         self._only: Any = None
-        self._excluded = set()
-        self._low: tuple[Any, bool] | None = None  # the bound, and whether it is left out
-        self._high: tuple[Any, bool] | None = None  # the bound, and whether it is taken in
+        self._excluded: list[Any] = []
+        lows, highs = [], []
         for _, operator, value in literals:
-            key = _key(value)
-            if operator == "=":
-                self._only = key
-            elif operator == "!=":
-                self._excluded.add(key)
-            elif operator[0] == ">":
-                self._low = max(filter(None, [self._low, (key, operator == ">")]))
+            if operator == "!=":
+                self._excluded.append(value)
+            elif operator != "=":
+                (lows if operator[0] == ">" else highs).append(boundary(operator, value))
             else:
-                self._high = min(filter(None, [self._high, (key, operator == "<=")]))
-        if self._low and self._high and self._low[0] == self._high[0]:
-            self._only = self._low[0]
+                self._only = value
+                if not isinstance(value, bool | str):
+                    lows.append(boundary(">=", value))
+                    highs.append(boundary("<=", value))
+        self._low, self._high = max(lows, default=None), min(highs, default=None)
+        # An excluded value at either end moves that end inward.
+        holes = sorted(_extent(v) for v in self._excluded if not isinstance(v, bool | str))
+        for start, end in holes if lows else ():
+            self._low = end if self._low and start <= self._low < end else self._low
+        for start, end in sorted(holes, key=itemgetter(1), reverse=True) if highs else ():
+            self._high = start if self._high and start < self._high <= end else self._high
 
     def entails(self, literal: Literal) -> bool:
-        operator, key = literal.operator, _key(literal.value)
-        if self._only is not None:
-            return bool(OPERATORS[operator](self._only, key))
-        low, high, out = self._low, self._high, key in self._excluded
-        above = low is not None and low >= (key, operator != ">=" and not out)
-        below = high is not None and high <= (key, operator == "<=" or out)
+        _, operator, value = literal
+        if isinstance(value, bool | str) or isinstance(self._only, bool | str):
+            if self._only is not None:
+                return bool(OPERATORS[operator](_key(self._only), _key(value)))
+            return operator == "!=" and _key(value) in map(_key, self._excluded)
+        (start, end), low, high = _extent(value), self._low, self._high
         if operator == "!=":
-            return out or above or below
-        return operator != "=" and (above if operator[0] == ">" else below)
+            return self._excludes(value) or any(
+                self.entails(literal._replace(operator=side)) for side in "<>"
+            )
+        above = low is not None and low >= (end if operator == ">" else start)
+        below = high is not None and high <= (start if operator == "<" else end)
+        return above and below if operator == "=" else above if operator[0] == ">" else below
+
+    def _excludes(self, value: Any) -> bool:
+        """Whether a `!=` names the value, or the day that it lies in."""
+        day = value.date() if isinstance(value, datetime) else None
+        return any(
+            other == day or (_key(other) == _key(value) and is_day(value) <= is_day(other))
+            for other in self._excluded
+        )
+
+
+def _extent(value: Any) -> tuple[Any, Any]:
+    """The boundaries just before and just after a number, an instant or a day."""
+    return boundary("<", value), boundary("<=", value)
 
 
 def _key(value: Any) -> Any:
@@ -96,8 +119,8 @@ def simplified(body: Iterable[Literal]) -> list[Literal]:
         equal = [literal for literal in literals if literal.operator == "="][:1]
         lower = [part for part in literals if part.operator[0] == ">"]
         upper = [part for part in literals if part.operator[0] == "<"]
-        bounds = sorted(lower, key=lambda part: (_key(part.value), part.operator == ">"))[-1:]
-        bounds += sorted(upper, key=lambda part: (_key(part.value), part.operator == "<="))[:1]
+        bounds = sorted(lower, key=lambda part: boundary(*part[1:]))[-1:]
+        bounds += sorted(upper, key=lambda part: boundary(*part[1:]))[:1]
         span = Span(bounds)
         holes = [part for part in literals if part.operator == "!=" and not span.entails(part)]
         kept += equal or bounds + holes

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import count
@@ -100,14 +101,11 @@ class Background:
         if not isinstance(atom, Comparison):
             return atom
         key, named = identity(atom.value), self.values.get(atom.name, {})
-        if key in named:
+        if key in named or isinstance(key, datetime):  # days and instants overlap
             return atom
         if isinstance(atom.value, str):
             return atom.name, atom.operator
-        numeric = isinstance(key, int | float)
-        alike = [
-            k for k in named if not isinstance(k, str) and isinstance(k, int | float) == numeric
-        ]
+        alike = [k for k in named if isinstance(k, int | float)]
         return atom.name, atom.operator, bisect(sorted(alike), key)
 
 

@@ -18,11 +18,20 @@ from abslogic.data.bits import Array, Bits
 from abslogic.data.codes import look_up
 from abslogic.errors import DataError
 from abslogic.formula import Atom, Comparison, Value
-from abslogic.formula.values import DATE, NUMBER, OPERATORS, TEXT, YES_NO, canonical, value_text
+from abslogic.formula.values import (
+    DATE,
+    NUMBER,
+    OPERATORS,
+    TEXT,
+    YES_NO,
+    canonical,
+    is_day,
+    value_text,
+)
 from abslogic.logic.vocabulary import values_of
 
 Cell: TypeAlias = Value | bool | None
-MOMENT = "datetime64[us]"
+MOMENT, DAY = "datetime64[us]", "datetime64[D]"
 _FEW_VALUES = 32
 _NUMERAL = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")
 
@@ -261,7 +270,12 @@ class OrderedColumn(Column):
 
     def compare(self, operator: str, value: Value) -> Bits:
         test, scalar = OPERATORS[operator], self.scalar(value)
-        found = bits.pack(self.data, lambda data: test(data, scalar))
+        if is_day(value) and operator in ("=", "!="):
+            found = bits.pack(self.data, lambda data: test(data.astype(DAY), scalar))
+        else:
+            if is_day(value) and operator in ("<=", ">"):
+                scalar += np.timedelta64(1, "D") - np.timedelta64(1, "us")  # the end of that day
+            found = bits.pack(self.data, lambda data: test(data, scalar))
         return found if self.known is None else found & self.known
 
     def scalar(self, value: Value) -> Any:
@@ -274,7 +288,15 @@ class OrderedColumn(Column):
     def extent(self) -> tuple[Value, Value]:
         """Its least and its greatest value, of which it must have one."""
         data = self.data if self.known is None else self.data[self.is_known()]
-        return canonical(data.min().item()), canonical(data.max().item())
+        least, greatest = self._as_values(data[[data.argmin(), data.argmax()]])
+        return least, greatest
+
+    @cached_property
+    def has_times(self) -> bool:
+        return _has_times(self.data)
+
+    def _as_values(self, data: Array) -> list[Value]:
+        return _as_values(data, self.has_times)
 
     @cached_property
     def ranks(self) -> tuple[Array, Array]:
@@ -290,7 +312,7 @@ class OrderedColumn(Column):
         return codes, Values(values)
 
     def cells(self, rows: Array) -> list[Cell]:
-        return self._masked(rows, [canonical(value) for value in self.data[rows].tolist()])
+        return self._masked(rows, self._as_values(self.data[rows]))
 
     def take(self, rows: Array) -> Self:
         return replace(self, size=len(rows), known=self._known_in(rows), data=self.data[rows])
@@ -310,7 +332,21 @@ class Values(Sequence[Any]):
         return len(self._array)
 
     def __getitem__(self, index: Any) -> Any:
-        return canonical(self._array[index].item())
+        return _as_values(self._array[[index]], self._has_times)[0]
+
+    @cached_property
+    def _has_times(self) -> bool:
+        return _has_times(self._array)
+
+
+def _has_times(data: Array) -> bool:
+    """Whether these are dates of which some have a time of day. Then a midnight is an instant too."""
+    return data.dtype.kind == "M" and bool((data != data.astype(DAY)).any())
+
+
+def _as_values(data: Array, has_times: bool) -> list[Value]:
+    days = data.dtype.kind == "M" and not has_times
+    return [canonical(value) for value in (data.astype(DAY) if days else data).tolist()]
 
 
 class NumberColumn(OrderedColumn):

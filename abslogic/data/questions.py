@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from abslogic.errors import DataError, Error, counted, listing, suggest
 from abslogic.formula import FALSE, IT, And, Atom, Comparison, Formula, Iff, Membership
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
 from abslogic.formula.rewrite import literal, map_atoms
-from abslogic.formula.values import identity, spell_name, spell_value, value_text
+from abslogic.formula.values import identity, is_day, spell_name, spell_value, value_text
 from abslogic.logic.knowledge import premises_of
 from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import Reasoner
@@ -172,7 +173,9 @@ class Examiner:
             f"{counted(number, 'row')} of {name} contradict{'s' * (number == 1)} the knowledge"
         ]
         for row in table.rows(bits.rows(conflicts, _NAMED_CONFLICTS), background.atoms):
-            given = premises_of([description(row)], background.clock)
+            # To the table a date is its midnight, where to K it would be the whole day.
+            cells = {n: identity(c) if is_day(c) else c for n, c in row.cells.items()}
+            given = premises_of([description(replace(row, cells=cells))], background.clock)
             lines.append(f"    {row} breaks {broken(given)}")
         raise DataError(
             "\n".join(lines),

@@ -7,8 +7,8 @@ import numbers
 import operator
 import re
 from collections.abc import Callable
-from datetime import UTC, date, datetime, time
-from typing import Any, TypeAlias
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any, TypeAlias, TypeGuard
 
 from abslogic.errors import Error, printable
 
@@ -36,7 +36,7 @@ _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 def canonical(value: object) -> Value:
-    """The one form in which a formula holds `value`: 2.0 is 2, and a midnight is its date."""
+    """The one form in which a formula holds `value`: 2.0 is 2, and a time with a zone is in UTC."""
     if isinstance(value, str):
         return str(value)
     if isinstance(value, numbers.Integral):
@@ -45,8 +45,6 @@ def canonical(value: object) -> Value:
         return int(number) if number.is_integer() and abs(number) < 2**63 else number
     if isinstance(value, datetime):
         moment = value.astimezone(UTC) if value.tzinfo else value
-        if moment.time() == time():
-            return moment.date()
         return datetime.combine(moment.date(), moment.time())
     if isinstance(value, date):
         return value
@@ -76,6 +74,25 @@ def identity(value: Value) -> str | int | float | datetime:
     if isinstance(value, date) and not isinstance(value, datetime):
         return datetime.combine(value, time())
     return value if isinstance(value, int | float | datetime) else str(value)
+
+
+def is_day(value: object) -> TypeGuard[date]:
+    """Whether the value is a date with no time, which stands for that whole day."""
+    return type(value) is date
+
+
+def boundary(operator: str, value: Any) -> tuple[Any, bool]:
+    """Where an ordering parts the values: just before a key, or just after it if the flag is set.
+
+    Boundaries sort as the cuts do. `<= 3` and `> 3` cut after 3, and `<= 2024-03-31` cuts before
+    the next midnight.
+    """
+    after = operator in ("<=", ">")
+    if after and is_day(value):
+        return (
+            (datetime.max, True) if value == date.max else (identity(value + timedelta(1)), False)
+        )
+    return identity(value), after
 
 
 def looks_like_variable(name: str) -> bool:

@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import math
-from datetime import date, datetime, time
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from abslogic.formula.values import Value, canonical, identity
 
 
 def cut_between(low: Any, high: Any, *, strictly: bool = False) -> Value:
-    """A value t with low <= t < high that is short to write, and near the middle.
+    """A value t that is short to write and near the middle, with `<= t` true of low, not of high.
 
-    Between two dates a day apart it is the first, unless it must lie `strictly` between.
+    With `strictly`, t is not `low` itself where that can be avoided.
     """
     if isinstance(low, date):
         first, last = identity(low), identity(high)
         assert isinstance(first, datetime) and isinstance(last, datetime)
         middle = first + (last - first) / 2
-        midnight = datetime.combine(middle.date(), time())
-        return canonical(
-            midnight if midnight > first or (midnight == first and not strictly) else middle
-        )
+        if first.date() == last.date():
+            return middle
+        day = min(middle.date(), last.date() - timedelta(days=1))
+        return middle if strictly and identity(day) == first else day
     gap = high - low
     if not 1e-300 < gap < math.inf:
         return low  # type: ignore[no-any-return]

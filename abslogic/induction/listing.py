@@ -18,7 +18,7 @@ from abslogic.data.evaluator import Evaluator
 from abslogic.data.table import Table
 from abslogic.formula import And
 from abslogic.formula.rules import Literal, Rule
-from abslogic.formula.values import identity
+from abslogic.formula.values import boundary, identity
 from abslogic.induction.covering import Body, foil_gain
 from abslogic.induction.cuts import cut_between
 from abslogic.induction.definitions import covers
@@ -77,7 +77,7 @@ def _ladders(literals: Sequence[Literal]) -> dict[int, Array]:
             sides.setdefault((column, operator), []).append(index)
     found: dict[int, Array] = {}
     for (_, operator), own in sides.items():
-        own.sort(key=lambda index: identity(literals[index].value), reverse=operator == "<=")
+        own.sort(key=lambda index: boundary(*literals[index][1:]), reverse=operator == "<=")
         found |= dict.fromkeys(own, np.array(own))
     return found
 

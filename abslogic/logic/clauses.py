@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect
+from datetime import datetime
 from typing import Any
 
 from abslogic.clock import Clock
@@ -20,7 +21,7 @@ from abslogic.formula import (
     Xor,
 )
 from abslogic.formula.nodes import FALSE, IT, TRUE, Implies
-from abslogic.formula.values import Value, identity
+from abslogic.formula.values import Value, boundary, identity
 from abslogic.logic.monadic import ANYONE, operands
 
 MAX_INSTANCES = 20_000_000
@@ -33,6 +34,7 @@ class _Attribute:
 
     def __init__(self) -> None:
         self.equals: dict[Any, int] = {}
+        self.values: dict[int, Value] = {}  # for each of those variables
         self.any_value = -_TRUE
         # By type of value: sorted (value, inclusive) bounds, and "is below that bound" for each.
         self.bounds: dict[bool, list[tuple[Any, bool]]] = {False: [], True: []}
@@ -203,34 +205,45 @@ class Encoder:
         return variable if atom.operator in ("=", "<", "<=") else -variable
 
     def _equals(self, attribute: _Attribute, atom: Atom, value: Value) -> int:
-        key = identity(value)
+        key = identity(value), isinstance(value, datetime)  # a day is not its own midnight
         if key not in attribute.equals:
             equal = attribute.equals[key] = self.fresh()
+            attribute.values[equal] = value
             self.atoms[Comparison(atom.name, "=", value, atom.term)] = equal
+            if isinstance(value, datetime):
+                # An instant lies in its day, and the order keeps it apart from other instants.
+                day = self._equals(attribute, atom, value.date())
+                self.definitions.append([-equal, day])
+                self._place(attribute, atom, equal)
+                return equal
             # A ladder says "at most one value" in linear size, and can grow a rung at a time.
             earlier, attribute.any_value = attribute.any_value, self.fresh()
             later = attribute.any_value
             self.definitions += [-earlier, -equal], [-earlier, later], [-equal, later]
-            if attribute.below and not isinstance(key, str):
-                self._place(attribute, atom, value)
+            if attribute.below:
+                self._place(attribute, atom, equal)
         return attribute.equals[key]
 
-    def _place(self, attribute: _Attribute, atom: Atom, value: Any) -> None:
+    def _place(self, attribute: _Attribute, atom: Atom, equal: int) -> None:
         """Tie an equality to the order, which is spared until the attribute is first compared."""
-        equal = attribute.equals[identity(value)]
+        value = attribute.values[equal]
+        if isinstance(value, str):
+            key = identity(value)
+            if isinstance(key, str):
+                return
+            value = key.date() if isinstance(key, datetime) else key
         under, up_to = [
             self._below(attribute, atom, value, inclusive) for inclusive in (False, True)
         ]
         self.definitions += [-equal, -under], [-equal, up_to], [equal, under, -up_to]
 
     def _below(self, attribute: _Attribute, atom: Atom, value: Value, inclusive: bool) -> int:
-        bound = (identity(value), inclusive)
+        operator = "<=" if inclusive else "<"
+        bound = boundary(operator, value)
         if bound not in attribute.below:
             first = not attribute.below
             below = attribute.below[bound] = self.fresh()
-            if not isinstance(value, str):
-                operator = "<=" if inclusive else "<"
-                self.atoms[Comparison(atom.name, operator, value, atom.term)] = below
+            self.atoms[Comparison(atom.name, operator, value, atom.term)] = below
             # The order is dense, so any assignment that respects the chain has a value.
             bounds = attribute.bounds[isinstance(bound[0], int | float)]
             index = bisect(bounds, bound)
@@ -239,9 +252,8 @@ class Encoder:
             if index < len(bounds):
                 self.definitions.append([-below, attribute.below[bounds[index]]])
             bounds.insert(index, bound)
-            for key in attribute.equals if first else ():
-                if not isinstance(key, str):
-                    self._place(attribute, atom, key)
+            for equal in attribute.values if first else ():
+                self._place(attribute, atom, equal)
         return attribute.below[bound]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial, reduce
 from itertools import islice
 from operator import or_
@@ -18,7 +19,7 @@ from abslogic.data.questions import Examiner
 from abslogic.errors import Error
 from abslogic.formula import At, Formula, Predicate
 from abslogic.formula.rewrite import literal
-from abslogic.formula.values import identity, spell_name, value_text
+from abslogic.formula.values import identity, is_day, spell_name, value_text
 from abslogic.logic.vocabulary import is_ordering
 from abslogic.probability.query import Query
 
@@ -115,6 +116,8 @@ class Outcomes:
             self.values = own = table.values(name)
             if named and column.unknowns:  # K may settle a cell to a value that no row shows
                 seen = set(map(identity, own))
+                if own and isinstance(own[0], datetime):  # a whole day is no one value of theirs
+                    seen |= {key for key, value in named.items() if is_day(value)}
                 self.values = [*own, *[v for key, v in named.items() if key not in seen]]
             if len(self.values) > _MOST_BIT_COLUMNS and "scene" not in table.roles:
                 coded = len(own)

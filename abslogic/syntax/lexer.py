@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 
 from abslogic.errors import LimitError, ParseError
@@ -94,7 +94,7 @@ def read_number(text: str) -> Value:
 
 def read_date(text: str) -> Value:
     try:
-        return canonical(datetime.fromisoformat(text))
+        return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)
     except ValueError as error:
         raise ParseError(
             f"{text} is not a date: {error}", hint="dates are year-month-day", about=text
