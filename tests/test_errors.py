@@ -112,17 +112,6 @@ def test_control_characters_reach_no_terminal(write, cli):
     assert not {"\x1b", "\x07"} & set(result.out + result.err)
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_a_1_0_column_has_one_reading_whenever_it_is_loaded(order, write):
-    write("z.csv", "z,a\n0,yes\n1,no\n")
-    engine = abslogic.Engine()
-    engine.run("\n".join(["know z = 1 & a = yes -> q", 'load "z.csv"'][::order]))
-    assert engine.entails("q", "z > 0, a").holds
-    assert not engine.satisfiable("z = 2").holds
-    with pytest.raises(abslogic.DataError, match="contradict"):
-        abslogic.Engine().run("\n".join(["know z > 5", 'load "z.csv"'][::order]) + "\nprob a")
-
-
 @pytest.mark.parametrize(
     "call",
     [

@@ -35,12 +35,12 @@ class Background:
     """
 
     def __init__(self, knowledge: Knowledge, table: Table) -> None:
+        knowledge = knowledge.resolved()
         self.clock = knowledge.clock
         self.is_satisfiable = not knowledge.ledger.entries or knowledge.reasoner().possible(TRUE)
         for name in filter(table.columns.__contains__, knowledge.vocabulary.kinds):
             table.column(name)
         self.premises = [respell_premise(p, table.columns) for p in knowledge.ledger.at()]
-        self.stated = {premise.serial: premise for premise in knowledge.ledger.at()}
         self.vocabulary = Vocabulary()
         for premise in self.premises:
             self.vocabulary.count(premise.formula.atoms(), 1)

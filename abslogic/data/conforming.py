@@ -9,9 +9,9 @@ from abslogic.data.columns import Column, TextColumn, YesNoColumn
 from abslogic.data.converting import convert
 from abslogic.data.table import Table
 from abslogic.errors import DataError
-from abslogic.formula import Formula
+from abslogic.formula import IT, Formula
 from abslogic.formula.values import NUMBER, TEXT, YES_NO, spell_name
-from abslogic.logic.vocabulary import possible_kinds
+from abslogic.logic.vocabulary import Vocabulary, possible_kinds
 
 _PREFERRED = (YES_NO, NUMBER, "date", TEXT)
 
@@ -59,3 +59,19 @@ def conform_to(table: Table, formula: Formula) -> Table:
             if choices[0] not in wanted:
                 kinds[atom.name] = next((kind for kind in choices if kind in wanted), choices[0])
     return conform(table, kinds)
+
+
+def conform_to_knowledge(table: Table, vocabulary: Vocabulary) -> Table:
+    """The table with a 1/0 column as numbers, where K speaks of other numbers that could matter.
+
+    They can where a cell is unknown, and where K speaks of individuals that are no rows.
+    """
+    counts = [
+        name
+        for name, kinds in vocabulary.kinds.items()
+        if YES_NO not in kinds
+        and NUMBER in kinds
+        and getattr(table.columns.get(name), "is_numeric", False)
+    ]
+    of_others = {atom.name for atom in vocabulary.atoms() if atom.term != IT} if counts else ()
+    return conform(table, {n: NUMBER for n in counts if n in of_others or table.unknowns(n)})

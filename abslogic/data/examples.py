@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 from abslogic.data.arranging import concatenate
 from abslogic.data.background import Background
 from abslogic.data.bits import Bits
-from abslogic.data.columns import Column
+from abslogic.data.columns import Column, NumberColumn
+from abslogic.data.conforming import conform_to_knowledge
 from abslogic.data.converting import blank, from_cells
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.questions import Examiner
@@ -44,7 +45,10 @@ def read_example(formula: Formula, loaded: Table) -> dict[str, Value | bool]:
             )
         name = stated[0]
         value = stated[2]
-        if not (_has_digits(loaded, name) and kind_of(value) == NUMBER and value not in (0, 1)):
+        if isinstance(value, bool) and isinstance(loaded.columns.get(name), NumberColumn):
+            respell(part, loaded.columns)  # which allows it where the numbers are all 0 or 1
+            value = int(value)
+        elif not (_has_digits(loaded, name) and kind_of(value) == NUMBER and value not in (0, 1)):
             value = (as_literal(respell(part, loaded.columns)) or stated)[2]
         if cells.setdefault(name, value) != value or kind_of(value) != kind_of(cells[name]):
             raise Error(f"this example gives {spell_name(name)} two values", about=name)
@@ -177,7 +181,8 @@ class Sheet:
             self._examiners, self._version = {}, knowledge.ledger.version
         table = self.table.whole() if whole else self.table
         if table not in self._examiners:
-            self._examiners[table] = Examiner(Evaluator(table, Background(knowledge, table)))
+            read = conform_to_knowledge(table, knowledge.vocabulary)
+            self._examiners[table] = Examiner(Evaluator(read, Background(knowledge, read)))
         return self._examiners[table]
 
 

@@ -15,14 +15,23 @@ from abslogic.data.spelling import respell
 from abslogic.data.table import Row
 from abslogic.errors import DataError, Error, counted, listing, suggest
 from abslogic.formula import FALSE, IT, And, Atom, Comparison, Formula, Iff, Membership
+from abslogic.formula.flags import with_flags
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
 from abslogic.formula.rewrite import literal, map_atoms
-from abslogic.formula.values import identity, is_day, spell_name, spell_value, value_text
+from abslogic.formula.values import (
+    TEXT,
+    YES_NO,
+    identity,
+    is_day,
+    spell_name,
+    spell_value,
+    value_text,
+)
 from abslogic.logic.knowledge import premises_of
 from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import minimal_reason
-from abslogic.logic.vocabulary import is_ordering, values_of
+from abslogic.logic.vocabulary import is_ordering, type_clash, values_of
 
 _NAMED_CONFLICTS = 3
 _REMEMBERED = 10_000
@@ -79,7 +88,11 @@ class Examiner:
             self.require(atom.name)
         formula = respell(formula, self.table.columns)
         atoms = formula.atoms()
-        self._background.vocabulary.check(atoms)
+        vocabulary = self._background.vocabulary
+        for name in vocabulary.check(atoms):  # yes/no, but compared with a word
+            if name not in vocabulary.kinds or vocabulary.is_compared(name):
+                raise type_clash(name, frozenset([TEXT]), frozenset([YES_NO]))
+            return self._check(with_flags(formula, [name]))
         equalities = [
             Comparison(atom.name, "=", value)
             for atom in atoms
@@ -102,7 +115,8 @@ class Examiner:
         for equality in checked.unseen:
             name, value = equality.name, equality.value
             if isinstance(identity(value), str):
-                shown = getattr(self.table.columns.get(name), "values", ())
+                column = self.table.columns.get(name)
+                shown = column.values if isinstance(column, TextColumn) else ()
                 named = self._background.values.get(name, {}).values()
                 known = [*shown, *[text for text in map(value_text, named) if text not in shown]]
                 has = f"it has {listing(known, spell=spell_value) or 'no values'}"
@@ -159,9 +173,7 @@ class Examiner:
 
         def broken(given: list[Premise]) -> str:
             premises = minimal_reason(reasoner, given, FALSE, False)
-            return "; ".join(
-                background.stated[p.serial].statement for p in premises if p not in given
-            )
+            return "; ".join(p.statement for p in premises if p not in given)
 
         if not background.is_satisfiable:
             raise DataError(

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from abslogic.data.columns import Column, TextColumn
-from abslogic.errors import nearest, shortlist
+from abslogic.data.spelling import fit
+from abslogic.errors import Error, nearest, shortlist
 from abslogic.formula import Atom
 from abslogic.formula.values import spell_name, spell_value
 from abslogic.logic.vocabulary import values_of
@@ -16,8 +17,19 @@ _FEW_WORDS = 8
 _SHORTEST_TYPO = 4
 
 
-def near_misses(atoms: Iterable[Atom], columns: Mapping[str, Column]) -> list[str]:
-    atoms = list(atoms)
+def misfits(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[str]:
+    """Warnings for K's atoms that clash with a column's type, or that seem to be mistyped."""
+    clashes: dict[str, str] = {}
+    for atom in atoms:
+        if atom.name in columns and atom.name not in clashes and not columns[atom.name].doubt:
+            try:
+                fit(atom, columns[atom.name])
+            except Error as error:
+                clashes[atom.name] = f"{error.message}, so this table cannot be asked; {error.hint}"
+    return [*clashes.values(), *_near_misses(atoms, columns)]
+
+
+def _near_misses(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[str]:
     found = [
         f"{spell_name(name)} is no column, so what is known of it never applies to {spell_name(meant)}"
         for name, meant in _resembling([atom.name for atom in atoms], list(columns))

@@ -4,39 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from abslogic.data.columns import Column, OrderedColumn, TextColumn, YesNoColumn
+from abslogic.data.columns import Column, NumberColumn, OrderedColumn, TextColumn, YesNoColumn
 from abslogic.errors import Error, listing
 from abslogic.formula import (
-    FALSE,
-    TRUE,
     Atom,
     Comparison,
     Formula,
     Membership,
     Predicate,
-    Truth,
     Value,
 )
+from abslogic.formula.flags import as_flag
 from abslogic.formula.rewrite import map_atoms
+from abslogic.formula.rules import Rule
 from abslogic.formula.values import (
     NUMBER,
-    OPERATORS,
     TEXT,
-    YES_NO,
     kind_of,
     quote,
     spell_name,
     spell_value,
     value_text,
 )
-from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.premise import Premise
-from abslogic.logic.vocabulary import Vocabulary, describe, is_ordering, possible_kinds, values_of
+from abslogic.logic.vocabulary import describe, is_ordering, possible_kinds, values_of
 
 
 def respell(formula: Formula, columns: Mapping[str, Column]) -> Formula:
     """The formula with each atom on a column fitted to its type. A clash is an error."""
     return map_atoms(formula, lambda a: fit(a, columns[a.name]) if a.name in columns else a)
+
+
+def respell_rule(rule: Rule, columns: Mapping[str, Column]) -> Rule:
+    return rule.rewritten(lambda formula: respell(formula, columns))
 
 
 def respell_premise(premise: Premise, columns: Mapping[str, Column]) -> Premise:
@@ -50,46 +50,18 @@ def respell_premise(premise: Premise, columns: Mapping[str, Column]) -> Premise:
     return premise._replace(formula=formula, miniscoped=respell(premise.miniscoped, columns))
 
 
-def agree(formula: Formula, columns: Mapping[str, Column], vocabulary: Vocabulary) -> Formula:
-    """A formula for K, checked against the current table.
-
-    An atom on a yes/no column becomes a flag (`vote = y` is `vote`), unless K has typed it otherwise.
-    """
-
-    def rewrite(atom: Atom) -> Formula:
-        column = columns.get(atom.name)
-        if column is None or column.doubt:
-            return atom
-        fitted = fit(atom, column)
-        is_flag = column.kind == YES_NO and YES_NO in vocabulary.kinds.get(atom.name, [YES_NO])
-        return fitted if is_flag else atom
-
-    return map_atoms(formula, rewrite)
-
-
-def adopt_flags(knowledge: Knowledge, columns: Mapping[str, Column]) -> None:
-    """Check K against a new table, and rewrite it as `agree` would have, had the table come first."""
-    named = [name for name in knowledge.vocabulary.kinds if name in columns]
-    sure = {name: columns[name] for name in named if not columns[name].doubt}
-    if not sure:
-        return
-    premises = knowledge.ledger.at()
-    for premise in premises:
-        respell_premise(premise, sure)
-    flags = {name: column for name, column in sure.items() if column.kind == YES_NO}
-    # One that would vanish, as `flag > 5`, stays as it is.
-    for atom in knowledge.vocabulary.atoms():
-        if atom.name in flags and isinstance(fit(atom, flags[atom.name]), Truth):
-            del flags[atom.name]
-    respelt = [respell_premise(premise, flags) for premise in premises]
-    knowledge.replace({new.serial: new for old, new in zip(premises, respelt) if new is not old})
-
-
 def fit(atom: Atom, column: Column) -> Formula:
-    if column.unknowns == column.size:  # nothing shows its type
-        return atom
+    """The atom as the column spells it. One that does not fit the column's type is an error."""
+    is_empty = column.unknowns == column.size  # then it fits atoms of any type
     if isinstance(column, YesNoColumn):
-        return atom if isinstance(atom, Predicate) else _as_flag(atom, column)
+        flag = as_flag(atom, digits=column.is_numeric and not is_empty)
+        if flag is None and not is_empty:
+            raise _clash(atom, column)
+        return atom if flag is None else flag
+    if is_empty:
+        return atom
+    if isinstance(atom, Predicate) and _holds_only_digits(column):
+        return Comparison(atom.name, "!=", 0, atom.term)
     if isinstance(atom, Predicate) or (column.kind == TEXT and is_ordering(atom)):
         raise _clash(atom, column)
     if column.kind not in possible_kinds(atom):
@@ -117,23 +89,12 @@ def as_text(value: Value, column: TextColumn, name: str) -> str:
     return spellings[0]
 
 
-def _as_flag(atom: Atom, column: YesNoColumn) -> Formula:
-    values = values_of(atom)
-    if column.is_numeric and all(kind_of(value) == NUMBER for value in values):
-        holds = [_holds(atom, number, values) for number in (0, 1)]
-    else:
-        meant = tuple(column.spelling.get(value_text(value).lower()) for value in values)
-        if None in meant or is_ordering(atom):
-            raise _clash(atom, column)
-        holds = [_holds(atom, truth, meant) for truth in (False, True)]
-    flag = Predicate(atom.name, atom.term)
-    return [[FALSE, flag], [~flag, TRUE]][holds[0]][holds[1]]
-
-
-def _holds(atom: Atom, cell: object, values: tuple[object, ...]) -> bool:
-    if isinstance(atom, Comparison):
-        return bool(OPERATORS[atom.operator](cell, values[0]))
-    return cell in values
+def _holds_only_digits(column: Column) -> bool:
+    return (
+        isinstance(column, NumberColumn)
+        and column.data.dtype.kind == "i"
+        and {*column.extent} <= {0, 1}
+    )
 
 
 def _clash(atom: Atom, column: Column) -> Error:

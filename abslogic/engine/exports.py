@@ -41,7 +41,9 @@ class Exports(State):
         table = Table("cases") if self._current is None else self._sheet().table
 
         def program() -> programs.Program:
-            return programs.Program(chosen, Background(self._knowledge, table), table.columns)
+            return programs.Program(
+                chosen.for_columns(table.columns), Background(self._knowledge, table), table.columns
+            )
 
         writers = {
             ".abl": lambda: statements.theory_as_abl(name, chosen, self._knowledge.ledger.at()),
@@ -52,12 +54,11 @@ class Exports(State):
         return by_suffix(target, writers, "a theory")(), counted(len(chosen.rules), "rule")
 
     def _framework_text(self, target: Path) -> tuple[str, str]:
-        from abslogic.argumentation.framework import Framework
         from abslogic.argumentation.status import Debate
         from abslogic.views.argumentation import as_aspartix, as_iccma
 
-        arguments = self._vetted(self._arguments.at())
-        debate = Debate(arguments, Framework([a.rule for a in arguments], self._generalities()))
+        arguments = self._arguments.at()
+        debate = Debate(arguments, self._framework(arguments))
         write = as_aspartix if target.suffix.lower() == ".apx" else as_iccma
         return write(debate), counted(len(arguments), "argument")
 
@@ -65,7 +66,7 @@ class Exports(State):
         from abslogic.views.exchange import as_dimacs, as_tptp
 
         formats = dict.fromkeys(DIMACS, as_dimacs) | dict.fromkeys(TPTP, as_tptp)
-        premises = self._knowledge.ledger.at()
+        premises = self._knowledge.resolved().ledger.at()
         text = by_suffix(target, formats, "the knowledge")(premises, self._clock)
         return text, counted(len(premises), "formula")
 

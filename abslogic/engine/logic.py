@@ -16,9 +16,9 @@ from abslogic.engine.state import (
     query,
     whole_number,
 )
-from abslogic.formula import TRUE
+from abslogic.formula import TRUE, And
 from abslogic.formula.rewrite import constants
-from abslogic.logic.entailment import Entailment, Satisfiability, entails, satisfiable
+from abslogic.logic.entailment import Entailment, Satisfiability, entails, resolve, satisfiable
 
 if TYPE_CHECKING:
     from abslogic.logic.diagnosis import Backbone, Diagnosis, Redundancy
@@ -32,22 +32,24 @@ class LogicStatements(State):
     @change
     def know(self, formula: Text, *, label: str | None = None) -> Report | None:
         """Add a formula to K. A label lets answers name it, and `forget` remove it."""
-        stated = self._stated(formula)
-        slips = []
+        stated, warnings = as_formula(formula), []
         if self._current is not None:
             from abslogic.data.background import name_clash
-            from abslogic.data.slips import near_misses
+            from abslogic.data.slips import misfits
+            from abslogic.data.spelling import fit
 
             for name in constants(stated):
                 if any(sheet.has_example(name) for sheet in self._sheets.values()):
                     raise name_clash(name, stated)
-            known = self._knowledge.vocabulary.kinds
+            known, loaded = self._knowledge.vocabulary.kinds, self._sheet().loaded.columns
+            for atom in stated.atoms():
+                if atom.name in loaded and not loaded[atom.name].doubt:
+                    fit(atom, loaded[atom.name])  # a clash of types is a mistake, and is refused
             columns = self._sheet().columns_so_far
-            slips = near_misses(
-                [a for a in stated.atoms() if a.name not in known or a.name in columns], columns
-            )
+            atoms = [a for a in stated.atoms() if a.name not in known or a.name in columns]
+            warnings = misfits(atoms, columns)
         self._knowledge.add(stated, None if label is None else as_name(label))
-        return Report("", tuple(slips)) if slips else None
+        return Report("", tuple(warnings)) if warnings else None
 
     @change
     def forget(self, label: str) -> None:
@@ -60,21 +62,23 @@ class LogicStatements(State):
     @query
     def entails(self, formula: Text, given: Texts | None = None) -> Entailment:
         """Whether the formula holds in every model of K and the given formulas."""
-        premises = () if given is None else tuple(map(self._stated, as_formulas(given)))
-        return entails(self._knowledge, self._stated(formula), premises)
+        premises = () if given is None else as_formulas(given)
+        return entails(self._knowledge, as_formula(formula), premises)
 
     @query
     def follows(self, formula: Text, given: Texts | None = None) -> Consequence:
         """Whether the formula holds in every model that satisfies as many premises as any can."""
         from abslogic.logic.repairs import follows
 
-        premises = tuple(map(self._stated, as_formulas(given)))
-        return follows(self._knowledge, self._stated(formula), premises)
+        knowledge, goal, premises = self._knowledge, as_formula(formula), as_formulas(given)
+        if flags := knowledge.check(And(*premises, goal)):
+            knowledge, goal, premises = resolve(knowledge, flags, goal, premises)
+        return follows(knowledge, goal, premises)
 
     @query
     def satisfiable(self, formula: Text = TRUE) -> Satisfiability:
         """Whether K has a model, or one in which the formula holds."""
-        return satisfiable(self._knowledge, self._stated(formula))
+        return satisfiable(self._knowledge, as_formula(formula))
 
     @query
     def normalize(self, form: str, formula: Text) -> NormalForm:
@@ -88,32 +92,32 @@ class LogicStatements(State):
         """Subset-minimal sets of K's formulas that contradict each other."""
         from abslogic.logic.repairs import conflicts
 
-        return conflicts(self._knowledge.reasoner(), whole_number("limit", limit))
+        return conflicts(self._knowledge.resolved().reasoner(), whole_number("limit", limit))
 
     @query
     def repairs(self, *, limit: int = LISTED) -> Repairs:
         """The smallest sets of formulas whose removal makes K satisfiable."""
         from abslogic.logic.repairs import repairs
 
-        return repairs(self._knowledge.reasoner(), whole_number("limit", limit))
+        return repairs(self._knowledge.resolved().reasoner(), whole_number("limit", limit))
 
     @query
     def redundant(self) -> Redundancy:
         """Formulas that can all be removed without changing what K entails."""
         from abslogic.logic.diagnosis import redundant
 
-        return redundant(self._knowledge)
+        return redundant(self._knowledge.resolved())
 
     @query
     def forced(self) -> Backbone:
         """The literals that K entails."""
         from abslogic.logic.diagnosis import forced
 
-        return forced(self._knowledge)
+        return forced(self._knowledge.resolved())
 
     @query
     def diagnose(self, *, limit: int = LISTED) -> Diagnosis:
         """`conflicts` and `repairs` if K has no model, and else `redundant` and `forced`."""
         from abslogic.logic.diagnosis import diagnose
 
-        return diagnose(self._knowledge, whole_number("limit", limit))
+        return diagnose(self._knowledge.resolved(), whole_number("limit", limit))

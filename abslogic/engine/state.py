@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from numbers import Integral, Real
@@ -13,7 +13,6 @@ from abslogic.answer import Answer, Report
 from abslogic.clock import Clock
 from abslogic.errors import Error, Place, listing, suggest
 from abslogic.formula import And, Formula, Predicate
-from abslogic.formula.rules import Rule
 from abslogic.formula.values import spell_name
 from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.ledger import Ledger
@@ -94,14 +93,6 @@ class State:
             raise Error("there is no table yet", hint='load "FILE", or type a row: example a & ~b')
         return look_up("table", name, self._sheets)
 
-    def _stated(self, text: Text) -> Formula:
-        formula = as_formula(text)
-        if self._current is None:
-            return formula
-        from abslogic.data.spelling import agree
-
-        return agree(formula, self._sheet().loaded.columns, self._knowledge.vocabulary)
-
     @contextmanager
     def _as_one_step(self) -> Iterator[None]:
         """Several changes, of which all are made or none, and which one `undo` takes back."""
@@ -116,32 +107,37 @@ class State:
             self._history = history
         history.append(mark)
 
-    def _generalities(self) -> Generalities:
+    def _generalities(self, flags: Collection[str] | None = None) -> Generalities:
         from abslogic.argumentation.specificity import Generalities
 
-        ledger = self._knowledge.ledger
+        ledger = self._knowledge.resolved(flags).ledger
         if self._general is None or self._general[0] is not ledger.version:
             self._general = ledger.version, Generalities(ledger.at(), self._clock)
         return self._general[1]
 
-    def _vetted(self, arguments: list[Argument]) -> list[Argument]:
-        """The arguments, if their types agree with each other's and with K's."""
-        self._knowledge.check(And(*[argument.rule.formula for argument in arguments]))
-        return arguments
+    def _framework(self, arguments: Sequence[Argument]) -> Framework:
+        """The attacks among some arguments, whose types must agree with each other's and K's."""
+        from abslogic.argumentation.framework import Framework
+
+        rules = [argument.rule for argument in arguments]
+        if flags := self._knowledge.check(And(*[rule.formula for rule in rules])):
+            rules = [rule.with_flags(flags) for rule in rules]
+        return Framework(rules, self._generalities(flags))
 
     def _with_derivable(self) -> tuple[list[Argument], Framework]:
         """The framework of the arguments and of the rules that the current table derives."""
         from abslogic.argumentation.specificity import Generalities
-        from abslogic.data.spelling import respell
+        from abslogic.data.spelling import respell_rule
         from abslogic.induction.lifting import with_derivable
 
         evaluator = self._examiner(whole=True).evaluator
         arguments = [
-            a._replace(rule=Rule.of(respell(a.rule.formula, evaluator.table.columns)))
+            a._replace(rule=respell_rule(a.rule, evaluator.table.columns))
             for a in self._arguments.at()
         ]
         knowledge = Generalities(evaluator.background.premises, self._clock)
-        return with_derivable(self._vetted(arguments), evaluator, knowledge)
+        evaluator.background.vocabulary.check(And(*[a.rule.formula for a in arguments]).atoms())
+        return with_derivable(arguments, evaluator, knowledge)
 
     def _theory(self, theory: Any) -> Theory:
         """By its name, or as itself, or from the answer that holds it."""

@@ -41,9 +41,8 @@ class TableStatements(State):
         from abslogic.data.examples import File, Sheet
         from abslogic.data.loading import Options, build
         from abslogic.data.readers import read_frame
-        from abslogic.data.slips import near_misses
+        from abslogic.data.slips import misfits
         from abslogic.data.sources import default_name
-        from abslogic.data.spelling import adopt_flags
         from abslogic.views.tables import table_report
 
         settings, name = Options.of(options), None if name is None else as_name(name)
@@ -61,9 +60,8 @@ class TableStatements(State):
             )
         if into is not None:
             table = concatenate([self._sheet(into).table, table])
-        adopt_flags(self._knowledge, table.columns)
         self._put(Sheet(table, origin))
-        slips = near_misses(self._knowledge.vocabulary.atoms(), table.columns)
+        slips = misfits(self._knowledge.vocabulary.atoms(), table.columns)
         return table_report(table, notes, [*warnings, *slips])
 
     def _read(self, path: Path, file: File, name: str, options: Options) -> Loaded:
@@ -92,7 +90,7 @@ class TableStatements(State):
         return Cluster(self._clock, self._memory, self._client)
 
     @change
-    def example(self, formula: Text, *, name: str | None = None) -> None:
+    def example(self, formula: Text, *, name: str | None = None) -> Report | None:
         """Add a row, written as a conjunction of literals, to the current table."""
         from abslogic.data.background import name_clash
         from abslogic.data.examples import Sheet
@@ -107,8 +105,14 @@ class TableStatements(State):
                 if name in constants(premise.formula):
                     raise name_clash(name, premise.formula)
         sheet = Sheet(Table("examples")) if self._current is None else self._sheet()
-        self._knowledge.check(And(*[a for a in row.atoms() if a.name not in sheet.loaded.columns]))
         self._put(sheet.with_example(None if name is None else as_name(name), row))
+        try:
+            self._knowledge.check(
+                And(*[a for a in row.atoms() if a.name not in sheet.loaded.columns])
+            )
+        except Error as error:
+            return Report("", (f"{error.message}, so this table cannot be asked; {error.hint}",))
+        return None
 
     @change
     def table(

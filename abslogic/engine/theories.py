@@ -22,10 +22,11 @@ from abslogic.engine.state import (
     whole_number,
 )
 from abslogic.errors import Error, needing
-from abslogic.formula import And, Formula, Predicate
+from abslogic.formula import And, Formula
+from abslogic.formula.flags import with_flags
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
-from abslogic.formula.rewrite import conjuncts, literal
-from abslogic.formula.rules import Literal, Rule
+from abslogic.formula.rewrite import conjuncts
+from abslogic.formula.rules import Rule
 
 if TYPE_CHECKING:
     from abslogic.dialogue.messages import Peer
@@ -41,13 +42,7 @@ class TheoryStatements(State):
         """Start a theory by hand, in place of any with that name."""
         from abslogic.induction.theory import Theory
 
-        formula = as_formula(target)
-        if not isinstance(formula, Predicate):
-            formula = self._stated(formula)
-        elif default is not None:  # a yes/no column's own word, as in: default no
-            stated = Literal.of(self._stated(literal(formula.name, "=", default)))
-            default = stated.value if stated else default
-        self._keep(as_name(name), Theory(formula, (), default))
+        self._keep(as_name(name), Theory.stated(as_formula(target), default))
 
     @change
     def rule(
@@ -56,7 +51,7 @@ class TheoryStatements(State):
         """Add a rule to a theory, with how many rows it covered and how many of them were wrong."""
         if not 0 <= wrong <= (covers or 0):
             raise Error("the counts must have 0 <= wrong <= covers", about=wrong)
-        known, formula = look_up("theory", theory, self._theories), self._stated(as_rule(rule))
+        known, formula = look_up("theory", theory, self._theories), as_rule(rule)
         self._knowledge.check(And(formula, *[other.head.formula for other in known.rules[:1]]))
         added = known.with_rule(replace(Rule.of(formula), covers=covers, wrong=wrong))
         self._keep(theory, added)
@@ -72,10 +67,14 @@ class TheoryStatements(State):
         """What a theory says of one case, and by which rule."""
         from abslogic.induction.prediction import predict
 
-        case = [part for f in as_formulas(given) for part in conjuncts(self._stated(f))]
+        case = [part for f in as_formulas(given) for part in conjuncts(f)]
         if And(*case).traits & (NAMED | QUANTIFIED | TIMED):
             raise Error("a case is a list of literals", hint="as in: given bird, legs = 2")
-        return predict(self._theory(theory), case, self._knowledge, self._generalities())
+        chosen = self._theory(theory)
+        flags = self._knowledge.check(And(*case, *[rule.formula for rule in chosen])) or set()
+        if flags:
+            chosen, case = chosen.with_flags(flags), [with_flags(part, flags) for part in case]
+        return predict(chosen, case, self._knowledge.resolved(flags), self._generalities(flags))
 
     @query
     def evaluate(
@@ -85,6 +84,7 @@ class TheoryStatements(State):
 
         With `folds`, it is learned again for each fold, and judged on the rows left out.
         """
+        from abslogic.argumentation.specificity import Generalities
         from abslogic.data.conforming import conform_to
         from abslogic.data.examples import Sheet
         from abslogic.induction.evaluation import evaluate
@@ -95,16 +95,19 @@ class TheoryStatements(State):
         sheet = sheet if table is sheet.table else Sheet(table)
         examiner = sheet.examiner(self._knowledge, whole=folds is not None)
         examiner.refuse_conflicts()
+        evaluator = examiner.evaluator
+        chosen = chosen.for_columns(evaluator.table.columns)
+        general = Generalities(evaluator.background.premises, self._clock)
         if folds is not None:
-            parts = whole_number("folds", folds)
-            return cross_validate(chosen, examiner.evaluator, self._generalities(), parts)
-        return evaluate(chosen, examiner.evaluator, self._generalities())
+            return cross_validate(chosen, evaluator, general, whole_number("folds", folds))
+        return evaluate(chosen, evaluator, general)
 
     def party(self, target: Text, table: str | None = None, *, name: str | None = None) -> Party:
         """A table with this engine's K, as a party that can join another engine's dialogue."""
+        from abslogic.data.conforming import conform_to_knowledge
         from abslogic.dialogue.party import Party
 
-        rows = self._sheet(table).table.whole()
+        rows = conform_to_knowledge(self._sheet(table).table.whole(), self._knowledge.vocabulary)
         return Party(name or rows.name, rows, self._knowledge, self._target(target, table))
 
     @query

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from abslogic.errors import Error
+from abslogic.formula.flags import with_flags
 from abslogic.formula.nodes import IT, NAMED, QUANTIFIED, TIMED, And, Forall, Formula, Implies
 from abslogic.formula.rewrite import as_literal, conjuncts, literal, negate, rename_terms
 from abslogic.formula.values import Value
@@ -78,6 +79,14 @@ class Rule:
     @property
     def confidence(self) -> float:
         return 1 - self.wrong / self.covers if self.covers else 1.0
+
+    def rewritten(self, rewrite: Callable[[Formula], Formula]) -> Rule:
+        """The rule with its condition and its head in other terms. The head stays a literal."""
+        head = Literal.of(rewrite(self.head.formula)) or self.head
+        return replace(self, condition=rewrite(self.condition), head=head)
+
+    def with_flags(self, names: Container[str]) -> Rule:
+        return self.rewritten(lambda formula: with_flags(formula, names))
 
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("text", "head", "body", "covers", "wrong")}

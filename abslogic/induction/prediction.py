@@ -82,7 +82,6 @@ def predict(
 ) -> Prediction:
     """K decides first, then the rules that cover the case, then the default."""
     case = tuple(formula for formula in given if attributes(formula) != [theory.column])
-    knowledge.check(And(*case, *[rule.formula for rule in theory.rules]))
     _refuse_slips(And(*case), And(*[rule.condition for rule in theory.rules]))
     possible = satisfiable(knowledge, And(*case))
     if not possible.holds:

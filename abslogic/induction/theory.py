@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from abslogic.answer import Shown
 from abslogic.argumentation.specificity import Span, are_opposite
+from abslogic.data.columns import Column, YesNoColumn
+from abslogic.data.spelling import respell
 from abslogic.errors import Error
-from abslogic.formula import Formula, Predicate, Value
-from abslogic.formula.rewrite import literal, negate
+from abslogic.formula import And, Formula, Predicate, Value
+from abslogic.formula.flags import as_flag, with_flags, yes_or_no
+from abslogic.formula.rewrite import attributes, literal, negate
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import identity, spell_name
 
@@ -32,6 +35,33 @@ class Theory(Shown):
             raise Error(f"a target is a literal or a column, not: {self.target}")
         if not isinstance(self.target, Predicate) and not isinstance(self.default, bool | None):
             raise Error("the default for a literal is true or false", about=self.default)
+
+    @classmethod
+    def stated(cls, target: Formula, default: Value | bool | None) -> Theory:
+        """A theory with no rules yet. The default for a literal may be a word such as `no`."""
+        meant = None if default is None or isinstance(target, Predicate) else yes_or_no(default)
+        return cls(target, (), default if meant is None else meant)
+
+    def with_flags(self, names: Container[str]) -> Theory:
+        """The theory with its comparisons on these yes/no attributes as plain atoms."""
+        return self._rewritten(lambda formula: with_flags(formula, names), self.column in names)
+
+    def for_columns(self, columns: Mapping[str, Column]) -> Theory:
+        """The theory as a table spells it, where it compares yes/no columns with words."""
+        names = attributes(And(self.target, *[rule.formula for rule in self.rules]))
+        flags = {n: columns[n] for n in names if isinstance(columns.get(n), YesNoColumn)}
+        return self._rewritten(lambda formula: respell(formula, flags), self.column in flags)
+
+    def _rewritten(self, rewrite: Callable[[Formula], Formula], is_flag: bool) -> Theory:
+        default, target = self.default, rewrite(self.target)
+        if is_flag and default is not None:
+            default = yes_or_no(default)
+        return replace(
+            self,
+            target=target if Literal.of(target) else self.target,
+            rules=tuple(rule.rewritten(rewrite) for rule in self.rules),
+            default=default,
+        )
 
     @property
     def _literal(self) -> Literal:
@@ -69,12 +99,22 @@ class Theory(Shown):
         return literal(self.column, "=", value)
 
     def with_rule(self, rule: Rule) -> Theory:
-        longer, head = replace(self, rules=(*self.rules, rule), recipe=None), rule.head
+        longer = replace(self, rules=(*self.rules, rule), recipe=None)
+        said = [rule.head, *[other.head for other in self.rules[:1]]]
+        if not isinstance(self.target, Predicate):
+            said.append(self._literal)
+        elif self.default is not None:
+            said.append(Literal(self.column, "=", self.default))
+        spelt = [part for part in said if not isinstance(part.value, bool)]
+        if 0 < len(spelt) < len(said) and all(
+            as_flag(p.formula.atoms()[0]) is not None for p in spelt
+        ):
+            longer = longer.with_flags([self.column])  # one says `ill`, and another `ill = no`
+        head = longer.rules[-1].head
         if longer.is_binary:
-            alike = isinstance(head.value, bool) == isinstance(self._literal.value, bool)
-            fits = alike and (
-                Span([head]).entails(self._literal) or are_opposite(head, self._literal)
-            )
+            target = longer._literal
+            alike = isinstance(head.value, bool) == isinstance(target.value, bool)
+            fits = alike and (Span([head]).entails(target) or are_opposite(head, target))
         else:
             fits = head.operator == "=" and not isinstance(head.value, bool)
         if head.column != self.column or not fits:

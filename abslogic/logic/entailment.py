@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from abslogic.answer import Decision
 from abslogic.formula import FALSE, And, Formula, Implies
+from abslogic.formula.flags import with_flags
 from abslogic.logic.counterexample import Situation, situation
 from abslogic.logic.knowledge import Knowledge, premises_of
 from abslogic.logic.ledger import Version
@@ -112,13 +114,23 @@ class Satisfiability(Question):
         return self.situation.to_dict() if self.situation else None
 
 
+def resolve(
+    knowledge: Knowledge, flags: Collection[str], formula: Formula, given: tuple[Formula, ...]
+) -> tuple[Knowledge, Formula, tuple[Formula, ...]]:
+    """A question with the comparisons on some yes/no attributes as plain atoms, in K too."""
+    premises = tuple(with_flags(premise, flags) for premise in given)
+    return knowledge.resolved(flags), with_flags(formula, flags), premises
+
+
 def entails(knowledge: Knowledge, formula: Formula, given: tuple[Formula, ...] = ()) -> Entailment:
     """K and the given formulas entail a formula when they have no model in which it is false."""
     claim = Implies(And(*given), formula) if given else formula
-    knowledge.check(claim)
+    if flags := knowledge.check(claim):
+        return entails(*resolve(knowledge, flags, formula, given))
     return Entailment(not knowledge.reasoner().possible(claim, False), formula, given, knowledge)
 
 
 def satisfiable(knowledge: Knowledge, formula: Formula) -> Satisfiability:
-    knowledge.check(formula)
+    if flags := knowledge.check(formula):
+        knowledge, formula, _ = resolve(knowledge, flags, formula, ())
     return Satisfiability(knowledge.reasoner().possible(formula), formula, (), knowledge)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 
 from abslogic.clock import Clock
 from abslogic.errors import Error, suggest
 from abslogic.formula import Formula
+from abslogic.formula.flags import with_flags
 from abslogic.formula.nodes import TIMED, VALUED
 from abslogic.formula.values import spell_name
 from abslogic.logic.ledger import Ledger, Version
@@ -26,15 +27,39 @@ class Knowledge:
         self.labels: dict[str, Premise] = {}
         self._reasoner: Reasoner | None = None
         self._reasoned: Version[Premise] | None = None
+        self._resolved: tuple[Version[Premise], frozenset[str], Knowledge] | None = None
 
-    def check(self, formula: Formula) -> None:
-        """Refuse a formula that logic cannot take, or whose types clash with K's."""
+    def check(self, formula: Formula) -> set[str] | None:
+        """Refuse a formula that logic cannot take, or whose types clash with K's.
+
+        Returns the yes/no attributes that it or K also compares with words, if there are any.
+        """
         if formula.traits & TIMED:
             raise Error(
                 "a time such as @2 has a meaning only in prob, distribution and path", about="@"
             )
         if formula.traits & VALUED or self.vocabulary.valued:
-            self.vocabulary.check(formula.atoms())
+            return self.vocabulary.check(formula.atoms()) | self.vocabulary.spelt_flags
+        return None
+
+    def resolved(self, flags: Collection[str] | None = None) -> Knowledge:
+        """K as the solver must see it: with `vote = y` as `vote` wherever `vote` is yes/no.
+
+        `flags` are from `check`, where a query takes part. K itself stays as it was stated.
+        """
+        flags = self.vocabulary.spelt_flags if flags is None else flags
+        names = frozenset(filter(self.vocabulary.is_compared, flags))
+        if not names:
+            return self
+        if self._resolved is None or self._resolved[:2] != (self.ledger.version, names):
+            other = Knowledge(self.clock)
+            for premise in self.ledger.at():
+                formula, miniscoped = (
+                    with_flags(own, names) for own in (premise.formula, premise.miniscoped)
+                )
+                other._put(premise.serial, premise._replace(formula=formula, miniscoped=miniscoped))
+            self._resolved = self.ledger.version, names, other
+        return self._resolved[2]
 
     def add(self, formula: Formula, label: str | None = None) -> None:
         self.check(formula)
@@ -57,10 +82,8 @@ class Knowledge:
         self._put(self.labels[label].serial, None)
 
     def restore(self, version: Version[Premise]) -> None:
-        self.replace(self.ledger.changed_since(version))
-
-    def replace(self, changes: Mapping[int, Premise | None]) -> None:
-        """Set or remove premises by serial number. Removals go first, to free labels and types."""
+        """Go back to an earlier version. Removals go first, to free labels and types."""
+        changes = self.ledger.changed_since(version)
         for serial in changes.keys() & self.ledger.entries.keys():
             self._put(serial, None)
         for serial, premise in changes.items():

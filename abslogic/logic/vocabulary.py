@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from abslogic.errors import Error
 from abslogic.formula import Atom, Comparison, Membership
+from abslogic.formula.flags import as_flag
 from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO, Value, kind_of, spell_name
 
 Kinds = frozenset[str]
@@ -42,9 +43,23 @@ def possible_kinds(atom: Atom) -> Kinds:
     return _ORDERED[kind_of(values[0])]
 
 
+def _allowed_kinds(atom: Atom) -> Kinds:
+    """`possible_kinds`, and also yes/no for a comparison such as `vote = y`."""
+    kinds = possible_kinds(atom)
+    return kinds if kinds is _FLAG or as_flag(atom) is None else kinds | _FLAG
+
+
 def describe(kinds: Kinds) -> str:
-    kind = min(kinds, key=[YES_NO, NUMBER, DATE, TEXT].index)
+    kind = min(kinds, key=[NUMBER, DATE, TEXT, YES_NO].index)
     return f"a {kind}" if kind in (NUMBER, DATE) else kind
+
+
+def type_clash(name: str, before: Kinds, here: Kinds) -> Error:
+    return Error(
+        f"{spell_name(name)} is {describe(before)} elsewhere, but {describe(here)} here",
+        hint="an attribute has one type: yes/no, number, date or text",
+        about=name,
+    )
 
 
 class Vocabulary:
@@ -54,25 +69,28 @@ class Vocabulary:
         self.kinds: dict[str, Kinds] = {}
         self.valued = 0  # how many of the atoms have a value
         self.terms: set[str] = set()  # every term that was ever used
+        self.spelt_flags: set[str] = set()  # yes/no attributes that are also compared with words
         self._atoms: dict[Atom, int] = {}
         self._uses: dict[str, dict[Kinds, int]] = {}
 
-    def check(self, atoms: Iterable[Atom]) -> None:
-        """Refuse atoms that clash with the vocabulary or with each other."""
+    def check(self, atoms: Iterable[Atom]) -> set[str]:
+        """Refuse atoms that clash with the vocabulary or with each other.
+
+        Returns the names that these atoms would add to `spelt_flags`.
+        """
         narrowed: dict[str, Kinds] = {}
+        spelt = set()
         for atom in atoms:
             if atom in self._atoms:
                 continue
-            here = possible_kinds(atom)
+            here = _allowed_kinds(atom)
             before = narrowed.get(atom.name) or self.kinds.get(atom.name, here)
             narrowed[atom.name] = before & here
             if not narrowed[atom.name]:
-                raise Error(
-                    f"{spell_name(atom.name)} is {describe(before)} elsewhere, "
-                    f"but {describe(here)} here",
-                    hint="an attribute has one type: yes/no, number, date or text",
-                    about=atom.name,
-                )
+                raise type_clash(atom.name, before, here)
+            if before != here and narrowed[atom.name] == _FLAG:
+                spelt.add(atom.name)
+        return spelt
 
     def count(self, atoms: Iterable[Atom], change: int) -> None:
         """Add (1) or remove (-1) one use of each atom."""
@@ -84,18 +102,25 @@ class Vocabulary:
             if before:
                 del self._atoms[atom]
             self.terms.add(atom.term)
-            kinds = possible_kinds(atom)
+            kinds = _allowed_kinds(atom)
             self.valued += change * (kinds is not _FLAG)
             uses = self._uses.setdefault(atom.name, {})
             uses[kinds] = uses.get(kinds, 0) + change
             if not uses[kinds]:
                 del uses[kinds]
+            self.spelt_flags.discard(atom.name)
             if len(uses) > 1:
                 self.kinds[atom.name] = frozenset.intersection(*uses)
+                if self.kinds[atom.name] == _FLAG:
+                    self.spelt_flags.add(atom.name)
             elif uses:
                 (self.kinds[atom.name],) = uses
             else:
                 del self.kinds[atom.name], self._uses[atom.name]
+
+    def is_compared(self, name: str) -> bool:
+        """Whether some atom compares the attribute with a value."""
+        return any(kinds is not _FLAG for kinds in self._uses.get(name, ()))
 
     def atoms(self) -> list[Atom]:
         return list(self._atoms)
