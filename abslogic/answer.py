@@ -31,6 +31,7 @@ class Answer(Shown):
 
     query: ClassVar[str]
     fields: ClassVar[tuple[str, ...]] = ()
+    warnings: tuple[str, ...] = ()  # of what may have been mistyped in the query
 
     def to_dict(self, **given: Any) -> dict[str, Any]:
         """The `fields` as plain data. A subclass gives those that need a spelling of their own."""

@@ -15,7 +15,7 @@ class Clock:
     It also admits one thread at a time, since two threads on one solver crash the process.
     """
 
-    __slots__ = ("_deadline", "_entered", "_lock", "limit")
+    __slots__ = ("_deadline", "_entered", "limit", "lock")
 
     def __init__(self, limit: float | None = None) -> None:
         if limit is not None and not (isinstance(limit, int | float) and limit > 0):
@@ -23,10 +23,10 @@ class Clock:
         self.limit = limit
         self._deadline = math.inf
         self._entered = 0
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
 
     def __enter__(self) -> Clock:
-        self._lock.acquire()
+        self.lock.acquire()
         if self.limit is not None:
             if not self._entered:
                 self._deadline = monotonic() + self.limit
@@ -36,7 +36,7 @@ class Clock:
     def __exit__(self, kind: object, error: object, trace: object) -> None:
         if self._entered:
             self._entered -= 1
-        self._lock.release()
+        self.lock.release()
 
     @property
     def remaining(self) -> float:

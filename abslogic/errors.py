@@ -46,6 +46,7 @@ class Error(Exception):
     """A fault in the input, with its place and a hint where they are known.
 
     `about` is the name or value at fault. Whoever holds the source text uses it to find the place.
+    `others` are further faults in the same text, which `is_cut_short` if there may be yet more.
     """
 
     def __init__(
@@ -56,6 +57,8 @@ class Error(Exception):
         self.hint = hint
         self.about = about
         self.place = place
+        self.others: list[Error] = []
+        self.is_cut_short = False
 
     def __str__(self) -> str:
         lines = [printable(line) for line in self.message.split("\n")]
@@ -64,6 +67,9 @@ class Error(Exception):
             lines.insert(1, self.place.underlined())
         if self.hint:
             lines.append(f"hint: {printable(self.hint)}")
+        lines += map(str, self.others)
+        if self.is_cut_short:
+            lines.append(f"... stopped reading after {len(self.others) + 1} errors")
         return "\n".join(lines)
 
 

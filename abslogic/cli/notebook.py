@@ -39,8 +39,10 @@ def load_ipython_extension(shell: Any) -> None:
                         )
                     elif str(step.result):
                         display(step.result)
+                    for warning in step.warnings if step.statement.is_query else ():
+                        warn(f"{step.statement.place()}: warning: {warning}")
                     if step.missed:
-                        warn(f"{step.statement.place()}: this expectation is not met")
+                        warn(f"{step.statement.place()}: {step.missed}")
         except Error as error:
             raise UsageError(str(error)) from None  # which stops "run all" with no traceback
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable
 from typing import TextIO
 
-from abslogic.answer import Answer, Report
+from abslogic.answer import Answer
 from abslogic.engine.scripts import Step, Unanswered
 from abslogic.errors import Error, OutOfTime, printable
 from abslogic.progress import working
@@ -49,7 +49,7 @@ class Printer:
         try:
             if not self._as_json:
                 return step, step.text
-            is_answer = isinstance(step.result, Answer)
+            is_answer = step.statement.is_query and isinstance(step.result, Answer)
             return step, json_line(step.result.to_dict()) if is_answer else ""  # type: ignore[union-attr]
         except OutOfTime as error:
             return self._spelt(step._replace(result=Unanswered(step.statement.keyword, error)))
@@ -64,13 +64,13 @@ class Printer:
         elif text:
             said = "\n  ".join(map(printable, statement.text.split("\n")))
             _write(f"> {said}\n{text}\n" if self._echo else text, sys.stdout)
-        for warning in result.warnings if isinstance(result, Report) else ():
+        for warning in step.warnings:
             warn(f"{statement.place()}: warning: {warning}")
         if isinstance(result, Unanswered):
             self.status = self.status or OUT_OF_TIME
         elif step.missed:
             self.status = MISSED
-            warn(str(Error("this expectation is not met", place=statement.place())))
+            warn(str(Error(step.missed, place=statement.place())))
 
 
 def json_line(fields: object) -> str:

@@ -17,6 +17,7 @@ from abslogic.data.columns import Column, NumberColumn
 from abslogic.data.conforming import conform_to_knowledge
 from abslogic.data.converting import blank, from_cells
 from abslogic.data.evaluator import Evaluator
+from abslogic.data.lazy import LazyColumns
 from abslogic.data.questions import Examiner
 from abslogic.data.sources import Source, find_sources
 from abslogic.data.spelling import respell
@@ -164,6 +165,12 @@ class Sheet:
         """The loaded columns and empty ones for the typed, which costs no joining."""
         typed = {name: blank(kind, 0) for name, kind in self._kinds.items()}
         return ChainMap(self.loaded.columns, typed) if typed else self.loaded.columns  # type: ignore[arg-type]
+
+    @property
+    def columns_with_values(self) -> Mapping[str, Column]:
+        """The table's columns, whose typed rows are joined only if one of them is looked at."""
+        names = ChainMap(self.loaded.columns, self._kinds)  # type: ignore[arg-type]
+        return LazyColumns(names, lambda name: self.table.columns[name], {})
 
     @property
     def table(self) -> Table:

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from abslogic.data.columns import Column, TextColumn
 from abslogic.data.spelling import fit
-from abslogic.errors import Error, nearest, shortlist
+from abslogic.errors import Error, shortlist
 from abslogic.formula import Atom
 from abslogic.formula.values import spell_name, spell_value
+from abslogic.logic.typos import Lexicon
 from abslogic.logic.vocabulary import values_of
 
-_MOST_COMPARISONS = 200_000
 _FEW_WORDS = 8
-_SHORTEST_TYPO = 4
 
 
 def misfits(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[str]:
@@ -51,28 +49,7 @@ def _near_misses(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[s
 
 def _resembling(words: list[str], known: list[str]) -> Iterator[tuple[str, str]]:
     strange = sorted(set(words).difference(known)) if words else []
-    if len(strange) <= _FEW_WORDS:
+    if len(strange) <= _FEW_WORDS:  # then indexing all the known words would cost the most
         known = list(dict.fromkeys(other for word in strange for other in shortlist(word, known)))
-    folded = {_folded(other): other for other in known}
-    thorough = len(strange) * len(known) < _MOST_COMPARISONS
-    for word in strange:
-        meant = folded.get(_folded(word))
-        if meant is None and thorough and len(word) >= _SHORTEST_TYPO:
-            close = nearest(word, known, 0.7)
-            meant = close if close and _one_slip_apart(_folded(word), _folded(close)) else None
-        if meant is not None:
-            yield word, meant
-
-
-def _folded(word: str) -> str:
-    return re.sub(r"[\W_]", "", word.casefold()) or word
-
-
-def _one_slip_apart(one: str, other: str) -> bool:
-    """By a letter added, dropped, changed or swapped. Numbers tell `q1` from `q2` on purpose."""
-    while one and one[:1] == other[:1]:
-        one, other = one[1:], other[1:]
-    while one and one[-1:] == other[-1:]:
-        one, other = one[:-1], other[:-1]
-    swapped = len(one) == 2 and one == other[::-1]
-    return (swapped or max(len(one), len(other)) == 1) and (one + other).isalpha()
+    lexicon = Lexicon(known)
+    return ((word, meant) for word in strange if (meant := lexicon.resembling(word)) is not None)

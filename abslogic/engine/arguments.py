@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from abslogic.engine.induction import as_rule
 from abslogic.engine.state import State, Text, as_name, change, look_up, query
 from abslogic.errors import Error
 from abslogic.formula.flags import with_flags
@@ -21,7 +20,7 @@ class ArgumentStatements(State):
         """State a rule as an argument, which a more specific one can defeat."""
         from abslogic.argumentation.status import Argument, ruled_out
 
-        formula = as_rule(rule)
+        formula = self._rule(rule)
         flags = self._knowledge.check(formula) or set()
         argument = Argument(as_name(label), Rule.of(formula))
         if label in self._argument_keys:

@@ -9,7 +9,7 @@ from typing import Any, cast
 from abslogic.answer import Answer, Report
 from abslogic.engine.files import as_path, by_suffix, replacing, write_text
 from abslogic.engine.scripts import DIMACS, TPTP
-from abslogic.engine.state import State
+from abslogic.engine.state import State, reading
 from abslogic.errors import counted
 
 
@@ -70,6 +70,7 @@ class Exports(State):
         text = by_suffix(target, formats, "the knowledge")(premises, self._clock)
         return text, counted(len(premises), "formula")
 
+    @reading
     def plot(self, path: str | os.PathLike[str], answer: Answer | None = None) -> Report:
         """Draw an answer, by default the last one, as PNG, SVG or PDF; a `status` also as DOT."""
         target, subject = as_path(path), self._about(answer, "plot")
@@ -80,7 +81,7 @@ class Exports(State):
         else:
             from abslogic.views import plots
 
-            with self._clock, replacing(target) as draft:
+            with replacing(target) as draft:
                 legible = plots.save(subject, draft, by_suffix(target, plots.FORMATS, "a picture"))
             if not legible:
                 return Report(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from abslogic.answer import Answer, Report
-from abslogic.engine.state import State, look_up
+from abslogic.engine.state import State, look_up, reading
 from abslogic.errors import Error, counted
 from abslogic.formula.values import Value, spell_name
 from abslogic.logic.vocabulary import values_of
@@ -16,6 +16,7 @@ SHOWN = 20
 
 
 class Housekeeping(State):
+    @reading
     def why(self, answer: Answer | None = None) -> Explanation:
         """Explain an answer, by default the last one."""
         return Explanation(self._about(answer, "why"))
@@ -34,6 +35,7 @@ class Housekeeping(State):
 
         return Report(help_text(word))
 
+    @reading
     def show(self, name: str | None = None) -> Report:
         """Summarise the state, or show a table, a theory or a labelled formula."""
         if name is None:
@@ -65,6 +67,7 @@ class Housekeeping(State):
             lines.append(f"theory {spell_name(name)} for {theory.target}: {size}")
         return lines
 
+    @reading
     def names(self, kind: str) -> list[str]:
         """The names of the "tables", "theories", "arguments", "labels" or "attributes"."""
         columns = {} if self._current is None else self._sheet().table.columns
@@ -77,6 +80,7 @@ class Housekeeping(State):
         }
         return list(look_up("kind of name", kind, known))
 
+    @reading
     def values(self, attribute: str) -> list[Value]:
         """The texts that an attribute has in the current table, and its values in K."""
         column = None if self._current is None else self._sheet().table.columns.get(attribute)

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from abslogic.engine.state import State, Text, as_formula, as_list, change, query, whole_number
+from abslogic.engine.state import State, Text, as_list, change, query, whole_number
 from abslogic.errors import Error
-from abslogic.formula import Formula
 from abslogic.formula.rules import Rule
 
 if TYPE_CHECKING:
@@ -18,10 +17,6 @@ if TYPE_CHECKING:
     from abslogic.induction.listing import RuleList
 
 
-def as_rule(rule: Text | Rule) -> Formula:
-    return rule.formula if isinstance(rule, Rule) else as_formula(rule)
-
-
 class InductionStatements(State):
     @query
     def covers(self, rule: Text | Rule) -> Coverage:
@@ -29,7 +24,7 @@ class InductionStatements(State):
         from abslogic.induction.definitions import covers, read_rule
 
         examiner = self._examiner()
-        return covers(examiner.evaluator, read_rule(examiner, as_rule(rule)))
+        return covers(examiner.evaluator, read_rule(examiner, self._rule(rule)))
 
     @query
     def derivable(self, rule: Text | Rule) -> Derivation:
@@ -37,7 +32,7 @@ class InductionStatements(State):
         from abslogic.induction.definitions import derivable, read_rule
 
         examiner = self._examiner()
-        return derivable(examiner.evaluator, read_rule(examiner, as_rule(rule)))
+        return derivable(examiner.evaluator, read_rule(examiner, self._rule(rule)))
 
     @query
     def consistent(self, target: Text) -> Consistency:
@@ -99,7 +94,7 @@ class InductionStatements(State):
             return limits
         rules = start if isinstance(start, list | tuple) else self._theory(start)
         return replace(
-            limits, start=tuple(read_rule(self._examiner(), as_rule(rule)) for rule in rules)
+            limits, start=tuple(read_rule(self._examiner(), self._rule(rule)) for rule in rules)
         )
 
     @query

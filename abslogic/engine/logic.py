@@ -17,7 +17,8 @@ from abslogic.engine.state import (
     whole_number,
 )
 from abslogic.formula import TRUE, And
-from abslogic.formula.rewrite import constants
+from abslogic.formula.nodes import VALUED
+from abslogic.formula.rewrite import constants, unquoted
 from abslogic.logic.entailment import Entailment, Satisfiability, entails, resolve, satisfiable
 
 if TYPE_CHECKING:
@@ -32,7 +33,8 @@ class LogicStatements(State):
     @change
     def know(self, formula: Text, *, label: str | None = None) -> Report | None:
         """Add a formula to K. A label lets answers name it, and `forget` remove it."""
-        stated, warnings = as_formula(formula), []
+        typed, warnings = as_formula(formula), []
+        (stated,) = self._read(typed)
         if self._current is not None:
             from abslogic.data.background import name_clash
             from abslogic.data.slips import misfits
@@ -48,7 +50,7 @@ class LogicStatements(State):
             columns = self._sheet().columns_so_far
             atoms = [a for a in stated.atoms() if a.name not in known or a.name in columns]
             warnings = misfits(atoms, columns)
-        self._knowledge.add(stated, None if label is None else as_name(label))
+        self._knowledge.add(typed, None if label is None else as_name(label))
         return Report("", tuple(warnings)) if warnings else None
 
     @change
@@ -62,30 +64,42 @@ class LogicStatements(State):
     @query
     def entails(self, formula: Text, given: Texts | None = None) -> Entailment:
         """Whether the formula holds in every model of K and the given formulas."""
-        premises = () if given is None else as_formulas(given)
-        return entails(self._knowledge, as_formula(formula), premises)
+        goal, premises = as_formula(formula), () if given is None else as_formulas(given)
+        asked = And(*premises, goal) if premises else goal
+        if asked.traits & VALUED:
+            goal, *rest = self._read(goal, *premises)
+            premises, asked = tuple(rest), unquoted(asked)
+        answer = entails(self._knowledge, goal, premises)
+        self._warn_of_typos(answer, asked)
+        return answer
 
     @query
     def follows(self, formula: Text, given: Texts | None = None) -> Consequence:
         """Whether the formula holds in every model that satisfies as many premises as any can."""
         from abslogic.logic.repairs import follows
 
-        knowledge, goal, premises = self._knowledge, as_formula(formula), as_formulas(given)
-        if flags := knowledge.check(And(*premises, goal)):
+        goal, *rest = self._read(as_formula(formula), *as_formulas(given))
+        knowledge, premises, asked = self._knowledge, tuple(rest), And(*rest, goal)
+        if flags := knowledge.check(asked):
             knowledge, goal, premises = resolve(knowledge, flags, goal, premises)
-        return follows(knowledge, goal, premises)
+        answer = follows(knowledge, goal, premises)
+        self._warn_of_typos(answer, asked)
+        return answer
 
     @query
     def satisfiable(self, formula: Text = TRUE) -> Satisfiability:
         """Whether K has a model, or one in which the formula holds."""
-        return satisfiable(self._knowledge, as_formula(formula))
+        (goal,) = self._read(as_formula(formula))
+        answer = satisfiable(self._knowledge, goal)
+        self._warn_of_typos(answer, goal)
+        return answer
 
     @query
     def normalize(self, form: str, formula: Text) -> NormalForm:
         """The formula as `nnf`, `cnf`, `dnf` or `minimal`."""
         from abslogic.logic.normal import normalize
 
-        return normalize(as_formula(formula), form, self._clock)
+        return normalize(self._read(as_formula(formula))[0], form, self._clock)
 
     @query
     def conflicts(self, *, limit: int = LISTED) -> Conflicts:

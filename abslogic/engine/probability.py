@@ -35,7 +35,8 @@ class ProbabilityStatements(State):
 
         evidence = as_formulas(given)
         read = parse_outcome if isinstance(formula, str) and not evidence else as_formula
-        return probability(self._examiner(), read(formula), evidence, read_mu(mu))  # type: ignore[arg-type]
+        outcome, *parts = self._read(read(formula), *evidence)  # type: ignore[arg-type]
+        return probability(self._examiner(), outcome, parts, read_mu(mu))
 
     @query
     def distribution(
@@ -49,7 +50,8 @@ class ProbabilityStatements(State):
         from abslogic.probability.tally import read_mu
 
         name, time = self._column(column)
-        return distribution(self._examiner(), name, time, as_formulas(given), read_mu(mu))
+        evidence = self._read(*as_formulas(given))
+        return distribution(self._examiner(), name, time, evidence, read_mu(mu))
 
     @query
     def path(
@@ -63,7 +65,7 @@ class ProbabilityStatements(State):
         if not times:
             raise Error(f"time {last} comes before time {first}", about=last)
         name = self._column(column)[0]
-        return path(self._examiner(), name, times, as_formulas(given), read_mu(mu))
+        return path(self._examiner(), name, times, self._read(*as_formulas(given)), read_mu(mu))
 
     @query
     def calibrate(self, column: str, given: Sequence[str] | None = None) -> Calibration:

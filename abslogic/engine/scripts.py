@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from abslogic.engine.files import as_path
 from abslogic.engine.state import State
 from abslogic.errors import Error, OutOfTime
 from abslogic.formula.values import quote
+from abslogic.logic.entailment import Entailment
 from abslogic.syntax.parser import Statement, statements
 from abslogic.syntax.source import Source, check_include, read_source
 
@@ -24,7 +25,7 @@ _YES_NO_QUERIES = ("entails", "follows", "satisfiable", "derivable", "consistent
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Unanswered(Answer):
-    """Stands in a script's answers for a query that ran out of time. Its fields raise that."""
+    """The result of a statement in a script that ran out of time. Its fields raise that."""
 
     query: str  # type: ignore[misc]
     error: OutOfTime
@@ -53,14 +54,26 @@ class Step(NamedTuple):
         """What to show of it, warnings aside."""
         if isinstance(self.result, Report):
             return self.result.text
+        if not self.statement.is_query:
+            return ""
         met = self.statement.expected is not None and isinstance(self.result, Decision)
         return "as expected" if met and not self.missed else str(self.result)
 
     @property
-    def missed(self) -> bool:
-        """Whether this is an `expect` that was not met."""
+    def warnings(self) -> tuple[str, ...]:
+        if isinstance(self.result, Unanswered) and not self.statement.is_query:
+            return (f"this {self.statement.keyword} ran out of time, and so changed nothing",)
+        return self.result.warnings
+
+    @property
+    def missed(self) -> str:
+        """Why this is an `expect` that was not met, or nothing."""
         expected, result = self.statement.expected, self.result
-        return isinstance(result, Decision) and expected is not None and result.holds != expected
+        if expected is None or not isinstance(result, Decision):
+            return ""
+        if result.holds and isinstance(result, Entailment) and result.verdict == "inconsistent":
+            return "this expectation is not met: the case is impossible, so it tests nothing"
+        return "this expectation is not met" * (result.holds != expected)
 
 
 class Quit(Exception):
@@ -87,8 +100,27 @@ class Scripts(State):
     def steps(self, source: Source, folder: Path, within: tuple[Path, ...] = ()) -> Iterator[Step]:
         """Run statements one at a time. Paths are relative to `folder`."""
         with _seldom_collecting():
-            for statement in statements(source):
-                yield from self.step(statement, folder, within)
+            script = statements(source)
+            # A saved state has its tables after K, and they can show that a bare word is a value.
+            waits = not any(statement.is_query for statement in script)
+            with self._settling_values(script, waits) if within else nullcontext():
+                for statement in script:
+                    yield from self.step(statement, folder, within)
+
+    @contextmanager
+    def _settling_values(self, script: list[Statement], waits: bool) -> Iterator[None]:
+        """If it `waits`, refuses an ambiguous bare value only once the whole script has run."""
+        outer, self._undecided = self._undecided, [] if waits else None
+        try:
+            yield
+        finally:
+            undecided, self._undecided = self._undecided, outer
+        for atom in undecided or ():
+            try:
+                self._refuse_ambiguity([atom], self._names())
+            except Error as error:
+                error.place = next((s.place(error.about) for s in script if s.mentions(atom)), None)
+                raise
 
     def step(
         self, statement: Statement, folder: Path, within: tuple[Path, ...] = ()
@@ -101,6 +133,10 @@ class Scripts(State):
                 if step.missed:
                     self.missed.append(statement.place())
                 yield step
+        except OutOfTime as error:
+            if statement.is_query:
+                self._last = None
+            yield Step(statement, Unanswered(statement.keyword, error))
         except Error as error:
             error.place = error.place or statement.place(error.about)
             raise
@@ -123,16 +159,12 @@ class Scripts(State):
             )
         if arguments and isinstance(arguments[-1], Path):
             arguments = [*arguments[:-1], folder / as_path(arguments[-1])]
-        self._scripted = True  # whoever takes the steps shows their warnings
-        try:
-            return getattr(self, keyword)(*arguments, **statement.options)  # type: ignore[no-any-return]
-        except OutOfTime as error:
-            if not statement.is_query:
-                raise
-            self._last = None
-            return Unanswered(keyword, error)
-        finally:
-            self._scripted = False
+        with self._clock.lock:
+            self._scripted = True  # whoever takes the steps shows their warnings
+            try:
+                return getattr(self, keyword)(*arguments, **statement.options)  # type: ignore[no-any-return]
+            finally:
+                self._scripted = False
 
     def file_steps(self, path: Path, within: tuple[Path, ...] = ()) -> Iterator[Step]:
         """As `steps`, for a file. `within` are the files whose includes led to it."""
@@ -182,10 +214,9 @@ def _answers(steps: Iterator[Step]) -> list[Answer]:
     answers = []
     with suppress(Quit):
         for step in steps:
-            if isinstance(step.result, Answer):
+            if step.statement.is_query and isinstance(step.result, Answer):
                 answers.append(step.result)
-            else:
-                step.result.warn()
+            Report("", step.warnings).warn()
     return answers
 
 

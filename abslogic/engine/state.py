@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from numbers import Integral, Real
@@ -11,12 +11,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from abslogic.answer import Answer, Report
 from abslogic.clock import Clock
+from abslogic.engine.ambiguity import Names, ambiguous
 from abslogic.errors import Error, Place, listing, suggest
-from abslogic.formula import And, Formula, Predicate
+from abslogic.formula import And, Atom, Comparison, Formula, Predicate
+from abslogic.formula.nodes import VALUED
+from abslogic.formula.rewrite import unquoted
+from abslogic.formula.rules import Rule
 from abslogic.formula.values import spell_name
-from abslogic.logic.knowledge import Knowledge
+from abslogic.logic.knowledge import Knowledge, bare_comparisons
 from abslogic.logic.ledger import Ledger
-from abslogic.syntax.parser import parse, parse_list
+from abslogic.syntax.parser import parse_as_typed, parse_list
 
 if TYPE_CHECKING:
     from abslogic.argumentation.framework import Framework
@@ -63,6 +67,7 @@ class State:
         self._history: deque[Mark] = deque(maxlen=UNDO_STEPS)
         self._last: Answer | None = None
         self._scripted = False
+        self._undecided: list[Comparison] | None = None  # bare values that a table may yet settle
         self.missed: list[Place] = []
 
     def _mark(self) -> Mark:
@@ -93,19 +98,70 @@ class State:
             raise Error("there is no table yet", hint='load "FILE", or type a row: example a & ~b')
         return look_up("table", name, self._sheets)
 
+    def _read(self, *typed: Formula, known: Container[Formula] = ()) -> list[Formula]:
+        """The formulas of one statement, once no bare word in them or in K can be misread.
+
+        `known` are comparisons whose word is a value for certain.
+        """
+        whole = And(*typed)
+        if whole.traits & VALUED:
+            names = self._names(whole.atoms())
+            is_known = self._knowledge.vocabulary.is_compared
+            own = [atom for atom in bare_comparisons(whole) if atom not in known]
+            earlier = self._bare(name for name in names.compared if not is_known(name))
+            self._refuse_ambiguity([*own, *earlier], names)
+        return [unquoted(formula) for formula in typed]
+
+    def _rule(self, rule: Text | Rule) -> Formula:
+        return rule.formula if isinstance(rule, Rule) else self._read(as_formula(rule))[0]
+
+    def _names(self, atoms: Iterable[Atom] = ()) -> Names:
+        tables = [sheet.columns_with_values for sheet in self._sheets.values()]
+        return Names(self._knowledge.vocabulary, tables, atoms)
+
+    def _bare(self, words: Iterable[str]) -> list[Comparison]:
+        """K's comparisons that have one of these words as a bare value."""
+        index = self._knowledge.bare_values
+        return [atom for word in words for atom in index.get(word, ())] if index else []
+
+    def _refuse_ambiguity(self, atoms: Iterable[Comparison], names: Names | None = None) -> None:
+        for atom in atoms:
+            names = names or self._names()
+            if names.is_ambiguous(atom):
+                if self._undecided is None:
+                    raise ambiguous(atom)
+                self._undecided.append(atom)
+
+    def _warn_of_typos(self, answer: Answer, formula: Formula) -> None:
+        vocabulary = self._knowledge.vocabulary
+        if not vocabulary.is_familiar(formula) and (typos := tuple(vocabulary.typos(formula))):
+            vars(answer)["warnings"] = typos
+            if not self._scripted:
+                Report("", typos).warn()
+
     @contextmanager
     def _as_one_step(self) -> Iterator[None]:
         """Several changes, of which all are made or none, and which one `undo` takes back."""
-        mark, history = self._mark(), self._history
-        self._history = deque(maxlen=UNDO_STEPS)
-        try:
-            yield
-        except BaseException:
-            self._restore(mark)
-            raise
-        finally:
-            self._history = history
-        history.append(mark)
+        with self._clock.lock:
+            mark, history = self._mark(), self._history
+            self._history = deque(maxlen=UNDO_STEPS)
+            try:
+                yield
+            except BaseException:
+                self._restore(mark)
+                raise
+            finally:
+                self._history = history
+            if self._differs_from(mark):
+                history.append(mark)
+
+    def _differs_from(self, mark: Mark) -> bool:
+        """Whether the state is another, and not just one that was changed and changed back."""
+        return bool(
+            self._knowledge.ledger.changed_since(mark.knowledge)
+            or self._arguments.changed_since(mark.arguments)
+            or (self._sheets, self._current, self._theories) != mark[2:]
+        )
 
     def _generalities(self, flags: Collection[str] | None = None) -> Generalities:
         from abslogic.argumentation.specificity import Generalities
@@ -160,7 +216,7 @@ class State:
         """A formula or a column. In Python, a column's name needs no backticks."""
         if isinstance(target, str) and target in self._sheet(table).table.columns:
             return Predicate(target)
-        return as_formula(target)
+        return self._read(as_formula(target))[0]
 
     def _examiner(self, *, whole: bool = False) -> Examiner:
         """The current table, ready for a query. One that cannot work on shards asks for it `whole`."""
@@ -195,7 +251,7 @@ def whole_number(option: str, value: object) -> int:
 
 
 def as_formula(text: Text) -> Formula:
-    return text if isinstance(text, Formula) else parse(text)
+    return text if isinstance(text, Formula) else parse_as_typed(text)
 
 
 def as_formulas(texts: Texts | None) -> tuple[Formula, ...]:
@@ -219,6 +275,17 @@ def query(method: Method) -> Method:
     return cast(Method, ask)
 
 
+def reading(method: Method) -> Method:
+    """A method that looks at the state, and so waits for another thread's statement to end."""
+
+    @wraps(method)
+    def look(self: State, *arguments: Any, **options: Any) -> Any:
+        with self._clock:
+            return method(self, *arguments, **options)
+
+    return cast(Method, look)
+
+
 def change(method: Method) -> Method:
     """A statement that can be undone, and that changes nothing if it fails."""
 
@@ -233,8 +300,8 @@ def change(method: Method) -> Method:
                 raise
             if self._mark() != mark:
                 self._history.append(mark)
-        if isinstance(result, Report) and not self._scripted:
-            result.warn()
+            if isinstance(result, Report) and not self._scripted:
+                result.warn()
         return result
 
     return cast(Method, apply)

@@ -14,7 +14,7 @@ from abslogic.engine.state import State, Text, as_formula, as_name, change
 from abslogic.errors import Error, counted, needing
 from abslogic.formula import IT, And
 from abslogic.formula.nodes import QUANTIFIED
-from abslogic.formula.rewrite import constants, rename_terms
+from abslogic.formula.rewrite import attributes, constants, rename_terms, unquoted
 from abslogic.formula.values import spell_name
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class TableStatements(State):
         if isinstance(source, str | os.PathLike):
             path = as_path(source)
             file = File.at(path, options)
-            table, notes, warnings = self._read(
+            table, notes, warnings = self._read_files(
                 path, file, default_name(path) if name is None else name, settings
             )
             origin = file if into is None else origin
@@ -61,10 +61,11 @@ class TableStatements(State):
         if into is not None:
             table = concatenate([self._sheet(into).table, table])
         self._put(Sheet(table, origin))
+        self._refuse_ambiguity(self._bare(table.columns))
         slips = misfits(self._knowledge.vocabulary.atoms(), table.columns)
         return table_report(table, notes, [*warnings, *slips])
 
-    def _read(self, path: Path, file: File, name: str, options: Options) -> Loaded:
+    def _read_files(self, path: Path, file: File, name: str, options: Options) -> Loaded:
         from abslogic.data.loading import build
         from abslogic.data.readers import needs_batches, read_file
         from abslogic.data.sources import names_several
@@ -96,7 +97,7 @@ class TableStatements(State):
         from abslogic.data.examples import Sheet
         from abslogic.data.table import Table
 
-        row = as_formula(formula)
+        row = unquoted(as_formula(formula))
         named = constants(row)
         if len(named) == 1 and name in (None, *named) and not row.traits & QUANTIFIED:
             name, row = named[0], rename_terms(row, {named[0]: IT})  # the paper's p(a) & c(a)
@@ -106,6 +107,9 @@ class TableStatements(State):
                     raise name_clash(name, premise.formula)
         sheet = Sheet(Table("examples")) if self._current is None else self._sheet()
         self._put(sheet.with_example(None if name is None else as_name(name), row))
+        self._refuse_ambiguity(
+            self._bare(n for n in attributes(row) if n not in sheet.columns_with_values)
+        )
         try:
             self._knowledge.check(
                 And(*[a for a in row.atoms() if a.name not in sheet.loaded.columns])
@@ -143,7 +147,10 @@ class TableStatements(State):
             )
             return Report("")
         examiner = self._sheet(source).examiner(self._knowledge)
-        whole, condition = examiner.table, None if where is None else as_formula(where)
+        whole, condition = (
+            examiner.table,
+            None if where is None else self._read(as_formula(where))[0],
+        )
         selection = Selection(whole.name, condition, without_conflicts, weakref.ref(whole))
         kept = selection.pick(examiner)
         self._put(Sheet(whole.select(kept, name), selection._replace(rows=kept)))

@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from abslogic.engine.induction import as_rule
 from abslogic.engine.state import (
     State,
     Text,
@@ -19,14 +18,16 @@ from abslogic.engine.state import (
     change,
     look_up,
     query,
+    reading,
     whole_number,
 )
 from abslogic.errors import Error, needing
-from abslogic.formula import And, Formula
+from abslogic.formula import And, Comparison, Formula
 from abslogic.formula.flags import with_flags
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
-from abslogic.formula.rewrite import conjuncts
+from abslogic.formula.rewrite import conjuncts, unquoted, with_quotes
 from abslogic.formula.rules import Rule
+from abslogic.logic.vocabulary import values_of
 
 if TYPE_CHECKING:
     from abslogic.dialogue.messages import Peer
@@ -42,7 +43,7 @@ class TheoryStatements(State):
         """Start a theory by hand, in place of any with that name."""
         from abslogic.induction.theory import Theory
 
-        self._keep(as_name(name), Theory.stated(as_formula(target), default))
+        self._keep(as_name(name), Theory.stated(unquoted(as_formula(target)), default))
 
     @change
     def rule(
@@ -51,7 +52,10 @@ class TheoryStatements(State):
         """Add a rule to a theory, with how many rows it covered and how many of them were wrong."""
         if not 0 <= wrong <= (covers or 0):
             raise Error("the counts must have 0 <= wrong <= covers", about=wrong)
-        known, formula = look_up("theory", theory, self._theories), as_rule(rule)
+        known = look_up("theory", theory, self._theories)
+        if covers is not None and not isinstance(rule, Rule):
+            rule = Rule.of(unquoted(as_formula(rule)))  # it was learned, so its words are values
+        formula = self._rule(rule)
         self._knowledge.check(And(formula, *[other.head.formula for other in known.rules[:1]]))
         added = known.with_rule(replace(Rule.of(formula), covers=covers, wrong=wrong))
         self._keep(theory, added)
@@ -59,18 +63,31 @@ class TheoryStatements(State):
     @change
     def adopt(self, theory: str) -> None:
         """Add a theory's rules to K, labelled THEORY_1, THEORY_2 and so on."""
-        for number, rule in enumerate(look_up("theory", theory, self._theories), start=1):
-            self._knowledge.add(rule.formula, f"{theory}_{number}")
+        rules = look_up("theory", theory, self._theories).rules
+        names = self._names(atom for rule in rules for atom in rule.formula.atoms())
+        for number, rule in enumerate(rules, start=1):
+            stated = with_quotes(rule.formula, names)
+            self._read(stated)
+            self._knowledge.add(stated, f"{theory}_{number}")
 
     @query
     def predict(self, theory: Any, given: Texts | None = None) -> Prediction:
         """What a theory says of one case, and by which rule."""
         from abslogic.induction.prediction import predict
 
-        case = [part for f in as_formulas(given) for part in conjuncts(f)]
+        chosen = self._theory(theory)
+        tested = {
+            Comparison(atom.name, operator, value)
+            for rule in chosen
+            for atom in rule.formula.atoms()
+            for value in values_of(atom)
+            for operator in ("=", "!=")
+        }
+        case = [
+            part for f in self._read(*as_formulas(given), known=tested) for part in conjuncts(f)
+        ]
         if And(*case).traits & (NAMED | QUANTIFIED | TIMED):
             raise Error("a case is a list of literals", hint="as in: given bird, legs = 2")
-        chosen = self._theory(theory)
         flags = self._knowledge.check(And(*case, *[rule.formula for rule in chosen])) or set()
         if flags:
             chosen, case = chosen.with_flags(flags), [with_flags(part, flags) for part in case]
@@ -102,6 +119,7 @@ class TheoryStatements(State):
             return cross_validate(chosen, evaluator, general, whole_number("folds", folds))
         return evaluate(chosen, evaluator, general)
 
+    @reading
     def party(self, target: Text, table: str | None = None, *, name: str | None = None) -> Party:
         """A table with this engine's K, as a party that can join another engine's dialogue."""
         from abslogic.data.conforming import conform_to_knowledge
@@ -127,7 +145,7 @@ class TheoryStatements(State):
 
         between = as_list(between)
         own = [item for item in between if isinstance(item, str) and not self._is_url(item)]
-        formula = self._target(target, own[0]) if own else as_formula(target)
+        formula = self._target(target, own[0]) if own else unquoted(as_formula(target))
         parties = [self._peer(item, formula) if isinstance(item, str) else item for item in between]
         least = None if support is None else whole_number("support", support)
         with ExitStack() as connections:

@@ -19,7 +19,7 @@ _SHALLOW = 50
 _FRAMES_PER_LEVEL = 12
 
 # What occurs anywhere in a formula, so that most walks can be skipped.
-QUANTIFIED, TIMED, VALUED, NAMED = 1, 2, 4, 8
+QUANTIFIED, TIMED, VALUED, NAMED, QUOTED = 1, 2, 4, 8, 16
 
 
 class _Entry(ref[Any]):
@@ -183,7 +183,7 @@ class Atom(Formula):
     def replace(self, *, name: str | None = None, term: str | None = None) -> Atom:
         name, term = self.name if name is None else name, self.term if term is None else term
         middle = [getattr(self, label) for label in self._labels[1:-1]]
-        traits = self.traits & VALUED if term == IT else self.traits | NAMED
+        traits = self.traits & ~NAMED if term == IT else self.traits | NAMED
         return self._make((name, *middle, term), (), traits)
 
 
@@ -210,6 +210,19 @@ class Comparison(Atom):
             raise Error(f"{operator!r} is no comparison", hint=f"use {' '.join(OPERATORS)}")
         traits = VALUED if term == IT else VALUED | NAMED
         return cls._make((name, operator, canonical(value), term), (), traits)
+
+
+class QuotedComparison(Comparison):
+    """`billing = "shipping"` as it was typed: the quotes say that the word is no attribute.
+
+    It lives only in what is stated and shown. `rewrite.unquoted` gives the plain comparison.
+    """
+
+    __slots__ = ()
+
+    def __new__(cls, name: str, operator: str, value: str, term: str = IT) -> Self:
+        traits = VALUED | QUOTED if term == IT else VALUED | QUOTED | NAMED
+        return cls._make((name, operator, value, term), (), traits)
 
 
 class Membership(Atom):

@@ -85,6 +85,8 @@ def _atom(atom: Atom, bound: frozenset[str]) -> str:
         text += f"({quote(atom.term, '`')})"
     else:
         text += f"({spell_name(atom.term)})"
+    if isinstance(atom, nodes.QuotedComparison):
+        return f"{text} {atom.operator} {quote(str(atom.value))}"
     if isinstance(atom, Comparison):
         return f"{text} {atom.operator} {spell_value(atom.value)}"
     if isinstance(atom, Membership):

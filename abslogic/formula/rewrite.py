@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 
 from abslogic.formula.nodes import (
     FALSE,
     IT,
     NAMED,
+    QUOTED,
     TRUE,
+    VALUED,
     And,
     At,
     Atom,
@@ -20,6 +22,7 @@ from abslogic.formula.nodes import (
     Or,
     Predicate,
     Quantifier,
+    QuotedComparison,
     Truth,
     Xor,
 )
@@ -116,6 +119,30 @@ def _substitute(
 
 def map_atoms(formula: Formula, replace: Callable[[Atom], Formula]) -> Formula:
     return substitute(formula, lambda node: replace(node) if isinstance(node, Atom) else None)
+
+
+def unquoted(formula: Formula) -> Formula:
+    """The formula without the record of which values were typed in quotes."""
+    if not formula.traits & QUOTED:
+        return formula
+    if isinstance(formula, QuotedComparison):
+        return Comparison(formula.name, formula.operator, formula.value, formula.term)
+    return formula.with_parts([unquoted(part) for part in formula.parts])
+
+
+def with_quotes(formula: Formula, words: Container[str]) -> Formula:
+    """The formula with these words in quotes, wherever it compares an attribute with one."""
+    if not formula.traits & VALUED:
+        return formula
+    if (
+        isinstance(formula, Comparison)
+        and isinstance(formula.value, str)
+        and formula.value in words
+    ):
+        return QuotedComparison(formula.name, formula.operator, formula.value, formula.term)
+    if not formula.parts:
+        return formula
+    return formula.with_parts([with_quotes(part, words) for part in formula.parts])
 
 
 def rename_terms(formula: Formula, names: Mapping[str, str]) -> Formula:

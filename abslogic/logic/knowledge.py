@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 
 from abslogic.clock import Clock
 from abslogic.errors import Error, suggest
-from abslogic.formula import Formula
+from abslogic.formula import Comparison, Formula
 from abslogic.formula.flags import with_flags
 from abslogic.formula.nodes import TIMED, VALUED
+from abslogic.formula.rewrite import unquoted
 from abslogic.formula.values import spell_name
 from abslogic.logic.ledger import Ledger, Version
 from abslogic.logic.monadic import miniscope
@@ -25,6 +27,8 @@ class Knowledge:
         self.ledger: Ledger[Premise] = Ledger()
         self.vocabulary = Vocabulary()
         self.labels: dict[str, Premise] = {}
+        # For each word, the comparisons that have it as a value with no quotes.
+        self.bare_values: dict[str, Counter[Comparison]] = {}
         self._reasoner: Reasoner | None = None
         self._reasoned: Version[Premise] | None = None
         self._resolved: tuple[Version[Premise], frozenset[str], Knowledge] | None = None
@@ -61,7 +65,8 @@ class Knowledge:
             self._resolved = self.ledger.version, names, other
         return self._resolved[2]
 
-    def add(self, formula: Formula, label: str | None = None) -> None:
+    def add(self, stated: Formula, label: str | None = None) -> None:
+        formula = unquoted(stated)
         self.check(formula)
         if label in self.labels:
             if self.labels[label].formula is formula:
@@ -73,7 +78,7 @@ class Knowledge:
             )
         miniscoped = miniscope(formula, self.clock)
         serial = self.ledger.issue()
-        self._put(serial, Premise(serial, label, formula, formula, miniscoped))
+        self._put(serial, Premise(serial, label, stated, formula, miniscoped))
 
     def forget(self, label: str) -> None:
         if label not in self.labels:
@@ -93,6 +98,11 @@ class Knowledge:
     def _put(self, serial: int, premise: Premise | None) -> None:
         changed = premise or self.ledger.entries[serial]
         self.vocabulary.count(changed.formula.atoms(), 1 if premise else -1)
+        for atom in bare_comparisons(changed.stated):
+            uses = self.bare_values.setdefault(str(atom.value), Counter())
+            uses[atom] += 1 if premise else -1
+            if not uses[atom]:
+                del uses[atom]
         if changed.label is not None:
             if premise:
                 self.labels[changed.label] = premise
@@ -119,6 +129,12 @@ class Knowledge:
                     reasoner.add(ledger.entries[serial])
         self._reasoner, self._reasoned = reasoner, ledger.version
         return reasoner
+
+
+def bare_comparisons(formula: Formula) -> list[Comparison]:
+    """Its comparisons with a word that is not in quotes."""
+    atoms = formula.atoms() if formula.traits & VALUED else ()
+    return [a for a in atoms if type(a) is Comparison and isinstance(a.value, str)]
 
 
 def premises_of(formulas: Iterable[Formula], clock: Clock) -> list[Premise]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from abslogic.formula import Formula
+from abslogic.formula.rewrite import unquoted
 from abslogic.formula.values import spell_name
 
 
@@ -22,9 +23,11 @@ class Premise(NamedTuple):
     miniscoped: Formula
 
     def __str__(self) -> str:
-        return str(self.stated) if self.label is None else self.label
+        return str(unquoted(self.stated)) if self.label is None else self.label
 
     @property
     def statement(self) -> str:
         """What follows `know`."""
-        return f"{spell_name(self.label)}: {self.stated}" if self.label is not None else str(self)
+        return (
+            str(self.stated) if self.label is None else f"{spell_name(self.label)}: {self.stated}"
+        )

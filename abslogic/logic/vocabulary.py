@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from abslogic.errors import Error
-from abslogic.formula import Atom, Comparison, Membership
+from abslogic.formula import IT, Atom, Comparison, Formula, Membership, Not
 from abslogic.formula.flags import as_flag
-from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO, Value, kind_of, spell_name
+from abslogic.formula.values import (
+    DATE,
+    NUMBER,
+    TEXT,
+    YES_NO,
+    Value,
+    kind_of,
+    looks_like_variable,
+    spell_name,
+    spell_value,
+)
+from abslogic.logic.typos import Lexicon
 
 Kinds = frozenset[str]
-
+_SHALLOW = 4
 _FLAG = frozenset([YES_NO])
 _ORDERED = {kind: frozenset([kind]) for kind in (NUMBER, DATE)}
 # `doors = 2` fits a number and the text "2" alike.
@@ -36,8 +47,9 @@ def possible_kinds(atom: Atom) -> Kinds:
         return frozenset.intersection(*[_EQUATED[kind_of(value)] for value in values])
     if isinstance(values[0], str):
         raise Error(
-            f"{atom} orders text, but only numbers and dates have an order",
-            hint="compare with a number or a date, without quotes, or list the values: in {a, b}",
+            f"{atom} needs a number or a date after {atom.operator}",  # type: ignore[attr-defined]
+            hint="two attributes cannot be compared, and text has no order: "
+            "write a number or a date with no quotes, or list the values: in {a, b}",
             about=values[0],
         )
     return _ORDERED[kind_of(values[0])]
@@ -62,6 +74,16 @@ def type_clash(name: str, before: Kinds, here: Kinds) -> Error:
     )
 
 
+def _words(atom: Atom) -> Iterator[tuple[tuple[str, ...], str]]:
+    """The words of an atom, each with its role: a name, an individual, or a value of that name."""
+    yield ("name",), atom.name
+    if atom.term != IT and not looks_like_variable(atom.term):
+        yield ("term",), atom.term
+    for value in values_of(atom):
+        if isinstance(value, str):
+            yield ("value", atom.name), value
+
+
 class Vocabulary:
     """The attributes of a set of formulas that grows and shrinks."""
 
@@ -72,6 +94,8 @@ class Vocabulary:
         self.spelt_flags: set[str] = set()  # yes/no attributes that are also compared with words
         self._atoms: dict[Atom, int] = {}
         self._uses: dict[str, dict[Kinds, int]] = {}
+        self._familiar: set[Formula] = set()  # literals that queries have used, and that K has
+        self._lexicons: dict[tuple[str, ...], Lexicon] | None = None  # made when first needed
 
     def check(self, atoms: Iterable[Atom]) -> set[str]:
         """Refuse atoms that clash with the vocabulary or with each other.
@@ -101,6 +125,10 @@ class Vocabulary:
                 continue
             if before:
                 del self._atoms[atom]
+                self._familiar.clear()
+                self._lexicons = None
+            elif self._lexicons is not None:
+                self._index(self._lexicons, atom)
             self.terms.add(atom.term)
             kinds = _allowed_kinds(atom)
             self.valued += change * (kinds is not _FLAG)
@@ -117,6 +145,42 @@ class Vocabulary:
                 (self.kinds[atom.name],) = uses
             else:
                 del self.kinds[atom.name], self._uses[atom.name]
+
+    def is_familiar(self, formula: Formula) -> bool:
+        """A quick test that all the formula's atoms are known. It may miss a deep formula's."""
+        familiar, parts = self._familiar, formula.parts
+        if formula in familiar or (parts and familiar.issuperset(parts)):
+            return True
+        if (parts[0] if type(formula) is Not else formula) in self._atoms:
+            familiar.add(formula)
+            return True
+        return 0 < formula.depth <= _SHALLOW and all(map(self.is_familiar, parts))
+
+    def typos(self, formula: Formula) -> list[str]:
+        """A warning for each new name, individual or value that nearly matches a known one."""
+        if self._lexicons is None:
+            self._lexicons = {}
+            for atom in self._atoms:
+                self._index(self._lexicons, atom)
+        found = {}
+        for atom in formula.atoms():
+            for role, word in _words(atom) if atom not in self._atoms else ():
+                meant = self._lexicons[role].resembling(word) if role in self._lexicons else None
+                if meant is not None:
+                    said = (
+                        spell_name(word)
+                        if len(role) == 1
+                        else f"{Comparison(atom.name, '=', word)}"
+                    )
+                    found[said] = (
+                        f"the knowledge says nothing of {said}; did you mean {spell_value(meant)}?"
+                    )
+        return list(found.values())
+
+    @staticmethod
+    def _index(lexicons: dict[tuple[str, ...], Lexicon], atom: Atom) -> None:
+        for role, word in _words(atom):
+            (lexicons.get(role) or lexicons.setdefault(role, Lexicon())).add(word)
 
     def is_compared(self, name: str) -> bool:
         """Whether some atom compares the attribute with a value."""

@@ -19,6 +19,10 @@ _COMPARATORS = {"==": "=", "=<": "<=", "≠": "!=", "≤": "<=", "≥": ">="}
 _OPTIONS = {"with_row_name": "name", "with_columns": "given", "with_rows": "with_rows"}
 
 
+class _Quoted(str):
+    """Text that stood in quotes."""
+
+
 class Option(NamedTuple):
     name: str
     value: Any
@@ -95,6 +99,9 @@ class Builder:
     def string(self, children: list[Token]) -> str:
         return lexer.unquote(children[0].text)
 
+    def quoted_value(self, children: list[Token]) -> str:
+        return _Quoted(lexer.unquote(children[0].text))
+
     def code(self, children: list[Token]) -> str:
         return children[0].text
 
@@ -132,6 +139,8 @@ class Builder:
         operator = _COMPARATORS.get(sign.text, sign.text)
         if isinstance(value, bool) and operator not in ("=", "!="):
             raise ParseError("true and false have no order", place=self._source.place(sign))
+        if isinstance(value, _Quoted):
+            return nodes.QuotedComparison(name, operator, str(value), term)
         return literal(name, operator, value, term)
 
     def membership(self, children: list[Any]) -> Formula:

@@ -11,7 +11,7 @@ from decimal import Decimal
 from abslogic.errors import LimitError, ParseError
 from abslogic.formula.values import Value, canonical
 from abslogic.syntax.grammar import END
-from abslogic.syntax.source import Token
+from abslogic.syntax.source import Source, Token
 
 SKIPPED = r"[^\S\n]+|#[^\n]*|[\ufeff\u200b]"
 OPENERS = {"(": ")", "{": "}"}
@@ -45,6 +45,10 @@ def split(tokens: Iterable[Token]) -> Iterator[list[Token]]:
 def is_unfinished(statement: list[Token]) -> bool:
     depth = sum((token.text in OPENERS) - (token.text in CLOSERS) for token in statement)
     return depth > 0 or statement[-1].type in _CONTINUING
+
+
+def starts_line(source: Source, token: Token) -> bool:
+    return not source.text[source.text.rfind("\n", 0, token.start) + 1 : token.start].strip()
 
 
 def unquote(text: str) -> str:

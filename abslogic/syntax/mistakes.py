@@ -5,10 +5,11 @@ from __future__ import annotations
 from abslogic.errors import ParseError, nearest, suggest
 from abslogic.formula.values import RESERVED
 from abslogic.syntax.grammar import UNKNOWN, Grammar, Stuck
-from abslogic.syntax.lexer import CLOSERS, OPENERS
+from abslogic.syntax.lexer import CLOSERS, OPENERS, starts_line
 from abslogic.syntax.source import Source, Token
 
 _WORDS = ("NAME", "QUOTED", "CODE", "NUMBER", "DATE")
+_JOINTS = ("_AND", "OR", "BAR", "XOR", "_IMPLIES", "_IFF", "COMMA")
 _FOREIGN = {
     "[": "formulas are grouped with ( ), and a set of values is written {red, blue}",
     ";": "a statement ends with its line; for a disjunction write 'or'",
@@ -22,6 +23,7 @@ _FOREIGN = {
     "-": "write ~ for 'not' and -> for 'implies'",
     ".": "a name with a dot goes in backticks, as in `Sepal.Length`; a quantifier ends in a colon",
 }
+_MIRRORED = {"<": ">", ">": "<", "<=": ">=", "=<": ">=", ">=": "<=", "≤": "≥", "≥": "≤"}
 _SYNONYMS = {
     **dict.fromkeys(["assert", "tell", "fact", "assume", "add", "let"], "know"),
     **dict.fromkeys(["ask", "prove", "query", "valid"], "entails"),
@@ -31,7 +33,9 @@ _SYNONYMS = {
     **dict.fromkeys(["exit", "q", "bye"], "quit"),
     **dict.fromkeys(["probability", "p", "pr"], "prob"),
     **dict.fromkeys(["explain", "because"], "why"),
-    **dict.fromkeys(["list", "print", "ls"], "show"),
+    **dict.fromkeys(
+        ["list", "print", "ls", "describe", "summary", "head", "view", "display", "info"], "show"
+    ),
     "sat": "satisfiable",
 }
 
@@ -49,12 +53,15 @@ def explain(
         joined = tokens[index].start + 1 == tokens[index + 1].start
         if index <= at + 1 and joined and texts[index] + texts[index + 1] in (":-", "<-"):
             return error("a rule is written body first", "write: know a & b -> head", index)
+    if statement and at == 0 and tokens[0].type in _JOINTS:
+        hint = f"to go on with the line above, move the {texts[0]} to the end of that line"
+        return error(f"a statement cannot start with {texts[0]}", hint)
     if statement and at == 0:
         return error(f"there is no statement '{texts[0]}'", _statement(grammar, texts, expected))
 
     opened = _open_brackets(texts[:at])
     past_end = at == len(tokens)
-    if opened and (past_end or _starts_line(source, tokens[at])):
+    if opened and (past_end or starts_line(source, tokens[at])):
         bracket = texts[opened[-1]]
         return error(f"this {bracket} is never closed", f"add a {OPENERS[bracket]}", opened[-1])
     if past_end:
@@ -77,9 +84,18 @@ def explain(
                 return error(f"{name} has more than one argument", hint)
             if token.text == "(":
                 return error("there are no functions", "an argument is a variable or a constant")
+    if (between := _range(tokens, at)) is not None:
+        return error("a comparison has an attribute first, and then one value", f"write: {between}")
     quantifiers = [i for i in range(at) if tokens[i].type == "QUANTIFIER"]
     if quantifiers and at == quantifiers[-1] + 2 and "NAME" not in expected:
         return error("expected a colon after the variable", "as in: forall x: bird(x)")
+    if (
+        before
+        and before.type in _WORDS
+        and token.type == "LPAR"
+        and texts[at + 1 : at + 2] == ["it"]
+    ):
+        return error("two attributes cannot be compared", "compare an attribute with a value")
     if token.text == "," and "NAME" not in expected:
         if texts[0] == "prob" and "|" in texts[:at]:
             return conditional_bar(source, tokens[texts.index("|")])
@@ -96,6 +112,19 @@ def explain(
     return error(message, _repair(grammar, tokens, stuck) or _usage(texts, statement))
 
 
+def _range(tokens: list[Token], at: int) -> str | None:
+    """For `18 <= age <= 65` or `18 <= age`, stuck at the first value: what to write instead."""
+    types = [token.type for token in tokens[at : at + 5]]
+    if types[0] not in ("NUMBER", "DATE") or types[1:3] not in (
+        ["COMPARATOR", "NAME"],
+        ["COMPARATOR", "QUOTED"],
+    ):
+        return None
+    low, sign, name, *rest = (token.text for token in tokens[at : at + 5])
+    first = f"{name} {_MIRRORED.get(sign, sign)} {low}"
+    return f"{first} & {name} {' '.join(rest)}" if types[3:4] == ["COMPARATOR"] else first
+
+
 def conditional_bar(source: Source, bar: Token) -> ParseError:
     return ParseError(
         "in a prob, | could mean 'given' or 'or'",
@@ -107,7 +136,7 @@ def conditional_bar(source: Source, bar: Token) -> ParseError:
 def _statement(grammar: Grammar, texts: list[str], expected: set[str]) -> str:
     if texts[0] in ("P", "Pr", "p") and texts[1:2] == ["("]:
         return "a probability is written: prob a given b"
-    word = _SYNONYMS.get(texts[0].lower()) or nearest(texts[0], grammar.keywords(expected), 0.7)
+    word = _SYNONYMS.get(texts[0].lower()) or nearest(texts[0], grammar.keywords(expected), 0.75)
     if word:
         return f"did you mean {word}?"
     return "a formula is stated with 'know' and asked with 'entails'; 'help' lists the rest"
@@ -158,7 +187,3 @@ def _open_brackets(texts: list[str]) -> list[int]:
         elif text in CLOSERS and opened:
             opened.pop()
     return opened
-
-
-def _starts_line(source: Source, token: Token) -> bool:
-    return not source.text[source.text.rfind("\n", 0, token.start) + 1 : token.start].strip()

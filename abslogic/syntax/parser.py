@@ -3,18 +3,52 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from abslogic.errors import Error, ParseError, Place
 from abslogic.formula.nodes import Formula
+from abslogic.formula.rewrite import unquoted
 from abslogic.formula.values import value_text
 from abslogic.syntax import lexer, mistakes
 from abslogic.syntax.builder import Builder
 from abslogic.syntax.grammar import END, Grammar, Stuck
 from abslogic.syntax.source import Source, Token
+
+MOST_ERRORS = 100
+
+_BARE_STATEMENTS = frozenset(
+    [
+        "why",
+        "show",
+        "undo",
+        "quit",
+        "help",
+        "reload",
+        "status",
+        "forced",
+        "redundant",
+        "diagnose",
+        "conflicts",
+        "repairs",
+        "satisfiable",
+    ]
+)
+_AFTER_A_NAME = (
+    "COMPARATOR",
+    "_IN",
+    "_AND",
+    "OR",
+    "BAR",
+    "XOR",
+    "_IMPLIES",
+    "_IFF",
+    "COMMA",
+    "RPAR",
+    "RBRACE",
+)
 
 _builder = Builder()
 _building = threading.Lock()
@@ -36,6 +70,9 @@ class Statement(NamedTuple):
         last = self.tokens[-1]
         return self.source.text[self.tokens[0].start : last.start + len(last.text)]
 
+    def mentions(self, atom: Formula) -> bool:
+        return any(isinstance(part, Formula) and atom in part.walk() for part in self.arguments)
+
     def place(self, about: object = None) -> Place:
         return _locate(self.source, self.tokens, about)
 
@@ -46,19 +83,61 @@ def language() -> Grammar:
     return Grammar("abslogic.lark", _builder, starts, word="NAME", skip=lexer.SKIPPED)
 
 
-def statements(source: Source) -> Iterator[Statement]:
-    """The statements of a text, each parsed when it is reached."""
-    for tokens in lexer.split(language().tokens(source.text)):
-        call, bars = _parse(source, tokens, "statement")
-        expected, keyword = None, tokens[0].text
-        if keyword == "expect":
-            expected = tokens[1].type != "_NOT"
-            keyword = tokens[1 if expected else 2].text
-        if keyword == "prob" and "given" not in call.options and call.arguments[0] in bars:
-            raise mistakes.conditional_bar(source, bars[call.arguments[0]])
-        yield Statement(
-            keyword, call.arguments, call.options, call.is_query, expected, source, tokens
-        )
+def statements(source: Source) -> list[Statement]:
+    """The statements of a text. If some cannot be parsed, one error tells of them all."""
+    found: list[Statement] = []
+    errors: list[Error] = []
+    pending = [*lexer.split(language().tokens(source.text))][::-1]
+    while pending and len(errors) < MOST_ERRORS:
+        tokens = pending.pop()
+        try:
+            found.append(_statement(source, tokens))
+        except Error as error:
+            # A line that was left open has swallowed the statements after it.
+            starts = _statement_starts(source, tokens)
+            if starts:
+                pending += [tokens[a:b] for a, b in pairwise([0, *starts, len(tokens)])][::-1]
+            else:
+                errors.append(error)
+    if errors:
+        errors[0].others = errors[1:]
+        errors[0].is_cut_short = bool(pending)
+        raise errors[0]
+    return found
+
+
+def _statement(source: Source, tokens: list[Token]) -> Statement:
+    call, bars = _parse(source, tokens, "statement")
+    last = tokens[-1]
+    if last.text in _BARE_STATEMENTS and len(tokens) > 1 and source.text[last.start - 1] == "\n":
+        # It reads as an atom too. One that is meant so can be indented.
+        raise ParseError(f"{last.text} starts a new statement", place=source.place(last))
+    expected, keyword = None, tokens[0].text
+    if keyword == "expect":
+        expected = tokens[1].type != "_NOT"
+        keyword = tokens[1 if expected else 2].text
+    if keyword == "prob" and "given" not in call.options and call.arguments[0] in bars:
+        raise mistakes.conditional_bar(source, bars[call.arguments[0]])
+    return Statement(keyword, call.arguments, call.options, call.is_query, expected, source, tokens)
+
+
+def _statement_starts(source: Source, tokens: list[Token]) -> list[int]:
+    """The later lines of a statement that begin as a statement does, and as no formula can."""
+    keywords = _statement_keywords()
+    return [
+        index
+        for index, (token, after) in enumerate(pairwise([*tokens, None]))
+        if index
+        and token is not None
+        and token.text in keywords
+        and lexer.starts_line(source, token)
+        and (after is None or after.type not in _AFTER_A_NAME or lexer.starts_line(source, after))
+    ]
+
+
+@cache
+def _statement_keywords() -> frozenset[str]:
+    return frozenset(next_words([])[0])
 
 
 def next_words(tokens: list[Token]) -> tuple[list[str], bool]:
@@ -94,6 +173,11 @@ def parse(text: str) -> Formula:
     >>> parse("rain and cold => wet")
     rain & cold -> wet
     """
+    return unquoted(parse_as_typed(text))
+
+
+def parse_as_typed(text: str) -> Formula:
+    """As `parse`, but a value that is in quotes stays so."""
     if not isinstance(text, str):
         raise Error(f"expected a formula or its text, not {text!r}")
     formula: Formula = (_remembered if len(text) < 500 else _formula)(text)[0]
@@ -101,15 +185,15 @@ def parse(text: str) -> Formula:
 
 
 def parse_outcome(text: str) -> Formula:
-    """As `parse`, for a `prob` with no `given`, where a `|` on top is refused."""
+    """As `parse_as_typed`, for a `prob` with no `given`, where a `|` on top is refused."""
     if "|" in text and (bar := _formula(text)[1]):
         raise mistakes.conditional_bar(Source("<formula>", text), bar)
-    return parse(text)
+    return parse_as_typed(text)
 
 
 def parse_list(text: str) -> tuple[Formula, ...]:
     """The formulas of a text in which commas part them."""
-    return tuple(_formula(text, "formulas")[0]) if "," in text else (parse(text),)
+    return tuple(_formula(text, "formulas")[0]) if "," in text else (parse_as_typed(text),)
 
 
 def _formula(text: str, start: str = "formula") -> tuple[Any, Token | None]:

@@ -146,7 +146,9 @@ class Case:
             raise
         except Exception as error:  # a fault in the engine refutes the claim, and is shrunk too
             raise Error(f"the engine failed: {error!r}") from error
-        if answers and isinstance(answers[0], Decision):
+        if answers and getattr(answers[0], "verdict", None) == "inconsistent":
+            self.script[-1] += "  # inconsistent"  # which would meet no `expect`
+        elif answers and isinstance(answers[0], Decision):
             self.script[-1] = f"expect {'' if answers[0].holds else 'not '}{statement}"
         return answers[0] if answers else None
 
