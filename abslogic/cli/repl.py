@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -13,7 +14,7 @@ from abslogic.engine import Engine
 from abslogic.engine.scripts import Quit, Reload, opening
 from abslogic.errors import Error, counted
 from abslogic.progress import working
-from abslogic.syntax.parser import is_unfinished, statements
+from abslogic.syntax.parser import Statement, is_unfinished, statements
 from abslogic.syntax.source import Source
 
 
@@ -22,6 +23,8 @@ class Repl:
         self._fresh = fresh
         self._engine = fresh()
         self._changes: list[str] = []  # what was typed that changed the state
+        self._saved: Path | None = None  # a file that holds the state before those changes
+        self._is_repeatable = True
 
     def run(self, files: Sequence[Path]) -> int:
         read: Callable[[], str] = _piped
@@ -55,16 +58,34 @@ class Repl:
                 self._reload()
                 continue
             if self._engine.state != before:
-                self._changes.append(statement.text)
+                self._record(statement)
+            elif statement.keyword == "save" and self._engine.has_read(*statement.arguments):
+                # That file now holds the whole state, so nothing before it may be said again.
+                self._changes, self._saved = [], Path(os.path.expanduser(*statement.arguments))
+                self._is_repeatable = True
+
+    def _record(self, statement: Statement) -> None:
+        if statement.keyword != "undo":
+            self._changes.append(statement.text)
+        elif self._changes:
+            self._changes.pop()
+        else:
+            self._is_repeatable = False
 
     def _reload(self) -> None:
         """Say it all again, which reads each file as it is now. A failure keeps the old state."""
+        if not self._is_repeatable:
+            raise Error(
+                f"{self._saved} holds a change that has since been undone",
+                hint="save it again, and then reload",
+            )
         engine = self._fresh()
+        texts = [opening(self._saved), *self._changes] if self._saved else self._changes
         with working("reloading"):
-            for text in self._changes:
+            for text in texts:
                 deque(engine.steps(Source("<repl>", text), Path()), maxlen=0)
         self._engine = engine
-        print(f"reloaded, by repeating {counted(len(self._changes), 'statement')}")
+        print(f"reloaded, by repeating {counted(len(texts), 'statement')}")
         for place in engine.missed:
             warn(f"{place}: this expectation is not met")
 

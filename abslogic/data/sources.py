@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from glob import glob
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -74,7 +75,7 @@ def find_sources(path: Path) -> list[Source]:
             file for file in inside if _IN_A_FOLDER.fullmatch(file.name) and not file.is_dir()
         ]
     files: dict[str, Path] = {}
-    for file in sorted(found, key=_natural):
+    for file in sorted(filterfalse(belongs_to_a_save, found), key=_natural):
         files.setdefault(os.path.realpath(file), file)  # links may lead to one file twice
     if not files:
         fault = (
@@ -111,3 +112,9 @@ def default_name(path: Path) -> str:
     stem = fixed.name.split(".")[0].rstrip("-_ ")
     is_plain = stem and stem != "part" and "=" not in stem
     return stem if is_plain else _above_partitions(fixed.parent).name or "data"
+
+
+def belongs_to_a_save(path: Path) -> bool:
+    """Whether `save` wrote this file, as `study.2-days.parquet` is for `study.abl`."""
+    named = re.fullmatch(r"(.+)\.[0-9]+-\w*(\.[0-9]+)?\.parquet", path.name)
+    return named is not None and path.with_name(f"{named[1]}.abl").exists()

@@ -10,7 +10,7 @@ from abslogic.answer import Answer, Report
 from abslogic.engine.files import as_path, by_suffix, replacing, write_text
 from abslogic.engine.scripts import DIMACS, TPTP
 from abslogic.engine.state import State, reading
-from abslogic.errors import counted
+from abslogic.errors import DataError, counted
 
 
 class Exports(State):
@@ -20,8 +20,8 @@ class Exports(State):
         The suffix chooses: `.abl`, `.json`, `.sql` or `.pl` for a theory; `.cnf` or `.p` for K;
         `.af` or `.apx` for arguments.
         """
-        target = as_path(first if path is None else path)
         with self._clock:
+            target = self._output(first if path is None else path)
             if path is not None:
                 text, what = self._theory_text(first, target)
             elif target.suffix.lower() in (".af", ".i23", ".apx"):
@@ -30,6 +30,24 @@ class Exports(State):
                 text, what = self._knowledge_text(target)
             write_text(target, text)
         return Report(f"wrote {what} to {target}")
+
+    def _output(self, path: str | os.PathLike[str]) -> Path:
+        """The path to write, unless this engine has read that file."""
+        target = as_path(path)
+        if self.has_read(target):
+            raise DataError(
+                f"{target} was read into this state, and writing it would destroy it",
+                hint="choose another name",
+                about=Path,
+            )
+        return target
+
+    @reading
+    def has_read(self, path: str | os.PathLike[str]) -> bool:
+        """Whether this engine has included or loaded the file, under any of its names."""
+        file = as_path(path)
+        sources = filter(os.path.exists, self._sources) if os.path.exists(file) else ()
+        return any(os.path.samefile(source, file) for source in sources)
 
     def _theory_text(self, theory: Any, target: Path) -> tuple[str, str]:
         from abslogic.data.background import Background
@@ -46,7 +64,9 @@ class Exports(State):
             )
 
         writers = {
-            ".abl": lambda: statements.theory_as_abl(name, chosen, self._knowledge.ledger.at()),
+            ".abl": lambda: statements.theory_as_abl(
+                name, chosen, self._knowledge.ledger.at(), self._all_names()
+            ),
             ".json": lambda: programs.as_json(name, chosen),
             ".sql": lambda: programs.as_sql(program(), table.name),
             ".pl": lambda: programs.as_prolog(program()),
@@ -73,7 +93,7 @@ class Exports(State):
     @reading
     def plot(self, path: str | os.PathLike[str], answer: Answer | None = None) -> Report:
         """Draw an answer, by default the last one, as PNG, SVG or PDF; a `status` also as DOT."""
-        target, subject = as_path(path), self._about(answer, "plot")
+        target, subject = self._output(path), self._about(answer, "plot")
         if subject.query == "status" and target.suffix.lower() in (".dot", ".gv"):
             from abslogic.views.argumentation import as_dot
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import errno
 import os
+import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +21,25 @@ def as_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))
 
 
+def beside(folder: Path, path: str | os.PathLike[str]) -> Path:
+    """A path as seen from a folder. Where a link lies before a `..`, the link is followed."""
+    joined = folder / as_path(path)
+    if ".." in joined.parts and os.path.realpath(joined) != os.path.realpath(
+        os.path.abspath(joined)
+    ):
+        return Path(os.path.realpath(joined.parent), joined.name)
+    return joined
+
+
+def refuse_read_only(path: Path) -> None:
+    """Replacing a file needs no permission to write it, so that is checked here."""
+    effective = os.access in os.supports_effective_ids
+    if path.exists() and not (
+        path.stat().st_mode & 0o222 and os.access(path, os.W_OK, effective_ids=effective)
+    ):
+        raise PermissionError(errno.EACCES, "it is read-only")
+
+
 def by_suffix(path: Path, choices: Mapping[str, Choice], what: str) -> Choice:
     if path.suffix.lower() not in choices:
         hint = f"end its name in {' or '.join(choices)}"
@@ -27,11 +48,24 @@ def by_suffix(path: Path, choices: Mapping[str, Choice], what: str) -> Choice:
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Tells whatever goes wrong with writing a file as a `DataError`."""
+    try:
+        yield
+    except Error:
+        raise
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise DataError(f"cannot write {path}: {reason}", about=Path) from None
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A file to write that then takes the place of `path`, so a failure leaves the old one whole."""
-    try:
+    with writing(path):
         target = Path(os.path.realpath(path))
-        draft = target.with_name(f".{os.getpid()}.{target.name}")
+        refuse_read_only(target)
+        draft = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
         try:
             yield draft
             if target.exists():
@@ -39,11 +73,6 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except (OSError, ValueError) as error:
-        if isinstance(error, Error):
-            raise
-        reason = getattr(error, "strerror", None) or error
-        raise DataError(f"cannot write {path}: {reason}", about=Path) from None
 
 
 def write_text(path: Path, text: str) -> None:

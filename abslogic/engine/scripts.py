@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from abslogic.answer import Answer, Decision, Report
-from abslogic.engine.files import as_path
+from abslogic.engine.files import beside
 from abslogic.engine.state import State
 from abslogic.errors import Error, OutOfTime
 from abslogic.formula.values import quote
@@ -95,7 +95,7 @@ class Scripts(State):
 
     def include(self, path: str | os.PathLike[str]) -> list[Answer]:
         """Run an `.abl` file, or read a DIMACS or TPTP file into K: all of it or none."""
-        return _answers(self.file_steps(as_path(path)))
+        return _answers(self.file_steps(beside(Path(), path)))
 
     def steps(self, source: Source, folder: Path, within: tuple[Path, ...] = ()) -> Iterator[Step]:
         """Run statements one at a time. Paths are relative to `folder`."""
@@ -127,7 +127,7 @@ class Scripts(State):
     ) -> Iterator[Step]:
         try:
             if statement.keyword == "include":
-                yield from self.file_steps(folder / as_path(*statement.arguments), within)
+                yield from self.file_steps(beside(folder, *statement.arguments), within)
             elif (result := self._execute(statement, folder, within)) is not None:
                 step = Step(statement, result)
                 if step.missed:
@@ -158,7 +158,7 @@ class Scripts(State):
                 about=keyword,
             )
         if arguments and isinstance(arguments[-1], Path):
-            arguments = [*arguments[:-1], folder / as_path(arguments[-1])]
+            arguments = [*arguments[:-1], beside(folder, arguments[-1])]
         with self._clock.lock:
             self._scripted = True  # whoever takes the steps shows their warnings
             try:
@@ -170,6 +170,7 @@ class Scripts(State):
         """As `steps`, for a file. `within` are the files whose includes led to it."""
         suffix = path.suffix.lower()
         with self._as_one_step(), suppress(Quit), _seldom_collecting():
+            self._sources.add(os.path.abspath(path))
             if suffix in DIMACS:
                 self._include_dimacs(path)
             elif suffix in TPTP:
@@ -193,6 +194,7 @@ class Scripts(State):
         for name, is_goal, formula, source, token in sorted(
             read_tptp(path), key=lambda a: a.is_goal
         ):
+            self._sources.add(os.path.abspath(source.name))
             while name in labels and labels[name].formula is not formula:
                 name += "_"
             if is_goal:

@@ -68,6 +68,7 @@ class State:
         self._last: Answer | None = None
         self._scripted = False
         self._undecided: list[Comparison] | None = None  # bare values that a table may yet settle
+        self._sources: set[str] = set()  # every file that was read, which no export may replace
         self.missed: list[Place] = []
 
     def _mark(self) -> Mark:
@@ -118,6 +119,12 @@ class State:
     def _names(self, atoms: Iterable[Atom] = ()) -> Names:
         tables = [sheet.columns_with_values for sheet in self._sheets.values()]
         return Names(self._knowledge.vocabulary, tables, atoms)
+
+    def _all_names(self) -> Names:
+        """With the attributes of the theories and arguments: the words to quote in a file."""
+        rules = [a.rule for a in self._arguments.at()]
+        rules += [rule for theory in self._theories.values() for rule in theory]
+        return self._names(atom for rule in rules for atom in rule.formula.atoms())
 
     def _bare(self, words: Iterable[str]) -> list[Comparison]:
         """K's comparisons that have one of these words as a bare value."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from abslogic.answer import Report
-from abslogic.engine.files import as_path
+from abslogic.engine.files import beside
 from abslogic.engine.state import State, Text, as_formula, as_name, change
 from abslogic.errors import Error, counted, needing
 from abslogic.formula import IT, And
@@ -48,8 +48,9 @@ class TableStatements(State):
         settings, name = Options.of(options), None if name is None else as_name(name)
         origin: File | str = "memory"
         if isinstance(source, str | os.PathLike):
-            path = as_path(source)
+            path = beside(Path(), source)
             file = File.at(path, options)
+            self._sources.update(str(own.path) for own in file.sources)
             table, notes, warnings = self._read_files(
                 path, file, default_name(path) if name is None else name, settings
             )

@@ -64,7 +64,7 @@ class TheoryStatements(State):
     def adopt(self, theory: str) -> None:
         """Add a theory's rules to K, labelled THEORY_1, THEORY_2 and so on."""
         rules = look_up("theory", theory, self._theories).rules
-        names = self._names(atom for rule in rules for atom in rule.formula.atoms())
+        names = self._all_names()
         for number, rule in enumerate(rules, start=1):
             stated = with_quotes(rule.formula, names)
             self._read(stated)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,31 +11,43 @@ from abslogic.data.examples import File, Selection, Sheet
 from abslogic.data.loading import Options
 from abslogic.data.table import Table
 from abslogic.formula import And
-from abslogic.formula.rewrite import attributes, literal
+from abslogic.formula.rewrite import attributes, literal, with_quotes
+from abslogic.formula.rules import Rule
 from abslogic.formula.values import quote, spell_name, spell_value
 from abslogic.induction.theory import Theory
 from abslogic.logic.components import components
 from abslogic.logic.premise import Premise
 
 
-def theory_statements(name: str, theory: Theory) -> list[str]:
+def know(premise: Premise, names: Container[str]) -> str:
+    """Here and below, a value among the `names` of attributes is put in quotes."""
+    return f"know {premise._replace(stated=with_quotes(premise.stated, names)).statement}"
+
+
+def argument(label: str, rule: Rule, names: Container[str]) -> str:
+    return f"argument {spell_name(label)}: {with_quotes(rule.formula, names)}"
+
+
+def theory_statements(name: str, theory: Theory, names: Container[str]) -> list[str]:
     own = spell_name(name)
     default = "" if theory.default is None else f" default {spell_value(theory.default)}"
     lines = [f"theory {own} for {theory.target}{default}"]
     for rule in theory.rules:
         counts = "" if rule.covers is None else f" covers {rule.covers} wrong {rule.wrong}"
-        lines.append(f"rule {own}: {rule}{counts}")
+        lines.append(f"rule {own}: {with_quotes(rule.formula, names)}{counts}")
     return lines
 
 
-def theory_as_abl(name: str, theory: Theory, premises: Sequence[Premise]) -> str:
+def theory_as_abl(
+    name: str, theory: Theory, premises: Sequence[Premise], names: Container[str]
+) -> str:
     """With the part of K that its predictions can depend on."""
     own = [theory.column, *[name for rule in theory for name in attributes(rule.condition)]]
     linked = [attributes(premise.formula) for premise in premises]
     group = components([own, *linked])
-    needed = [p for p, names in zip(premises, linked) if names and group[names[0]] == group[own[0]]]
+    needed = [p for p, used in zip(premises, linked) if used and group[used[0]] == group[own[0]]]
     return "\n".join(
-        [*[f"know {p.statement}" for p in needed], *theory_statements(name, theory), ""]
+        [*[know(p, names) for p in needed], *theory_statements(name, theory, names), ""]
     )
 
 
@@ -44,16 +56,18 @@ def empty_table(table: Table) -> str:
     return f"table {spell_name(table.name)}{timed}{' cyclic' * table.cyclic}"
 
 
-def selection(name: str, origin: Selection) -> str:
-    where = "" if origin.where is None else f" where {origin.where}"
+def selection(name: str, origin: Selection, names: Container[str]) -> str:
+    where = "" if origin.where is None else f" where {with_quotes(origin.where, names)}"
     clean = " without conflicts" * origin.without_conflicts
     return f"table {spell_name(name)} from {spell_name(origin.source)}{where}{clean}"
 
 
 def load(name: str, file: File, folder: Path) -> str:
     """A file near the saved one is named relatively, so that the two can move together."""
-    near = file.path.is_relative_to(Path(os.path.abspath(folder)).parent)
-    path = Path(os.path.relpath(file.path, folder)) if near else file.path
+    path, home = file.path, Path(os.path.abspath(folder))
+    if not path.is_relative_to(home):  # `..` leads out of the real folder, not out of a link to it
+        path, home = Path(os.path.realpath(path.parent), path.name), home.resolve()
+    path = Path(os.path.relpath(path, home)) if path.is_relative_to(home.parent) else file.path
     words = [
         "load",
         '"' + path.as_posix().replace("\\", "\\\\").replace('"', '\\"') + '"',
