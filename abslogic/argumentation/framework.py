@@ -15,11 +15,13 @@ from typing import NamedTuple
 import numpy as np
 
 from abslogic.argumentation.specificity import Generalities, are_opposite
+from abslogic.clock import Clock
 from abslogic.formula import Atom, Formula, Iff, Not, Predicate
 from abslogic.formula.rewrite import conjuncts
 from abslogic.formula.rules import Literal, Rule
 from abslogic.logic.batch import Batch
 from abslogic.logic.monadic import skolemize
+from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import WITNESS
 
 _DESCENTS = 2
@@ -48,7 +50,11 @@ class Framework:
 
     def __init__(self, rules: Sequence[Rule], knowledge: Generalities) -> None:
         self.rules = rules
-        self.impossible, attackers = _attackers(rules, knowledge)
+        self.opponents = opponents([rule.head for rule in rules], knowledge)
+        conditions = [rule.condition for rule in rules]
+        batch, bodies = _encoded(conditions, knowledge.premises, knowledge.clock)
+        possible, attackers = _entailing(batch, bodies, bodies, self.opponents)
+        self.impossible = (1 << len(rules)) - 1 ^ possible  # the rules whose body K rules out
         self.blockers = _mutual(attackers)
         self.defeaters = [every ^ mutual for every, mutual in zip(attackers, self.blockers)]
 
@@ -98,66 +104,82 @@ class Framework:
         return Marks(accepted, standing)
 
 
-def _opponents(rules: Sequence[Rule]) -> list[int]:
-    by_head: dict[str, dict[Literal, int]] = {}
-    for index, rule in enumerate(rules):
-        heads = by_head.setdefault(rule.head.column, {})
-        heads[rule.head] = heads.get(rule.head, 0) | 1 << index
+def opponents(heads: Sequence[Literal], knowledge: Generalities) -> list[int]:
+    """For each head, the positions of those that are opposite: it and they cannot both hold."""
+    positions: dict[Literal, int] = {}
+    for index, head in enumerate(heads):
+        positions[head] = positions.get(head, 0) | 1 << index
+    by_column: dict[str, list[Literal]] = {}
+    for head in positions:
+        by_column.setdefault(head.column, []).append(head)
     against = {
-        head: reduce(or_, [own for other, own in heads.items() if are_opposite(head, other)], 0)
-        for heads in by_head.values()
-        for head in heads
+        head: {other for other in by_column[head.column] if are_opposite(head, other)}
+        for head in positions
     }
-    return [against[rule.head] for rule in rules]
+    linked = [head for head in positions if head.column in knowledge.groups]
+    # A fact can make two heads incompatible, or one impossible, which would hide their clash.
+    for facts in [[], knowledge.facts][: 1 + bool(knowledge.facts)] if len(linked) > 1 else ():
+        premises, everyone = [*knowledge.premises, *facts], (1 << len(linked)) - 1
+        batch, cases = _encoded([head.formula for head in linked], premises, knowledge.clock)
+        denials = [[-literal] for (literal,) in cases]
+        possible, excluding = _entailing(batch, cases, denials, [everyone] * len(linked))
+        for index in members(possible):
+            against[linked[index]].update(linked[other] for other in members(excluding[index]))
+    rivals = {
+        head: reduce(or_, map(positions.__getitem__, own), 0) for head, own in against.items()
+    }
+    return [rivals[head] for head in heads]
 
 
-def _attackers(rules: Sequence[Rule], knowledge: Generalities) -> tuple[int, list[int]]:
-    """The rules that K rules out, and for each rule its opponents whose body entails its own.
+def _entailing(
+    batch: Batch, cases: list[list[int]], goals: list[list[int]], candidates: Sequence[int]
+) -> tuple[int, list[int]]:
+    """The cases that are possible, and for each goal those of its candidate cases that entail it.
 
-    All bodies are solved at once. Propagation shows most of what each entails, and models show
-    most of what it does not, so few pairs are left for the solver.
+    Cases and goals are conjunctions of literals. All cases are solved at once. Propagation shows
+    most of what each entails, and models most of what it does not, so few pairs reach the solver.
     """
-    batch, bodies = _encoded(rules, knowledge)
     assumed: dict[int, int] = {}
-    for index, body in enumerate(bodies):
-        for literal in body:
+    for index, case in enumerate(cases):
+        for literal in case:
             assumed[literal] = assumed.get(literal, 0) | 1 << index
-    everyone, opponents = (1 << len(rules)) - 1, _opponents(rules)
-    outcome = batch.solve(everyone, assumed, _DESCENTS)
-    real = outcome.satisfiable
-    surely = {literal: real & ~outcome.allowed[-literal] for literal in assumed}
-    maybe = {literal: real & ~outcome.witnessed[-literal] for literal in assumed}
+    outcome = batch.solve((1 << len(cases)) - 1, assumed, _DESCENTS)
+    possible, doubts = outcome.satisfiable, {literal: 0 for goal in goals for literal in goal}
+    surely = {literal: possible & ~outcome.allowed[-literal] for literal in doubts}
+    maybe = {literal: possible & ~outcome.witnessed[-literal] for literal in doubts}
 
-    def attackers(entailing: dict[int, int]) -> list[int]:
-        pairs = zip(bodies, opponents)
+    def for_each_goal(entailing: dict[int, int]) -> list[int]:
         return [
-            reduce(and_, map(entailing.__getitem__, body), real & rivals) for body, rivals in pairs
+            reduce(and_, map(entailing.__getitem__, goal), possible & own)
+            for goal, own in zip(goals, candidates)
         ]
 
-    doubts = dict.fromkeys(assumed, 0)
-    for body, suspects in zip(bodies, attackers(maybe)):
-        for literal in body:
+    for goal, suspects in zip(goals, for_each_goal(maybe)):
+        for literal in goal:
             doubts[literal] |= suspects
-    doubts = {literal: rules & ~surely[literal] for literal, rules in doubts.items()}
-    for literal, entailing in batch.entailing(bodies, doubts).items():
+    doubts = {literal: own & ~surely[literal] for literal, own in doubts.items()}
+    for literal, entailing in batch.entailing(cases, doubts).items():
         surely[literal] |= entailing
-    return everyone ^ real, attackers(surely)
+    return possible, for_each_goal(surely)
 
 
-def _encoded(rules: Sequence[Rule], knowledge: Generalities) -> tuple[Batch, list[list[int]]]:
+def _encoded(
+    conditions: Sequence[Formula], premises: Sequence[Premise], clock: Clock
+) -> tuple[Batch, list[list[int]]]:
+    """The premises as clauses, and each condition as a list of their literals."""
     witnesses = (f"{WITNESS}{number}" for number in count(1))
-    formulas = [skolemize(p.miniscoped, True, witnesses.__next__) for p in knowledge.premises]
+    formulas = [skolemize(p.miniscoped, True, witnesses.__next__) for p in premises]
     atoms: dict[Formula, tuple[Atom, int]] = {}
-    for part in dict.fromkeys(part for rule in rules for part in conjuncts(rule.condition)):
+    for part in dict.fromkeys(part for condition in conditions for part in conjuncts(condition)):
         inner, sign = (part.parts[0], -1) if isinstance(part, Not) else (part, 1)
         if not isinstance(inner, Atom):  # a name for it makes every body a list of literals
             name = Predicate(f"\0{len(atoms)}")
             formulas.append(Iff(name, inner))
             inner = name
         atoms[part] = inner, sign
-    batch = Batch(formulas, knowledge.clock, [atom for atom, _ in atoms.values()])
+    batch = Batch(formulas, clock, [atom for atom, _ in atoms.values()])
     literals = {part: sign * batch.atoms[atom] for part, (atom, sign) in atoms.items()}
-    return batch, [[literals[part] for part in conjuncts(rule.condition)] for rule in rules]
+    return batch, [[literals[part] for part in conjuncts(own)] for own in conditions]
 
 
 def _mutual(attackers: Sequence[int]) -> list[int]:

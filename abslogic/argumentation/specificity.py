@@ -28,7 +28,8 @@ class Generalities:
 
     def __init__(self, premises: Iterable[Premise], clock: Clock) -> None:
         self.clock = clock
-        parts = (signed(*part) for p in premises for part in operands(p.formula, True, True))
+        parts = [signed(*part) for p in premises for part in operands(p.formula, True, True)]
+        self.facts = premises_of([part for part in parts if as_literal(part)], clock)
         self.premises = premises_of([part for part in parts if not as_literal(part)], clock)
         self._reasoner: Reasoner | None = None
 

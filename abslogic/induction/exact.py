@@ -11,8 +11,8 @@ from typing import ClassVar
 import numpy as np
 
 from abslogic.answer import Answer
-from abslogic.argumentation.framework import members
-from abslogic.argumentation.specificity import Generalities, are_opposite
+from abslogic.argumentation import framework
+from abslogic.argumentation.specificity import Generalities
 from abslogic.argumentation.status import Status
 from abslogic.data.bits import Bits
 from abslogic.data.evaluator import Evaluator
@@ -92,9 +92,8 @@ def _accepted_bodies(task: Task, pool: Literals, status: Status) -> tuple[Coveri
     knowledge = Generalities(task.evaluator.background.premises, task.evaluator.background.clock)
     obstacles = Obstacles(pool, knowledge)
     rules = status.framework.rules
-    opponents = [
-        i for i in members(status.marks.standing) if are_opposite(rules[i].head, task.head)
-    ]
+    against = framework.opponents([*[rule.head for rule in rules], task.head], knowledge)[-1]
+    opponents = list(framework.members(status.marks.standing & against))
     for index in opponents:
         obstacles.add(rules[index].condition)
     covering = Covering(pool, task.negatives, obstacles)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from itertools import islice
 
 from abslogic.argumentation.framework import members
-from abslogic.argumentation.specificity import are_opposite
 from abslogic.argumentation.status import Attack, Debate, Node, Status
 from abslogic.errors import counted, listing, printable
 from abslogic.formula.values import spell_name
@@ -35,7 +34,7 @@ def _(answer: Attack) -> list[str]:
 @detail.register
 def _(answer: Attack) -> list[str]:
     one, other = (argument.rule for argument in answer.arguments)
-    if not are_opposite(one.head, other.head):
+    if not answer.framework.opponents[0]:
         reason = f"{one.head} and {other.head} can both hold"
     else:
         verb = {"defeats": "entails", "blocks": "is equivalent to", "none": "does not entail"}
