@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 _SHOWN_WIDTH = 100
@@ -144,10 +145,17 @@ def listing(items: Iterable[Any], most: int = 8, spell: Callable[[Any], str] = s
     return ", ".join(map(spell, words[:most])) + rest
 
 
-def counted(number: object, noun: str) -> str:
-    """`1 row`, `1,200 rows`."""
-    shown = f"{number:,}" if isinstance(number, int) else f"{float(number):,.6g}"  # type: ignore[arg-type]
-    return f"{shown} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
+def amount(number: float) -> str:
+    """A count or a weight: `1,200`, `98.8889`, `0.000002`."""
+    return f"{number:,}" if isinstance(number, int) else f"{Decimal(f'{number:.6g}'):,f}"
+
+
+def counted(number: float, noun: str) -> str:
+    """`1 row`, `1,200 rows`. A float is a sum of fractional weights: `rows of total weight 0.5`."""
+    plural = f"{noun}{'es' if noun.endswith('ch') else 's'}"
+    if isinstance(number, float):
+        return f"{plural} of total weight {amount(number)}"
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def printable(text: str) -> str:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from abslogic.cli.output import MISSED, OK, json_line
+from abslogic.cli.output import BAD_INPUT, MISSED, OK, json_line
 from abslogic.errors import Error, listing, suggest
 from abslogic.progress import working
 from abslogic.verify import check, induction, printed, probability
@@ -38,4 +38,6 @@ def verify(options: argparse.Namespace) -> int:
         print("\n".join(json_line(result.to_dict()) for result in results))
     else:
         print(results)
+    if any(result.verdict == "error" for result in results):
+        return BAD_INPUT
     return OK if results.passed else MISSED

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect
-from collections.abc import Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -79,6 +79,19 @@ class Background:
             seen.update(below)
         used = [self.definitions[name] for name in names if name in self.definitions]
         return [name for name in names if name not in self.definitions], used
+
+    def basis(self, name: str, columns: Container[str]) -> list[str]:
+        """The columns from which K derives an attribute that is no column."""
+        names = [name]
+        for own in names:  # it grows
+            if own in self.definitions:
+                names += [other for other in attributes(self.body(own)) if other not in names]
+            elif own not in columns:
+                linked = (used for used in map(attributes, self.constraints) if own in used)
+                names += dict.fromkeys(
+                    other for used in linked for other in used if other not in names
+                )
+        return [own for own in names if own in columns]
 
     @cached_property
     def atoms(self) -> dict[str, list[Atom]]:

@@ -40,10 +40,13 @@ class Evaluator:
         self.nothing = table.nothing
         self.token: Hashable = object()  # sets this K's entries apart in the table's cache
         self._surveyed: dict[str, Bits] = {}
-        self._hiding: dict[str, Evaluator] = {}
+        self._hiding: dict[str | None, Evaluator] = {}
 
-    def without(self, target: str) -> Evaluator:
-        """An evaluator for which the target's cell is no part of a row's description."""
+    def without(self, target: str | None) -> Evaluator:
+        """An evaluator for which the target's cell is no part of a row's description.
+
+        With None it sees every cell.
+        """
         if target == self.hidden:
             return self
         if target not in self._hiding:

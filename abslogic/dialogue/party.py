@@ -24,12 +24,13 @@ from abslogic.data.table import Table
 from abslogic.dialogue.messages import Introduction, Message, Terms
 from abslogic.dialogue.strategies import Cooperative, Paper, Strategy
 from abslogic.errors import Error
-from abslogic.formula import Formula, Predicate
+from abslogic.formula import IT, Formula, Predicate
 from abslogic.formula.rules import Literal, Rule
-from abslogic.formula.values import TEXT
+from abslogic.formula.values import TEXT, YES_NO, kind_of
 from abslogic.induction.limits import Limits
-from abslogic.induction.task import Task, classes
+from abslogic.induction.task import Task, column_classes
 from abslogic.logic.knowledge import Knowledge
+from abslogic.logic.vocabulary import values_of
 
 
 class Party:
@@ -50,7 +51,9 @@ class Party:
             raise Error(f"a target is a literal or a column, not: {self.target}")
         shown: list[Any] = []
         flag = None
-        column = table.column(target.column) if table.size else None
+        vocabulary = self._knowledge.vocabulary
+        is_derived = target.column not in table.columns and target.column in vocabulary.kinds
+        column = table.column(target.column) if table.size and not is_derived else None
         if isinstance(column, YesNoColumn):
             shown = [word for word in column.words if word] if column.spelling else []
             shown = [0, 1] if column.is_numeric else shown
@@ -59,7 +62,7 @@ class Party:
         elif column and (isinstance(self.target, Predicate) or column.kind == TEXT):
             codes, values = column.levels()
             if isinstance(self.target, Predicate):
-                classes(table, target.column)
+                column_classes(table, target.column)
             shown = [values[code] for code in np.unique(codes).tolist() if code < len(values)]
         formulas = sorted({str(premise.formula) for premise in self._knowledge.ledger.at()})
         digest = hashlib.sha256("\n".join(formulas).encode()).hexdigest()
@@ -68,13 +71,21 @@ class Party:
             for name in table.columns
             if name not in self.withheld
         }
+        if is_derived:
+            atoms = [atom for atom in vocabulary.atoms() if atom.name == target.column]
+            if Predicate(target.column) not in (atom.replace(term=IT) for atom in atoms):
+                shown = list(dict.fromkeys(value for atom in atoms for value in values_of(atom)))
+            columns[target.column] = [kind_of(shown[0]) if shown else YES_NO]
         return Introduction(digest, str(self.target), columns, shown, flag)
 
     def begin(self, terms: Terms) -> None:
         if self._conformed is None or self._conformed[0] != terms.kinds:
             table = conform(self._table, terms.kinds)
+            derived = {terms.head.column} & self._knowledge.vocabulary.kinds.keys()
             lacking = {
-                n: blank(k, table.size) for n, k in terms.kinds.items() if n not in table.columns
+                name: blank(kind, table.size)
+                for name, kind in terms.kinds.items()
+                if name not in table.columns and name not in derived
             }
             table = replace(table, columns={**table.columns, **lacking})
             examiner = Examiner(Evaluator(table, Background(self._knowledge, table)))

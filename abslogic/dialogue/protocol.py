@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -15,7 +16,7 @@ from abslogic.dialogue.pooling import Pooling
 from abslogic.errors import Error, listing, suggest
 from abslogic.formula import Formula, Predicate
 from abslogic.formula.rules import Literal, Rule
-from abslogic.formula.values import TEXT, YES_NO, kind_of, spell_name, value_text
+from abslogic.formula.values import TEXT, YES_NO, kind_of, spell_name, spell_value, value_text
 from abslogic.induction.theory import Theory
 from abslogic.logic.vocabulary import possible_kinds
 
@@ -125,6 +126,8 @@ def agreement(
             raise Error(f"{pair} have different knowledge", hint="include one same file in both")
         if own.target != str(target):
             raise Error(f"{spell_party(name)} has the target {own.target}, not {target}")
+    _refuse_two_spellings("column", names, [list(own.readings) for own in introductions])
+    _refuse_two_spellings("class", names, [own.classes for own in introductions])
     columns = dict.fromkeys(column for own in introductions for column in own.readings)
     kinds = {
         column: common_kind(
@@ -154,6 +157,21 @@ def agreement(
             f"no party has a row with {head._replace(operator='=')}", hint=hint, about=head.value
         )
     return kinds, [head]
+
+
+def _refuse_two_spellings(noun: str, parties: list[str], words: Sequence[Sequence[object]]) -> None:
+    """Words that differ only in letter case or spacing, and of which no party has both."""
+    sets = [{word for word in own if isinstance(word, str)} for own in words]
+    seen: dict[str, tuple[str, str]] = {}
+    for party, own in zip(parties, sets):
+        for word in sorted(own):
+            other, owner = seen.setdefault(re.sub(r"[\s_]", "", word.casefold()), (word, party))
+            if not any({word, other} <= both for both in sets):
+                raise Error(
+                    f"{spell_party(owner)} has the {noun} {spell_value(other)}, "
+                    f"and {spell_party(party)} has {spell_value(word)}",
+                    hint="spell it alike in both tables",
+                )
 
 
 def _converse(parties: Sequence[Peer], clock: Clock) -> list[Message]:

@@ -80,6 +80,7 @@ class Covering:
                 best = self._best(body, positives, others, negatives, obstacles)
             if best is None:
                 return None, positives, negatives
+            self.pool.refuse_memorising(best)
             body.append(best)
             column = self.pool.column(best)
             positives, negatives = positives & column, negatives & column

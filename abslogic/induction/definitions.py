@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 from typing import ClassVar
 
 from abslogic.answer import Answer, Decision
@@ -16,7 +18,7 @@ from abslogic.formula import Formula
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.subsumption import Clashes, clashes
-from abslogic.induction.task import Task, read_head
+from abslogic.induction.task import Task, defining_columns, read_head
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -40,7 +42,8 @@ class Coverage(Answer):
         """The positive, or the negative, rows that the rule covers."""
         task = self.task
         chosen = self.covered & (task.positives if positive else task.negatives)
-        columns = [*task.evaluator.sources(attributes(self.rule.condition)), task.head.column]
+        columns = task.evaluator.sources(attributes(self.rule.condition))
+        columns += defining_columns(task.evaluator) or [task.head.column]
         return task.table.rows(bits.rows(chosen, most), columns)
 
 
@@ -88,10 +91,12 @@ def derivable(evaluator: Evaluator, rule: Rule) -> Derivation:
 
 def consistent(evaluator: Evaluator, heads: Sequence[Literal]) -> Consistency:
     """Definition 3: no positive's description entails a negative's, nor the other way round."""
-    task = Task.of(evaluator, heads[0])
-    positives, negatives = task.positives, task.negatives
-    sides = [(positives | negatives, positives | negatives)]  # every value against every other
-    if len(heads) == 1:
-        sides = [(positives, negatives), (negatives, positives)]
+    task, *others = [Task.of(evaluator, head) for head in heads]
+    sides = [(task.positives, task.negatives), (task.negatives, task.positives)]
+    if others and task.head.column in evaluator.table.columns:  # every value against every other
+        labelled = reduce(or_, (other.positives for other in others), task.positives)
+        sides = [(labelled, labelled)]
+    elif others:
+        sides = [(own.positives, own.negatives) for own in (task, *others)]
     found = Clashes.of(evaluator.table, [clashes(task.evaluator, *side) for side in sides])
     return Consistency(not found.pairs, evaluator, found)

@@ -21,6 +21,7 @@ from abslogic.formula import And, Comparison, Formula
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.values import value_text
 from abslogic.induction.prediction import predict_rows
+from abslogic.induction.task import classes
 from abslogic.induction.theory import Theory
 
 
@@ -59,7 +60,9 @@ class Evaluation(Answer):
     def confusion(self) -> dict[str, dict[str, int | float]]:
         """For each actual value, the rows that were given each value, or none ("undecided")."""
         table, theory = self.evaluator.table, self.theory
-        values = theory.outcomes([] if theory.is_binary else table.values(theory.column))
+        named = self.evaluator.background.values.get(theory.column, {}).values()
+        is_stored = theory.column in table.columns and not theory.is_binary
+        values = theory.outcomes(table.values(theory.column) if is_stored else named)
         given = {value_text(value): rows for value, rows in self.predicted.items()}
         columns = {text: given.get(text, table.nothing) for text in map(value_text, values)}
         if self.undecided:
@@ -111,13 +114,20 @@ class Evaluation(Answer):
 
 def evaluate(theory: Theory, evaluator: Evaluator, general: Generalities) -> Evaluation:
     table = evaluator.table
+    is_derived = theory.column not in table.columns and theory.column in evaluator.background.names
     for name in (theory.column, *attributes(And(*[rule.condition for rule in theory]))):
-        if name in table.columns or name == theory.column:
+        if name in table.columns or (name == theory.column and not is_derived):
             table.column(name)
     if theory.is_binary:
         respell(theory.target, table.columns)
-    predicted = predict_rows(theory, evaluator, general)
-    labelled, correct = table.known(theory.column) & table.present, table.nothing
+    # K gives a derived target its value, so there the rules alone are judged.
+    predicted = predict_rows(theory, evaluator, general, with_knowledge=not is_derived)
+    if is_derived:
+        claims = map(theory.claim, theory.outcomes(classes(evaluator, theory.column)))
+        labelled = reduce(or_, map(evaluator.where, claims), table.nothing)
+    else:
+        labelled = table.known(theory.column)
+    labelled, correct = labelled & table.present, table.nothing
     for value, rows in predicted.items():
         correct = correct | rows & evaluator.where(respell(theory.claim(value), table.columns))
     return Evaluation(theory, evaluator, predicted, labelled, correct & labelled)

@@ -61,7 +61,10 @@ def with_derivable(
 
 
 def _counterexamples(evaluator: Evaluator, rule: Rule) -> Iterator[int]:
-    if rule.head.column in evaluator.table.columns:
+    if (
+        rule.head.column in evaluator.table.columns
+        or rule.head.column in evaluator.background.names
+    ):
         task = Task.of(evaluator, rule.head)
         covered = covers(evaluator, rule).covered & task.negatives
         first = bits.rows(covered, 2).tolist()

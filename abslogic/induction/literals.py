@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import timedelta
 from itertools import count
@@ -14,14 +15,15 @@ from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
 from abslogic.data.columns import OrderedColumn, YesNoColumn
 from abslogic.data.evaluator import Evaluator
+from abslogic.errors import Error
 from abslogic.formula import Membership, Value
 from abslogic.formula.rules import Literal
-from abslogic.formula.values import identity
+from abslogic.formula.values import identity, spell_name
 from abslogic.induction.cuts import cut_between
 from abslogic.induction.limits import Limits
 from abslogic.induction.matrix import Matrix, ShardedMatrix, popcounts
 from abslogic.induction.neighbours import extent, neighbours
-from abslogic.induction.task import described_by
+from abslogic.induction.task import defining_columns, described_by
 
 # A column starts with as many values or cuts as this budget of bits allows, within the bounds.
 _BITS_PER_COLUMN = 2**20
@@ -30,6 +32,7 @@ _CUTS_IN_ALL = 2**15  # which is what binds in a wide table
 _MOST_LITERALS = 2**18
 _SAMPLED_ROWS = 2**18  # about so many show where to cut
 _FEWEST_SHARPENED = 32  # fewer rows on a side end anywhere by chance
+_MOST_NAMED = 25  # rows that rules may pick out by a column that is nearly a key
 _MOST_EQUATED = 8  # a numeric column with so few values is also tested with = and !=
 
 
@@ -71,6 +74,7 @@ class Literals:
             most = min(most, max(_CUTS_IN_ALL // max(len(self._columns), 1), _MOST_EQUATED))
         self._most = self._table.size if complete else most
         self._coarse: set[str] = set()
+        self._named = Counter[str]()
         self.literals: list[Literal] = []
         self._index: dict[Literal, int] = {}
         self._store = (ShardedMatrix if self._table.is_sharded else Matrix)(evaluator)
@@ -79,10 +83,12 @@ class Literals:
         offered = [literal for name in self._columns for literal in self._offered(name)]
         offered.sort(key=lambda literal: literal.operator == "!=")
         # What K derives from a column that is left out is left out too.
+        left_out = {*limits.ignore, *defining_columns(evaluator)}
         derived = [
-            x
-            for x in self._derived()
-            if not limits.ignore or set(evaluator.sources([x.column])).isdisjoint(limits.ignore)
+            literal
+            for literal in self._derived()
+            if literal.column != evaluator.hidden
+            and (not left_out or left_out.isdisjoint(evaluator.sources([literal.column])))
         ]
         self.add(filter(limits.allows, [*derived, *offered]))
 
@@ -218,6 +224,20 @@ class Literals:
             and (not contested or bits.some(others & ~self.evaluator.where(literal.formula)))
         ]
         return bool(self.add(useful))
+
+    def refuse_memorising(self, index: int) -> None:
+        """Note that a body uses this literal. Rules that pick rows out by name explain nothing."""
+        name, _, value = self.literals[index]
+        if isinstance(value, str) and name in self._table.columns:
+            values = len(self._table.values(name))
+            if values > max(self._table.size / 2, 2 * _MOST_NAMED):
+                self._named[name] += 1
+                if self._named[name] > _MOST_NAMED:
+                    raise Error(
+                        f"{spell_name(name)} has {values:,} values in {self._table.size:,} rows, "
+                        "so rules on it would only name the rows one by one",
+                        hint=f"add to the load: id {spell_name(name)}; or here: ignore {spell_name(name)}",
+                    )
 
     def is_coarse(self, index: int) -> bool:
         """Whether the literal's column has values with no cut between them."""

@@ -14,15 +14,17 @@ from abslogic.answer import Answer
 from abslogic.argumentation.framework import Framework, members
 from abslogic.argumentation.specificity import Generalities
 from abslogic.data import bits
+from abslogic.data.background import Background
 from abslogic.data.bits import Array, Bits
 from abslogic.data.codes import kinds_of
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.spelling import respell
 from abslogic.data.table import Table
-from abslogic.errors import Error
-from abslogic.formula import And, Formula, Or
+from abslogic.errors import Error, counted, listing
+from abslogic.formula import And, Formula, Predicate
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Rule
+from abslogic.formula.values import spell_name
 from abslogic.induction.theory import Theory
 from abslogic.logic.entailment import entails, satisfiable
 from abslogic.logic.knowledge import Knowledge
@@ -64,10 +66,14 @@ class Arbiter:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Prediction(Answer):
-    """`value` is the target's value, or for a literal whether it holds. None if nothing decides."""
+    """`value` is the target's value, or for a literal whether it holds. None if nothing decides.
+
+    `unjudged` are the rules that could change it, and that are neither true nor false of the case
+    for want of the cells in `needs`. While there are any, the value is not `decided`.
+    """
 
     query = "predict"
-    fields = ("value", "rule", "reason")
+    fields = ("value", "decided", "rule", "reason", "unjudged", "needs")
 
     value: Any
     reason: str
@@ -75,6 +81,12 @@ class Prediction(Answer):
     covering: Sequence[Rule] = ()
     because: Sequence[str] = ()
     unused: Sequence[str] = ()
+    unjudged: Sequence[Rule] = ()
+    needs: Sequence[str] = ()
+
+    @property
+    def decided(self) -> bool:
+        return self.value is not None and not self.unjudged
 
 
 def predict(
@@ -98,17 +110,41 @@ def predict(
     used = {*knowledge.vocabulary.kinds, *attributes(And(*conditions))}
     unused = [name for name in attributes(And(*case)) if name not in used]
     covering = [i for i, body in enumerate(conditions) if entails(knowledge, body, case).holds]
-    index, reason = Arbiter(theory, general).decide(covering)
-    rules = [theory.rules[i] for i in covering]
-    if index is not None:
-        return Prediction(theory.values[index], reason, theory.rules[index], rules, unused=unused)
-    if theory.default is not None:
-        return Prediction(
-            theory.default, f"{reason}, so the default holds", None, rules, unused=unused
-        )
-    if theory.is_binary and entails(knowledge, ~Or(*conditions), case).holds:
+    unknown = [
+        index
+        for index, body in enumerate(conditions)
+        if index not in covering and satisfiable(knowledge, And(*case, body)).holds
+    ]
+    arbiter = Arbiter(theory, general)
+    index, reason = arbiter.decide(covering)
+    value = theory.default if index is None else theory.values[index]
+    if value is None and theory.is_binary and not covering and not unknown:
         return Prediction(False, "every rule's body is false of the case", unused=unused)
-    return Prediction(None, reason, None, rules, unused=unused)
+
+    def would_change(other: int) -> bool:
+        winner, _ = arbiter.decide(sorted([*covering, other]))
+        return (theory.default if winner is None else theory.values[winner]) != value
+
+    unjudged = [theory.rules[other] for other in unknown if would_change(other)]
+    needs = _needs(And(*[rule.condition for rule in unjudged]), case, knowledge)
+    if unjudged and index is None:
+        cells = listing(needs, spell=spell_name)
+        reason = f"{counted(len(unjudged), 'rule')} cannot be judged without {cells}"
+    elif index is None and value is not None:
+        reason += ", so the default holds"
+    rule, rules = (
+        None if index is None else theory.rules[index],
+        [theory.rules[i] for i in covering],
+    )
+    return Prediction(value, reason, rule, rules, unused=unused, unjudged=unjudged, needs=needs)
+
+
+def _needs(conditions: Formula, case: tuple[Formula, ...], knowledge: Knowledge) -> list[str]:
+    """The attributes of the atoms that the case leaves open, or those that K defines them by."""
+    names = [a.name for a in conditions.atoms() if entails(knowledge, a, case).verdict == "open"]
+    definitions = Background(knowledge, Table("case"))
+    stated, needed = attributes(And(*case)), definitions.unfold(map(Predicate, names))[0]
+    return [name for name in needed if name not in stated] or needed
 
 
 def _refuse_slips(case: Formula, conditions: Formula) -> None:
@@ -121,7 +157,9 @@ def _refuse_slips(case: Formula, conditions: Formula) -> None:
             raise Error(f"no rule has the value {text}", hint=hint, about=text)
 
 
-def predict_rows(theory: Theory, evaluator: Evaluator, general: Generalities) -> dict[Any, Bits]:
+def predict_rows(
+    theory: Theory, evaluator: Evaluator, general: Generalities, *, with_knowledge: bool = True
+) -> dict[Any, Bits]:
     """`predict` for every row at once: the rows that get each value."""
     table, hidden = evaluator.table, evaluator.without(theory.column)
     found: dict[Any, Bits] = {}
@@ -131,7 +169,7 @@ def predict_rows(theory: Theory, evaluator: Evaluator, general: Generalities) ->
         nonlocal left
         found[value], left = found.get(value, table.nothing) | rows & left, left & ~rows
 
-    if theory.column in evaluator.background.names:
+    if with_knowledge and theory.column in evaluator.background.names:
         named = list(evaluator.background.values.get(theory.column, {}).values())
         for value in theory.outcomes(named):
             assign(value, hidden.where(respell(theory.claim(value), table.columns)))

@@ -36,7 +36,7 @@ class Clashes(NamedTuple):
 def clashes(
     evaluator: Evaluator, rows: Bits, others: Bits, ignore: Collection[str] = ()
 ) -> Clashes:
-    """Those of the rows whose description is entailed by one of the others, with another target cell."""
+    """Those of the rows whose description is entailed by one of the others, of another class."""
     table = evaluator.table
     if table.is_sharded:
         return _among_shards(evaluator, rows, others, ignore)
@@ -80,7 +80,8 @@ def _sorted_out(
 ) -> list[tuple[Array, Array]]:
     """The `_kinds` of each side, by all the cells that can bear on a rule."""
     table, known = evaluator.table, filter(evaluator.has_cells, evaluator.background.names)
-    names = list(dict.fromkeys([*described_by(evaluator, ignore), *known, str(evaluator.hidden)]))
+    target = [name for name in [evaluator.hidden] if name is not None and name in table.columns]
+    names = list(dict.fromkeys([*described_by(evaluator, ignore), *known, *target]))
     kinds = [table.lazily(_kinds, table, names, side) for side in sides]
     table.require_room(sum(table.total(add, _how_many, own) for own in kinds), names, purpose)
     return kinds
@@ -121,7 +122,10 @@ def _entailed_by(
         described_by(evaluator, ignore), key=lambda n: evaluator.table.columns[n].unknowns
     )
     found = np.full(len(general), -1, np.intp)
-    classes = evaluator.table.codes(str(evaluator.hidden))
+    classes = np.zeros(evaluator.table.size, np.int8)
+    classes[general] = 1
+    if classes[specific].any():  # the rows are not of two sides, but of many classes
+        classes = evaluator.without(None).completed(str(evaluator.hidden))
     codes: dict[str, tuple[Array, Array, int]] = {}
     # Each piece of work: its column, general positions and nodes, specific rows and nodes.
     stack = [(0, np.arange(len(general)), _root(general), specific, _root(specific))]

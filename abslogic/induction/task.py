@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from abslogic.data import bits
 from abslogic.data.bits import Bits
 from abslogic.data.columns import OrderedColumn, YesNoColumn
 from abslogic.data.evaluator import Evaluator
@@ -31,21 +32,28 @@ class Task:
 
     @classmethod
     def of(cls, evaluator: Evaluator, head: Literal) -> Task:
-        table, atom = evaluator.table, head.formula.atoms()[0]
-        positive = head.value is not False
-        positives, negatives = (table.where(atom, sign) for sign in (positive, not positive))
-        hidden = evaluator.without(head.column)
-        return cls(hidden, head, positives & table.present, negatives & table.present)
+        """A row is positive or negative where K and its cells settle the head."""
+        present, where = evaluator.table.present, evaluator.without(None).where
+        positives, negatives = (where(head.formula, sign) & present for sign in (True, False))
+        return cls(evaluator.without(head.column), head, positives, negatives)
 
     @property
     def table(self) -> Table:
         return self.evaluator.table
 
 
+def defining_columns(evaluator: Evaluator) -> list[str]:
+    """Where the target is no column: those from which K derives it, and which no body may use."""
+    target, columns = evaluator.hidden, evaluator.table.columns
+    if target is None or target in columns:
+        return []
+    return evaluator.background.basis(target, columns)
+
+
 def described_by(evaluator: Evaluator, ignore: Collection[str] = ()) -> list[str]:
     """The columns that make up a row's description."""
     table = evaluator.table
-    roles = {*table.roles.values(), *ignore}
+    roles = {*table.roles.values(), *ignore, *defining_columns(evaluator)}
     names = [name for name in table.columns if evaluator.has_cells(name) and name not in roles]
     table.prepare(names)
     for name in names:
@@ -54,42 +62,68 @@ def described_by(evaluator: Evaluator, ignore: Collection[str] = ()) -> list[str
 
 
 def read_head(examiner: Examiner, formula: Formula) -> Literal:
-    """A literal on a column, in the table's terms."""
-    stated = Literal.of(formula)
-    if stated:
-        examiner.table.column(stated.column)
-    head = stated and Literal.of(examiner.about_rows(formula))
+    """A literal on a column or on an attribute that K derives, in the table's terms."""
+    head = Literal.of(formula) and Literal.of(examiner.about_rows(formula))
     if not head:
         raise Error(
             f"a target is a literal on a column, not: {formula}",
             hint="as in flies, ~flies or species = Adelie",
         )
+    if head.column not in examiner.table.columns:
+        task = Task.of(examiner.evaluator, head)
+        settled = bits.some(task.positives), bits.some(task.negatives)
+        if not all(settled) and not examiner.is_defined(head.formula.atoms()[0]):
+            raise Error(
+                f"{spell_name(head.column)} is no column, and the knowledge makes "
+                f"{head.opposite() if settled[0] else head} true of no row",
+                hint=f"define it both ways, as in: know {head} <-> ...",
+                about=head.column,
+            )
     return head
 
 
-def names_a_column(table: Table, target: Formula) -> bool:
-    """Whether the target is a bare column that is not yes/no, which stands for all its values."""
+def names_a_column(evaluator: Evaluator, target: Formula) -> bool:
+    """Whether the target is a bare attribute that is not yes/no, which stands for all its values."""
     if not isinstance(target, Predicate) or target.term != IT:
         return False
-    column = table.column(target.name)
+    if target.name not in evaluator.table.columns:
+        return bool(evaluator.background.values.get(target.name))
+    column = evaluator.table.column(target.name)
     return not isinstance(column, YesNoColumn) and column.unknowns < column.size
 
 
 def read_heads(examiner: Examiner, target: Formula) -> list[Literal]:
-    if not names_a_column(examiner.table, target):
+    if not names_a_column(examiner.evaluator, target):
         return [read_head(examiner, target)]
     assert isinstance(target, Predicate)
-    return [Literal(target.name, "=", value) for value in classes(examiner.table, target.name)]
+    heads = [Literal(target.name, "=", value) for value in classes(examiner.evaluator, target.name)]
+    if target.name not in examiner.table.columns and not any(
+        bits.some(examiner.evaluator.where(head.formula)) for head in heads
+    ):
+        raise Error(
+            f"{spell_name(target.name)} is no column, and the knowledge gives no row a value of it",
+            about=target.name,
+        )
+    return heads
 
 
-def classes(table: Table, name: str) -> Sequence[Any]:
-    """The values of a column, unless they are too many to learn."""
+def classes(evaluator: Evaluator, name: str) -> Sequence[Any]:
+    """The values of a column, or else those that K names, unless they are too many to learn."""
+    if name not in evaluator.table.columns:
+        return list(evaluator.background.values.get(name, {}).values())
+    return column_classes(evaluator.table, name)
+
+
+def column_classes(table: Table, name: str) -> Sequence[Any]:
     values, ordered = table.values(name), isinstance(table.columns[name], OrderedColumn)
     if len(values) > (MAX_NUMERIC_CLASSES if ordered else MAX_CLASSES):
         example = Literal(name, ">" if ordered else "=", values[len(values) // 2])
+        hint = f"learn a literal, such as {example}"
+        if len(values) <= MAX_CLASSES and all(isinstance(value, int) for value in values):
+            hint = f"if they name classes, add to the load: text {spell_name(name)}; else {hint}"
         raise LimitError(
             f"{spell_name(name)} has {len(values):,} values, too many to learn rules for each",
-            hint=f"learn a literal, such as {example}",
+            hint=hint,
             about=name,
         )
     return values

@@ -144,7 +144,7 @@ class Case:
             answers = self.engine.run(statement)
         except Error:
             raise
-        except Exception as error:  # a fault in the engine refutes the claim, and is shrunk too
+        except Exception as error:  # a fault in the engine is shrunk too
             raise Error(f"the engine failed: {error!r}") from error
         if answers and getattr(answers[0], "verdict", None) == "inconsistent":
             self.script[-1] += "  # inconsistent"  # which would meet no `expect`

@@ -17,7 +17,7 @@ from abslogic.verify.cases import MAX_SIZE, Case, Vacuous
 from abslogic.views.layout import grid
 
 Cases = Callable[[Callable[[int], int], int], Case]
-Verdict = Literal["holds", "unrefuted", "witnessed", "refuted", "no witness", "untested"]
+Verdict = Literal["holds", "unrefuted", "witnessed", "refuted", "no witness", "untested", "error"]
 
 CASES, SIZE = 120, 3
 EXHAUSTIVE_CASES, EXHAUSTIVE_SIZE = 5000, 1
@@ -70,6 +70,7 @@ class Result:
             "refuted": "REFUTED",
             "no witness": "NO WITNESS found",
             "untested": "NOT TESTED: its premise too seldom held",
+            "error": "ERROR: a statement failed",
         }[self.verdict]
 
     def to_dict(self) -> dict[str, Any]:
@@ -89,12 +90,14 @@ class Results(list[Result]):
             [r.claim.name, r.claim.text, r.claim.source, str(r.tried), str(r.held), r.wording]
             for r in self
         ]
-        scripts = [f"\n{result.script}" for result in self if result.verdict == "refuted"]
+        scripts = [
+            f"\n{result.script}" for result in self if result.verdict in ("refuted", "error")
+        ]
         return "\n".join([*grid(rows, right=[3, 4]), *scripts])
 
 
 class _Decided(Exception):
-    """A counterexample, or a witness."""
+    """A counterexample, a witness, or a case in which a statement fails."""
 
 
 class _Trial:
@@ -102,22 +105,23 @@ class _Trial:
         self._claim, self._cases, self._size = claim, cases, size
         self.tried = self.held = 0
         self.script: list[str] | None = None
+        self.failed = False  # whether that script ends in an error
 
     def run(self, choose: Callable[[int], int]) -> None:
         searching = self.script is None  # the cases that shrinking tries do not count
-        case = self._cases(choose, self._size)
+        case, failed = self._cases(choose, self._size), False
         try:
             with case.isolated():
                 decided = bool(self._claim.test(case)) == self._claim.witness
         except Vacuous:
             self.tried += searching
             return
-        except Error as error:  # the engine refused what the claim takes to be a fair question
+        except Error as error:  # which says nothing of whether the claim is true
             case.note(f"error: {error.message}")
-            decided = not self._claim.witness
+            decided = failed = True
         self.tried, self.held = self.tried + searching, self.held + searching
-        if decided:
-            self.script = case.script
+        if decided and (searching or failed == self.failed):  # shrinking keeps to one kind
+            self.script, self.failed = case.script, failed
             raise _Decided
 
     def at_random(self, cases: int, seed: int) -> None:
@@ -183,13 +187,18 @@ def results(
             else:
                 trial.at_random(max(1, round((cases or CASES) * claim.effort)), seed)
         verdict: Verdict = "holds" if complete else "unrefuted"
-        if claim.witness:
+        if trial.failed:
+            verdict = "error"
+        elif claim.witness:
             verdict = "no witness" if trial.script is None else "witnessed"
         elif trial.script is not None:
             verdict = "refuted"
         elif trial.held < (1 if complete else max(_LEAST_HELD, _LEAST_SHARE * trial.tried)):
             verdict = "untested"
-        title = f"# {'A witness' if claim.witness else 'A counterexample'} to {claim.name}: {claim.text}"
+        found = {"error": "An error in", "witnessed": "A witness to"}.get(
+            verdict, "A counterexample to"
+        )
+        title = f"# {found} {claim.name}: {claim.text}"
         script = None if trial.script is None else "\n".join([title, *trial.script])
         yield Result(claim, trial.tried, trial.held, verdict, size, script)
 

@@ -125,9 +125,18 @@ def markov(case: Case) -> bool:
     )
 
 
+def _with_settled_target(case: Case) -> list[Example]:
+    """Total rows, and one more with no target cell, which a rule in K settles."""
+    examples, row = _observed(case), case.example(total=True)
+    if all(e.cell is row.cell for e in case.covered(row.description, examples)):
+        case.know(row.description >> row.cell)
+        case.add(row._replace(cell=TRUE))
+    return examples
+
+
 @claim("derivable means probability 1", "both papers")
 def bridge(case: Case) -> bool:
-    examples = case.theory()
+    examples = _with_settled_target(case) if case.choice([False, True]) else case.theory()
     body = case.formula(1)
     case.assume(case.covered(body, examples))
     return case.derivable(body) == bool(case.prob(case.target, body) == 1)
