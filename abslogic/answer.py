@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import warnings
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import singledispatch
+from html import escape
 from typing import Any, ClassVar
 
-from abslogic.errors import Caution
+from abslogic.errors import Caution, Error, printable
 
 
 class Shown:
@@ -40,6 +42,40 @@ class Answer(Shown):
         }
         return {"query": self.query, **plain(found)}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An answer pickles as what it says, without the table and the solver behind it."""
+        names = [*self.fields, *[name for name in ("theory", "holds") if hasattr(self, name)]]
+        values = {name: getattr(self, name) for name in names}
+        return DetachedAnswer, (self.to_dict(), str(self), values)
+
+
+class DetachedAnswer(Answer):
+    """An answer that was pickled. It has its fields, text and JSON, but cannot be explained."""
+
+    def __init__(self, as_dict: dict[str, Any], text: str, values: dict[str, Any]) -> None:
+        vars(self).update(values, query=as_dict["query"], fields=tuple(as_dict)[1:])
+        self._as_dict, self._text = as_dict, text
+
+    def to_dict(self, **given: Any) -> dict[str, Any]:
+        return deepcopy(self._as_dict)
+
+    def to_frame(self) -> Any:
+        if self.query not in ("induce", "rules", "dialogue", "distribution", "evaluate", "forced"):
+            raise self.detached()
+        return super().to_frame()
+
+    def detached(self) -> Error:
+        return Error("this answer was pickled, and so has lost what it rests on", hint="ask again")
+
+    def __bool__(self) -> bool:
+        return bool(vars(self).get("holds", True))
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(self._text)}</pre>"
+
 
 class Decision(Answer):
     """The answer to a yes/no query. `if answer:` reads `holds`."""
@@ -56,6 +92,10 @@ class Report:
 
     text: str
     warnings: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        vars(self)["text"] = "\n".join(map(printable, self.text.split("\n")))
+        vars(self)["warnings"] = tuple(map(printable, self.warnings))
 
     def warn(self) -> None:
         for text in self.warnings:

@@ -74,8 +74,10 @@ class Printer:
 
 
 def json_line(fields: object) -> str:
-    """In JSON's own escapes, where the output may not hold every letter."""
-    return json.dumps(fields, ensure_ascii=(sys.stdout.encoding or "utf-8").lower() != "utf-8")
+    """In JSON's own escapes, where the output may not hold every letter, or obey one."""
+    text = json.dumps(fields, ensure_ascii=False)
+    is_safe = text.isprintable() and (sys.stdout.encoding or "utf-8").lower() == "utf-8"
+    return text if is_safe else json.dumps(fields)
 
 
 def warn(text: str) -> None:

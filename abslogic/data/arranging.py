@@ -96,9 +96,13 @@ def _refuse_repeats(table: Table, repeated: Array) -> None:
     if repeated.any():
         name = table.roles["time"]
         first, second = table.rows(int(repeated.argmax()) + np.arange(2), [name])
+        hint = "if the table holds several sequences, add: sequence COLUMN"
+        if "sequence" in table.roles:
+            sequence = spell_name(table.roles["sequence"])
+            hint = f"they have the same {sequence} too: remove one, or correct its time"
         raise DataError(
             f"{first} and {second} have the same time, {spell_value(first.cells[name])}",  # type: ignore[arg-type]
-            hint="if the table holds several sequences, add: sequence COLUMN",
+            hint=hint,
             about=name,
         )
 

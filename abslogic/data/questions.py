@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -164,16 +165,24 @@ class Examiner:
     def _has_conflicts(self) -> bool:
         return bits.some(self.evaluator.conflicts)
 
-    def refuse_conflicts(self) -> None:
-        """Everything is true of a row that contradicts K, so no answer may rest on one."""
+    def refuse_conflicts(
+        self, adopted_from: Callable[[Premise], str | None] = lambda _: None
+    ) -> None:
+        """Everything is true of a row that contradicts K, so no answer may rest on one.
+
+        `adopted_from` names the theory that a premise came from, since then the rows are not at fault.
+        """
         if not self._has_conflicts:
             return
         table, background, conflicts = self.table, self._background, self.evaluator.conflicts
         reasoner = Reasoner(background.clock, background.premises)
 
+        blamed: list[Premise] = []
+
         def broken(given: list[Premise]) -> str:
-            premises = minimal_reason(reasoner, given, FALSE, False)
-            return "; ".join(p.statement for p in premises if p not in given)
+            premises = [p for p in minimal_reason(reasoner, given, FALSE, False) if p not in given]
+            blamed.extend(premises)
+            return "; ".join(premise.statement for premise in premises)
 
         if not background.is_satisfiable:
             raise DataError(
@@ -189,10 +198,14 @@ class Examiner:
             cells = {n: identity(c) if is_day(c) else c for n, c in row.cells.items()}
             given = premises_of([description(replace(row, cells=cells))], background.clock)
             lines.append(f"    {row} breaks {broken(given)}")
-        raise DataError(
-            "\n".join(lines),
-            hint=f"correct them, or drop them with: table clean from {name} without conflicts",
-        )
+        hint = f"correct them, or drop them with: table clean from {name} without conflicts"
+        for premise in blamed:
+            if (theory := adopted_from(premise)) is not None:
+                hint = (
+                    f"{premise} is a rule of the theory {spell_name(theory)}, which has exceptions: "
+                    f"take back its adopt with undo or forget, and say: arguments from {spell_name(theory)}"
+                )
+        raise DataError("\n".join(lines), hint=hint)
 
 
 def description(row: Row) -> Formula:

@@ -16,7 +16,7 @@ from abslogic.data.cache import Cache
 from abslogic.data.columns import Cell, Column, OrderedColumn, Values
 from abslogic.data.timeline import Timeline
 from abslogic.data.weights import Weights
-from abslogic.errors import Error, listing, suggest
+from abslogic.errors import Error, listing, printable, suggest
 from abslogic.formula import Atom, Comparison
 from abslogic.formula.rewrite import negate
 from abslogic.formula.values import spell_name, value_text
@@ -35,7 +35,7 @@ class Row:
     cells: dict[str, Cell]
 
     def __str__(self) -> str:
-        return f"row {self.number}" if self.label is None else self.label
+        return f"row {self.number}" if self.label is None else printable(self.label)
 
     def to_dict(self) -> dict[str, object]:
         return {"number": self.number, "label": self.label, "cells": self.cells}
@@ -165,9 +165,8 @@ class Table:
         return top + [(2**dropped / scale / 2, self.present)] * (dropped > 0 or not top)
 
     def amount(self, count: int) -> int | float:
-        """A count as a number of rows."""
-        scale = self.scale
-        return count // scale if count % scale == 0 else float(Fraction(count, scale))
+        """A count as a number of rows or, where some weights are fractions, as a float."""
+        return count if self.scale == 1 or not count else float(Fraction(count, self.scale))
 
     def weigh(self, rows: Bits) -> int | float:
         return self.amount(self.count(rows))

@@ -36,6 +36,9 @@ class Unanswered(Answer):
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(name) if name.startswith("_") else self.error
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Unanswered, (self.query, self.error)
+
     def __bool__(self) -> bool:
         raise self.error
 

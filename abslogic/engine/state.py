@@ -9,7 +9,7 @@ from functools import wraps
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
 
-from abslogic.answer import Answer, Report
+from abslogic.answer import Answer, DetachedAnswer, Report
 from abslogic.clock import Clock
 from abslogic.engine.ambiguity import Names, ambiguous
 from abslogic.errors import Error, Place, listing, suggest
@@ -20,6 +20,7 @@ from abslogic.formula.rules import Rule
 from abslogic.formula.values import spell_name
 from abslogic.logic.knowledge import Knowledge, bare_comparisons
 from abslogic.logic.ledger import Ledger
+from abslogic.logic.premise import Premise
 from abslogic.syntax.parser import parse_as_typed, parse_list
 
 if TYPE_CHECKING:
@@ -217,6 +218,8 @@ class State:
         answer = self._last if answer is None else answer
         if not isinstance(answer, Answer):
             raise Error(f"{keyword} follows a query, and there is no answer yet")
+        if isinstance(answer, DetachedAnswer):
+            raise answer.detached()
         return answer
 
     def _target(self, target: Text, table: str | None = None) -> Formula:
@@ -228,8 +231,13 @@ class State:
     def _examiner(self, *, whole: bool = False) -> Examiner:
         """The current table, ready for a query. One that cannot work on shards asks for it `whole`."""
         examiner = self._sheet().examiner(self._knowledge, whole=whole)
-        examiner.refuse_conflicts()
+        examiner.refuse_conflicts(self._adopted_from)
         return examiner
+
+    def _adopted_from(self, premise: Premise) -> str | None:
+        name = (premise.label or "").rpartition("_")[0]
+        rules = self._theories.get(name, ())
+        return name if any(rule.formula is unquoted(premise.stated) for rule in rules) else None
 
 
 def look_up(noun: str, name: str, known: Mapping[str, Named]) -> Named:

@@ -153,6 +153,8 @@ class TableStatements(State):
             None if where is None else self._read(as_formula(where))[0],
         )
         selection = Selection(whole.name, condition, without_conflicts, weakref.ref(whole))
+        if where is not None and not without_conflicts:
+            examiner.refuse_conflicts(self._adopted_from)
         kept = selection.pick(examiner)
         self._put(Sheet(whole.select(kept, name), selection._replace(rows=kept)))
         return Report(f"{spell_name(name)}: {bits.count(kept):,} of {counted(whole.size, 'row')}")

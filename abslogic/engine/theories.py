@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from abslogic.answer import Report
 from abslogic.engine.state import (
     State,
     Text,
@@ -27,6 +28,7 @@ from abslogic.formula.flags import with_flags
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
 from abslogic.formula.rewrite import conjuncts, unquoted, with_quotes
 from abslogic.formula.rules import Rule
+from abslogic.formula.values import spell_name
 from abslogic.logic.vocabulary import values_of
 
 if TYPE_CHECKING:
@@ -61,7 +63,7 @@ class TheoryStatements(State):
         self._keep(theory, added)
 
     @change
-    def adopt(self, theory: str) -> None:
+    def adopt(self, theory: str) -> Report | None:
         """Add a theory's rules to K, labelled THEORY_1, THEORY_2 and so on."""
         rules = look_up("theory", theory, self._theories).rules
         names = self._all_names()
@@ -69,6 +71,13 @@ class TheoryStatements(State):
             stated = with_quotes(rule.formula, names)
             self._read(stated)
             self._knowledge.add(stated, f"{theory}_{number}")
+        if not any(rule.wrong for rule in rules):
+            return None
+        warning = (
+            f"some rules of {spell_name(theory)} have exceptions, so K now contradicts those rows; "
+            f"to keep them as rules that can be defeated, undo and say: arguments from {spell_name(theory)}"
+        )
+        return Report("", (warning,))
 
     @query
     def predict(self, theory: Any, given: Texts | None = None) -> Prediction:
@@ -111,7 +120,7 @@ class TheoryStatements(State):
         table = conform_to(sheet.table, And(*[rule.formula for rule in chosen]))
         sheet = sheet if table is sheet.table else Sheet(table)
         examiner = sheet.examiner(self._knowledge, whole=folds is not None)
-        examiner.refuse_conflicts()
+        examiner.refuse_conflicts(self._adopted_from)
         evaluator = examiner.evaluator
         chosen = chosen.for_columns(evaluator.table.columns)
         general = Generalities(evaluator.background.premises, self._clock)

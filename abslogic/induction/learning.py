@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from abslogic.argumentation.status import Status
 from abslogic.data.evaluator import Evaluator
@@ -12,6 +13,7 @@ from abslogic.formula import Formula
 from abslogic.formula.rules import Literal
 from abslogic.induction.exact import Induction, induce
 from abslogic.induction.limits import Limits
+from abslogic.induction.theory import Theory
 
 
 def learn(
@@ -45,9 +47,11 @@ def learn(
         answer = induce(evaluator, target, heads, limits, respected)
     if respected:
         return answer
-    return replace(
-        answer,
-        theory=replace(
-            answer.theory, recipe=lambda rows: learn(rows, target, heads, method, limits).theory
-        ),
-    )
+    recipe = partial(_learn_again, target, heads, method, limits)
+    return replace(answer, theory=replace(answer.theory, recipe=recipe))
+
+
+def _learn_again(
+    target: Formula, heads: Sequence[Literal], method: str, limits: Limits, rows: Evaluator
+) -> Theory:
+    return learn(rows, target, heads, method, limits).theory

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from operator import add
 from typing import Any, NamedTuple, Protocol
 
@@ -16,8 +16,11 @@ from abslogic.answer import Answer
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
 from abslogic.data.table import Row
-from abslogic.formula import Comparison, Formula
+from abslogic.formula import FALSE, And, Comparison, Formula
 from abslogic.formula.rewrite import attributes
+from abslogic.logic.knowledge import premises_of
+from abslogic.logic.reasoner import Reasoner
+from abslogic.logic.reasons import minimal_reason
 from abslogic.probability.query import Query
 from abslogic.probability.tally import Mu, Tally
 
@@ -64,12 +67,35 @@ class Inference(Answer):
         levels = self.tally.levels(self.asked.mu)
         return self.asked.space.table.amount(sum(sum(self.tally.counts[v][:-1]) for v in levels))
 
-    @cached_property
+    @property
     def skipped(self) -> int | float:
-        """How many data were left out, because their outcome is unknown."""
-        space = self.asked.space
+        """How many data were left out because their outcome is unknown, and would have counted."""
+        return self.asked.space.table.amount(self.tally.unknown(self.asked.mu))
+
+    @cached_property
+    def size(self) -> int:
+        """How many data the answer rests on, whatever their weights."""
+        space, levels = self.asked.space, set(self.tally.levels(self.asked.mu))
+        if "weight" not in space.table.roles or not levels:
+            return int(self.rows)
         with space.evaluator.background.clock:
-            return space.table.amount(self.asked.total(add, _skipped, self.reader))
+            return self.asked.total(add, _size, self.reader, levels)
+
+    @cached_property
+    def contradiction(self) -> list[str]:
+        """A least set of the evidence, and of K's formulas, that no datum could ever satisfy."""
+        if self.missed == 0:
+            return []
+        background = self.asked.space.evaluator.background
+        with background.clock as clock:
+            parts = {self.asked.space.untimed(part): part for part in self.asked.evidence}
+            given = premises_of(parts, clock)
+            for known in [], background.premises:  # the evidence alone is the plainer cause
+                reasoner = Reasoner(clock, known)
+                if not reasoner.possible(And(*parts)):
+                    reason = minimal_reason(reasoner, given, FALSE, False)
+                    return [str(parts[p.formula] if p in given else p) for p in reason]
+        return []
 
     @property
     def unseen(self) -> tuple[Comparison, ...]:
@@ -118,9 +144,9 @@ class _Found(NamedTuple):
     missing: list[int]
 
 
-def _skipped(query: Query, reader: Reader) -> int:
-    space, known = query.space, reader.known(query)
-    return 0 if known is space.data else space.table.count(space.data & ~known)
+def _size(query: Query, reader: Reader, levels: Collection[int]) -> int:
+    known, groups = reader.known(query), takewhile(lambda g: g[0] <= max(levels), query.groups())
+    return sum(bits.count(data, known) for misses, data in groups if misses in levels)
 
 
 def _found(query: Query, reader: Reader, levels: Collection[int], most: int | None) -> list[_Found]:

@@ -78,24 +78,27 @@ def path(examiner: Examiner, name: str, times: range, given: Sequence[Formula], 
     outcomes = Outcomes(examiner, name, times)
     query = prepare(examiner, outcomes.samples(), given, mu, length=times[-1])
     parts = query.total(add, _runs, outcomes.coding)
-    runs, codes = _distinct(np.concatenate([own for _, own, _ in parts]))
+    runs, codes = _distinct(np.concatenate([part[1] for part in parts]))
     counts: dict[int, Array] = {}
-    for (misses, _, weights), own in zip(
+    for (misses, _, weights, unknown), own in zip(
         parts, np.split(codes, np.cumsum([len(p[1]) for p in parts]))
     ):
         counts.setdefault(misses, np.zeros(len(runs) + 1, object))[own] += weights
+        counts[misses][-1] += unknown
     tally = Tally.of(((v, counts[v].tolist()) for v in sorted(counts)), len(given), mu)
     return Path(query, tally, outcomes.coding, outcomes, times, runs)
 
 
-def _runs(query: Query, coding: Coding) -> list[tuple[int, Array, Array]]:
-    """For each number of misses: the runs that occur, and the weight of each."""
+def _runs(query: Query, coding: Coding) -> list[tuple[int, Array, Array, int]]:
+    """For each number of misses: the runs that occur, the weight of each, and that of the rest."""
     known, found = coding.known(query), []
     for misses, data in query.groups():
         starts = bits.rows(data & known)
         runs, codes = _distinct(coding.outcomes(query, starts))
         weights = query.space.table.count_by(codes, starts, len(runs))
-        found.append((misses, runs, np.array(weights, object)))
+        found.append(
+            (misses, runs, np.array(weights, object), query.space.table.count(data & ~known))
+        )
         if len(starts) and is_sharp(query.mu):
             break
     return found

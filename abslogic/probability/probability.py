@@ -44,7 +44,12 @@ class Probability(Inference):
         if not self.skipped or self.asked.mu == "symbolic":
             return None
         low, high = (self.tally.counting_unknown_as(i).probability(self.asked.mu) for i in (1, 0))
-        return None if low is None else (float(low), float(high))
+        return None if low is None or high is None else (float(low), float(high))
+
+    @property
+    def unblurred(self) -> Any:
+        """The formula's share of the weights, as `distribution` gives it: with no noise on itself."""
+        return self.tally.shares(self.asked.mu).get(0, Fraction(0))
 
     def whole_tally(self) -> Tally:
         """The tally at every v, from which the answer at any mu follows."""

@@ -40,6 +40,10 @@ class Rows:
         """Whether the formula is surely true or false of every datum."""
         return not self.evaluator.links(formula)
 
+    def untimed(self, formula: Formula) -> Formula:
+        """The formula as logic can take it, with an attribute at each time as one of its own."""
+        return formula
+
     def ahead(self, data: Array, time: int | None) -> Array:
         """The row that each datum has at a time."""
         return data

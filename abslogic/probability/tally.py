@@ -99,9 +99,16 @@ class Tally:
     def levels(self, mu: Mu) -> list[int]:
         """The values of v that have weight. There are none where the answer is undefined."""
         least = self.missed
-        if least is None or (mu == 1 and least) or (mu is None and 0 < self.evidence == least):
+        if least is None or not self._may_count(least, mu):
             return []
         return [least] if is_sharp(mu) else [v for v, n in self.counts.items() if any(n[:-1])]
+
+    def unknown(self, mu: Mu) -> int:
+        """The data with an unknown outcome that would have had weight, had it been known."""
+        return sum(counts[-1] for v, counts in self.counts.items() if self._may_count(v, mu))
+
+    def _may_count(self, misses: int, mu: Mu) -> bool:
+        return not misses or (mu != 1 and (mu is not None or misses < self.evidence))
 
     def weights(self, mu: Mu) -> dict[int, Any]:
         """The weight of one datum at each of those, up to a common factor."""

@@ -126,6 +126,9 @@ class Stretches(Rows):
     def where(self, formula: Formula, positive: bool = True) -> Bits:
         return self._windows.where(_flattened(formula)[0], positive)
 
+    def untimed(self, formula: Formula) -> Formula:
+        return _flattened(formula)[0]
+
     def ahead(self, data: Array, time: int | None) -> Array:
         return self.timeline.ahead(data, (time or 1) - 1)
 

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from abslogic.answer import Answer, as_html, as_records, as_text
+from abslogic.errors import printable
 from abslogic.views import frames
 
 
@@ -32,7 +33,7 @@ def with_views(subject: object) -> Any:
 
 @as_text.register(object)
 def _text(subject: object) -> str:
-    return "\n".join(summary(with_views(subject)))
+    return "\n".join(map(printable, summary(with_views(subject))))
 
 
 as_html.register(object, frames.html)
@@ -54,7 +55,7 @@ class Explanation(Answer):
 
     @cached_property
     def text(self) -> str:
-        return "\n".join(detail(with_views(self.answer)))
+        return "\n".join(map(printable, detail(with_views(self.answer))))
 
 
-summary.register(Explanation, lambda explanation: [explanation.text])
+summary.register(Explanation, lambda explanation: explanation.text.split("\n"))

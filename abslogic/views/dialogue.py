@@ -6,7 +6,7 @@ from itertools import dropwhile
 
 from abslogic.dialogue.messages import ATTACK, PROPOSAL, Message, spell_party
 from abslogic.dialogue.protocol import Dialogue
-from abslogic.errors import counted
+from abslogic.errors import amount, counted
 from abslogic.views import detail, summary
 from abslogic.views.induction import default_line, rule_lines, size_of
 from abslogic.views.layout import cut, indented
@@ -23,7 +23,9 @@ def _(answer: Dialogue) -> list[str]:
         disclosed + (f"; and {answer.vetoes} of the proposals were vetoed" if answer.vetoes else "")
     )
     if answer.uncovered and answer.theory.default is None:
-        whose = ", ".join(f"{n:,} of {spell_party(name)}" for name, n in answer.left.items() if n)
+        whose = ", ".join(
+            f"{amount(n)} of {spell_party(name)}" for name, n in answer.left.items() if n
+        )
         cause = "no rule can tell from some party's negative"
         cause += ", or that are too rare for the support" if answer.support > 1 else ""
         lines.append(f"uncovered: {counted(answer.uncovered, 'positive')} ({whose}) that {cause}")

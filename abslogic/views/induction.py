@@ -8,7 +8,7 @@ import numpy as np
 
 from abslogic.data import bits
 from abslogic.data.evaluator import Evaluator
-from abslogic.errors import counted, listing
+from abslogic.errors import amount, counted, listing
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Rule
 from abslogic.formula.values import spell_name, spell_value, value_text
@@ -38,7 +38,7 @@ def rule_lines(rules: Sequence[Rule], most: int | None = _SHOWN_RULES) -> list[s
 def _counts(rule: Rule) -> str:
     if rule.covers is None:
         return ""
-    wrong = f", {rule.wrong:,} wrong, confidence {rule.confidence:.3f}" if rule.wrong else ""
+    wrong = f", {amount(rule.wrong)} wrong, confidence {rule.confidence:.3f}" if rule.wrong else ""
     return f"  # {counted(rule.covers, 'row')}{wrong}"
 
 
@@ -164,6 +164,16 @@ def _(answer: Induction) -> list[str]:
 def _(answer: Prediction) -> list[str]:
     value = "undecided" if answer.value is None else spell_value(answer.value)
     lines = [f"{value}, by {answer.rule}" if answer.rule else f"{value}: {answer.reason}"]
+    if answer.unjudged:
+        if answer.rule is None:
+            lines = [f"undecided: {answer.reason}"]
+        else:
+            lines.append(
+                f"  but this may change with {listing(answer.needs, spell=spell_name)}, by"
+            )
+        lines += indented(rule_lines(answer.unjudged, SHOWN))
+        if answer.rule is None and answer.value is not None:
+            lines.append(f"  if none applies, the default is {value}")
     if answer.because:
         lines.append(f"  because {listing(answer.because)}")
     if answer.unused and answer.rule is None:
@@ -184,7 +194,7 @@ def _(answer: Evaluation) -> list[str]:
     if answer.accuracy is None:
         return ["undefined: no row has a known target"]
     lines = [
-        f"accuracy {decimal(answer.accuracy)}: {answer.right:,} right of {counted(answer.rows, 'row')}"
+        f"accuracy {decimal(answer.accuracy)}: {amount(answer.right)} right of {counted(answer.rows, 'row')}"
     ]
     lines[0] += f", by {answer.folds}-fold cross-validation" if answer.folds else ""
     if answer.undecided:
@@ -203,7 +213,7 @@ def _confusion(answer: Evaluation) -> list[str]:
         shares = [
             "" if figures[key] is None else f"{figures[key]:.3f}" for key in ("recall", "precision")
         ]
-        rows.append([brief(value), *[f"{count:,}" for count in counts.values()], *shares])
+        rows.append([brief(value), *map(amount, counts.values()), *shares])
     return indented(grid(rows, right=range(1, len(rows[0])))) if len(rows) > 1 else []
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from abslogic.errors import counted, listing
+from abslogic.errors import amount, counted, listing
 from abslogic.formula.values import value_text
 from abslogic.probability.calibration import Calibration
 from abslogic.probability.distribution import Distribution
@@ -32,17 +32,29 @@ def _number(exact: Any) -> str:
 
 def _undefined(answer: Inference) -> list[str]:
     unit = answer.asked.space.unit
-    if answer.missed is None:
+    if answer.missed is None or answer.skipped:
         reason = (
-            f"the outcome is unknown in every {unit}" if answer.skipped else f"there is no {unit}"
+            f"the outcome is unknown in every {unit}{' that fits' * bool(answer.asked.evidence)}"
+            if answer.tally.counts
+            else f"there is no {unit}"
         )
         return [f"undefined: {reason}"]
     if answer.asked.mu == 1:
         return [
             f"undefined: no {unit} satisfies all the evidence",
-            "  without mu 1, the nearest decide",
+            *indented(_contradiction(answer) or ["without mu 1, the nearest decide"]),
         ]
-    return [f"undefined: no {unit} satisfies any of the evidence", *indented(_unseen(answer))]
+    return [
+        f"undefined: no {unit} satisfies any of the evidence",
+        *indented([*_contradiction(answer), *_unseen(answer)]),
+    ]
+
+
+def _contradiction(answer: Inference) -> list[str]:
+    parts = answer.contradiction
+    if len(parts) < 2:
+        return [f"{part} contradicts itself" for part in parts]
+    return [f"these contradict each other: {'; '.join(parts)}"]
 
 
 def _unseen(answer: Inference) -> list[str]:
@@ -50,7 +62,14 @@ def _unseen(answer: Inference) -> list[str]:
 
 
 def _basis(answer: Inference) -> str:
-    return f"from {counted(answer.rows, answer.asked.space.unit)}"
+    return f"from {_data(answer)}"
+
+
+def _data(answer: Inference) -> str:
+    unit = answer.asked.space.unit
+    if isinstance(answer.rows, int):
+        return counted(answer.rows, unit)
+    return f"{counted(answer.size, unit)} of total weight {amount(answer.rows)}"
 
 
 def _notes(answer: Inference) -> list[str]:
@@ -62,6 +81,12 @@ def _notes(answer: Inference) -> list[str]:
         least = f"{answer.missed} of its {counted(len(asked.evidence), 'part')}"
         nearest = "these miss" if is_sharp(asked.mu) else "the nearest miss"
         notes.append(f"no {unit} satisfies all the evidence; {nearest} {least}")
+        notes += _contradiction(answer)
+    if isinstance(answer, Probability) and not is_sharp(asked.mu):
+        plain = (
+            "" if asked.mu == "symbolic" else f"; without that it is {_number(answer.unblurred)}"
+        )
+        notes.append(f"mu also blurs the outcome, which it does not in distribution{plain}")
     if answer.skipped:
         note = f"left out {counted(answer.skipped, unit)} where the outcome is unknown"
         bounds = getattr(answer, "bounds", None)
@@ -139,9 +164,10 @@ def _(answer: Inference) -> list[str]:
     if any(datum.misses for datum in data):
         extra["misses"] = beside([listing(datum.misses, 3) for datum in data])
     lines = row_grid([row for datum in data for row in datum.rows], extra)
-    shown = sum(datum.weight for datum in data)
-    lead = f"it rests on {counted(answer.rows, space.unit)}"
+    lead = f"it rests on {_data(answer)}"
     if isinstance(answer, Probability) and is_sharp(answer.asked.mu):
         true = space.table.amount(answer.tally.counts[answer.missed or 0][0])
-        lead += f", and is true of {true:,}"
-    return [lead, *indented(cut(lines, answer.rows, space.unit, shown))]
+        lead += f", and is true of {amount(true)}"
+    if isinstance(answer.rows, int):
+        return [lead, *indented(cut(lines, answer.rows, space.unit, sum(d.weight for d in data)))]
+    return [lead, *indented(cut(lines, answer.size, space.unit, len(data)))]
