@@ -27,6 +27,7 @@ def served():
                 frame[start::2].to_csv(file := Path(folder) / f"{own}.csv", index=False)
                 engine.load(file)
             command = [COMMAND, "serve", file, "--target", target, "--port", "0"]
+            command.append("--partner-may-see-rows")
             streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
             with subprocess.Popen(
                 command, env=os.environ | {"ABSLOGIC_TOKEN": TOKEN}, **streams

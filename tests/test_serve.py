@@ -27,6 +27,7 @@ from abslogic.dialogue import remote, wire
 from abslogic.dialogue.steward import Policy, Steward
 
 TOKEN = "a-token-for-the-tests"
+CONSENT = "--partner-may-see-rows"
 BIRDS = pd.read_csv(ROOT / "examples" / "penguins.csv").drop(columns="year")
 
 
@@ -37,7 +38,8 @@ def token(monkeypatch):
 
 @contextmanager
 def process(*arguments):
-    command = [sys.executable, "-m", "abslogic", "serve", "--port", "0", *map(str, arguments)]
+    command = [sys.executable, "-m", "abslogic", "serve", CONSENT, "--port", "0"]
+    command += map(str, arguments)
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as server:
         try:
             said = ""
@@ -114,10 +116,7 @@ def test_real_processes_agree_on_the_embedded_theory(cli, write):
 def test_every_message_is_the_embedded_one(seed, options):
     (engine, tables), (elsewhere, _) = parties(seed, 12), parties(seed, 12)
     with ExitStack() as servers:
-        urls = [
-            servers.enter_context(thread(elsewhere, name, "c", support=1, graded=True))
-            for name in tables
-        ]
+        urls = [servers.enter_context(thread(elsewhere, name, "c", support=1)) for name in tables]
         outcomes = []
         for between in list(tables), urls:
             try:
@@ -201,7 +200,6 @@ def test_tls_and_a_token_that_is_made_up(write, monkeypatch):
     [
         ({}, {"support": 4}, "only with support 5"),
         ({}, {"paper": True}, "only with support 5"),
-        ({}, {"graded": True}, "--allow-graded"),
         ({"max_rules": 2}, {}, "no more than 2 rules"),
         ({"max_bytes": 200}, {}, "at most 200 bytes"),
     ],
@@ -375,8 +373,25 @@ def test_nonsense_is_a_clear_error(call, reply):
 )
 def test_a_server_that_cannot_start_says_why(cli, write, arguments, message):
     write("short", "abc"), write("k.abl", "know island = Dream")
-    result = cli("serve", ROOT / "examples" / "penguins.csv", "--target", "species", *arguments)
+    table = ROOT / "examples" / "penguins.csv"
+    result = cli("serve", table, CONSENT, "--target", "species", *arguments)
     assert (result.status, message in result.err) == (2, True), result.err
+
+
+@pytest.mark.parametrize("more", [[], ["--support", "50"], ["--token-file", "absent"]], ids=str)
+def test_without_consent_nothing_is_read_written_or_bound(cli, write, tmp_path, more):
+    # Reading an absent file, or binding a port that is taken, would give another message.
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = cli("serve", "absent.csv", "--target", "y", "--port", port, "--log", "log", *more)
+    assert (result.status, result.out, list(tmp_path.iterdir())) == (2, "", [])
+    assert "every row" in result.err and CONSENT in result.err
+
+
+@pytest.mark.parametrize("option", ["--pa", "--partner", "--allow-graded"])
+def test_consent_is_spelt_out(cli, option):
+    with pytest.raises(SystemExit, match="2"):
+        cli("serve", "absent.csv", "--target", "y", option)
 
 
 @pytest.mark.parametrize(

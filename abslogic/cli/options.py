@@ -32,7 +32,11 @@ def command_line() -> argparse.ArgumentParser:
     repl.add_argument(
         "files", nargs="*", metavar="FILE", help="a knowledge base or a table to start with"
     )
-    serve = commands.add_parser("serve", help="hold one party of a dialogue behind HTTP")
+    serve = commands.add_parser(
+        "serve",
+        help="hold one party of a dialogue behind HTTP, for a partner who may see its rows",
+        allow_abbrev=False,  # or --pa would give the rows away
+    )
     _add_serving(serve)
     for command in (run, repl, serve):
         command.add_argument(
@@ -70,6 +74,11 @@ def _add_serving(serve: argparse.ArgumentParser) -> None:
     add = serve.add_argument
     add("files", nargs="+", metavar="FILE", help="the shared knowledge, and this party's table")
     add("--target", required=True, help="what it agrees to learn rules for")
+    add(
+        "--partner-may-see-rows",
+        action="store_true",
+        help="whoever has the token may see every row of the table; serve does not start without this",
+    )
     add("--table", metavar="NAME", help="which table to serve (the current one)")
     add("--host", default="127.0.0.1", help="the address to listen on (%(default)s)")
     add("--port", type=int, default=8750, help="0 takes a free one (%(default)s)")
@@ -77,9 +86,8 @@ def _add_serving(serve: argparse.ArgumentParser) -> None:
     add("--cert", metavar="FILE", help="a certificate, for TLS")
     add("--key", metavar="FILE", help="its private key")
     add("--log", metavar="FILE", help="add what is disclosed to this file (standard output)")
-    add("--allow-graded", action="store_true", help="tell the exact counts that graded needs")
     for option, default, meaning in [
-        ("--support", 5, "send no rule that covers fewer of its rows"),
+        ("--support", 5, "propose or attack with no rule that covers fewer of its rows"),
         ("--max-rules", 20_000, "judge no more different rules until it is restarted"),
         ("--max-message", 2**23, "refuse a message of more bytes"),
     ]:

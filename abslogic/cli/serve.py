@@ -71,11 +71,16 @@ def application(steward: Steward, token: str, max_bytes: int) -> Starlette:
 
 
 def serve(options: argparse.Namespace, engine: Engine) -> int:
+    if not options.partner_may_see_rows:
+        raise Error(
+            "serve does not start, since a partner can work out every row of the table "
+            "from its answers in a dialogue",
+            hint="if everyone who has the token may see the rows, add --partner-may-see-rows",
+        )
     token, made = _token(options.token_file)
     policy = Policy(
         support=whole_number("--support", options.support),
         max_rules=whole_number("--max-rules", options.max_rules),
-        graded=options.allow_graded,
     )
     max_bytes = whole_number("--max-message", options.max_message)
     for file in options.files:
@@ -91,7 +96,7 @@ def serve(options: argparse.Namespace, engine: Engine) -> int:
     with _listener(options.host, options.port) as listener:
         host, port = listener.getsockname()[:2]
         if not options.cert and not ipaddress.ip_address(host).is_loopback:
-            warn("warning: with no --cert, the network can read the token and the rules")
+            warn("warning: with no --cert, the network can read the token, and with it the rows")
         if made:
             warn(f"its partners need ABSLOGIC_TOKEN={token}")
         shown = f"[{options.host}]" if ":" in options.host else options.host

@@ -26,7 +26,6 @@ class Policy:
 
     support: int
     max_rules: int
-    graded: bool = False
 
 
 @dataclass
@@ -111,8 +110,6 @@ class Steward:
         own, head = self._introduction, terms.head
         if terms.support < own.support or (terms.paper and terms.support > 1):
             raise Nonsense(f"it takes part only with support {own.support} or more")
-        if terms.graded and not self._policy.graded:
-            raise Nonsense("a graded dialogue tells exact counts, so it needs --allow-graded")
         if any(terms.kinds.get(name) not in kinds for name, kinds in own.readings.items()):
             raise Nonsense("the agreed types do not fit its columns")
         for name in self._own.withheld & terms.kinds.keys():
@@ -144,7 +141,7 @@ class Steward:
         self._judged |= new
 
     def _require_standing(self, seat: _Seat, terms: Terms, request: Request) -> None:
-        """Counts under any rule at all would undo the support."""
+        """Outside a graded dialogue, the protocol asks for counts only under standing rules."""
         proposed = {message.rule.condition for message in seat.log if message.kind == PROPOSAL}
         if (
             request.call == "propose"
