@@ -1,15 +1,22 @@
-"""RuleClassifier with default options, over five folds."""
+"""RuleClassifier with default options against JRip, over five folds.
+
+JRip's results on the same folds come with the tables.
+"""
 
 import numpy as np
 import pandas as pd
-from sklearn import datasets
 
 import abslogic
-from benchmarks.harness import ROOT, outside
-from benchmarks.induction import table
-from benchmarks.weka import jrip
+from benchmarks.harness import outside
 
-HEADER = ["| table | accuracy | JRip | conditions | JRip |", "|---|---|---|---|---|"]
+HEADER = [
+    "| tables | count | accuracy | JRip | ahead, behind | conditions | JRip | median ratio |",
+    "|---|---|---|---|---|---|---|---|",
+]
+HELD_BACK = "**held back**"
+# These are in the pool, but scikit-learn's copies of them were looked at during tuning.
+SEEN = ["iris", "optdigits", "wdbc", "wine"]
+TIE = 0.005  # a smaller difference in accuracy puts neither learner ahead
 
 
 def folds(frame):
@@ -23,47 +30,43 @@ def ours(frame, held):
     return model.score(X[held], y[held]), sum(len(rule.body) for rule in model.rules_)
 
 
-def report(title, results):
-    for name, (accuracy, size), (theirs, their_size) in results:
-        peer = ["no result"] * 2 if np.isnan(theirs) else [f"{theirs:.1%}", f"{their_size:.0f}"]
-        yield f"| {name} | {accuracy:.1%} | {peer[0]} | {size:.0f} | {peer[1]} |"
-    both = np.array([[*own, *peer] for _, own, peer in results if not np.isnan(peer[0])])
-    means, ratio = both.mean(axis=0), np.median(both[:, 1] / both[:, 3])
-    yield f"| **{title}** | **{means[0]:.1%}** | **{means[2]:.1%}** | **median ratio {ratio:.2f}** | |"
+def measure(jrip, pattern):
+    """JRip's results, which are indexed by table, with ours beside them."""
+    results = {}
+    for name in jrip.index:
+        frame = pd.read_csv(outside(pattern.format(name)), na_values="?")
+        accuracy, size = np.mean([ours(frame, held) for held in folds(frame)], axis=0)
+        results[name] = {"ours": accuracy, "size": size, "classes": frame.iloc[:, -1].nunique()}
+    return jrip[["accuracy", "conditions"]].join(pd.DataFrame(results).T)
 
 
-def reference_tables():
-    """JRip's results on the same folds come with the tables."""
-    peers, results = pd.read_csv(outside("data/peers.csv")), []
-    for row in peers[peers.peer == "weka-jrip"].itertuples():
-        frame = table(row.dataset)
-        own = np.mean([ours(frame, held) for held in folds(frame)], axis=0)
-        results.append((row.dataset, own, (row.accuracy, row.conditions)))
-    yield from report("the 19 that JRip finishes", results)
+def summary(title, results):
+    lead, means = results.ours - results.accuracy, results.mean()
+    ratios = results["size"].clip(lower=1) / results.conditions.clip(lower=1)  # some have no rule
+    return (
+        f"| {title} | {len(results)} | {means.ours:.1%} | {means.accuracy:.1%} "
+        f"| {(lead > TIE).sum()}, {(lead < -TIE).sum()} "
+        f"| {means['size']:.0f} | {means.conditions:.0f} | {ratios.median():.2f} |"
+    )
 
 
-def held_back_tables():
-    """The learner's constants were chosen without these, but for a check of the beam's width."""
-    frames = {
-        name: getattr(datasets, f"load_{name}")(as_frame=True).frame
-        for name in ("iris", "wine", "breast_cancer", "digits", "diabetes")
-    }
-    frames["diabetes"]["target"] = frames["diabetes"].target > frames["diabetes"].target.median()
-    birds = pd.read_csv(ROOT / "examples" / "penguins.csv")
-    frames["penguin species"] = birds[[*birds.columns[1:], "species"]]
-    frames["penguin sex"] = birds[[*birds.columns.drop("sex"), "sex"]].dropna(subset="sex")
-    frames["seattle-weather"] = table("seattle-weather").drop(columns="date")
-    results = [
-        (
-            name,
-            *[
-                np.mean([learner(frame, held)[:2] for held in folds(frame)], axis=0)
-                for learner in (ours, jrip)
-            ],
-        )
-        for name, frame in frames.items()
-    ]
-    yield from report("the 8 held back", results)
+def pool_tables():
+    peers = pd.read_csv(outside("data/pool/peers.csv"), index_col="table")
+    pool = measure(peers[peers.peer == "jrip"], "data/pool/{}.csv.gz")
+    unseen = pool.drop(SEEN)
+    lead = unseen.ours - unseen.accuracy
+    yield summary(HELD_BACK, unseen)
+    yield summary("those with two classes", unseen[unseen.classes == 2])
+    yield summary("those with more", unseen[unseen.classes > 2])
+    yield summary(f"the largest lead: {lead.idxmax()}", unseen.loc[[lead.idxmax()]])
+    yield summary(f"the largest lag: {lead.idxmin()}", unseen.loc[[lead.idxmin()]])
+    yield summary(f"the whole pool, with the {len(SEEN)} seen in tuning", pool)
 
 
-CASES = [reference_tables, held_back_tables]
+def tuning_tables():
+    peers = pd.read_csv(outside("data/peers.csv"), index_col="dataset")
+    jrip = peers[peers.peer == "weka-jrip"].dropna(subset="accuracy")
+    yield summary("tuned on", measure(jrip, "data/{}.csv"))
+
+
+CASES = [pool_tables, tuning_tables]

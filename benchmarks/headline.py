@@ -2,6 +2,7 @@
 
 import re
 
+from benchmarks.accuracy import HELD_BACK
 from benchmarks.harness import ROOT
 
 HEADER = ["| work | result |", "|---|---|"]
@@ -19,7 +20,7 @@ def headlines():
         times = ", ".join(f"{ratio} times as fast as {peer}" for ratio, peer in zip(ratios, peers))
         return f"{ours.split(', ')[0]}: {times}"
 
-    _, ours, ripper, size, *_ = (cell.strip("*| ") for cell in cells("**the 19"))
+    _, tables, ours, ripper, *_, size = (cell.strip("| ") for cell in cells(HELD_BACK))
     again = "`prob y given t0 = b, n0 > 50, f0`, again"
     first = cells(again.removesuffix(", again"))[1].split(", ")[0]
     for work, result in {
@@ -28,8 +29,8 @@ def headlines():
         "`prob` on 100M rows of Parquet, under a 4 GB cap": (
             f"{first} at first, and then {cells(again)[1].split(', ')[0]}"
         ),
-        "graded rules on 19 public tables": (
-            f"{ours} right where RIPPER gets {ripper}, at {size.split()[-1]} times its size"
+        f"graded rules on {tables} public tables that they were not tuned on": (
+            f"{ours} right where RIPPER gets {ripper}, at a median of {size} times its size"
         ),
         "`RuleClassifier.fit` on adult": faster(
             "`RuleClassifier.fit` on four fifths of adult", "scikit-learn's tree"
