@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import pickle
 import time
 import warnings
@@ -41,9 +42,10 @@ class Cluster(Host):
 
     def __init__(self, clock: Clock, memory: int | None, client: Any) -> None:
         super().__init__(clock, memory)
+        self._process = os.getpid()
         if isinstance(client, str):
             client = _connect(client)
-            weakref.finalize(self, _close, client)
+            weakref.finalize(self, _close, client, self._process)
         elif not isinstance(client, Client):
             raise Error(
                 f"a client is a distributed.Client or a scheduler's address, not {client!r}"
@@ -156,6 +158,11 @@ class Cluster(Host):
 
     @contextmanager
     def _talking(self) -> Iterator[None]:
+        if os.getpid() != self._process:
+            raise PeerError(
+                "a forked process cannot use its parent's connection to the cluster",
+                hint="make a new Engine in the child",
+            )
         try:
             if self._client.status != "running":
                 raise OSError("its client is closed")
@@ -176,9 +183,10 @@ def _connect(address: str) -> Any:
         raise PeerError(f"cannot reach a scheduler at {address}: {error}", hint=hint) from None
 
 
-def _close(client: Any) -> None:
-    with suppress(OSError, CancelledError):
-        client.close(timeout=1)
+def _close(client: Any, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child shares the connection
+        with suppress(OSError, CancelledError):
+            client.close(timeout=1)
 
 
 def _fill(holder: Holder, order: bytes, seconds: float | None) -> bytes:

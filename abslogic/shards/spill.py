@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import weakref
 from collections.abc import Hashable
 from contextlib import suppress
+from multiprocessing.util import Finalize
 from tempfile import gettempdir, mkstemp
 from typing import Any, ClassVar
 
@@ -15,29 +15,31 @@ from abslogic.errors import DataError
 
 
 class Spill:
-    """A private temporary file, which goes when this object does. Reading maps it, and copies nothing."""
+    """A private temporary file, which goes when this object does. Reading maps it, and copies nothing.
+
+    Only the process that made a file writes to it or removes it. A forked child reads what its
+    parent put aside before the fork, and has a file of its own for the rest.
+    """
 
     folder: ClassVar[str | None] = None  # for this process, if not the system's own
 
     def __init__(self) -> None:
-        self._path = ""
-        self._starts: dict[Hashable, int] = {}
+        self._paths: dict[int, str] = {}  # by process
+        self._places: dict[Hashable, tuple[str, int]] = {}  # each array's file and offset
 
     def __contains__(self, key: Hashable) -> bool:
-        return key in self._starts
+        return key in self._places
 
     def put(self, key: Hashable, array: Any) -> None:
         table = pa.table([array], [""])
         try:
-            if not self._path:
-                handle, self._path = mkstemp(prefix="abslogic-", dir=self.folder)
-                os.close(handle)
-                weakref.finalize(self, _remove, self._path)
-            with open(self._path, "ab") as file:
-                start = file.tell()
+            path = self._own_file()
+            # Appending would make a removed file anew, with other arrays at the old offsets.
+            with open(path, "r+b") as file:
+                start = file.seek(0, os.SEEK_END)
                 with pa.ipc.new_stream(file, table.schema) as writer:
                     writer.write_table(table)
-                self._starts[key] = start
+            self._places[key] = path, start
         except OSError as error:
             hint = "free some space, or set TMPDIR to a larger disk"
             raise DataError(
@@ -45,9 +47,26 @@ class Spill:
             ) from None
 
     def get(self, key: Hashable) -> Any:
-        with pa.memory_map(self._path) as file:
-            file.seek(self._starts[key])
-            return pa.ipc.open_stream(file).read_all().column(0)
+        path, start = self._places[key]
+        try:
+            with pa.memory_map(path) as file:
+                file.seek(start)
+                return pa.ipc.open_stream(file).read_all().column(0)
+        except (OSError, pa.ArrowInvalid) as error:
+            raise DataError(
+                f"a temporary file of this table has changed or is gone: {error}",
+                hint="load the table again; such files go when the process that made them drops it",
+            ) from None
+
+    def _own_file(self) -> str:
+        process = os.getpid()
+        if process not in self._paths:
+            handle, path = mkstemp(prefix="abslogic-", dir=self.folder)
+            os.close(handle)
+            # Unlike weakref.finalize, this does nothing in a forked child.
+            Finalize(self, _remove, (path,), exitpriority=0)
+            self._paths[process] = path
+        return self._paths[process]
 
 
 def _remove(path: str) -> None:
