@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from glob import glob
 from itertools import filterfalse
 from pathlib import Path
@@ -16,22 +21,54 @@ from abslogic.syntax.source import unreadable
 PARQUET = (".parquet", ".pq")
 _IN_A_FOLDER = re.compile(r"(?i).*\.(parquet|pq|(csv|tsv)(\.(gz|bz2|xz|zst|zip))?)")
 _WILD = re.compile(r"[*?[]")
+_SECOND = 10**9
+_TICK = 16 * 10**6  # the most nanoseconds by which systems advance the clock that dates files
+_BLOCKS, _BLOCK_BYTES = 16, 2**16  # of a file's sample
+
+
+class Stamp(NamedTuple):
+    """What one machine's file system says of a file. Times are in nanoseconds."""
+
+    size: int
+    modified: int
+    changed: int  # ctime, which `cp -p` and rsync cannot set back
+    inode: int
+
+    @classmethod
+    def of(cls, path: Path) -> Stamp:
+        try:
+            status = path.stat()
+        except (OSError, ValueError) as error:
+            raise unreadable(path, error) from None
+        return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+
+    @classmethod
+    def settled(cls, path: Path) -> Stamp:
+        """The stamp, after waiting until another write would get a later time than the last one."""
+        stamp = cls.of(path)
+        tick = _TICK if stamp.changed % _SECOND else 2 * _SECOND  # FAT counts in two seconds
+        age = time.time_ns() - stamp.changed
+        if 0 <= age < tick:
+            time.sleep((tick - age) / _SECOND)
+        return stamp
 
 
 class Source(NamedTuple):
-    """A file as it was found. `cells` are from folders called `column=value` on the way to it."""
+    """A file as it was found. Two are equal only if the file was not touched in between.
+
+    The `stamp` tells a change on this machine, and `digest`, the hash of a sample of the bytes,
+    tells the file from another on any machine. `cells` are from folders called `column=value` on
+    the way to it.
+    """
 
     path: Path
-    size: int
-    modified: int
+    stamp: Stamp
+    digest: bytes
     cells: dict[str, str]
 
     @classmethod
     def at(cls, path: Path, root: Path | None = None) -> Source:
-        try:
-            found = path.stat()
-        except (OSError, ValueError) as error:
-            raise unreadable(path, error) from None
+        stamp = Stamp.settled(path)
         folders = (
             [part.partition("=") for part in Path(os.path.relpath(path, root)).parts[:-1]]
             if root
@@ -42,20 +79,61 @@ class Source(NamedTuple):
             for name, sign, cell in folders
             if name and sign
         }
-        return cls(Path(os.path.abspath(path)), found.st_size, found.st_mtime_ns, cells)
+        return cls(Path(os.path.abspath(path)), stamp, _digest(path, stamp), cells)
+
+    @property
+    def size(self) -> int:
+        return self.stamp.size
 
     @property
     def is_parquet(self) -> bool:
         return self.path.suffix.lower() in PARQUET
 
-    def require_unchanged(self) -> None:
-        now = Source.at(self.path)
+    def restamped(self) -> Source:
+        """The same file as a worker finds it, whose machine has its own inodes and ctimes."""
+        stamp = Stamp.settled(self.path)
         # Whole seconds, since machines that share a file may keep its time less finely.
-        if (now.size, now.modified // 10**9) != (self.size, self.modified // 10**9):
+        is_as_old = stamp.modified // _SECOND == self.stamp.modified // _SECOND
+        is_all_hashed = self.size <= _BLOCKS * _BLOCK_BYTES
+        # With the old stamp, a file that differs is an error once it is read, and no sooner.
+        is_alike = stamp.size == self.size and (is_as_old or is_all_hashed)
+        return self._replace(stamp=stamp) if is_alike else self
+
+    @contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """Raise a `DataError` if the file changes before or while the block reads it."""
+        self._require_unchanged()
+        try:
+            yield
+        finally:
+            self._require_unchanged()
+
+    def _require_unchanged(self) -> None:
+        stamp = Stamp.of(self.path)
+        if stamp != self.stamp or _cached_digest(self.path, stamp) != self.digest:
             raise DataError(
                 f"{self.path} has changed since it was loaded",
                 hint="load it again; a table in batches is read as it is needed",
             )
+
+
+def _digest(path: Path, stamp: Stamp) -> bytes:
+    """Hash all of a small file, or evenly spaced blocks of a large one, with its first and last."""
+    if not path.is_file():  # reading a pipe would use it up
+        return b""
+    digest, last = hashlib.sha256(), max(stamp.size - _BLOCK_BYTES, 0)
+    blocks = min(_BLOCKS, -(-stamp.size // _BLOCK_BYTES))
+    try:
+        with path.open("rb") as file:
+            for block in range(blocks):
+                file.seek(last * block // max(blocks - 1, 1))
+                digest.update(file.read(_BLOCK_BYTES))
+    except OSError as error:
+        raise unreadable(path, error) from None
+    return digest.digest()
+
+
+_cached_digest = lru_cache(maxsize=2**16)(_digest)
 
 
 def names_several(path: Path) -> bool:

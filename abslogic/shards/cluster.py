@@ -40,6 +40,8 @@ class _Worker:
 class Cluster(Host):
     """`memory` is each worker's budget. By default that is half of its limit."""
 
+    is_remote = True
+
     def __init__(self, clock: Clock, memory: int | None, client: Any) -> None:
         super().__init__(clock, memory)
         self._process = os.getpid()

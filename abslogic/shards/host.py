@@ -71,6 +71,8 @@ class Link:
 class Host:
     """This process, with one holder. `memory` is the budget in bytes, if one was stated."""
 
+    is_remote = False  # whether shards may be read on other machines
+
     def __init__(self, clock: Clock, memory: int | None) -> None:
         self.clock, self.memory, self.budget = clock, memory, memory or BUDGET
         self.recipes: dict[Hashable, Recipe] = {}

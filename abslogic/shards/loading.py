@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -48,7 +49,10 @@ def load(name: str, sources: Sequence[Source], options: Options, host: Host) -> 
         raise DataError(f"{pair[0]} is Parquet, and {pair[1]} is not", hint=hint, about=Path)
     workers = host.workers()
     cut = _cut_parquet if sources[0].is_parquet else _cut_text
-    shards, pieces, headings, types = cut(sources, options, host, max(sum(workers.values()), 1))
+    with ExitStack() as checks:
+        for source in sources:
+            checks.enter_context(source.unchanged())
+        shards, pieces, headings, types = cut(sources, options, host, max(sum(workers.values()), 1))
     files = {heading.source.path: heading for heading in headings}.values()
     names, warnings = _columns(list(files), options)
     stored = {key: types.get(key, TEXT) for key in names if key not in options.ignore}
@@ -95,7 +99,10 @@ def _cut_parquet(sources: Sequence[Source], options: Options, host: Host, thread
     stored = {
         key: TEXT if pa.types.is_dictionary(kind) else str(kind) for key, kind in types.items()
     }
-    return Shards(host, [sum(part.size for part in own) for own in parts]), pieces, headings, stored
+    shards = Shards(host, [sum(part.size for part in own) for own in parts])
+    if host.is_remote:
+        shards.each(attrgetter("size"), pieces)  # so that the workers stamp the files now
+    return shards, pieces, headings, stored
 
 
 def _cut_text(sources: Sequence[Source], options: Options, host: Host, threads: int) -> Cut:
@@ -131,9 +138,18 @@ def _batched(parts: Iterable[Any], most: int) -> list[list[Any]]:
 
 
 def _pieces(host: Host, make: Callable[..., Piece], common: Any, parts: list[list[Any]]) -> Plan:
+    share = _restamped if host.is_remote else constant
     return Plan(
-        host, Life.KEPT, _piece, Here, make, Plan(host, Life.SHARED, constant, (common, parts))
+        host, Life.KEPT, _piece, Here, make, Plan(host, Life.SHARED, share, (common, parts))
     )
+
+
+def _restamped(shared: tuple[Any, list[list[Any]]]) -> tuple[Any, list[list[Any]]]:
+    """On a worker: the parts of the files, with the stamps that the files have on its machine."""
+    common, parts = shared
+    sources = {part.source.path: part.source for own in parts for part in own}
+    here = {path: source.restamped() for path, source in sources.items()}
+    return common, [[part._replace(source=here[part.source.path]) for part in own] for own in parts]
 
 
 def _piece(site: Site, make: Callable[..., Piece], shared: tuple[Any, list[Any]]) -> Piece:

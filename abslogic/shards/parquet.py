@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -95,8 +96,7 @@ class ParquetPiece:
     def raw(self, name: str) -> Any:
         kind, arrays = self._types[name], []
         for part in self._parts:
-            part.source.require_unchanged()
-            with reading(part.source.path):
+            with part.source.unchanged(), reading(part.source.path):
                 own = list(_read(part, name))
             try:
                 arrays += [_as(kind, array) for array in own]
@@ -110,7 +110,7 @@ class ParquetPiece:
 
 def _read(part: Stretch, name: str) -> Iterator[Any]:
     source = part.source
-    file, titles = _opened(source.path, source.size, source.modified, threading.get_ident())
+    file, titles = _opened(source.path, source.stamp, os.getpid(), threading.get_ident())
     if name not in titles:
         cell = source.cells.get(name)
         codes = np.zeros(part.size, np.int32)
@@ -127,8 +127,11 @@ def _read(part: Stretch, name: str) -> Iterator[Any]:
 
 
 @lru_cache(maxsize=16)
-def _opened(path: Path, *_: int) -> tuple[Any, dict[str, str]]:
-    """For one thread. Opening a wide file costs more than reading one of its columns."""
+def _opened(path: Path, *_: object) -> tuple[Any, dict[str, str]]:
+    """Open the file once for each stamp, process and thread, which are the other arguments.
+
+    Opening a wide file costs more than reading one of its columns.
+    """
     with pq.ParquetFile(path) as first:
         schema, metadata = first.schema_arrow, first.metadata
     texts = [field.name for field in schema if is_text(field.type)]

@@ -30,10 +30,11 @@ class Passage(NamedTuple):
     def read(self, options: Options) -> tuple[Raw, bool | None]:
         """Its rows; and if it is part of a file and not ASCII, whether it is UTF-8."""
         source, layout = self.source, self.layout
-        source.require_unchanged()
         if layout is None:
-            return without_furniture(read_file(source.path, options.separator, options.sheet)), None
-        with reading(source.path), source.path.open("rb") as file:
+            with source.unchanged():
+                raw = read_file(source.path, options.separator, options.sheet)
+            return without_furniture(raw), None
+        with source.unchanged(), reading(source.path), source.path.open("rb") as file:
             file.seek(self.first)
             text = decode(file.read(self.size))
             arrays = read_delimited(str(source.path), text, layout).columns
