@@ -16,12 +16,15 @@ from matplotlib.figure import Figure
 from abslogic.answer import Answer
 from abslogic.errors import Error
 from abslogic.views.layout import decimal
+from abslogic.views.plots.labels import PLAIN_TEXT, Label, label
 
 FORMATS = {".png": "png", ".svg": "svg", ".pdf": "pdf"}
 BLUE, ORANGE, GREY = "#2f6db5", "#d9822b", "#8a8f98"
 MOST_BARS = 20
+LONGEST_TICK = 40  # characters
+_LETTERS_AN_INCH = 10  # of a title
 _STYLE: Any = {
-    "text.parse_math": False,  # a $ in a user's value is a dollar
+    **PLAIN_TEXT,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 11,
@@ -48,8 +51,15 @@ def draw(answer: Answer, figure: Figure) -> None:
     raise Error(f"an answer to {answer.query} has nothing to draw", hint="why explains it")
 
 
+def set_title(figure: Figure, title: str) -> None:
+    """Wrap a title to the figure's width, and make the figure taller by its further lines."""
+    text = label(title, most=300, width=int(figure.get_figwidth() * _LETTERS_AN_INCH))
+    figure.set_figheight(figure.get_figheight() + 0.2 * text.count("\n"))
+    figure.suptitle(text, fontsize=11)
+
+
 def bars(
-    figure: Figure, title: str, labels: Sequence[str], values: Sequence[float], unit: str
+    figure: Figure, title: str, labels: Sequence[Label], values: Sequence[float], unit: str
 ) -> Any:
     """Horizontal bars, the first on top."""
     figure.set_figheight(1.4 + 0.32 * len(labels))
@@ -61,5 +71,5 @@ def bars(
     axes.invert_yaxis()
     axes.margins(x=0.12)
     axes.set_xlabel(unit)
-    figure.suptitle(title, wrap=True, fontsize=11)
+    set_title(figure, title)
     return axes

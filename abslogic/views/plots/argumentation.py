@@ -16,7 +16,7 @@ _KEY = "U undefeated, D defeated; a solid arrow defeats, a dashed one blocks"
 def _(answer: Status, figure: Figure) -> None:
     vertices, edges = graph(answer)
     boxes = [
-        (f"{label} [{'U' if mark else 'D'}]\n{rule}", FILLS[mark]) for label, rule, mark in vertices
+        ([f"{label} [{'U' if mark else 'D'}]", rule], FILLS[mark]) for label, rule, mark in vertices
     ]
     draw_graph(figure, boxes, edges, _KEY)
 

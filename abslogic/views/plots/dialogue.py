@@ -9,7 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from abslogic.dialogue.messages import ATTACK, PROPOSAL, VETO
 from abslogic.dialogue.protocol import Dialogue
-from abslogic.views.plots import BLUE, GREY, ORANGE, draw
+from abslogic.views.plots import BLUE, GREY, ORANGE, draw, set_title
+from abslogic.views.plots.labels import label
 
 
 @draw.register
@@ -26,10 +27,10 @@ def _(answer: Dialogue, figure: Figure) -> None:
                     rounds, heights, bottom=below, color=colour, label=kind * (name == names[0])
                 )
             below = [a + b for a, b in zip(below, heights)]
-        axes.set_ylabel(name)
+        axes.set_ylabel(label(name, most=48, width=16))
         for axis in axes.xaxis, axes.yaxis:
             axis.set_major_locator(MaxNLocator(integer=True, nbins="auto"))
     if answer.messages:
         figure.legend(loc="outside right upper", frameon=False)
     figure.supxlabel("round", fontsize=10)
-    figure.suptitle(f"messages on {answer.theory.target}", fontsize=11)
+    set_title(figure, f"messages on {answer.theory.target}")

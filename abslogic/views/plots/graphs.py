@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from abslogic.errors import LimitError, printable
+from abslogic.errors import LimitError
 from abslogic.views.plots import GREY
+from abslogic.views.plots.labels import label
 
 MOST_BOXES = 60
 _WRAP = 30
 
-Box = tuple[str, str]  # its text, and its colour
+Box = tuple[Sequence[object], str]  # its lines, and its colour
 Arrow = tuple[int, int, bool]  # from, to, and whether it goes both ways
 
 
@@ -36,11 +36,7 @@ def draw_graph(figure: Figure, boxes: Sequence[Box], arrows: Sequence[Arrow], no
         members.sort(key=lambda i: sum(above[i]) / len(above[i]))
         x |= {box: place - (len(members) - 1) / 2 for place, box in enumerate(members)}
 
-    texts = [
-        "\n".join(textwrap.shorten(printable(line), 150) for line in text.split("\n"))
-        for text, _ in boxes
-    ]
-    texts = ["\n".join(textwrap.fill(line, _WRAP) for line in text.split("\n")) for text in texts]
+    texts = [label(*lines, width=_WRAP) for lines, _ in boxes]
     widest = max(map(len, levels), default=1)
     tallest = max((text.count("\n") for text in texts), default=0)
     figure.set_size_inches(max(6, 2.6 * widest), 0.8 + (0.9 + 0.17 * tallest) * len(levels))
@@ -70,4 +66,4 @@ def draw_graph(figure: Figure, boxes: Sequence[Box], arrows: Sequence[Arrow], no
             "patchB": frames[target],
         }
         axes.annotate("", places[target], places[source], arrowprops=style, zorder=5)
-    figure.supxlabel(note, fontsize=9, color="#555555")
+    figure.supxlabel(label(note, most=300, width=80), fontsize=9, color="#555555")

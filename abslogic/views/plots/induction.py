@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import textwrap
-
 from matplotlib.figure import Figure
 
 from abslogic.errors import Error
+from abslogic.formula.values import spell_value
 from abslogic.induction.definitions import Coverage
 from abslogic.induction.evaluation import Evaluation
 from abslogic.induction.exact import Induction
 from abslogic.induction.listing import RuleList
 from abslogic.induction.prediction import Prediction
 from abslogic.views.layout import PALE_BLUE, PALE_ORANGE
-from abslogic.views.plots import MOST_BARS, bars, draw
+from abslogic.views.plots import LONGEST_TICK, MOST_BARS, bars, draw, set_title
 from abslogic.views.plots.graphs import draw_graph
+from abslogic.views.plots.labels import label
 
 
 @draw.register
@@ -24,7 +24,7 @@ def _(answer: Induction | RuleList, figure: Figure) -> None:
         raise Error("there is no rule to draw")
     shown = sorted(rules, key=lambda rule: -(rule.covers or 0))[:MOST_BARS]
     shown.sort(key=rules.index)
-    labels = [f"{textwrap.shorten(str(rule.condition), 90)}\n→ {rule.head}" for rule in shown]
+    labels = [label(rule.condition, f"→ {rule.head}", most=90) for rule in shown]
     title = (
         "rules" if len(shown) == len(rules) else f"the largest {len(shown)} of {len(rules):,} rules"
     )
@@ -35,8 +35,12 @@ def _(answer: Induction | RuleList, figure: Figure) -> None:
 
 @draw.register
 def _(answer: Coverage, figure: Figure) -> None:
-    task, labels = answer.task, ["positives covered", "positives not covered"]
-    labels += ["negatives covered", "negatives not covered"]
+    task = answer.task
+    labels = [
+        label(f"{side} {state}")
+        for side in ("positives", "negatives")
+        for state in ("covered", "not covered")
+    ]
     sides = [
         side & rows
         for side in (task.positives, task.negatives)
@@ -47,9 +51,9 @@ def _(answer: Coverage, figure: Figure) -> None:
 
 @draw.register
 def _(answer: Prediction, figure: Figure) -> None:
-    boxes = [(str(answer).split(",")[0], PALE_ORANGE)]
+    boxes = [(["undecided" if answer.value is None else spell_value(answer.value)], PALE_ORANGE)]
     boxes += [
-        (rule.text, PALE_BLUE if rule == answer.rule else "#eeeeee") for rule in answer.covering
+        ([rule.text], PALE_BLUE if rule == answer.rule else "#eeeeee") for rule in answer.covering
     ]
     draw_graph(figure, boxes, [(index, 0, False) for index in range(1, len(boxes))], answer.reason)
 
@@ -59,9 +63,13 @@ def _(answer: Evaluation, figure: Figure) -> None:
     confusion = answer.confusion
     if not confusion:
         raise Error("no row has a known target, so there is nothing to draw")
-    actual, predicted = list(confusion), list(next(iter(confusion.values())))
+    actual = [label(value, most=LONGEST_TICK) for value in confusion]
+    predicted = [label(value, most=LONGEST_TICK) for value in next(iter(confusion.values()))]
     counts = [list(row.values()) for row in confusion.values()]
-    figure.set_size_inches(min(3.5 + 0.6 * len(predicted), 16), min(2.5 + 0.5 * len(actual), 14))
+    margin = 0.06 * max(map(len, predicted))  # inches, for the ticks' labels
+    figure.set_size_inches(
+        margin + min(3 + 0.6 * len(predicted), 16), margin + min(2 + 0.5 * len(actual), 14)
+    )
     axes = figure.subplots()
     axes.imshow(counts, cmap="Blues", vmin=0, aspect="auto")
     axes.set_xticks(range(len(predicted)), predicted, rotation=40, ha="right")
@@ -78,4 +86,4 @@ def _(answer: Evaluation, figure: Figure) -> None:
                 color="white" if count > dark else "black",
             )
     axes.set(xlabel="predicted", ylabel="actual")
-    figure.suptitle(f"{answer.theory.target}: accuracy {answer.accuracy:.4g}", fontsize=11)
+    set_title(figure, f"{answer.theory.target}: accuracy {answer.accuracy:.4g}")

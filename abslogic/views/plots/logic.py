@@ -24,7 +24,7 @@ def _(answer: Question, figure: Figure) -> None:
         note = "a minimal set of premises that suffices"
     else:
         parts, note = [str(literal) for literal in situation.literals], "a situation that shows it"
-    boxes = [(f"{verdict}\n{answer.formula}", _RESULT), *[(part, _PREMISE) for part in parts]]
+    boxes = [([verdict, str(answer.formula)], _RESULT), *[([part], _PREMISE) for part in parts]]
     draw_graph(figure, boxes, [(index, 0, False) for index in range(1, len(boxes))], note)
 
 
@@ -34,7 +34,7 @@ def _(answer: PremiseSets, figure: Figure) -> None:
         raise Error(f"there are no {answer.query} to draw")
     names = [f"{answer.query[:-1]} {number}" for number in range(1, len(answer.sets) + 1)]
     premises = list(dict.fromkeys(premise for own in answer.sets for premise in own))
-    boxes = [*[(name, _RESULT) for name in names], *[(p.statement, _PREMISE) for p in premises]]
+    boxes = [*[([name], _RESULT) for name in names], *[([p.statement], _PREMISE) for p in premises]]
     arrows = [
         (len(names) + premises.index(premise), index, False)
         for index, own in enumerate(answer.sets)

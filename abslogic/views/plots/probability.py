@@ -13,8 +13,9 @@ from abslogic.probability.distribution import Distribution
 from abslogic.probability.inference import Inference
 from abslogic.probability.paths import Path
 from abslogic.probability.probability import Probability
-from abslogic.views.layout import brief, decimal
-from abslogic.views.plots import BLUE, MOST_BARS, ORANGE, bars, draw
+from abslogic.views.layout import decimal
+from abslogic.views.plots import BLUE, LONGEST_TICK, MOST_BARS, ORANGE, bars, draw, set_title
+from abslogic.views.plots.labels import label
 
 
 def _title(subject: object, answer: Inference) -> str:
@@ -48,7 +49,7 @@ def _(answer: Probability, figure: Figure) -> None:
         axes.legend(frameon=False)
     axes.set(xlim=(0.5, 1), ylim=(0, 1.02), ylabel="probability")
     axes.set_xlabel("mu: from ignoring the evidence (0.5) to trusting only the nearest data (1)")
-    figure.suptitle(_title(answer.asked.outcomes[0], answer), wrap=True, fontsize=11)
+    set_title(figure, _title(answer.asked.outcomes[0], answer))
 
 
 @draw.register
@@ -58,8 +59,8 @@ def _(answer: Distribution, figure: Figure) -> None:
     title = _title(answer.subject, answer)
     if len(shares) > MOST_BARS:
         title += f" (the likeliest {MOST_BARS} of {len(answer.exact):,} values)"
-    labels, values = zip(*[(brief(value), float(share)) for value, share in shares[:MOST_BARS]])
-    bars(figure, title, labels, values, "probability")
+    labels = [label(value, most=LONGEST_TICK) for value, _ in shares[:MOST_BARS]]
+    bars(figure, title, labels, [float(share) for _, share in shares[:MOST_BARS]], "probability")
 
 
 @draw.register
@@ -67,7 +68,7 @@ def _(answer: Path, figure: Figure) -> None:
     best = answer.best(MOST_BARS // 2)
     _defined([share for _, share in best])
     subject = f"{answer.outcomes.name} from {answer.times[0]} to {answer.times[-1]}"
-    labels = [brief(" → ".join(values)) for values, _ in best]
+    labels = [label(" → ".join(values), most=LONGEST_TICK) for values, _ in best]
     bars(
         figure, _title(subject, answer), labels, [float(share) for _, share in best], "probability"
     )
