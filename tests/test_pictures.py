@@ -81,6 +81,14 @@ def test_a_users_own_settings_make_no_formula(suffix, tmp_path):
     assert file.stat().st_size
 
 
+def test_the_axis_of_mu_tells_the_truth(tmp_path):
+    engine = abslogic.Engine()
+    engine.load({"y": [True] * 9 + [False], "g": [True, False] * 5})
+    assert engine.prob("y", "g", mu=0.5).value == 0.5  # without the evidence it is 0.9
+    engine.plot(file := tmp_path / "p.svg")
+    assert "at 0.5 every answer is 1/2".replace(" ", "") in shown(file.read_bytes())
+
+
 def test_labels():
     assert doctest.testmod(labels) == (0, 1)
     assert labels.label("x" * 99, most=9) == "xxxxxx..."

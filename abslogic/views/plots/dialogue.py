@@ -29,7 +29,7 @@ def _(answer: Dialogue, figure: Figure) -> None:
             below = [a + b for a, b in zip(below, heights)]
         axes.set_ylabel(label(name, most=48, width=16))
         for axis in axes.xaxis, axes.yaxis:
-            axis.set_major_locator(MaxNLocator(integer=True, nbins="auto"))
+            axis.set_major_locator(MaxNLocator(integer=True, nbins="auto", min_n_ticks=1))
     if answer.messages:
         figure.legend(loc="outside right upper", frameon=False)
     figure.supxlabel("round", fontsize=10)

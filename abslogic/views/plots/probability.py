@@ -48,7 +48,10 @@ def _(answer: Probability, figure: Figure) -> None:
         )
         axes.legend(frameon=False)
     axes.set(xlim=(0.5, 1), ylim=(0, 1.02), ylabel="probability")
-    axes.set_xlabel("mu: from ignoring the evidence (0.5) to trusting only the nearest data (1)")
+    axes.set_xlabel(
+        "mu, which blurs the outcome as well as the evidence: at 0.5 every answer is 1/2,\n"
+        "and towards 1 it is the share among the nearest data"
+    )
     set_title(figure, _title(answer.asked.outcomes[0], answer))
 
 
