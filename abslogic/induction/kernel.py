@@ -9,12 +9,12 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from abslogic.probability.compiling import compiled
 from abslogic.probability.kernel import popcount
 
 
-@njit(nogil=True, cache=True, inline="always")
+@compiled(inline="always")
 def _counts(column: Any, positives: Any, negatives: Any, scales: Any) -> tuple[float, float]:
     p = n = 0.0
     for plane in range(len(scales)):
@@ -26,7 +26,7 @@ def _counts(column: Any, positives: Any, negatives: Any, scales: Any) -> tuple[f
     return p, n
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def cover(matrix: Any, body: Any, skip: int) -> Any:
     """The rows under the body, without its literal at position `skip`."""
     rows = np.full(matrix.shape[1], ~np.uint64(0))
@@ -38,14 +38,14 @@ def cover(matrix: Any, body: Any, skip: int) -> Any:
     return rows
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def worth(matrix: Any, body: Any, skip: int, problem: Any) -> float:
     positives, negatives, scales, harm, price, _ = problem
     p, n = _counts(cover(matrix, body, skip), positives, negatives, scales)
     return p - harm * n - price * (len(body) - (skip >= 0))  # type: ignore[no-any-return]
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _within(planes: Any, rows: Any) -> Any:
     found = planes.copy()
     for plane in range(len(planes)):
@@ -54,7 +54,7 @@ def _within(planes: Any, rows: Any) -> Any:
     return found
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def grow(matrix: Any, problem: Any, width: int) -> Any:
     """A beam search toward pure bodies. Returns the one worth most of all that it passes."""
     positives, negatives, scales, harm, price, longest = problem
@@ -113,7 +113,7 @@ def grow(matrix: Any, problem: Any, width: int) -> Any:
     return best
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _with(body: Any, skip: int, literal: int) -> Any:
     found, size = np.empty(len(body) + 1, np.int64), 0
     for position in range(len(body)):
@@ -124,7 +124,7 @@ def _with(body: Any, skip: int, literal: int) -> Any:
     return found[: size + (literal >= 0)]
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def climb(matrix: Any, body: Any, problem: Any, swaps: bool) -> Any:
     """Drop, add or (with `swaps`) exchange one literal at a time, while that raises the worth."""
     positives, negatives, scales, harm, price, longest = problem
@@ -150,7 +150,7 @@ def climb(matrix: Any, body: Any, problem: Any, swaps: bool) -> Any:
         body, current = _with(body, dropped, added), best
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _entropy(counts: Any) -> float:
     total = whole = 0.0
     for count in counts:
@@ -159,7 +159,7 @@ def _entropy(counts: Any) -> float:
     return total + whole * np.log(whole) if whole else 0.0
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def cuts(ranks: Any, labels: Any, size: int, classes: int, most: int) -> Any:
     """Where to cut a numeric column: wherever the entropy of the classes falls most, in turn."""
     below = np.zeros((size + 2, classes))

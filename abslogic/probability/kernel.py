@@ -9,8 +9,9 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import intrinsic
+
+from abslogic.probability.compiling import compiled
 
 BLOCK = 256
 _TILE = 32  # cases that visit a block together, while it is in the processor's cache
@@ -23,7 +24,7 @@ def popcount(_: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-@njit(nogil=True, cache=True, inline="always")
+@compiled(inline="always")
 def _misses(words: Any, codes: Any, case: Any, mask: Any, wanted: Any, out: Any) -> None:
     whole = len(case) - len(case) % 4
     out[:] = 0
@@ -48,7 +49,7 @@ def _misses(words: Any, codes: Any, case: Any, mask: Any, wanted: Any, out: Any)
                 out[row] += codes[column, row] != code
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def misses(words: Any, codes: Any, case: Any, mask: Any, wanted: Any) -> Any:
     """How much of one case each row misses."""
     found = np.empty((len(words), BLOCK), np.int64)
@@ -57,7 +58,7 @@ def misses(words: Any, codes: Any, case: Any, mask: Any, wanted: Any) -> Any:
     return found.ravel()
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def tallies(rows: Any, cases: Any, counts: Any) -> None:
     """Add to `counts[case, misses, whether the outcomes agree]` the weight of each other row."""
     words, codes, outcomes, weights = rows
@@ -75,7 +76,7 @@ def tallies(rows: Any, cases: Any, counts: Any) -> None:
                     ]
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc"})
+@compiled(fastmath={"reassoc"})
 def _add_all(
     missed: Any,
     best: Any,
@@ -102,7 +103,7 @@ def _add_all(
             totals[outcome] += total
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def weigh(rows: Any, cases: Any, decay: Any, totals: Any, least: Any) -> None:
     """Add to `totals[case, outcome]` each row's weight times `decay[its misses - the least]`.
 
