@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -17,16 +18,29 @@ _SIGN, _EXPONENT = r"[-+−]?", r"([eE][-+]?\d{1,3})?"
 _GROUPING = {".": ", '’\u00a0\u202f", ",": ". '’\u00a0\u202f"}
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _UNIT = r"[$€£¥%]"
-_NUMERIC_DATE = re.compile(r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d{2})(?![\d.])")
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(
-    rf"""(?ix) ([a-z]{{3,9}},?\ )?
-    ( \d{{4}}[-/.]\d\d?[-/.]\d\d? | \d\d?[-/.]\ ?\d\d?[-/.]\ ?\d{{4}} | \d\d?[-/]\d\d?[-/]\d\d
-    | \d\d\.\d\d\.\d\d
-    | \d\d?(st|nd|rd|th|\.)?[-\ ]{_MONTH}[-,\ ]+(\d\d){{1,2}}
-    | {_MONTH}\ \d\d?(st|nd|rd|th)?,?\ \d{{4}} )
-    ( (T|,?\ )\d\d?:\d\d(:\d\d(\.\d+)?)?\ ?([ap]m)?\ ?(Z|UTC|[-+]\d\d:?(\d\d)?)? )?"""
+
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = (
+    r"(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 )
+_WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?,? )?"
+_DAYS = (
+    r"(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?(?P<year>\d{4})",
+    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+    r"(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/](?P<year>\d\d)",
+    r"(?P<first>\d\d)\.(?P<second>\d\d)\.(?P<year>\d\d)",  # 1.2.24 is rather a version
+    rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- ]{_MONTH}[-, ]+(?P<year>\d{{4}}|\d\d)",
+    rf"{_MONTH} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})",
+)
+_TIME = (
+    r"(?:(?:t|,? )(?P<hours>\d\d?):(?P<minutes>\d\d)"
+    r"(?::(?P<seconds>\d\d)(?:\.(?P<fraction>\d{1,6})\d*)?)? ?(?P<half>[ap]m)? ?"
+    r"(?:z|utc|(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?"
+)
+# Both Python and Arrow read these patterns. They are for text in lower case.
+_SPELLINGS = [f"^{_WEEKDAY}{day}{_TIME}$" for day in _DAYS]
+_DAY_AND_MONTH = rf"^{_WEEKDAY}(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?\d\d"
 
 
 def flags(array: Any) -> Array:
@@ -85,19 +99,16 @@ def read_numbers(texts: Any, point: str) -> Array | None:
 
 
 def looks_like_date(text: str) -> bool:
-    return _DATE.fullmatch(text) is not None
+    return any(re.match(spelling, text.lower()) for spelling in _SPELLINGS)
 
 
-def date_orders(texts: list[str]) -> tuple[set[str], str]:
+def date_orders(texts: Sequence[str]) -> tuple[set[str], str]:
     """The orders (dmy, mdy) that fit every date such as 01/02/2024, and one that tells them apart."""
-    orders, telling = {"dmy", "mdy"}, ""
-    for text in texts:
-        if match := _NUMERIC_DATE.match(text):
-            first, second = int(match[1]), int(match[2])
-            orders -= {"mdy"} if first > 12 else set()
-            orders -= {"dmy"} if second > 12 else set()
-            telling = telling or text * (first != second)
-    return orders, telling
+    rows, parts = _matches(_lower(texts), _DAY_AND_MONTH)
+    first, second = _integers(parts["first"]), _integers(parts["second"])
+    orders = {order for order, months in [("dmy", second), ("mdy", first)] if (months <= 12).all()}
+    telling = rows[first != second]
+    return orders, texts[telling[0]] if len(telling) else ""
 
 
 def read_iso_dates(texts: Any) -> Array | None:
@@ -107,16 +118,71 @@ def read_iso_dates(texts: Any) -> Array | None:
         return None
 
 
-def read_dates(texts: list[str], order: str) -> Array:
-    """Dates in any usual spelling. What is no date becomes NaT."""
-    from dateutil import parser
+def read_dates(texts: Sequence[str], order: str) -> Array:
+    """Dates in any usual spelling, in UTC where they have an offset. What is no date becomes NaT.
 
-    def read(text: str) -> datetime | None:
-        day_first = order == "dmy" and _NUMERIC_DATE.match(text) is not None
-        try:
-            moment = parser.parse(text, dayfirst=day_first) if looks_like_date(text) else None
-            return moment and (moment - (moment.utcoffset() or timedelta())).replace(tzinfo=None)
-        except (ValueError, OverflowError):
-            return None
+    A date that cannot be in the given order, as 31/03/2024 cannot be in mdy, is read in the other.
+    """
+    lower, moments = _lower(texts), np.full(len(texts), "NaT", MOMENT)
+    unread = np.arange(len(texts))
+    for spelling in _SPELLINGS:
+        if len(unread):
+            rows, parts = _matches(lower.take(unread), spelling)
+            moments[unread[rows]] = _days(parts, order) + _times(parts)
+            unread = np.delete(unread, rows)
+    return moments
 
-    return np.array([read(text) for text in texts], MOMENT)
+
+def _lower(texts: Sequence[str]) -> Any:
+    """In lower case, and with full-width digits as plain ones."""
+    return pc.ascii_lower(pc.utf8_normalize(pa.array(texts, pa.large_string()), "NFKC"))
+
+
+def _matches(texts: Any, pattern: str) -> tuple[Array, dict[str, Any]]:
+    """The positions of the texts that match, and what each named group holds in them."""
+    groups = pc.extract_regex(texts, pattern)
+    names = [field.name for field in groups.type]
+    return np.flatnonzero(flags(groups.is_valid())), dict(zip(names, groups.drop_null().flatten()))
+
+
+def _integers(digits: Any) -> Array:
+    """A part that is left out is 0."""
+    return flags(pc.ascii_lpad(digits, 1, "0").cast(pa.int64()))
+
+
+def _days(parts: dict[str, Any], order: str) -> Array:
+    if "first" in parts:
+        first, second = _integers(parts["first"]), _integers(parts["second"])
+        is_day_first = second <= 12 if order == "dmy" else first > 12
+        day, month = np.where(is_day_first, [first, second], [second, first])
+    elif "name" in parts:
+        names = pc.utf8_slice_codeunits(parts["name"], 0, 3)
+        day, month = _integers(parts["day"]), flags(pc.index_in(names, pa.array(_MONTHS))) + 1
+    else:
+        day, month = _integers(parts["day"]), _integers(parts["month"])
+    year, earliest = _integers(parts["year"]), date.today().year - 50
+    has_century = flags(pc.binary_length(parts["year"])) == 4
+    year = np.where(has_century, year, earliest + (year - earliest) % 100)
+    months = (12 * (year - 1970) + month - 1).astype("datetime64[M]")
+    days = months + (day - 1).astype("timedelta64[D]")
+    exists = (year > 0) & (month >= 1) & (month <= 12) & (days.astype(months.dtype) == months)
+    return np.where(exists, days, np.datetime64("NaT", "D"))
+
+
+def _times(parts: dict[str, Any]) -> Array:
+    """The time since midnight, less the offset."""
+    hours, minutes, seconds, zone_hours, zone_minutes = (
+        _integers(parts[name])
+        for name in ("hours", "minutes", "seconds", "zone_hours", "zone_minutes")
+    )
+    is_am, is_pm, is_west = (
+        flags(pc.equal(parts[name], text))
+        for name, text in [("half", "am"), ("half", "pm"), ("sign", "-")]
+    )
+    exists = (hours <= np.where(is_am | is_pm, 12, 23)) & (minutes < 60) & (seconds < 60)
+    hours = np.where(is_am | is_pm, hours % 12 + 12 * is_pm, hours)
+    offset = np.where(is_west, -1, 1) * (60 * zone_hours + zone_minutes)
+    fraction = _integers(pc.ascii_rpad(parts["fraction"], 6, "0"))
+    micros = (60 * (60 * hours + minutes - offset) + seconds) * 10**6 + fraction
+    exists &= zone_hours < 24
+    return np.where(exists, micros.astype("timedelta64[us]"), np.timedelta64("NaT", "us"))
