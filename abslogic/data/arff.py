@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
 
+from abslogic.clock import Clock
+from abslogic.data.interruptible import checked
 from abslogic.errors import DataError, Place, counted
 
 _ATTRIBUTE = re.compile(r"""(?i)@attribute\s+(?:'((?:[^'\\]|\\.)*)'|"([^"]*)"|([^\s{]+))""")
 
 
-def read_arff(source: str, text: str) -> list[list[str]]:
+def read_arff(source: str, text: str, clock: Clock) -> list[list[str]]:
     """The header and the rows. Types are found from the cells, as in any other file."""
     header: list[str] = []
     records: list[list[str]] = []
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), start=1):
+    for number, line in enumerate(checked(io.StringIO(text, newline=None), clock), start=1):
+        line = line.removesuffix("\n")
         content = line.strip()
         if not content or content[0] == "%":
             continue

@@ -14,6 +14,8 @@ import pyarrow as pa
 import pyarrow.csv
 from bs4.dammit import UnicodeDammit
 
+from abslogic.clock import Clock
+from abslogic.data.interruptible import NO_LIMIT, checked, in_thread
 from abslogic.errors import DataError, Place, counted
 
 _SEPARATORS = "\t;|,"  # on a tie the comma loses, since it also stands in numbers
@@ -61,22 +63,25 @@ def find_layout(source: str, text: str, separator: str | None) -> Layout:
     return Layout(separator, header, skipped + start, lines, notes)
 
 
-def read_delimited(source: str, text: str, layout: Layout) -> Any:
+def read_delimited(source: str, text: str, layout: Layout, clock: Clock = NO_LIMIT) -> Any:
     """The rows, as an Arrow table of strings."""
     separator, header, body = layout.separator, layout.header, text[layout.characters :]
     spaced_quotes = re.search(rf'{re.escape(separator)} +"', body[:SAMPLE_CHARACTERS])
-    table = None if spaced_quotes or body.count('"') % 2 else _parse(body, separator, header)
+    is_irregular = spaced_quotes or body.count('"') % 2
+    table = None if is_irregular else in_thread(lambda: _parse(body, separator, header), clock)
     if table is None:
-        table = _parse(_tidied(source, body, layout), separator, header)
+        tidied = _tidied(source, body, layout, clock)
+        table = in_thread(lambda: _parse(tidied, separator, header), clock)
     if table is None:
         raise DataError(f"{source} cannot be read as a table", hint="check its quotes")
     return table
 
 
-def _records(text: str, separator: str) -> Iterator[Record]:
+def _records(text: str, separator: str, clock: Clock = NO_LIMIT) -> Iterator[Record]:
     csv.field_size_limit(2**31 - 1)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    return ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
+    records = checked(reader, clock)
+    return ((reader.line_num, cells) for cells in records if any(map(str.strip, cells)))
 
 
 def _sample(text: str, separator: str) -> list[Record]:
@@ -122,7 +127,7 @@ def _parse(body: str, separator: str, header: list[str]) -> Any:
     return table.rename_columns(header)
 
 
-def _tidied(source: str, text: str, layout: Layout) -> str:
+def _tidied(source: str, text: str, layout: Layout, clock: Clock) -> str:
     """The records, written again regularly. What cannot be mended is an error."""
     separator, width = layout.separator, len(layout.header)
 
@@ -135,7 +140,7 @@ def _tidied(source: str, text: str, layout: Layout) -> str:
     output = io.StringIO()
     writer = csv.writer(output, delimiter=separator)
     named = max(index for index, cell in enumerate(layout.header) if cell.strip()) + 1
-    for line, cells in _records(f"{text}\n{_END}", separator):
+    for line, cells in _records(f"{text}\n{_END}", separator, clock):
         if cells == [_END]:
             continue
         if cells[-1].endswith(_END):

@@ -10,21 +10,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from abslogic.clock import Clock
 from abslogic.data.bits import Array
+from abslogic.data.interruptible import NO_LIMIT, checked
 from abslogic.data.numerals import flags
 from abslogic.data.readers import Raw
 from abslogic.errors import counted
 
 
-def without_furniture(raw: Raw, *, at_end: bool = True) -> Raw:
+def without_furniture(raw: Raw, clock: Clock = NO_LIMIT, *, at_end: bool = True) -> Raw:
     """`at_end` says that the rows reach the end of their file, where a total can stand."""
     if not raw.is_grid or not raw.arrays:
         return raw
     arrays, notes = raw.arrays, list(raw.notes)
     first = pc.utf8_trim_whitespace(arrays[0])
     kept = np.ones(len(first), bool)
-    kept[_rows_of(first, arrays[1:], [""] * len(arrays))] = False
-    headers = _rows_of(first, arrays[1:], [name.strip() for name in raw.names])
+    kept[_rows_of(first, arrays[1:], [""] * len(arrays), clock)] = False
+    headers = _rows_of(first, arrays[1:], [name.strip() for name in raw.names], clock)
     if len(headers) and len(arrays) > 1:
         kept[headers] = False
         notes.append(f"skipped {counted(len(headers), 'repeat')} of the header")
@@ -34,13 +36,13 @@ def without_furniture(raw: Raw, *, at_end: bool = True) -> Raw:
         notes.append("skipped the last row, which is a total")
     if not kept.all():
         chosen = pa.array(kept)
-        arrays = [array.filter(chosen) for array in arrays]
+        arrays = [array.filter(chosen) for array in checked(arrays, clock)]
     return raw._replace(arrays=arrays, notes=notes)
 
 
-def _rows_of(first: Any, rest: Sequence[Any], cells: Sequence[str]) -> Array:
+def _rows_of(first: Any, rest: Sequence[Any], cells: Sequence[str], clock: Clock) -> Array:
     rows = np.flatnonzero(flags(pc.equal(first, cells[0])))
-    for array, cell in zip(rest, cells[1:]):
+    for array, cell in checked(zip(rest, cells[1:]), clock):
         if not len(rows):
             break
         rows = rows[_have(array.take(rows), cell)]

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from pyarrow import ArrowException
 
+from abslogic.clock import Clock
 from abslogic.data.arranging import arrange
-from abslogic.data.bits import PROCESSORS
 from abslogic.data.cells import Reading, Texts, typed_column
 from abslogic.data.columns import Column
 from abslogic.data.furniture import without_furniture
+from abslogic.data.interruptible import NO_LIMIT, checked, in_threads
 from abslogic.data.readers import Raw
 from abslogic.data.table import Table
 from abslogic.errors import DataError, LimitError, listing, suggest
@@ -91,33 +91,37 @@ class Loaded(NamedTuple):
     warnings: Sequence[str] = ()
 
 
-def build(name: str, raw: Raw, options: Options) -> Loaded:
+def build(name: str, raw: Raw, options: Options, clock: Clock = NO_LIMIT) -> Loaded:
     names = column_names(raw.names)
     check_names(names, options)
-    raw, kinds = without_furniture(raw), options.kinds
+    raw, kinds = without_furniture(raw, clock), options.kinds
     ignored, folded = set(options.ignore), set(options.fold)
     arrays = {key: array for key, array in zip(names, raw.arrays) if key not in ignored}
     size = len(raw.arrays[0]) if raw.arrays else 0
-    with ThreadPoolExecutor(PROCESSORS) as pool:  # Arrow and numpy release the interpreter
-        each = pool.map if size > _THREADED_ROWS else map
-        read = each(
-            lambda key: read_column(key, arrays[key], kinds.get(key), options.missing), arrays
-        )
-        found = dict(zip(arrays, read))
-        texts = {key: item for key, item in found.items() if isinstance(item, Texts)}
-        for key in texts.keys() & folded:
-            texts[key].fold()
-        point = options.decimal or decimal_mark(each(lambda column: column.points, texts.values()))
-        reading = Reading(point, options.date_order, european=raw.separator == ";")
-        typed = each(lambda t: t.column(kinds.get(t.name), reading), texts.values())
-        columns: dict[str, Any] = found | dict(zip(texts, typed))
+    each = mapper(size, clock)
+    read = each(lambda key: read_column(key, arrays[key], kinds.get(key), options.missing), arrays)
+    found = dict(zip(arrays, read))
+    texts = {key: item for key, item in found.items() if isinstance(item, Texts)}
+    each(Texts.fold, [texts[key] for key in texts.keys() & folded])
+    point = options.decimal or decimal_mark(each(lambda column: column.points, texts.values()))
+    reading = Reading(point, options.date_order, european=raw.separator == ";")
+    typed = each(lambda t: t.column(kinds.get(t.name), reading), texts.values())
+    columns: dict[str, Any] = found | dict(zip(texts, typed))
 
     for key in unnamed(raw.names):
         if key in columns and columns[key].unknowns == size:
             del columns[key]
     table = Table(name, columns, size, options.roles, cyclic=options.cyclic)
     table.weights  # noqa: B018  a bad weight is an error now, not at the first query
-    return Loaded(arrange(table), raw.notes)
+    (table,) = each(arrange, [table])
+    return Loaded(table, raw.notes)
+
+
+def mapper(rows: int, clock: Clock = NO_LIMIT) -> Callable[..., list[Any]]:
+    """A `map` for work on columns of so many rows, which stops at the time limit."""
+    if rows > _THREADED_ROWS:  # Arrow and numpy release the interpreter
+        return lambda work, items: in_threads(work, items, clock)
+    return lambda work, items: [work(item) for item in checked(items, clock)]
 
 
 def column_names(titles: Sequence[str]) -> list[str]:

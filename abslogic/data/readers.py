@@ -18,6 +18,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from abslogic.clock import Clock
+from abslogic.data.interruptible import NO_LIMIT, checked, in_thread
 from abslogic.data.sources import PARQUET, Source
 from abslogic.errors import DataError, Error, LimitError, Place, counted, listing, suggest
 from abslogic.syntax.source import unreadable
@@ -58,17 +60,14 @@ def reading(path: Path) -> Iterator[None]:
         raise unreadable(path, error) from None
 
 
-def read_file(path: Path, separator: str | None, sheet: str | None) -> Raw:
+def read_file(path: Path, separator: str | None, sheet: str | None, clock: Clock = NO_LIMIT) -> Raw:
     with reading(path):
         suffix = path.suffix.lower()
         if suffix in PARQUET:
-            import pyarrow.parquet
-
-            with path.open("rb") as file:
-                return read_frame(pyarrow.parquet.ParquetFile(file).read())
+            return _read_parquet(path, clock)
         if suffix in _WORKBOOKS:
-            return _read_workbook(path, sheet)
-        return _read_text(path, separator)
+            return _read_workbook(path, sheet, clock)
+        return _read_text(path, separator, clock)
 
 
 def is_plain_delimited(path: Path) -> bool:
@@ -92,22 +91,32 @@ def needs_batches(source: Source, memory: int | None) -> bool:
     return can_be_cut and cost(source) > (memory or BUDGET)
 
 
-def _read_text(path: Path, separator: str | None) -> Raw:
+def _read_parquet(path: Path, clock: Clock) -> Raw:
+    import pyarrow.parquet
+
+    def read() -> Any:
+        with path.open("rb") as file:
+            return pyarrow.parquet.ParquetFile(file).read()
+
+    return read_frame(in_thread(read, clock))
+
+
+def _read_text(path: Path, separator: str | None, clock: Clock) -> Raw:
     from abslogic.data.arff import read_arff
     from abslogic.data.delimited import decode, find_layout, read_delimited
 
-    inner, data = _content(path)
+    inner, data = _content(path, clock)
     text, suffix = decode(data), Path(inner).suffix.lower()
     if suffix in _JSON:
-        return _read_json(str(path), text)
+        return _read_json(str(path), text, clock)
     if suffix == ".arff":
-        return _grid(read_arff(str(path), text))
+        return _grid(read_arff(str(path), text, clock), clock)
     layout = find_layout(str(path), text, separator)
-    arrays = read_delimited(str(path), text, layout).columns
+    arrays = read_delimited(str(path), text, layout, clock).columns
     return Raw(layout.header, arrays, True, layout.separator, layout.notes)
 
 
-def _content(path: Path) -> tuple[str, bytes]:
+def _content(path: Path, clock: Clock) -> tuple[str, bytes]:
     """The name and bytes of a file, or of the one that it holds compressed."""
     suffix = path.suffix.lower()
     if suffix == ".zip":
@@ -115,16 +124,17 @@ def _content(path: Path) -> tuple[str, bytes]:
             names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
             if len(names) != 1:
                 raise ValueError(f"it must hold one file, and holds {listing(names) or 'none'}")
-            return names[0], _bounded(archive.open(names[0]), path)
+            return names[0], _bounded(archive.open(names[0]), path, clock)
     if suffix in _OPENERS:
-        return path.stem, _bounded(_OPENERS[suffix](path), path)
-    return path.name, _bounded(path.open("rb"), path)
+        return path.stem, _bounded(_OPENERS[suffix](path), path, clock)
+    return path.name, _bounded(path.open("rb"), path, clock)
 
 
-def _bounded(file: Any, path: Path) -> bytes:
+def _bounded(file: Any, path: Path, clock: Clock) -> bytes:
     data = io.BytesIO()
     with file:
-        while block := file.read(2**24):
+        while block := file.read(2**20):
+            clock.check()
             if data.write(block) and data.tell() > MAX_TEXT_BYTES:
                 raise LimitError(
                     f"{path} holds more than {MAX_TEXT_BYTES >> 30} GB of text",
@@ -134,17 +144,17 @@ def _bounded(file: Any, path: Path) -> bytes:
     return data.getvalue()
 
 
-def _grid(records: list[list[str]], notes: Sequence[str] = ()) -> Raw:
+def _grid(records: list[list[str]], clock: Clock, notes: Sequence[str] = ()) -> Raw:
     """From a header and its rows."""
     header, *rows = records
-    arrays = [pa.array([row[index] for row in rows], pa.string()) for index in range(len(header))]
+    indices = checked(range(len(header)), clock)
+    arrays = [pa.array([row[index] for row in rows], pa.string()) for index in indices]
     return Raw(header, arrays, True, None, notes)
 
 
-def _read_workbook(path: Path, sheet: str | None) -> Raw:
+def _open_sheet(path: Path, sheet: str | None) -> tuple[Any, list[str]]:
+    """The named sheet, or else the first with cells, if any; and the names of all."""
     from python_calamine import CalamineError, CalamineWorkbook
-
-    from abslogic.data.delimited import find_header
 
     try:
         with path.open("rb") as file:
@@ -157,10 +167,16 @@ def _read_workbook(path: Path, sheet: str | None) -> Raw:
             book.get_sheet_by_name(name, load_merged_cells=False)
             for name in ([sheet] if sheet else names)
         )
-        chosen = next((own for own in sheets if own.height), None)
-        rows = [] if chosen is None else chosen.to_python()
+        return next((own for own in sheets if own.height), None), names
     except CalamineError as error:
         raise ValueError(error) from None
+
+
+def _read_workbook(path: Path, sheet: str | None, clock: Clock) -> Raw:
+    from abslogic.data.delimited import find_header
+
+    chosen, names = in_thread(lambda: _open_sheet(path, sheet), clock)
+    rows = checked([] if chosen is None else chosen.iter_rows(), clock)
     records = [cells for row in rows if any(map(str.strip, cells := [_text(cell) for cell in row]))]
     if chosen is None or not records:
         raise DataError(f"{path} is empty")
@@ -170,7 +186,7 @@ def _read_workbook(path: Path, sheet: str | None) -> Raw:
         notes.append(
             f'read the sheet {chosen.name}, of {listing(names)}; choose with: sheet "NAME"'
         )
-    return _grid(records[header:], notes)
+    return _grid(records[header:], clock, notes)
 
 
 def _text(cell: Any) -> str:
@@ -179,13 +195,19 @@ def _text(cell: Any) -> str:
     return cell.isoformat() if isinstance(cell, date) else str(cell)
 
 
-def _read_json(source: str, text: str) -> Raw:
+def _read_json(source: str, text: str, clock: Clock) -> Raw:
     """One object a line, or one array of objects."""
+
+    def check(record: Any) -> Any:
+        clock.check()
+        return record
+
+    decoder = json.JSONDecoder(object_hook=check)  # which lets one long array be stopped too
     whole = text.lstrip().startswith("[")
     records: list[Any] = []
     for number, line in enumerate([text] if whole else text.split("\n"), start=1):
         try:
-            found = json.loads(line) if line.strip() else []
+            found = decoder.decode(line) if line.strip() else []
             records += found if isinstance(found, list) else [found]
         except json.JSONDecodeError as error:
             place = Place.within(source, line, error.pos, error.pos + 1)
@@ -193,11 +215,12 @@ def _read_json(source: str, text: str) -> Raw:
             raise DataError(f"this is not JSON: {error.msg}", place=place) from None
     if not records or not all(isinstance(record, dict) for record in records):
         raise DataError(f"{source} must hold objects, one for each row")
-    names = dict.fromkeys(name for record in records for name in record)
-    return read_frame({name: [record.get(name) for record in records] for name in names})
+    names = dict.fromkeys(name for record in checked(records, clock) for name in record)
+    columns = {name: [record.get(name) for record in records] for name in checked(names, clock)}
+    return read_frame(columns, clock)
 
 
-def read_frame(frame: Any) -> Raw:
+def read_frame(frame: Any, clock: Clock = NO_LIMIT) -> Raw:
     """A pandas or Polars frame, an Arrow table, or a mapping from names to cells."""
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         if any(name is not None and name not in frame.columns for name in frame.index.names):
@@ -210,14 +233,14 @@ def read_frame(frame: Any) -> Raw:
             )
         table = pa.table(frame.collect() if hasattr(frame, "collect") else frame)
         return Raw(table.column_names, table.columns)
-    pairs = list(frame.items())
-    arrays = [to_arrow(cells) for _, cells in pairs]
+    pairs = list(checked(frame.items(), clock))
+    arrays = [to_arrow(cells, clock) for _, cells in checked(pairs, clock)]
     if len({len(array) for array in arrays}) > 1:
         raise DataError("the columns differ in length")
     return Raw([str(name) for name, _ in pairs], arrays)
 
 
-def to_arrow(cells: Any) -> Any:
+def to_arrow(cells: Any, clock: Clock = NO_LIMIT) -> Any:
     if isinstance(cells, str) or not isinstance(cells, Iterable):
         raise DataError(f"a column is a list of cells, not {cells!r}")
     with suppress(pa.ArrowException, OverflowError, TypeError):
@@ -227,6 +250,5 @@ def to_arrow(cells: Any) -> Any:
         if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
             return array
     # Mixed objects, periods and intervals are read as a file would spell them.
-    return pa.array(
-        [None if cell is None or str(cell) == "NaT" else str(cell) for cell in cells], pa.string()
-    )
+    texts = (None if cell is None else str(cell) for cell in checked(cells, clock))
+    return pa.array([None if text == "NaT" else text for text in texts], pa.string())

@@ -1,0 +1,63 @@
+"""Long work that stops at the time limit and on Ctrl-C.
+
+A loop in Python looks at the clock as it goes. One long call into a library cannot, so it runs in
+another thread while the caller watches the clock.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from threading import Thread
+from typing import TypeVar
+
+from abslogic.clock import Clock
+from abslogic.data.bits import PROCESSORS
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+NO_LIMIT = Clock()
+_POLL_SECONDS = 0.05
+
+
+def checked(items: Iterable[Item], clock: Clock) -> Iterator[Item]:
+    """The items, with a look at the clock before each."""
+    for item in items:
+        clock.check()
+        yield item
+
+
+def in_thread(work: Callable[[], Result], clock: Clock) -> Result:
+    """`work()`. It must change nothing, since it runs on unheeded if the caller is stopped."""
+    return in_threads(lambda _: work(), [None], clock)[0]
+
+
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item], clock: Clock) -> list[Result]:
+    """`work` on each item, on all processors. Once the caller is stopped, no item is begun."""
+    tasks = [(item, Future[Result]()) for item in items]
+    waiting = deque(tasks)
+
+    def serve() -> None:
+        with suppress(IndexError):  # nothing is left
+            while True:
+                item, future = waiting.popleft()
+                try:
+                    future.set_result(work(item))
+                except BaseException as error:
+                    future.set_exception(error)
+
+    try:
+        # Not a ThreadPoolExecutor, whose threads would keep a stopped program from ending.
+        for _ in tasks[:PROCESSORS]:
+            Thread(target=serve, daemon=True).start()
+        results = []
+        for _, future in checked(tasks, clock):
+            while not wait([future], _POLL_SECONDS).done:
+                clock.check()
+            results.append(future.result())
+        return results
+    finally:
+        waiting.clear()
