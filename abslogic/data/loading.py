@@ -12,7 +12,8 @@ from pyarrow import ArrowException
 
 from abslogic.clock import Clock
 from abslogic.data.arranging import arrange
-from abslogic.data.cells import Reading, Texts, typed_column
+from abslogic.data.arrow_types import plain, stored_column
+from abslogic.data.cells import Reading, Texts
 from abslogic.data.columns import Column
 from abslogic.data.furniture import without_furniture
 from abslogic.data.interruptible import NO_LIMIT, checked, in_threads
@@ -141,7 +142,8 @@ def read_column(
     name: str, array: Any, declared: str | None, missing: Sequence[str] | None
 ) -> Column | Texts:
     try:
-        return typed_column(name, array, declared, missing or ()) or Texts(name, array, missing)
+        array = plain(array)
+        return stored_column(name, array, declared, missing or ()) or Texts(name, array, missing)
     except ArrowException as error:
         hint = f"leave it out with: ignore {spell_name(name)}"
         raise DataError(f"cannot read the column {spell_name(name)}: {error}", hint=hint) from None
