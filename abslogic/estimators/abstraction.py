@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -59,9 +59,9 @@ class AbstractionClassifier(CellClassifier):
             raise DataError(f"mu must be a number, limit or auto, and bins 2 or more, in {self!r}")
         cells = read_cells(self, X, reset=True)
         self.classes_, labels, weights = read_labels(y, sample_weight, row_count(cells))
-        self._coding = Coding(cells, weights, self.bins, column_names(self))
+        self._coding, codes = Coding.fit(cells, weights, self.bins, column_names(self))
         self._rows = np.flatnonzero(weights)
-        self._codes, self._weights = self._coding.codes(cells)[self._rows], weights[self._rows]
+        self._codes, self._weights = codes[self._rows], weights[self._rows]
         self._memory = Memory(self._codes, self._weights)
         self._labels = self._memory.arranged(labels[self._rows])
         if mu is None:
@@ -125,12 +125,16 @@ class AbstractionClassifier(CellClassifier):
 
         A binned number becomes its bin's median. The result holds floats, or objects if there is text.
         """
-        cases, cells = self._cases(X), read_cells(self, X, reset=False)
-        values, unknown = self._coding.values, cases == UNKNOWN
+        check_is_fitted(self)
+        cells = read_cells(self, X, reset=False)
+        cases = self._coding.codes(cells)
+        types, unknown = self._coding.types, cases == UNKNOWN
+        values = [list(map(kind.cell, own)) for kind, own in zip(types, self._coding.values)]
         if isinstance(cells, list):
             filled = np.array([column.to_pylist() for column in cells], object).T
         else:
-            filled = cells.astype(float)
+            is_numeric = all(isinstance(cell, Real) for own in values for cell in own)
+            filled = cells.astype(float if is_numeric else object)
         gaps = np.flatnonzero(unknown.any(axis=0) & (self._codes.max(axis=0) >= 0))
         # A row whose own cell is unknown is left out, so such a column has its own memory.
         whole = self._codes[:, gaps].min(axis=0) >= 0

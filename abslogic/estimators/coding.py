@@ -2,89 +2,104 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 
+from abslogic.data import bits
 from abslogic.data.bits import Array
-from abslogic.errors import DataError
-from abslogic.estimators.inputs import Cells, row_count
+from abslogic.data.columns import Column, DateColumn, NumberColumn, OrderedColumn, TextColumn
+from abslogic.estimators.column_types import ColumnType, infer_types, read_columns, report_doubts
+from abslogic.estimators.inputs import Cells, as_arrays
 from abslogic.formula import FALSE, Formula
 from abslogic.formula.rewrite import conjoin, literal
+from abslogic.formula.values import NUMBER, YES_NO
 from abslogic.induction.cuts import cut_between
 from abslogic.probability.batch import UNKNOWN, UNSEEN
 
 
 class Coding:
-    """`values[column][code]` is the cell that a code stands for; for a bin, its median."""
+    """`values[column][code]` is the value that a code stands for; for a bin, its median.
 
-    def __init__(self, cells: Cells, weights: Array, bins: int, names: list[str]) -> None:
-        self.names = names
-        self.values: list[Any] = [[False, True]] * len(names)
-        self._cuts: dict[int, list[Any]] = {}
-        self._texts: dict[int, dict[str, int]] = {}
-        all_flags = not isinstance(cells, list) and cells.dtype == bool
-        for index in range(0 if all_flags else len(names)):
-            column = cells[index] if isinstance(cells, list) else cells[:, index]
-            if isinstance(cells, list) and _is_text(column):
-                self.values[index] = list(_text(column).values)
-                self._texts[index] = {value: code for code, value in enumerate(self.values[index])}
-            elif str(getattr(column, "type", "")) != "bool":
-                numbers = self._numbers(column, index)
-                self._cuts[index], self.values[index] = _bins(numbers, weights, bins)
-        # A flag is a number with one cut, so one loop codes all that is not text.
-        self._edges = np.full((max([1, *map(len, self._cuts.values())]), len(names)), np.inf)
-        self._edges[0] = 0.5
+    A matrix of numbers is coded all at once, to the same result as a column at a time.
+    """
+
+    def __init__(
+        self, types: list[ColumnType], binned: dict[int, tuple[list[Any], list[Any]]]
+    ) -> None:
+        """`binned` has the cuts and the medians of each column of numbers or dates."""
+        self.types = types
+        self._cuts = {index: cuts for index, (cuts, _) in binned.items()}
+        self._texts = {
+            index: {value: code for code, value in enumerate(sorted(kind.values))}
+            for index, kind in enumerate(types)
+            if index not in binned and kind.kind != YES_NO
+        }
+        self.values: list[Any] = [
+            binned[index][1] if index in binned else list(self._texts.get(index, [False, True]))
+            for index in range(len(types))
+        ]
+        self._flags = np.flatnonzero([kind.kind == YES_NO for kind in types])
+        self._takes_matrix = all(kind.kind in (NUMBER, YES_NO) for kind in types)
+        # A flag is a number with one cut, so one loop codes a whole matrix.
+        self._edges = np.full((max([1, *map(len, self._cuts.values())]), len(types)), np.inf)
+        self._edges[0, self._flags] = 0.5
         for index, cuts in self._cuts.items():
-            self._edges[:, index] = np.pad(
-                np.array(cuts, float), (0, len(self._edges) - len(cuts)), constant_values=np.inf
-            )
+            if types[index].kind == NUMBER:
+                self._edges[: len(cuts), index] = cuts
+        self._float32_edges = _for_float32(self._edges)
 
-    def _numbers(self, column: Any, index: int) -> Array:
-        if isinstance(column, np.ndarray):
-            return column
-        import pyarrow as pa
-
-        try:
-            if pa.types.is_temporal(column.type):
-                column = column.cast(pa.timestamp("us"), safe=False).cast(pa.int64())
-            return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)  # type: ignore[no-any-return]
-        except pa.ArrowException as error:
-            raise DataError(f"{self.names[index]} held numbers in fit, but now: {error}") from None
+    @classmethod
+    def fit(cls, cells: Cells, weights: Array, bins: int, names: list[str]) -> tuple[Self, Array]:
+        """The coding of training cells, and their codes."""
+        if not isinstance(cells, list) and cells.dtype == bool:
+            return cls([ColumnType(name, YES_NO) for name in names], {}), cells.view(np.int8)
+        if not isinstance(cells, list) and not np.isnan(cells).all(axis=0).any():
+            binned = {index: _bins(own, weights, bins) for index, own in enumerate(cells.T)}
+            coding = cls([ColumnType(name, NUMBER) for name in names], binned)
+            return coding, coding.codes(cells)
+        types, columns = infer_types(names, as_arrays(cells), known={}, categories=True)
+        report_doubts(dict(zip(names, columns)))
+        binned = {
+            index: _bins(column.data, weights * column.is_known(), bins)
+            for index, column in enumerate(columns)
+            if isinstance(column, OrderedColumn)
+        }
+        coding = cls(types, binned)
+        return coding, coding._of_columns(columns)
 
     def codes(self, cells: Cells) -> Array:
-        if not isinstance(cells, list):
-            if cells.dtype == bool and not self._cuts and not self._texts:
+        if not isinstance(cells, list) and self._takes_matrix:
+            if cells.dtype == bool and not self._cuts:
                 return cells.view(np.int8)
-            if not self._texts:
-                return self._binned(cells, self._edges)
-            from abslogic.data.readers import to_arrow
+            flags = cells[:, self._flags]
+            if ((flags == 0) | (flags == 1) | np.isnan(flags)).all():
+                return _binned(cells, self._float32_edges if _is_float32(cells) else self._edges)
+        return self._of_columns(read_columns(self.types, cells))
 
-            cells = [to_arrow(column) for column in cells.T]
-        found = np.empty((len(cells), row_count(cells)), np.int32)
-        for index, column in enumerate(cells):
-            if index in self._texts:
-                codes, values = _text(column).levels()
-                known = [self._texts[index].get(value, UNSEEN) for value in values]
-                found[index] = np.array([*known, UNKNOWN])[codes]
+    def _of_columns(self, columns: Sequence[Column]) -> Array:
+        codes = np.zeros((len(columns), columns[0].size), np.int32)
+        for index, column in enumerate(columns):
+            if isinstance(column, NumberColumn):
+                codes[index] = _binned(column.data, self._edges[:, index])
+            elif isinstance(column, DateColumn):  # the column knows what `>` a whole day means
+                for cut in self._cuts[index]:
+                    codes[index] += bits.unpack(column.compare(">", cut), column.size)
+            elif isinstance(column, TextColumn):
+                known = [self._texts[index].get(value, UNSEEN) for value in column.values]
+                codes[index] = np.array([*known, UNKNOWN])[column.levels()[0]]
             else:
-                found[index] = self._binned(self._numbers(column, index), self._edges[:, index])
-        return np.ascontiguousarray(found.T)
-
-    @staticmethod
-    def _binned(numbers: Array, edges: Array) -> Array:
-        codes = np.zeros(numbers.shape, np.int8 if len(edges) < 127 else np.int32)
-        for edge in edges:
-            codes += numbers > edge
-        if numbers.dtype.kind == "f":
-            codes[np.isnan(numbers)] = UNKNOWN
-        return codes
+                codes[index] = column.levels()[0]
+            if column.known is not None:
+                codes[index, ~column.is_known()] = UNKNOWN
+        return np.ascontiguousarray(codes.T)
 
     def evidence(self, codes: Array) -> list[Formula]:
         """One formula for each known cell of a case. An unseen text is `false`: no row has it."""
         found: list[Formula] = []
         for index, code in enumerate(codes.tolist()):
-            name, cuts = self.names[index], self._cuts.get(index)
+            name, cuts = self.types[index].name, self._cuts.get(index)
             if code == UNSEEN:
                 found.append(FALSE)
             elif code >= 0 and cuts is None:
@@ -97,26 +112,21 @@ class Coding:
         return found
 
 
-def _is_text(column: Any) -> bool:
-    import pyarrow as pa
-
-    kind = column.type
-    plain = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
-    return not (
-        plain or pa.types.is_boolean(kind) or pa.types.is_timestamp(kind) or pa.types.is_date(kind)
-    )
-
-
-def _text(column: Any) -> Any:
-    from abslogic.data.cells import Reading, Texts
-
-    return Texts("", column, None).column("text", Reading(None, None, european=False))
+def _binned(numbers: Array, edges: Array) -> Array:
+    codes = np.zeros(numbers.shape, np.int8 if len(edges) < 127 else np.int32)
+    for edge in edges:
+        codes += numbers > edge
+    if numbers.dtype.kind == "f":
+        codes[np.isnan(numbers)] = UNKNOWN
+    return codes
 
 
-def _bins(numbers: Array, weights: Array, bins: int) -> tuple[list[Any], list[float]]:
+def _bins(cells: Array, weights: Array, bins: int) -> tuple[list[Any], list[Any]]:
     """Cuts that give each value a bin, or else bins of about equal weight; and each bin's median."""
-    usable = np.isfinite(numbers) & (weights > 0)
-    values, ranks = np.unique(numbers[usable], return_inverse=True)
+    usable = weights > 0
+    if cells.dtype.kind == "f":  # a column holds an infinite number as the largest finite one
+        usable &= np.abs(cells) < np.finfo(cells.dtype).max
+    values, ranks = np.unique(cells[usable], return_inverse=True)
     if not len(values):
         return [], []
     mass = np.bincount(ranks, weights[usable]).cumsum()
@@ -125,6 +135,22 @@ def _bins(numbers: Array, weights: Array, bins: int) -> tuple[list[Any], list[fl
         ends = np.searchsorted(mass, np.arange(1, bins) / bins * mass[-1])
         ends = np.unique(ends.clip(max=len(values) - 2))
     bounds = np.concatenate([[0], mass[ends], mass[-1:]])
-    medians = values[np.searchsorted(mass, (bounds[:-1] + bounds[1:]) / 2)]
-    cuts = [cut_between(values[end].item(), values[end + 1].item()) for end in ends]
-    return cuts, medians.tolist()
+    middles = np.searchsorted(mass, (bounds[:-1] + bounds[1:]) / 2)
+    lows, highs, medians = (_as_written(values[own]).tolist() for own in (ends, ends + 1, middles))
+    return list(map(cut_between, lows, highs)), medians
+
+
+def _is_float32(numbers: Array) -> bool:
+    return numbers.dtype.kind == "f" and numbers.itemsize == 4
+
+
+def _as_written(numbers: Array) -> Array:
+    """A float32 is the decimal that it prints as, as in `load`: 0.1 stays 0.1."""
+    return numbers.astype(str).astype(float) if _is_float32(numbers) else numbers
+
+
+def _for_float32(edges: Array) -> Array:
+    """Edges that a float32 is above just when, `_as_written`, it is above the given ones."""
+    with np.errstate(over="ignore"):
+        nearest = edges.astype(np.float32)
+    return np.where(_as_written(nearest) > edges, np.nextafter(nearest, -np.inf), nearest)

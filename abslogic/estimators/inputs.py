@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import sys
+import warnings
+from contextlib import suppress
+from datetime import datetime
+from types import FrameType, NoneType
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
@@ -15,7 +21,8 @@ from sklearn.utils.validation import (
 )
 
 from abslogic.data.bits import Array
-from abslogic.errors import DataError
+from abslogic.data.readers import arrow_table, to_arrow
+from abslogic.errors import Caution, DataError, listing
 
 # A matrix of numbers or Booleans, or else one Arrow array for each column.
 Cells = Array | list[Any]
@@ -32,29 +39,71 @@ class CellClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 def read_cells(estimator: Any, X: Any, *, reset: bool, only: list[int] | None = None) -> Cells:
     """Check X as scikit-learn does, but keep its text and its missing cells. `only` picks columns."""
-    if hasattr(X, "columns") and hasattr(X, "shape"):
-        import pyarrow as pa
-
-        from abslogic.data.readers import read_frame
-
-        # As Arrow, since some versions of scikit-learn miss the names of a Polars frame.
-        is_pandas = hasattr(X, "iloc")
-        X = X if is_pandas else pa.table(X)
+    is_pandas = hasattr(X, "iloc")
+    if hasattr(type(X), "collect") or (hasattr(X, "columns") and hasattr(X, "shape")):
+        X = X if is_pandas else arrow_table(X)
+        names = list(X.columns) if is_pandas else X.column_names
+        if not reset and (kept := _fitted_columns(estimator, names)):
+            X = X.iloc[:, kept] if is_pandas else X.select(kept)
         validate_data(estimator, X, reset=reset, skip_check_array=True)
         if not all(X.shape):
             raise DataError(f"X is empty: its shape is {X.shape}")
         if only is not None:
             X = X.iloc[:, only] if is_pandas else X.select(only)
-        return read_frame(X).arrays[-X.shape[1] :]  # without a pandas index
+        return [_column(cells) for _, cells in X.items()] if is_pandas else X.columns
     if isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "US":
         X = np.array(X, object)  # numpy would turn the numbers in it into text
     matrix: Array = validate_data(estimator, X, reset=reset, dtype=None, ensure_all_finite=False)
     matrix = matrix if only is None else matrix[:, only]
-    if matrix.dtype.kind in "biuf":
-        return matrix
-    from abslogic.data.readers import to_arrow
+    return matrix if matrix.dtype.kind in "biuf" else as_arrays(matrix)
 
-    return [to_arrow(column) for column in matrix.T]
+
+def _fitted_columns(estimator: Any, names: list[Any]) -> list[int] | None:
+    """The positions of `fit`'s columns, if they are all there and others are too."""
+    fitted = set(getattr(estimator, "feature_names_in_", ()))
+    if not fitted or not fitted < set(names):
+        return None
+    new = listing(name for name in names if name not in fitted)
+    caution(f"columns that were not seen in fit are left out: {new}")
+    return [index for index, name in enumerate(names) if name in fitted]
+
+
+def as_arrays(cells: Cells) -> list[Any]:
+    """One Arrow array for each column."""
+    if isinstance(cells, list):
+        return cells
+    return [_column(column) for column in np.asfortranarray(cells, cells.dtype.newbyteorder("=")).T]
+
+
+def _column(cells: Any) -> Any:
+    """Objects of several types become a union, so that no cell's type depends on the others."""
+    if cells.dtype != object:
+        return to_arrow(cells)
+    cells = np.asarray(cells)
+    with suppress(pa.ArrowException, TypeError, ValueError):
+        return pa.array(cells, pa.string(), from_pandas=True)
+    types = set(map(type, cells)) - {NoneType}
+    if types <= {int, float} or (len(types) == 1 and not issubclass(types.pop(), datetime)):
+        return to_arrow(cells)
+    index: dict[Any, int] = {}
+    keys = ((type(cell), str(getattr(cell, "tzinfo", ""))) for cell in cells)
+    codes = np.array([index.setdefault(key, len(index)) for key in keys])
+    if len(index) > np.iinfo(np.int8).max:  # more than a union holds
+        return to_arrow(cells)
+    offsets, parts = np.empty(len(cells), np.int32), []
+    for code in range(len(index)):
+        parts.append(to_arrow(cells[codes == code]))
+        offsets[codes == code] = np.arange(len(parts[-1]))
+    return pa.UnionArray.from_dense(pa.array(codes, pa.int8()), pa.array(offsets), parts)
+
+
+def caution(message: str) -> None:
+    """Warn, at the line that called the estimator."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, Caution, stacklevel=level)
 
 
 def row_count(cells: Cells) -> int:

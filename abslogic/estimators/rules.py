@@ -8,23 +8,20 @@ from operator import or_
 from typing import Any, Self
 
 import numpy as np
-import pyarrow as pa
 from sklearn.utils.validation import check_is_fitted
 
 from abslogic.data import bits
 from abslogic.data.bits import Array
-from abslogic.data.conforming import conform, readings
 from abslogic.data.converting import from_cells
 from abslogic.data.evaluator import Evaluator
 from abslogic.data.examples import Sheet
-from abslogic.data.loading import Options, build
-from abslogic.data.readers import Raw
 from abslogic.data.table import Table
 from abslogic.engine import Engine
 from abslogic.engine.state import as_list
-from abslogic.errors import DataError
+from abslogic.estimators.column_types import ColumnType, infer_types, read_columns, report_doubts
 from abslogic.estimators.inputs import (
     CellClassifier,
+    as_arrays,
     column_names,
     read_cells,
     read_labels,
@@ -33,7 +30,7 @@ from abslogic.estimators.inputs import (
 from abslogic.formula import And, Predicate
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Literal, Rule
-from abslogic.formula.values import NUMBER, TEXT, YES_NO, canonical, kind_of
+from abslogic.formula.values import canonical, kind_of
 from abslogic.induction.learning import learn
 from abslogic.induction.limits import Limits
 from abslogic.induction.prediction import predict_rows
@@ -51,8 +48,7 @@ class RuleClassifier(CellClassifier):
     classes_: Array
     theory_: Theory
     rules_: list[Rule]
-    _needed: list[int]
-    _kinds: dict[str, str]
+    _needed: dict[int, ColumnType]
 
     def __init__(
         self,
@@ -81,44 +77,24 @@ class RuleClassifier(CellClassifier):
             engine.run(self.knowledge)
         return engine
 
-    def _table(self, X: Any, engine: Engine, *, reset: bool) -> Table:
-        cells = read_cells(self, X, reset=reset, only=None if reset else self._needed)
-        if not isinstance(cells, list):
-            cells = [
-                pa.array(column)
-                for column in np.asfortranarray(cells, cells.dtype.newbyteorder("=")).T
-            ]
-        names = column_names(self) if reset else list(self._kinds)
-        if reset:  # 1/0 is yes/no only where the knowledge uses it so, since a 2 may come later
-            flags = {
-                n for n, kinds in engine._knowledge.vocabulary.kinds.items() if YES_NO in kinds
-            }
-            numeric = (pa.types.is_integer(a.type) or pa.types.is_floating(a.type) for a in cells)
-            kinds = {name: NUMBER for name, own in zip(names, numeric) if own and name not in flags}
-        else:
-            kinds = self._kinds
-        keys = [f"c{index}" for index in range(len(names))]  # so that any name stays as it is
-        declared = {
-            kind: [k for k, n in zip(keys, names) if kinds.get(n) == kind]
-            for kind in (TEXT, NUMBER, "date")
-        }
-        table = build("X", Raw(keys, cells), Options.of(declared)).table
-        columns = {name: replace(table.columns[key], doubt=None) for key, name in zip(keys, names)}
-        for name, column in columns.items():
-            if kinds.get(name, column.kind) not in readings(column):
-                raise DataError(f"{name} was {kinds[name]} in fit, but is {column.kind} here")
-        return conform(Table("X", columns, row_count(cells)), kinds)
+    def _training_table(self, X: Any, engine: Engine) -> tuple[Table, list[ColumnType]]:
+        cells = read_cells(self, X, reset=True)
+        names, known = column_names(self), engine._knowledge.vocabulary.kinds
+        types, columns = infer_types(names, as_arrays(cells), known=known)
+        report_doubts({n: c for n, c in zip(names, columns) if n not in as_list(self.ignore)})
+        return Table("X", dict(zip(names, columns)), row_count(cells)), types
 
     def fit(self, X: Any, y: Any) -> Self:
         engine = self._engine()
-        table = self._table(X, engine, reset=True)
+        table, types = self._training_table(X, engine)
+        columns = {name: replace(column, doubt=None) for name, column in table.columns.items()}
         self.classes_, labels, _ = read_labels(y, None, table.size)
         name = y.name if isinstance(getattr(y, "name", None), str) and y.name else "class"
         while name in table.columns:
             name += "_"
         self._values = [v if isinstance(v, bool) else canonical(v) for v in self.classes_.tolist()]
         target = from_cells(kind_of(self._values[0]), self._values).take(labels)
-        engine._put(Sheet(replace(table, columns={**table.columns, name: target})))
+        engine._put(Sheet(replace(table, columns={**columns, name: target})))
         examiner = engine._examiner()
         options = self.max_literals, self.max_rules, self.min_confidence, self.unequal
         limits = engine._limits(Limits(*options, as_list(self.ignore)), self.start)
@@ -134,9 +110,10 @@ class RuleClassifier(CellClassifier):
             *examiner.evaluator.background.names,
             *attributes(And(*[r.condition for r in theory])),
         }
-        names = list(table.columns)
-        self._needed = [index for index, key in enumerate(names) if key in used] or [0]
-        self._kinds = {names[index]: table.columns[names[index]].kind for index in self._needed}
+        self._needed = {index: kind for index, kind in enumerate(types) if kind.name in used}
+        report_doubts(
+            {n: table.columns[n] for n in as_list(self.ignore) if n in used & columns.keys()}
+        )
         # The classes of the rows under each rule, and under none, with one more row by the prior.
         covered = [examiner.evaluator.without(name).where(rule.condition) for rule in self.rules_]
         covered.append(table.everything & ~reduce(or_, covered, table.nothing))
@@ -152,7 +129,10 @@ class RuleClassifier(CellClassifier):
         """For each case its class; and the cases, ready to be asked more."""
         check_is_fitted(self)
         engine = self._engine()
-        table = self._table(X, engine, reset=False)
+        cells = read_cells(self, X, reset=False, only=list(self._needed) or [0])
+        types = list(self._needed.values())
+        columns = {kind.name: column for kind, column in zip(types, read_columns(types, cells))}
+        table = Table("X", columns, row_count(cells))
         engine._put(Sheet(table))
         evaluator, labels = engine._examiner().evaluator, np.zeros(table.size, np.intp)
         predicted = predict_rows(self.theory_, evaluator, engine._generalities())
@@ -175,10 +155,13 @@ class RuleClassifier(CellClassifier):
         return self.classes_[labels]
 
     def predict_proba(self, X: Any) -> Array:
-        """The shares of the classes among the training rows under the deciding rule, or under none."""
+        """The shares of the classes among the training rows under the deciding rule, or under none.
+
+        They are smoothed by one more row, spread as the classes are in the whole training set.
+        Where K or a tie overrules those rows, the predicted class is raised to the largest share.
+        """
         labels, deciding = self._decide(X)
         shares, rows = self._shares[deciding], np.arange(len(labels))
-        # Where K or a tie overrules those rows, the prediction still has the largest share.
         shares[rows, labels] += (shares.argmax(axis=1) != labels) * shares.max(axis=1)
         return shares / shares.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
 
