@@ -3,6 +3,8 @@
 import _thread
 import gzip
 import json
+import subprocess
+import sys
 import threading
 
 import openpyxl
@@ -77,3 +79,25 @@ def test_a_long_call_is_left_behind_on_ctrl_c():
     with pytest.raises(KeyboardInterrupt):
         in_thread(lambda: (_thread.interrupt_main(), release.wait()), Clock())
     release.set()
+
+
+ENDLESS = """
+import pyarrow as pa
+from abslogic import OutOfTime
+from abslogic.clock import Clock
+from abslogic.data.interruptible import in_thread
+cells = pa.array(range(10**6))
+def work():
+    while True:
+        cells.cast(pa.string()).dictionary_encode()
+try:
+    with Clock(0.1) as clock:
+        in_thread(work, clock)
+except OutOfTime:
+    raise SystemExit(3)
+"""
+
+
+def test_a_program_ends_cleanly_with_work_left_behind():
+    result = subprocess.run([sys.executable, "-c", ENDLESS], capture_output=True, timeout=120)
+    assert (result.returncode, result.stderr) == (3, b"")

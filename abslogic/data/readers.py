@@ -177,7 +177,7 @@ def _open_sheet(path: Path, sheet: str | None) -> tuple[Any, list[str]]:
 def _read_workbook(path: Path, sheet: str | None, clock: Clock) -> Raw:
     from abslogic.data.delimited import find_header
 
-    chosen, names = in_thread(lambda: _open_sheet(path, sheet), clock)
+    chosen, names = in_thread(lambda: _open_sheet(path, sheet), clock, uses_arrow=False)
     rows = checked([] if chosen is None else chosen.iter_rows(), clock)
     records = [cells for row in rows if any(map(str.strip, cells := [_text(cell) for cell in row]))]
     if chosen is None or not records:
@@ -241,7 +241,7 @@ def arrow_table(frame: Any, clock: Clock = NO_LIMIT) -> Any:
     """From a Polars frame, lazy or not, or whatever else gives Arrow a stream of rows."""
     if hasattr(type(frame), "collect"):
         with _reading_frame():
-            frame = in_thread(frame.collect, clock)
+            frame = in_thread(frame.collect, clock, uses_arrow=False)
     if not hasattr(frame, "__arrow_c_stream__") or not hasattr(frame, "schema"):
         raise DataError(
             f"cannot load a {type(frame).__name__}",
