@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
 
 from abslogic.data import bits
 from abslogic.data.bits import Array
@@ -70,7 +71,10 @@ class Coding:
         return coding, coding._of_columns(columns)
 
     def codes(self, cells: Cells) -> Array:
-        if not isinstance(cells, list) and self._takes_matrix:
+        if self._takes_matrix and isinstance(cells, list) and all(map(_is_plain_number, cells)):
+            cells = np.array([array.to_numpy(zero_copy_only=False) for array in cells], float).T
+            cells = np.ascontiguousarray(cells)
+        if self._takes_matrix and not isinstance(cells, list):
             if cells.dtype == bool and not self._cuts:
                 return cells.view(np.int8)
             flags = cells[:, self._flags]
@@ -110,6 +114,10 @@ class Coding:
                 whole = [literal(name, "=", value) for value in self.values[index]] or [FALSE]
                 found.append(conjoin(above + below or whole))
         return found
+
+
+def _is_plain_number(array: Any) -> bool:
+    return bool(pa.types.is_float64(array.type) or pa.types.is_integer(array.type))
 
 
 def _binned(numbers: Array, edges: Array) -> Array:
