@@ -57,7 +57,10 @@ class TableStatements(State):
             origin = file if into is None else origin
         else:
             table, notes, warnings = build(
-                "data" if name is None else name, read_frame(source), settings
+                "data" if name is None else name,
+                read_frame(source, self._clock),
+                settings,
+                self._clock,
             )
         if into is not None:
             table = concatenate([self._sheet(into).table, table])
@@ -79,7 +82,8 @@ class TableStatements(State):
             from abslogic.shards.loading import load
 
             return load(name, file.sources, options, self._host)
-        return build(name, read_file(path, options.separator, options.sheet), options)
+        raw = read_file(path, options.separator, options.sheet, self._clock)
+        return build(name, raw, options, self._clock)
 
     @cached_property
     def _host(self) -> Host:

@@ -12,6 +12,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from abslogic.data.interruptible import checked
 from abslogic.data.loading import (
     Loaded,
     Options,
@@ -110,7 +111,8 @@ def _cut_text(sources: Sequence[Source], options: Options, host: Host, threads: 
     # Each column of each shard has its overhead, so a wide table gets larger ones.
     lines = max(SHARD_BYTES, SHARD_LINES * line_length(sources[0]))
     most = max(min(lines, host.budget // 8, size // threads), 1)
-    parts = _batched((part for source in sources for part in passages(source, options, most)), most)
+    cuts = (part for source in sources for part in passages(source, options, most))
+    parts = _batched(checked(cuts, host.clock), most)
     pieces = _pieces(host, TextPiece, options, parts)
     sizes, headings = zip(
         *Shards(host, [0] * len(parts)).each(attrgetter("size", "headings"), pieces)
@@ -153,7 +155,7 @@ def _restamped(shared: tuple[Any, list[list[Any]]]) -> tuple[Any, list[list[Any]
 
 
 def _piece(site: Site, make: Callable[..., Piece], shared: tuple[Any, list[Any]]) -> Piece:
-    return make(shared[0], shared[1][site.shard])
+    return make(shared[0], shared[1][site.shard], site.holder.clock)
 
 
 def _numbered(site: Site, piece: Piece, starts: Sequence[int]) -> Piece:

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from abslogic.clock import Clock
 from abslogic.data.cells import is_text
 from abslogic.data.loading import column_names
 from abslogic.data.numerals import flags
@@ -89,7 +90,7 @@ def stretches(source: Source, footer: Footer, most: int) -> Iterator[Stretch]:
 
 
 class ParquetPiece:
-    def __init__(self, types: Mapping[str, Any], parts: Sequence[Stretch]) -> None:
+    def __init__(self, types: Mapping[str, Any], parts: Sequence[Stretch], _: Clock) -> None:
         self._types, self._parts = types, parts
         self.size = sum(part.size for part in parts)
 

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from abslogic.clock import Clock
 from abslogic.data.delimited import SAMPLE_CHARACTERS, Layout, decode, find_layout, read_delimited
 from abslogic.data.furniture import without_furniture
+from abslogic.data.interruptible import checked
 from abslogic.data.loading import Options, column_names, refuse_repeated
 from abslogic.data.readers import Raw, is_plain_delimited, read_file, reading
 from abslogic.data.sources import Source
@@ -27,19 +29,19 @@ class Passage(NamedTuple):
     first: int = 0
     layout: Layout | None = None
 
-    def read(self, options: Options) -> tuple[Raw, bool | None]:
+    def read(self, options: Options, clock: Clock) -> tuple[Raw, bool | None]:
         """Its rows; and if it is part of a file and not ASCII, whether it is UTF-8."""
         source, layout = self.source, self.layout
         if layout is None:
             with source.unchanged():
-                raw = read_file(source.path, options.separator, options.sheet)
-            return without_furniture(raw), None
+                raw = read_file(source.path, options.separator, options.sheet, clock)
+            return without_furniture(raw, clock), None
         with source.unchanged(), reading(source.path), source.path.open("rb") as file:
             file.seek(self.first)
             text = decode(file.read(self.size))
-            arrays = read_delimited(str(source.path), text, layout).columns
+            arrays = read_delimited(str(source.path), text, layout, clock).columns
         raw = Raw(layout.header, arrays, True, layout.separator, layout.notes)
-        raw = without_furniture(raw, at_end=self.first + self.size == source.size)
+        raw = without_furniture(raw, clock, at_end=self.first + self.size == source.size)
         return raw, None if text.isascii() else len(text) < self.size
 
 
@@ -98,11 +100,11 @@ class Heading(NamedTuple):
 
 
 class TextPiece:
-    def __init__(self, options: Options, parts: Sequence[Passage]) -> None:
+    def __init__(self, options: Options, parts: Sequence[Passage], clock: Clock) -> None:
         self.headings: list[Heading] = []
         self._spill, sizes, found = Spill(), [], []
         for part in parts:
-            raw, is_utf8 = part.read(options)
+            raw, is_utf8 = part.read(options, clock)
             names = column_names(raw.names)
             refuse_repeated(names, options)
             sizes.append(len(raw.arrays[0]))
@@ -115,7 +117,7 @@ class TextPiece:
             found.append(own)
             self.headings.append(Heading(part.source, raw.names, raw.separator, raw.notes, is_utf8))
         self.size = sum(sizes)
-        for name in dict.fromkeys(name for own in found for name in own):
+        for name in checked(dict.fromkeys(name for own in found for name in own), clock):
             arrays = [own[name] if name in own else _blank(size) for own, size in zip(found, sizes)]
             self._spill.put(name, chained(arrays))
 
