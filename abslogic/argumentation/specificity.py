@@ -58,7 +58,8 @@ class Span:
     def __init__(self, literals: Iterable[Literal]) -> None:
         self._only: Any = None
         self._excluded: list[Any] = []
-        lows, highs = [], []
+        lows: list[tuple[Any, bool]] = []
+        highs: list[tuple[Any, bool]] = []
         for _, operator, value in literals:
             if operator == "!=":
                 self._excluded.append(value)

@@ -169,7 +169,7 @@ class Sheet:
     @property
     def columns_with_values(self) -> Mapping[str, Column]:
         """The table's columns, whose typed rows are joined only if one of them is looked at."""
-        names = ChainMap(self.loaded.columns, self._kinds)  # type: ignore[arg-type]
+        names: Mapping[str, object] = ChainMap(self.loaded.columns, self._kinds)  # type: ignore[arg-type]
         return LazyColumns(names, lambda name: self.table.columns[name], {})
 
     @property

@@ -51,4 +51,6 @@ def _array(column: Column) -> Any:
         # A lone "n" would read back as text, so a word with no company is spelt out.
         long = {value: word for word, value in column.spelling.items() if len(word) > 1}
         values = list(column.words) if all(column.words) else [long[False], long[True]]
-    return pa.array(values, pa.string()).take(pa.array(codes, mask=unknown))
+    # As a dictionary, which keeps the values that a selection has left with no row.
+    indices = pa.array(codes.astype(np.int32), mask=unknown)
+    return pa.DictionaryArray.from_arrays(indices, pa.array(values, pa.string()))

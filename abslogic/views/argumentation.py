@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Iterator
 from itertools import islice
 
@@ -139,7 +140,8 @@ def as_dot(answer: Status) -> str:
     def quoted(*lines: str) -> str:
         escaped = (
             printable(line).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
-            for line in lines
+            for whole in lines
+            for line in textwrap.wrap(whole, 100)  # Graphviz refuses a very long line
         )
         return '"' + "\\n".join(escaped) + '"'
 
