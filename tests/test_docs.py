@@ -100,3 +100,20 @@ def test_the_papers_examples_give_their_answers_and_pictures(name):
     exact = [answer.to_dict()["exact"] for answer in answers if answer.query == "prob"]
     assert exact[:2] == {"weather": ["1/12", "1/6"], "robot": [None, "1"]}[name]
     assert Path(f"examples/{name}.png").stat().st_size
+
+
+@pytest.mark.parametrize(
+    ("student", "status"),
+    [
+        ("know answer <-> ~(rain & ~wet)", 0),
+        ("know answer <-> wet", 1),
+        ("know answer <-> wet\nknow rain", 1),
+        ("know answer\nknow rain -> wet", 1),
+        ("know answer & ~answer", 1),
+    ],
+)
+def test_the_marking_recipe_passes_only_a_right_answer(student, status, cli):
+    page = (ROOT / "docs" / "how-to" / "exercise.md").read_text(encoding="utf-8")
+    Path("marking.abl").write_text("\n".join(re.findall(r"(?m)^> (expect .*)", page)))
+    Path("student.abl").write_text(student)
+    assert cli("run", "student.abl", "marking.abl").status == status
