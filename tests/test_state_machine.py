@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 import abslogic
 
@@ -88,6 +88,12 @@ class Statements(RuleBasedStateMachine):
 
     def say(self, text, *rest, **options):
         self.attempt(lambda: self.engine.run(text), *rest, **options)
+
+    @initialize(kinds=st.lists(st.sampled_from(list(CELLS)), max_size=2), formula=formulas)
+    def start(self, kinds, formula):
+        self.know("k1", formula)
+        for name, kind in zip("ab", kinds):
+            self.load(name, kind, from_file=name == "a")
 
     @rule(label=labels, formula=formulas)
     def know(self, label, formula):

@@ -18,6 +18,7 @@ from abslogic.data.columns import Column
 from abslogic.data.furniture import without_furniture
 from abslogic.data.interruptible import NO_LIMIT, checked, in_threads
 from abslogic.data.readers import Raw
+from abslogic.data.storing import with_unused_values
 from abslogic.data.table import Table
 from abslogic.errors import DataError, LimitError, listing, suggest
 from abslogic.formula.values import DATE, NUMBER, TEXT, spell_name
@@ -113,6 +114,7 @@ def build(name: str, raw: Raw, options: Options, clock: Clock = NO_LIMIT) -> Loa
         if key in columns and columns[key].unknowns == size:
             del columns[key]
     table = Table(name, columns, size, options.roles, cyclic=options.cyclic)
+    table = with_unused_values(table, raw.metadata)
     table.weights  # noqa: B018  a bad weight is an error now, not at the first query
     (table,) = each(arrange, [table])
     return Loaded(table, raw.notes)

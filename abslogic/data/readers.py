@@ -47,6 +47,7 @@ class Raw(NamedTuple):
     is_grid: bool = False
     separator: str | None = None
     notes: Sequence[str] = ()
+    metadata: Mapping[bytes, bytes] | None = None  # of a Parquet file
 
 
 @contextmanager
@@ -100,7 +101,8 @@ def _read_parquet(path: Path, clock: Clock) -> Raw:
         with path.open("rb") as file:
             return pyarrow.parquet.ParquetFile(file).read()
 
-    return read_frame(in_thread(read, clock))
+    table = in_thread(read, clock)
+    return read_frame(table)._replace(metadata=table.schema.metadata)
 
 
 def _read_text(path: Path, separator: str | None, clock: Clock) -> Raw:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +13,12 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from abslogic.data import bits
-from abslogic.data.columns import Column, OrderedColumn, YesNoColumn
+from abslogic.data.columns import Column, OrderedColumn, TextColumn, YesNoColumn
 from abslogic.data.table import Table
 from abslogic.errors import DataError
 from abslogic.formula.values import NUMBER, TEXT, spell_name
+
+SAVE_KEY = b"abslogic"
 
 
 def store(table: Table, path: Path) -> dict[str, Any]:
@@ -36,8 +41,29 @@ def store(table: Table, path: Path) -> dict[str, Any]:
         ends = ~bits.unpack(table.timeline.linked, table.size)
         arrays[name] = pa.array(ends.cumsum() - ends)
         options[NUMBER].append(name)
-    pyarrow.parquet.write_table(pa.table(arrays), path)
+    # A selection may have left a value with no row, and the table can still be asked about it.
+    unused = {name: _unused_values(column) for name, column in table.columns.items()}
+    metadata = {SAVE_KEY: json.dumps({"rows": table.size, "unused": unused})}
+    pyarrow.parquet.write_table(pa.table(arrays, metadata=metadata), path)
     return options
+
+
+def with_unused_values(table: Table, metadata: Mapping[bytes, bytes] | None) -> Table:
+    """A table that was just read, with what its Parquet file's metadata adds if `store` wrote it."""
+    if not metadata or SAVE_KEY not in metadata:
+        return table
+    stored, columns = json.loads(metadata[SAVE_KEY]), dict(table.columns)
+    for name, unused in stored["unused"].items():
+        if unused and isinstance(column := columns.get(name), TextColumn):
+            columns[name] = column.join(TextColumn.of(np.zeros(0, np.intp), unused))
+    return replace(table, columns=columns, size=table.size if columns else stored["rows"])
+
+
+def _unused_values(column: Column) -> list[str]:
+    if not isinstance(column, TextColumn):
+        return []
+    counts = np.bincount(column.levels()[0], minlength=len(column.values))
+    return [value for value, count in zip(column.values, counts.tolist()) if not count]
 
 
 def _array(column: Column) -> Any:
@@ -51,6 +77,4 @@ def _array(column: Column) -> Any:
         # A lone "n" would read back as text, so a word with no company is spelt out.
         long = {value: word for word, value in column.spelling.items() if len(word) > 1}
         values = list(column.words) if all(column.words) else [long[False], long[True]]
-    # As a dictionary, which keeps the values that a selection has left with no row.
-    indices = pa.array(codes.astype(np.int32), mask=unknown)
-    return pa.DictionaryArray.from_arrays(indices, pa.array(values, pa.string()))
+    return pa.array(values, pa.string()).take(pa.array(codes, mask=unknown))
