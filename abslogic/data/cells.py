@@ -15,6 +15,7 @@ from abslogic.data import bits, numerals
 from abslogic.data.bits import Array, Bits
 from abslogic.data.codes import look_up
 from abslogic.data.columns import (
+    FLOAT_INTEGERS,
     MOMENT,
     Column,
     DateColumn,
@@ -73,6 +74,8 @@ def typed_column(
         )
     if declared not in (None, NUMBER):
         return None
+    if pa.types.is_decimal(kind) and (pc.max(pc.abs(array)).as_py() or 0) > FLOAT_INTEGERS:
+        return None  # as text, none of its digits is lost
     if kind == pa.float32() or pa.types.is_decimal(kind):
         array = array.cast(pa.string()).cast(pa.float64())  # so that 0.1 stays 0.1
     elif pa.types.is_floating(kind):
@@ -85,7 +88,7 @@ def typed_column(
         known, data = known & ~np.isnan(data), np.nan_to_num(data)
     for text in missing:
         if text.lstrip("-").replace(".", "", 1).isdecimal():
-            known = known & (data != float(text))
+            known = known & (data != (float(text) if "." in text else int(text)))
     return _numbers(data, known, declared)
 
 
@@ -235,9 +238,21 @@ class Texts:
     def numbers(self, point: str, declared: str | None = NUMBER) -> Column | None:
         """Texts that are known to be numbers with this mark. None if they are too long to hold."""
         data = numerals.read_numbers(self._figures, point)
-        if data is None:
+        if data is None or self._rounds_whole_numbers(data, point):
             return None
         return _numbers(self._spread(np.nan_to_num(data), 0), self._known(), declared)
+
+    def _rounds_whole_numbers(self, data: Array, point: str) -> bool:
+        """Whether a whole number is too long for the floats that other cells call for."""
+        if data.dtype.kind != "f":
+            return False
+        long = np.flatnonzero(np.isfinite(data) & (np.abs(data) >= FLOAT_INTEGERS))
+        for text, number in zip(self._figures.take(long).to_pylist(), data[long].tolist()):
+            whole, _, fraction = text.partition(point)
+            is_whole = "e" not in text.lower() and not fraction.strip("0")
+            if is_whole and int("".join(filter(str.isdecimal, whole))) != abs(number):
+                return True
+        return False
 
     def settled(self, kind: str, reading: Reading) -> Reading:
         """The reading under which any part of a column of numbers or dates reads as the whole does."""

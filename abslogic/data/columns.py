@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -32,6 +33,7 @@ from abslogic.logic.vocabulary import values_of
 
 Cell: TypeAlias = Value | bool | None
 MOMENT, DAY = "datetime64[us]", "datetime64[D]"
+FLOAT_INTEGERS = 2**53  # beyond it, floats skip whole numbers
 _FEW_VALUES = 32
 _NUMERAL = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")
 
@@ -319,7 +321,17 @@ class OrderedColumn(Column):
 
     def join(self, *others: Self) -> Self:
         parts = self, *others
-        return replace(self, **_joined(parts), data=np.concatenate([part.data for part in parts]))
+        return replace(self, **_joined(parts), data=_concatenated([part.data for part in parts]))
+
+
+def _concatenated(arrays: Sequence[Array]) -> Array:
+    data = np.concatenate(arrays)
+    whole = [array for array in arrays if array.dtype.kind in "iu" and len(array)]
+    if data.dtype.kind == "f" and any(
+        max(-int(array.min()), int(array.max())) > FLOAT_INTEGERS for array in whole
+    ):
+        return np.concatenate(arrays, dtype=object)
+    return data
 
 
 class Values(Sequence[Any]):
@@ -349,8 +361,37 @@ def _as_values(data: Array, has_times: bool) -> list[Value]:
     return [canonical(value) for value in (data.astype(DAY) if days else data).tolist()]
 
 
+def exact_test(operator: str, value: int | float, *, whole: bool) -> tuple[str, int | float]:
+    """The same test on `whole` numbers or on floats, with a bound that needs no rounding."""
+    if abs(value) < FLOAT_INTEGERS:
+        return operator, value
+    bound = int(value) if whole else float(value)
+    if bound == value:
+        return operator, bound
+    if operator in ("=", "!="):  # no float is equal to it
+        return ">" if operator == "=" else "<=", sys.float_info.max
+    below, above = ("<=", ">") if bound < value else ("<", ">=")
+    return below if operator in ("<", "<=") else above, bound
+
+
 class NumberColumn(OrderedColumn):
+    """Numbers that no one machine type holds exactly are kept as Python objects."""
+
     kind = NUMBER
+
+    def compare(self, operator: str, value: Value) -> Bits:
+        if isinstance(value, int | float) and self.data.dtype != object:
+            operator, value = exact_test(operator, value, whole=self.data.dtype.kind != "f")
+        return super().compare(operator, value)
+
+    def keys(self) -> Array:
+        if self.data.dtype == object:
+            raise DataError(
+                f"numbers as long as {max(self.extent, key=lambda end: len(str(end)))} "
+                "cannot put rows in order",
+                hint="use shorter numbers",
+            )
+        return self.data
 
     @classmethod
     def of(cls, data: Array, known: Bits | None, **details: Any) -> Self:

@@ -8,6 +8,7 @@ from datetime import datetime
 import numpy as np
 
 from abslogic.data import bits
+from abslogic.data.bits import Array
 from abslogic.data.columns import (
     MOMENT,
     Cell,
@@ -32,8 +33,15 @@ def from_cells(kind: str, cells: Sequence[Cell]) -> Column:
     if kind == DATE:
         moments = np.array([cell or datetime(1970, 1, 1) for cell in cells], MOMENT)
         return DateColumn(size=size, known=known, data=moments)
-    numbers = np.array([+(cell or 0) for cell in cells])  # type: ignore[operator]
-    return NumberColumn.of(numbers if numbers.dtype.kind == "i" else numbers.astype(float), known)
+    return NumberColumn.of(_exact_array([+(cell or 0) for cell in cells]), known)  # type: ignore[operator]
+
+
+def _exact_array(numbers: list[int | float]) -> Array:
+    """Of integers or of floats, or of Python objects where both would round some number."""
+    array = np.array(numbers)
+    if array.dtype.kind == "i" or (array.dtype.kind == "f" and array.tolist() == numbers):
+        return array
+    return np.array(numbers, object)
 
 
 def blank(kind: str, size: int) -> Column:
