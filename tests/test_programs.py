@@ -5,10 +5,13 @@ import random
 import shutil
 import sqlite3
 import subprocess
+from datetime import datetime
+from itertools import product
 from pathlib import Path
 
 import duckdb
 import generate
+import pandas as pd
 import pytest
 
 import abslogic
@@ -88,8 +91,146 @@ def test_prolog(seed, write):
 
 def test_cells_are_tested_as_the_file_wrote_them_and_other_knowledge_is_refused(write):
     engine = abslogic.Engine()
-    engine.load({"vote": ["y", "n"], "flag": [1, 0], "c": [True, False]})
+    engine.load({"vote": ["y", "n"], "flag": [1, 0], "c": [True, False]}, name="t")
     engine.run('theory t for c\nrule t: vote & ~flag -> c\nexport t "t.sql"')
-    assert """("vote" = 'y' AND "flag" = 0)""" in Path("t.sql").read_text()
+    database = sqlite3.connect(":memory:")
+    database.execute("create table t as select 'y' as vote, 0 as flag union all select 'n', 0")
+    assert database.execute(Path("t.sql").read_text("utf-8")).fetchall() == [
+        ("y", 0, 1),
+        ("n", 0, 0),
+    ]
     with pytest.raises(abslogic.Error, match="only definitions"):
         engine.run('know vote -> flag\nexport t "t.pl"')
+
+
+FLAGS, BOUNDS = "abc", [0, 1, 2]
+
+
+def random_body(chance, depth, names):
+    if not depth or chance.random() < 0.25:
+        bound = f"n {chance.choice(['<', '<=', '=', '!=', '>'])} {chance.choice(BOUNDS)}"
+        day = f"at {chance.choice(['<', '<=', '=', '!=', '>'])} 2024-01-02"
+        day += chance.choice(["", "T00:00:00"])
+        atom = chance.choice([*names, bound, day, "hue = red", "hue in {red, blue}", "v = y"])
+        return f"~({atom})" if chance.random() < 0.3 else atom
+    joint = chance.choice(["&", "&", "|", "|", "xor", "<->", "->"])
+    left, right = (random_body(chance, depth - 1, names) for _ in range(2))
+    return f"({left} {joint} {right})"
+
+
+def predictions_in_prolog(rows):
+    def term(cell):
+        return f"'{cell}'" if isinstance(cell, str) else str(cell).lower()
+
+    cases = [", ".join(f"{k} = {term(v)}" for k, v in row.items() if v is not None) for row in rows]
+    Path("cases.pl").write_text("".join(f"case([{case}]).\n" for case in cases))
+    goal = "forall(case(Case), ((predict(Case, V) -> true ; V = none), writeln(V)))"
+    command = ["swipl", "-g", goal, "-t", "halt", "t.pl", "cases.pl"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert not result.stderr
+    return [{"true": True, "false": False, "none": None}.get(v, v) for v in result.stdout.split()]
+
+
+def check_exports(engine, rows):
+    """The programs predict for the rows as the engine does."""
+    frame = pd.DataFrame(rows, dtype=object)
+    engine.load(frame, name="t")
+    engine.run('export t "t.sql"\nexport t "t.pl"')
+
+    def case(row):
+        cells = row | {"at": row.get("at") and datetime.fromisoformat(row["at"])}
+        return [literal(k, "=", v) for k, v in cells.items() if v is not None]
+
+    expected = [engine.predict("t", case(row)).value for row in rows]
+    lite, duck = sqlite3.connect(":memory:"), duckdb.connect()
+    frame.to_sql("t", lite, index=False)
+    duck.register("t", frame)
+    for database in lite, duck:
+        found = database.execute(Path("t.sql").read_text("utf-8")).fetchall()
+        assert [row[-1] for row in found] == expected
+    if shutil.which("swipl"):
+        assert predictions_in_prolog(rows) == expected
+
+
+@pytest.mark.parametrize("seed", [*range(21), 192, 303, 414])
+def test_any_bodies_with_unknown_cells(seed, write):
+    chance, engine = random.Random(seed), abslogic.Engine()
+    cells = dict.fromkeys(FLAGS, (True, False)) | {
+        "n": [-1, 0, 0.5, 1, 2, 3],
+        "hue": ["red", "blue", "green"],
+        "v": ["y", "n"],
+        "at": [f"2024-01-0{day}T{hour}:00:00" for day in "123" for hour in ("00", "13")],
+    }
+    rows = [
+        {k: chance.choice(v) if chance.random() < 0.75 else None for k, v in cells.items()}
+        for _ in range(40)
+    ]
+    engine.know(f"d <-> {random_body(chance, 2, FLAGS)}")
+    target, heads = [
+        ("y", ["y", "~y"]),
+        ("y", ["y = p", "y = q", "y = r"]),
+        ("y = p", ["y = p", "y != p", "y = q", "y = r"]),
+    ][seed % 3]
+    engine.theory("t", target)
+    parts = [random_body(chance, 2, [*FLAGS, "d"]) for _ in range(4)]
+    for _ in range(9):
+        body = " & ".join(chance.sample(parts, chance.randint(1, 3)))
+        engine.rule("t", f"{body} -> {chance.choice(heads)}", covers=chance.choice([4, 8]))
+    check_exports(engine, rows)
+
+
+def test_a_defined_target_is_predicted_by_its_definition(write):
+    engine = abslogic.Engine()
+    engine.run("know y <-> a & b\ntheory t for y\nrule t: c -> y")
+    cells = product([True, False, None], repeat=3)
+    check_exports(engine, [dict(zip(FLAGS, row)) for row in cells])
+
+
+def nested_exceptions(size):
+    bodies = [" & ".join(f"a{at}" for at in range(last + 1)) for last in range(size)]
+    return [f"rule t: {body} -> {'~' * (at % 2)}y" for at, body in enumerate(bodies)]
+
+
+def chain(joint):
+    return lambda size: [f"rule t: ({joint.join(f'a{at}' for at in range(size))}) -> y"]
+
+
+def nested_iffs(size):
+    return [f"rule t: {'(' * size}a0{''.join(f' <-> a{at + 1})' for at in range(size))} -> y"]
+
+
+def definitions(body):
+    def statements(size):
+        size //= 4  # definitions can nest only so deep
+        steps = [
+            body.format(d=f"d{at}", a=f"a{2 * at + 1}", b=f"a{2 * at + 2}") for at in range(size)
+        ]
+        lines = [f"know d{at} <-> ({step})" for at, step in enumerate(["a0", *steps])]
+        return [*lines, f"rule t: d{size} -> y"]
+
+    return statements
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        nested_exceptions,
+        chain(" xor "),
+        nested_iffs,
+        definitions("{d} & {a} | {d} & {b}"),
+        definitions("{d} & {a} | ~{d} & {b}"),
+        definitions("({d} xor {a}) & ({d} | {b})"),
+    ],
+)
+def test_the_text_grows_at_most_as_the_square(statements, write):
+    chance, sizes = random.Random(0), []
+    for size in 16, 32:
+        engine = abslogic.Engine()
+        engine.run("\n".join(["theory t for y", *statements(size)]))
+        rows = [
+            {f"a{at}": chance.choices([True, False, None], [odds, 1, 0.3])[0] for at in range(33)}
+            for odds in [1, 10, 30] * 5
+        ]
+        check_exports(engine, rows)
+        sizes.append([Path(name).stat().st_size for name in ("t.sql", "t.pl")])
+    assert all(large <= 4.5 * small for small, large in zip(*sizes))

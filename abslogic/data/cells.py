@@ -24,11 +24,13 @@ from abslogic.data.columns import (
     YesNoColumn,
     mask,
 )
+from abslogic.data.notation import Notation
 from abslogic.data.numerals import flags
 from abslogic.errors import DataError
 from abslogic.formula.values import DATE, NUMBER, TEXT, quote, spell_name
 
 MISSING = ("?", "NA", "N/A", "NaN", "null", "<NA>", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!")
+NAMES_LIKE_MISSING = ("Na", "Nan")  # sodium, and a name
 _SPELLINGS = (
     {"true": True, "false": False, "t": True, "f": False},
     {"yes": True, "no": False, "y": True, "n": False},
@@ -56,6 +58,13 @@ def typed_column(
     name: str, array: Any, declared: str | None, missing: Collection[str]
 ) -> Column | None:
     """The column, if Arrow's own type settles it. Otherwise its `Texts` must be read."""
+    column = _typed_column(name, array, declared, missing)
+    return column and replace(column, notation=Notation.of_type(array.type, missing))
+
+
+def _typed_column(
+    name: str, array: Any, declared: str | None, missing: Collection[str]
+) -> Column | None:
     kind = array.type
     if pa.types.is_boolean(kind) and declared is None:
         valid = _packed(array.is_valid()) if array.null_count else None
@@ -148,12 +157,12 @@ class Texts:
         raw = pc.utf8_trim_whitespace(encoded.dictionary.cast(pa.large_string()).fill_null(""))
         if missing is None:
             markers = ["", *map(str.lower, MISSING)]
-            # "Na" can be sodium, and "Nan" a name.
             absent = flags(pc.is_in(pc.utf8_lower(raw), pa.array(markers, raw.type)))
-            absent &= ~flags(pc.is_in(raw, pa.array(["Na", "Nan"], raw.type)))
+            absent &= ~flags(pc.is_in(raw, pa.array(NAMES_LIKE_MISSING, raw.type)))
         else:
             absent = flags(pc.is_in(raw, pa.array(["", *missing], raw.type)))
-        self.raw = raw
+        self.raw, self._written = raw, encoded.dictionary
+        self._notation = Notation(missing=None if missing is None else tuple(missing))
         indices = encoded.indices
         self.indices = flags(
             indices.cast(pa.int32()).fill_null(len(raw)) if indices.null_count else indices
@@ -163,7 +172,7 @@ class Texts:
     def narrow(self) -> Texts:
         """Make it small, to be kept."""
         self.indices = self.indices.astype(np.min_scalar_type(len(self.raw)))
-        self.nbytes = self.indices.nbytes + 3 * self.raw.nbytes
+        self.nbytes = self.indices.nbytes + 4 * self.raw.nbytes
         return self
 
     def text_at(self, row: int) -> str:
@@ -240,7 +249,8 @@ class Texts:
         data = numerals.read_numbers(self._figures, point)
         if data is None or self._rounds_whole_numbers(data, point):
             return None
-        return _numbers(self._spread(np.nan_to_num(data), 0), self._known(), declared)
+        column = _numbers(self._spread(np.nan_to_num(data), 0), self._known(), declared)
+        return replace(column, notation=self._notation.of_numbers(self.texts, point))
 
     def _rounds_whole_numbers(self, data: Array, point: str) -> bool:
         """Whether a whole number is too long for the floats that other cells call for."""
@@ -286,6 +296,7 @@ class Texts:
                     true=true,
                     spelling=spelling,
                     words=pair,
+                    notation=self._notation,
                 )
         return None
 
@@ -310,11 +321,15 @@ class Texts:
         if not declared and not self.may_be_dates():
             return None
         moments, doubt = numerals.read_iso_dates(self.texts), None
+        shapes = pc.utf8_upper(numerals.shapes(self.texts).unique()).to_pylist()
+        notation = replace(self._notation, shapes=tuple(shapes))
         if moments is None:
             texts = self.texts.to_pylist()
             orders, telling = numerals.date_orders(texts)
-            moments = numerals.read_dates(texts, order or min(orders, default="dmy"))
-            if not orders or (order not in orders if order else len(orders) > 1 and telling):
+            chosen, is_open = order or min(orders, default="dmy"), len(orders) > 1 and bool(telling)
+            moments = numerals.read_dates(texts, chosen)
+            notation = replace(notation, date_order=chosen, is_order_open=is_open)
+            if not orders or (order not in orders if order else is_open):
                 fault = (
                     "could be day first or month first"
                     if len(orders) > 1
@@ -331,7 +346,8 @@ class Texts:
             if declared:
                 raise doubt
             return replace(self._text(), doubt=doubt) if np.isnat(moments).mean() < 0.5 else None
-        return replace(_dates(self._spread(moments, np.datetime64("NaT"))), doubt=doubt)
+        column = _dates(self._spread(moments, np.datetime64("NaT")))
+        return replace(column, doubt=doubt, notation=notation)
 
     @property
     def _words(self) -> Array:
@@ -349,7 +365,8 @@ class Texts:
     def _text(self, *, checked: bool = False) -> Column:
         texts = self.raw.to_pylist()
         values = [None if absent else text for text, absent in zip(texts, self.absent.tolist())]
-        column = TextColumn.of(self.indices, [*values, None])
+        notation = self._notation.of_texts(self._written, self.raw)
+        column = TextColumn.of(self.indices, [*values, None], notation=notation)
         if not checked:
             return column
         words, doubt = self._words, None
@@ -383,4 +400,5 @@ class Texts:
         usual = {
             texts[index].casefold(): texts[index] for index in np.argsort(counts, kind="stable")
         }
+        self._notation = replace(self._notation, is_folded=True)
         self.raw = pa.array([usual[text.casefold()] for text in texts], self.raw.type)

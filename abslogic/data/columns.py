@@ -17,6 +17,7 @@ import numpy as np
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
 from abslogic.data.codes import look_up
+from abslogic.data.notation import Notation
 from abslogic.errors import DataError
 from abslogic.formula import Atom, Comparison, Value
 from abslogic.formula.values import (
@@ -43,12 +44,14 @@ class Column:
     """`known` is None where no cell is unknown.
 
     `doubt` says why the cells may have been misread. It is raised when the column is first used.
+    `notation` says how they were written.
     """
 
     kind: ClassVar[str]
     size: int
     known: Bits | None = None
     doubt: DataError | None = None
+    notation: Notation = field(default_factory=Notation)
 
     @cached_property
     def unknowns(self) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -60,4 +61,4 @@ def convert(column: Column, kind: str) -> Column:
         values = [0, 1] if column.is_numeric else [word or None for word in column.words]
     elif kind == YES_NO:  # a lone F or N
         values = [False] * len(values)
-    return from_cells(kind, [*values, None]).take(codes)
+    return replace(from_cells(kind, [*values, None]).take(codes), notation=column.notation)

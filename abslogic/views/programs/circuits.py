@@ -1,0 +1,267 @@
+"""Formulas as circuits: Boolean tests on a row's cells, in which equal parts are shared.
+
+A circuit is a formula of `And`, `Or` and `Not` over comparisons, read with two truth values: a
+comparison holds if the cell is known and passes it. So `Not(x > 1)` holds of an unknown cell, and
+`x <= 1` does not. A yes/no cell is 1 or 0. A date is an instant, tested only by `<` and `>=`.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date, datetime, timedelta
+from typing import Any, NamedTuple
+
+from abslogic.data.background import Background
+from abslogic.data.columns import Column
+from abslogic.data.spelling import respell
+from abslogic.errors import LimitError
+from abslogic.formula import (
+    FALSE,
+    And,
+    Atom,
+    Comparison,
+    Formula,
+    Iff,
+    Implies,
+    Not,
+    Or,
+    Predicate,
+    Truth,
+    Xor,
+)
+from abslogic.formula.rewrite import conjoin, disjoin, folded, negate
+from abslogic.formula.values import OPERATORS, OPPOSITE, TEXT, YES_NO, boundary, kind_of, value_text
+from abslogic.logic.vocabulary import values_of
+
+_MAX_SPLITS = 2000
+_MAX_NESTING = 8  # SQLite's parser has a small stack
+
+
+class Circuits:
+    """Builds the circuit that holds of just the rows that entail a formula.
+
+    `kinds` gives the type of each column that was met. The `hidden` column counts as unknown.
+    """
+
+    def __init__(self, background: Background, columns: Mapping[str, Column], hidden: str) -> None:
+        self.kinds: dict[str, str] = {}
+        self._background, self._columns, self._hidden = background, columns, hidden
+        self._definitions: dict[str, Formula] = {}
+        self._circuits: dict[tuple[Formula, bool], Formula] = {}
+        self._tests: dict[tuple[Formula, bool], dict[Comparison, None]] = {}
+        self._splits = 0
+
+    def unfold(self, formula: Formula) -> Formula:
+        """The formula over comparisons of columns, with K's definitions written out."""
+        return _rewrite(respell(formula, self._columns), self._unfold_atom, {})
+
+    def _unfold_atom(self, atom: Atom) -> Formula:
+        name = atom.name
+        if name in self._background.definitions:
+            if name not in self._definitions:
+                self._definitions[name] = self.unfold(self._background.body(name))
+            return self._definitions[name]
+        if isinstance(atom, Predicate):
+            self.kinds[name] = YES_NO
+            return Comparison(name, "=", 1)
+        operator = atom.operator if isinstance(atom, Comparison) else "="
+        for kind in map(kind_of, values_of(atom)):
+            if self.kinds.setdefault(name, kind) != kind:
+                self.kinds[name] = TEXT
+        return disjoin(_comparison(name, operator, value) for value in values_of(atom))
+
+    def entailed(self, formula: Formula, positive: bool = True) -> Formula:
+        """The circuit for an unfolded formula, or for its negation."""
+        if (formula, positive) not in self._circuits:
+            self._background.clock.check()
+            self._circuits[formula, positive] = self._build(formula, positive)
+        return self._circuits[formula, positive]
+
+    def _build(self, formula: Formula, positive: bool) -> Formula:
+        if isinstance(formula, Truth):
+            return Truth(formula.value == positive)
+        if isinstance(formula, Comparison):
+            return FALSE if formula.name == self._hidden else _signed(formula, positive)
+        if isinstance(formula, Not):
+            return self.entailed(formula.parts[0], not positive)
+        is_parity = isinstance(formula, Iff | Xor)
+        parts = (self.entailed(part, sign) for _, part, sign in _signed_parts(formula, positive))
+        if not is_parity and isinstance(formula, And) == positive:
+            return conjoin(parts)
+        if (name := self._contested(formula, positive)) is not None:
+            return self._split(formula, positive, name)
+        if not is_parity:
+            return disjoin(parts)
+        half, differ = len(formula.parts) // 2, positive == isinstance(formula, Xor)
+        left, right = Xor(*formula.parts[:half]), Xor(*formula.parts[half:])
+        return disjoin(
+            conjoin([self.entailed(left, sign), self.entailed(right, sign != differ)])
+            for sign in (True, False)
+        )
+
+    def _tests_in(self, formula: Formula, positive: bool) -> dict[Comparison, None]:
+        """Its comparisons, once negation is pushed inward."""
+        if isinstance(formula, Comparison):
+            return {_signed(formula, positive): None}
+        if (formula, positive) not in self._tests:
+            parts = _signed_parts(formula, positive)
+            tests = {test: None for _, part, sign in parts for test in self._tests_in(part, sign)}
+            self._tests[formula, positive] = tests
+        return self._tests[formula, positive]
+
+    def _contested(self, formula: Formula, positive: bool) -> str | None:
+        """A column by which the formula may hold though no one part does, as `a | ~a` holds.
+
+        That takes a column in several parts, with no value that fails all the tests on it.
+        """
+        parts: dict[str, set[int]] = {}
+        tests: dict[str, dict[Comparison, None]] = {}
+        for place, part, sign in _signed_parts(formula, positive):
+            for test in self._tests_in(part, sign):
+                parts.setdefault(test.name, set()).add(place)
+                tests.setdefault(test.name, {})[test] = None
+        for name, on_column in tests.items():
+            if len(parts[name]) > 1 and all(any(o.values()) for o in _outcomes(list(on_column))):
+                return name
+        return None
+
+    def _split(self, formula: Formula, positive: bool, name: str) -> Formula:
+        """Shannon's expansion: it holds for the cell's value, or else for every value."""
+        self._splits += 1
+        if self._splits > _MAX_SPLITS:
+            raise LimitError(
+                "these rules test the same columns in too many ways to be written as a program",
+                hint="simplify the rules and their definitions, or export to .abl",
+            )
+        tests = [a for a in formula.atoms() if isinstance(a, Comparison) and a.name == name]
+        known, every = [], []
+        for outcome in _outcomes(tests):
+            settled: dict[Formula, Formula] = {t: Truth(holds) for t, holds in outcome.items()}
+            rest = self.entailed(_rewrite(formula, lambda atom: atom, settled), positive)
+            passed = [_signed(test, holds) for test, holds in outcome.items()]
+            telling = [test for test in passed if test.operator == "="] or passed
+            known.append(conjoin([*map(self.entailed, telling), rest]))
+            every.append(rest)
+        return disjoin([*known, conjoin(every)])
+
+
+def _signed(test: Comparison, positive: bool) -> Comparison:
+    return test if positive else Comparison(test.name, OPPOSITE[test.operator], test.value)
+
+
+def _signed_parts(formula: Formula, positive: bool) -> list[tuple[int, Formula, bool]]:
+    """Each part with its place, and with each sign under which it counts."""
+    parts = enumerate(formula.parts)
+    if isinstance(formula, Iff | Xor):
+        return [(at, part, sign) for at, part in parts for sign in (True, False)]
+    flips_first = isinstance(formula, Not | Implies)
+    return [(at, part, positive != (flips_first and not at)) for at, part in parts]
+
+
+def _outcomes(tests: Sequence[Comparison]) -> Iterator[dict[Comparison, bool]]:
+    """Each way in which a known cell can pass and fail some tests on its column."""
+    keys: list[Any] = [test.value for test in tests]
+    if len(set(map(kind_of, keys))) > 1:
+        keys = list(map(value_text, keys))
+    # The values get the odd places, and the stretches around them the even ones.
+    places = {key: 2 * rank + 1 for rank, key in enumerate(sorted(set(keys)))}
+    for truths in dict.fromkeys(
+        tuple(OPERATORS[test.operator](place, places[key]) for test, key in zip(tests, keys))
+        for place in range(2 * len(places) + 1)
+    ):
+        yield dict(zip(tests, truths))
+
+
+def _comparison(name: str, operator: str, value: Any) -> Formula:
+    """With a date as instants: one with no time is that whole day."""
+    if not isinstance(value, date):
+        return Comparison(name, operator, value)
+    if operator in ("=", "!="):
+        during = _comparison(name, ">=", value) & _comparison(name, "<=", value)
+        return during if operator == "=" else Not(during)
+    instant, is_after = boundary(operator, value)
+    if is_after and instant < datetime.max:
+        instant, is_after = instant + timedelta(microseconds=1), False
+    later = Comparison(name, ">" if is_after else ">=", instant)
+    return later if operator in (">", ">=") else negate(later)
+
+
+def _rewrite(
+    formula: Formula, replace: Callable[[Atom], Formula], done: dict[Formula, Formula]
+) -> Formula:
+    """As `map_atoms`, but a chain keeps no repeats, which nested definitions would multiply."""
+    if formula not in done:
+        if isinstance(formula, Atom):
+            new = replace(formula)
+        elif formula.parts:
+            new = folded(formula, [_rewrite(part, replace, done) for part in formula.parts])
+        else:
+            new = formula
+        if isinstance(new, Xor):
+            new = Xor(*[part for part, times in Counter(new.parts).items() if times % 2])
+        elif isinstance(new, And | Or):
+            new = type(new)(*dict.fromkeys(new.parts))
+        done[formula] = new
+    return done[formula]
+
+
+def invert(circuit: Formula) -> Formula:
+    """`Not`, folded. Unlike `negate`, it leaves a comparison's operator alone."""
+    return Not(circuit) if isinstance(circuit, Comparison) else negate(circuit)
+
+
+class Syntax(NamedTuple):
+    """How a language spells circuits. `name` and `negation` are format strings."""
+
+    false: str
+    true: str
+    disjunction: str
+    conjunction: str
+    negation: str
+    name: str
+    test: Callable[[Comparison], str]
+
+
+class Listing:
+    """The `texts` of some circuits, in which a part that is used twice is written once and named.
+
+    Each of the `stages` maps numbers to such parts, and refers only to earlier stages.
+    """
+
+    def __init__(self, circuits: Sequence[Formula], syntax: Syntax) -> None:
+        self.stages: list[dict[int, str]] = []
+        self._syntax, self._count = syntax, 0
+        self._uses = Counter[Formula]()
+        waiting = list(circuits)
+        while waiting:
+            node = waiting.pop()
+            self._uses[node] += 1
+            if self._uses[node] == 1 or isinstance(node, Not):
+                waiting += node.parts
+        self._named: dict[Formula, tuple[str, int, int]] = {}
+        self.texts = [self._spell(circuit)[0] for circuit in circuits]
+
+    def _spell(self, node: Formula) -> tuple[str, int, int]:
+        """Its text, the number of stages that this needs, and how deeply it nests."""
+        syntax = self._syntax
+        if isinstance(node, Comparison):
+            return syntax.test(node), 0, 0
+        if isinstance(node, Truth):
+            return syntax.true if node.value else syntax.false, 0, 0
+        if node in self._named:
+            return self._named[node]
+        texts, stages, depths = zip(*map(self._spell, node.parts))
+        stage, depth = max(stages), max(depths) + 1
+        if isinstance(node, Not):
+            return syntax.negation.format(*texts), stage, depth
+        joint = syntax.conjunction if isinstance(node, And) else syntax.disjunction
+        text = f"({joint.join(texts)})"
+        if self._uses[node] == 1 and depth < _MAX_NESTING:
+            return text, stage, depth
+        if stage == len(self.stages):
+            self.stages.append({})
+        self._count += 1
+        self.stages[stage][self._count] = text
+        self._named[node] = syntax.name.format(self._count), stage + 1, 0
+        return self._named[node]
