@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 import threading
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,8 +13,8 @@ from abslogic.errors import Error, LimitError, ParseError
 from abslogic.formula import nodes
 from abslogic.formula.nodes import Formula
 from abslogic.syntax.grammar import END, Grammar, Stuck
-from abslogic.syntax.lexer import allowed_name
 from abslogic.syntax.source import Source, Token, check_include, read_source
+from abslogic.syntax.tptp_symbols import Symbols, word
 
 _SKIPPED = r"\s+|%[^\n]*|/\*(?s:.*?)\*/|\ufeff"
 _GOALS = ("conjecture", "question")
@@ -48,11 +46,8 @@ class _Include(NamedTuple):
 def read_tptp(path: Path) -> list[Annotated]:
     """The formulas of a problem, with those of the files that it includes."""
     inputs = list(_inputs(path, ()))
-    # In TPTP `p` and `p(a)` are unrelated, and the constant 'X' is no variable.
-    tokens = [pair for _, own in inputs for pair in pairwise(own[1:])]
-    applied = {_word(first) for first, second in tokens if second.text == "("}
-    quoted = {_word(first) for first, _ in tokens if first.type == "QUOTED"}
-    return [_parse(source, own, applied, quoted) for source, own in inputs]
+    symbols = Symbols(inputs)
+    return [_parse(source, own, symbols) for source, own in inputs]
 
 
 def _inputs(path: Path, within: tuple[Path, ...]) -> Iterator[tuple[Source, list[Token]]]:
@@ -62,12 +57,12 @@ def _inputs(path: Path, within: tuple[Path, ...]) -> Iterator[tuple[Source, list
         if tokens[0].text != "include":
             yield source, tokens
             continue
-        include: _Include = _parse(source, tokens, set(), set())
+        include: _Include = _parse(source, tokens, Symbols([]))
         try:
-            found = list(_inputs(_locate(path, _word(include.path)), chain))
-            names = [_word(own[2]) if len(own) > 2 else "" for _, own in found]
+            found = list(_inputs(_locate(path, word(include.path)), chain))
+            names = [word(own[2]) if len(own) > 2 else "" for _, own in found]
             for name in set(include.selection or ()).difference(names):
-                raise Error(f"{_word(include.path)} has no formula called {name}")
+                raise Error(f"{word(include.path)} has no formula called {name}")
         except Error as error:
             error.place = error.place or source.place(include.path)
             raise
@@ -101,13 +96,7 @@ def _split(source: Source) -> Iterator[list[Token]]:
             tokens.append(token)
 
 
-def _word(token: Token) -> str:
-    if token.type != "QUOTED":
-        return token.text
-    return allowed_name(re.sub(r"\\(.)", r"\1", token.text[1:-1]))
-
-
-def _parse(source: Source, tokens: list[Token], applied: set[str], quoted: set[str]) -> Any:
+def _parse(source: Source, tokens: list[Token], symbols: Symbols) -> Any:
     if tokens[0].text in ("tff", "thf", "tcf", "tpi"):
         hint = "only fof and cnf are read"
         raise ParseError(
@@ -115,7 +104,7 @@ def _parse(source: Source, tokens: list[Token], applied: set[str], quoted: set[s
         )
     grammar = _grammar()
     with _building:
-        _builder.begin(source, applied, quoted)
+        _builder.begin(source, symbols)
         try:
             return grammar.parse(tokens, "input")
         except Stuck as stuck:
@@ -132,18 +121,12 @@ def _parse(source: Source, tokens: list[Token], applied: set[str], quoted: set[s
 
 
 class _Builder:
-    def begin(self, source: Source, applied: set[str], quoted: set[str]) -> None:
-        self._source, self._applied, self._quoted = source, applied, quoted
+    def begin(self, source: Source, symbols: Symbols) -> None:
+        self._source, self._symbols = source, symbols
         self._free: list[Token] = []
 
     def _refuse(self, token: Token, what: str) -> ParseError:
         return ParseError(what, hint=_FRAGMENT, place=self._source.place(token))
-
-    def _variable(self, token: Token) -> str:
-        name = token.text
-        while name in self._quoted:
-            name += "_"
-        return name
 
     names = variables = list
 
@@ -151,10 +134,10 @@ class _Builder:
         return children[0]
 
     def include(self, children: list[Any]) -> _Include:
-        return _Include(children[0], children[1] and [_word(name) for name in children[1]])
+        return _Include(children[0], children[1] and [word(name) for name in children[1]])
 
     def cnf(self, children: list[Any]) -> Annotated:
-        for variable in reversed(dict.fromkeys(map(self._variable, self._free))):
+        for variable in reversed(dict.fromkeys(map(self._symbols.term, self._free))):
             children[2] = nodes.Forall(variable, children[2])
         self._free = []
         return self.fof(children)
@@ -168,7 +151,7 @@ class _Builder:
             hint = f"the roles are {', '.join((*_GOALS, *_ASSUMED))}"
             place = self._source.place(role)
             raise ParseError(f"the role {role.text} is not supported", hint=hint, place=place)
-        return Annotated(_word(name), role.text in _GOALS, formula, self._source, name)
+        return Annotated(word(name), role.text in _GOALS, formula, self._source, name)
 
     def term(self, children: list[Any]) -> _Term:
         return _Term(children[0], children[1:])
@@ -178,22 +161,21 @@ class _Builder:
 
     def atom(self, children: list[_Term]) -> Formula:
         head, arguments = children[0]
-        name = _word(head)
+        name = word(head)
         if head.text in ("$true", "$false") and not arguments:
             return nodes.Truth(head.text == "$true")
         if head.type not in ("LOWER", "QUOTED"):
             raise self._refuse(head, f"{name} cannot stand as a predicate")
         if not arguments:
-            return nodes.Predicate(f"{name}/0" if name in self._applied else name)
+            return nodes.Predicate(self._symbols.proposition(name))
         if len(arguments) > 1:
             raise self._refuse(head, f"the predicate {name} has {len(arguments)} arguments")
         term, inner = arguments[0]
         if inner:
-            raise self._refuse(term, f"{_word(term)} is a function")
-        if term.type != "UPPER":
-            return nodes.Predicate(name, _word(term))
-        self._free.append(term)
-        return nodes.Predicate(name, self._variable(term))
+            raise self._refuse(term, f"{word(term)} is a function")
+        if term.type == "UPPER":
+            self._free.append(term)
+        return nodes.Predicate(name, self._symbols.term(term))
 
     def quantified(self, children: list[Any]) -> Formula:
         sign, variables, body = children
@@ -203,7 +185,7 @@ class _Builder:
         self._free += [token for token in reversed(inside) if token.text not in bound]
         kind = nodes.Forall if sign.text == "!" else nodes.Exists
         for variable in reversed(variables):
-            body = kind(self._variable(variable), body)
+            body = kind(self._symbols.term(variable), body)
         return body  # type: ignore[no-any-return]
 
     def negation(self, children: list[Formula]) -> Formula:
