@@ -2,14 +2,20 @@
 
 import csv
 import random
+import re
+import shutil
+import subprocess
+from itertools import product
 
 import generate
 import oracles
 import pytest
+from pysat.formula import CNF
+from pysat.solvers import Solver
 
 import abslogic
 from abslogic import parse
-from abslogic.formula import And, Iff
+from abslogic.formula import And, Comparison, Iff, Membership, Predicate
 
 
 def knowledge(path):
@@ -73,6 +79,8 @@ def test_tptp_includes_selects_and_asks_last(write):
         ("t.p", "fof(a, axiom, p)", "full stop"),
         ("t.p", "include('t.p').", "include each other"),
         ("t.p", "include('none.ax').", "t.p:1:9: cannot read"),
+        ("t.p", "fof(a, axiom, p(1/0)).", "t.p:1:17: 1/0 is no number"),
+        ("t.p", "fof(a, axiom, p(1e99999999999999999999)).", "t.p:1:17: the exponent"),
         ("t.cnf", "1 2 0\n", "t.cnf:1:1: expected the line"),
         ("t.cnf", "p cnf 2 1\n1 3 0\n", "t.cnf:2:3: the header allows only 2"),
         ("t.cnf", "p cnf 2 1\n1 x 0\n", "t.cnf:2:3: expected a literal"),
@@ -110,3 +118,163 @@ def test_exported_knowledge_means_the_same(suffix, write):
             assert theirs.entails(query).holds == (not oracles.satisfiable(*rules, ~query))
         if suffix == "p" and not valued:
             assert not oracles.satisfiable(~Iff(And(*rules), And(*knowledge("k.p"))))
+
+
+@pytest.mark.parametrize(
+    ("comments", "names"),
+    [
+        (["3 variables and 2 clauses"], "x1 x2 x3"),
+        (["2 clauses", "3 variables"], "x1 x2 x3"),
+        (["1 is the root"], "x1 x2 x3"),
+        (["2 pigeons in 1 hole", "1 January 2020"], "x1 x2 x3"),
+        (["1 a", "2 b", "3 variables, 2 clauses"], "a b x3"),
+        (["2 clauses follow", "1 a", "2 b"], "a b x3"),
+        (["1 a b", "3 c d", "1 of them has no name"], "`a b` x2 `c d`"),
+        (["3 c d", "2 b c", "1 a b"], "`a b` `b c` `c d`"),
+        (["1 a", "2 clauses", "3 variables"], "a clauses variables"),
+        (["2 b"], "x1 b x3"),
+        (["2 colour = red"], "x1 `colour = red` x3"),
+        (["2 variables > 3"], "x1 `variables > 3` x3"),
+        (["2 size(a) in {1, 2}"], "x1 `size(a) in {1, 2}` x3"),
+    ],
+)
+def test_a_prose_comment_names_no_variable(comments, names, write):
+    text = "".join(f"c {comment}\n" for comment in comments) + "p cnf 3 2\n1 2 0\n3 0\n"
+    found = And(*knowledge(write("t.cnf", text))).atoms()
+    assert " ".join(map(str, found)) == names
+
+
+def test_feature_models_keep_their_names(shared):
+    path = shared / "suites" / "feature-models" / "pc-richmond.dimacs"
+    names = re.findall(r"(?m)^c \d+ (.*\S)", path.read_text())
+    assert {atom.name for atom in And(*knowledge(path)).atoms()} >= set(names)
+
+
+def test_tptp_terms_are_one_symbol_just_where_its_syntax_says_so(write):
+    symbols = [
+        ["1", "+1"],
+        ["'1'"],
+        ['"1"'],
+        ["'\"1\"'"],
+        ["'\\'1\\''"],
+        ["0", "-0"],
+        ["1/2", "2/4", "+3/6"],
+        ["'1/2'"],
+        ["10.0", "1e1", "100.00E-1"],
+        ["0.0", "-0.0", "0e5"],
+        ["0.1"],
+        ["0.10000000000000000000000000000000001"],
+        ["a", "'a'"],
+        ["$a"],
+        ["'$a'"],
+    ]
+    text = "".join(f"fof(1, axiom, p({' ) & p('.join(same)}))." for same in symbols)
+    atoms = [formula.atoms() for formula in knowledge(write("t.p", text))]
+    assert [len(own) for own in atoms] == [1] * len(symbols)
+    assert len({own[0] for own in atoms}) == len(symbols)
+
+
+@pytest.mark.parametrize(
+    "conjecture",
+    ["(p & p(a)) => 'p/0'", "! [X, X_] : ((p(X) => p(X_)) | q('X'))", "p => p(it)"],
+)
+def test_tptp_symbols_that_we_rename_stay_apart(conjecture, write):
+    (answer,) = abslogic.Engine().include(write("t.p", f"fof(c, conjecture, {conjecture})."))
+    assert answer.verdict == "open"
+
+
+@pytest.mark.skipif(not shutil.which("eprover"), reason="needs the E prover")
+def test_e_reads_exported_knowledge_and_agrees(write):
+    names = ["tea", "it", "tea_", "é", "\\xe9", "", " ", "1", "X", "$false", "it's", "size = 1"]
+    labels = ["axiom_2", "values_1", "é", "\\xe9", "1"]
+    chance, verdicts = random.Random(0), set()
+    for _ in range(40):
+        flags, terms = chance.sample(names, 3), ("it", *chance.sample(names, 2))
+        rules = [generate.sentence(chance, 1, (), terms, flags=flags) for _ in range(5)]
+        engine = abslogic.Engine()
+        for rule, label in zip(rules, chance.sample([*labels, None, None], 5)):
+            engine.know(rule, label=label)
+        path = write("k.p", "")
+        engine.export(path)
+        used = re.findall(r"(?m)^fof\((.*?), axiom", path.read_text(encoding="ascii"))
+        assert len(used) == len(set(used))
+        output = subprocess.run(["eprover", "--auto", "-s", path], capture_output=True, text=True)
+        expected = "Satisfiable" if oracles.satisfiable(*rules) else "Unsatisfiable"
+        assert f"SZS status {expected}" in output.stdout, output.stderr
+        verdicts.add(expected)
+    assert len(verdicts) == 2
+
+
+def exported_models(rules, write):
+    """Every model of the exported clauses, as the names that are true in it."""
+    engine, path = abslogic.Engine(), write("k.cnf", "")
+    for rule in rules:
+        engine.know(rule)
+    engine.export(path)
+    text = path.read_text()
+    names = {int(v): name for v, name in re.findall(r"(?m)^c (\d+) (.*)", text)}
+    cnf = CNF(from_string=text)
+    assert f"p cnf {cnf.nv} {len(cnf.clauses)}\n" in text
+    if [] in cnf.clauses:
+        return []
+    with Solver(bootstrap_with=cnf.clauses) as solver:
+        return sorted(sorted(names[v] for v in m if v in names) for m in solver.enum_models())
+
+
+def test_exported_clauses_have_exactly_the_models_of_the_knowledge(write):
+    chance, worlds = random.Random(0), oracles.worlds()
+    for _ in range(150):
+        rules = [generate.formula(chance, 3) for _ in range(chance.choice([1, 2]))]
+        atoms = set()
+        for atom in And(*rules).atoms():
+            if isinstance(atom, Membership):
+                atoms |= {Comparison(atom.name, "=", value) for value in atom.values}
+            else:
+                atoms.add(parse(str(atom).replace("!=", "=")))
+        expected = {
+            frozenset(str(atom) for atom in atoms if oracles.holds(atom, world))
+            for world in worlds
+            if not world["d"] and all(oracles.holds(rule, world) for rule in rules)
+        }
+        assert exported_models(rules, write) == sorted(map(sorted, expected))
+
+
+@pytest.mark.parametrize(
+    ("rule", "count"),
+    [
+        ("a -> b & c", 5),
+        ("a | true", 2),
+        ("forall x: p(x) | true", 2),
+        ("d = 2024-01-01 | d = 2024-01-02 | d > 2024-01-05", 3),
+        ("d = 2024-01-01T10:00:00 | d < 2024-01-03", 2),
+        ("(forall x: n(x) > 1) & (n(a) = 5 | n(a) < 0) & n != 3", 1),
+        ("exists x: n(x) > 1 & n(x) < 3", 3),
+    ],
+)
+def test_the_number_of_exported_models(rule, count, write):
+    assert len(exported_models([rule], write)) == count
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_exported_models_are_those_of_the_named_individuals(depth, write):
+    chance = random.Random(depth)
+    options = {"constants": ("it", "tom"), "flags": "ab", "valued": False}
+    atoms = [Predicate(*pair) for pair in product("ab", ("it", "tom"))]
+    for _ in range(60):
+        rules = [generate.sentence(chance, depth, **options) for _ in range(2)]
+        expected = {
+            frozenset(str(atom) for atom in atoms if oracles.true_in(atom, *model))
+            for model in oracles.structures()
+            if all(oracles.true_in(rule, *model) for rule in rules)
+        }
+        rules += [atom | ~atom for atom in atoms]
+        assert exported_models(rules, write) == sorted(map(sorted, expected))
+
+
+def test_where_witnesses_remain_the_file_says_what_to_count(write, monkeypatch):
+    monkeypatch.setattr("abslogic.logic.grounding._MOST_CASES", 1)
+    models = exported_models(["q <-> exists x: p(x)"], write)
+    assert {tuple(model) for model in models} == {(), ("q",), ("p", "q")}
+    with open("k.cnf") as file:
+        text = file.read()
+    assert "c p show {} {} 0\n".format(*re.findall(r"(?m)^c (\d+) ", text)) in text

@@ -24,7 +24,7 @@ from abslogic.formula.nodes import FALSE, IT, TRUE, Implies
 from abslogic.formula.values import Value, boundary, identity
 from abslogic.logic.monadic import ANYONE, operands
 
-MAX_INSTANCES = 20_000_000
+MAX_INSTANCES = 1_000_000
 _TRUE = 1
 _GENERIC = 2**30  # variables from here on speak of ANYONE, and never reach a solver
 
@@ -157,12 +157,7 @@ class Encoder:
         if not self.stale:
             return
         old_templates, old_individuals = self._instantiated
-        if len(self._templates) * len(self.individuals) > MAX_INSTANCES:
-            raise LimitError(
-                f"{len(self._templates):,} quantified clauses about {len(self.individuals):,} "
-                f"individuals make more than {MAX_INSTANCES:,} instances",
-                hint="keep facts about many individuals in a table",
-            )
+        check_instances(len(self._templates), len(self.individuals))
         for index, (term, copies) in enumerate(self.individuals.items()):
             self._clock.check()
             for template in self._templates[old_templates if index < old_individuals else 0 :]:
@@ -171,6 +166,15 @@ class Encoder:
                 )
         self._instantiated = len(self._templates), len(self.individuals)
         self.stale = False
+
+    def orders(self) -> list[list[int]]:
+        """For each ordered attribute, the variables for "is below this bound", lowest first."""
+        return [
+            [attribute.below[bound] for bound in bounds]
+            for attribute in self._attributes.values()
+            for bounds in attribute.bounds.values()
+            if bounds
+        ]
 
     def _copy(self, literal: int, term: str) -> int:
         variable = abs(literal)
@@ -220,6 +224,7 @@ class Encoder:
             earlier, attribute.any_value = attribute.any_value, self.fresh()
             later = attribute.any_value
             self.definitions += [-earlier, -equal], [-earlier, later], [-equal, later]
+            self.definitions.append([-later, earlier, equal])
             if attribute.below:
                 self._place(attribute, atom, equal)
         return attribute.equals[key]
@@ -255,6 +260,16 @@ class Encoder:
             for equal in attribute.values if first else ():
                 self._place(attribute, atom, equal)
         return attribute.below[bound]
+
+
+def check_instances(size: int, individuals: int) -> None:
+    """Refuse to copy quantified formulas of this size for so many individuals."""
+    if size * individuals > MAX_INSTANCES:
+        raise LimitError(
+            f"this needs the quantified formulas spelt out for each of {individuals:,} "
+            f"individuals, which makes more than {MAX_INSTANCES:,} instances",
+            hint="keep facts about many individuals in a table",
+        )
 
 
 def _is_template(clause: list[int]) -> bool:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import count
 
-from abslogic.formula import And, Atom, Forall, Formula, Iff, Not, Truth, Xor
+from abslogic.formula import And, Atom, Formula, Iff, Not, Truth, Xor
 from abslogic.formula.kleene import kleene
 from abslogic.formula.nodes import QUANTIFIED
-from abslogic.formula.rewrite import FreeTerms, rename_terms, substitute
-from abslogic.logic.monadic import ANYONE, operands, signed
+from abslogic.formula.rewrite import FreeTerms, rename_terms
+from abslogic.logic.monadic import expanded, operands, signed
 from abslogic.logic.reasoner import SPARE, WITNESS, Reasoner, Signed
 from abslogic.logic.solver import holds_in
 
@@ -50,7 +49,7 @@ def situation(reasoner: Reasoner, goals: Sequence[Signed]) -> Situation | None:
     if formula.traits & QUANTIFIED:
         domain += _individuals_of_k(reasoner)
         domain = list(dict.fromkeys(domain)) or [f"{SPARE}0"]
-    instances = _expanded(formula, domain)
+    (instances,) = expanded([formula], domain)
     atoms = instances.atoms()
     goal, *literals = reasoner.assumptions([(formula, True), *[(atom, True) for atom in atoms]])
     model = reasoner.model([goal])
@@ -92,19 +91,6 @@ def _fewest_witnesses(reasoner: Reasoner, formula: Formula, named: set[str]) -> 
         else:
             kept.append(witness)
     return formula
-
-
-def _expanded(formula: Formula, domain: list[str]) -> Formula:
-    """Each universal as the conjunction of its instances."""
-
-    @cache
-    def instances(node: Formula) -> Formula | None:
-        if not isinstance(node, Forall):
-            return None if node.traits & QUANTIFIED else node
-        copies = [rename_terms(node.parts[0], {ANYONE: term}) for term in domain]
-        return And(*[substitute(copy, instances) for copy in copies])
-
-    return substitute(formula, instances)
 
 
 def _implicant(formula: Formula, values: dict[Atom, bool]) -> dict[Atom, bool]:

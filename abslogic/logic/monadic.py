@@ -7,7 +7,8 @@ instantiated with the witnesses and constants.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cache
 
 from abslogic.clock import Clock
 from abslogic.errors import LimitError
@@ -157,3 +158,16 @@ def skolemize(formula: Formula, positive: bool, witness: Callable[[], str]) -> F
         return And(*parts) if conjunctive else Or(*parts)
 
     return visit(formula, positive)
+
+
+def expanded(formulas: Iterable[Formula], domain: list[str]) -> list[Formula]:
+    """Skolemized formulas with each universal as the conjunction of its instances."""
+
+    @cache
+    def instances(node: Formula) -> Formula | None:
+        if not isinstance(node, Forall):
+            return None if node.traits & QUANTIFIED else node
+        copies = [rename_terms(node.parts[0], {ANYONE: term}) for term in domain]
+        return And(*[substitute(copy, instances) for copy in copies])
+
+    return [substitute(formula, instances) for formula in formulas]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 from abslogic.clock import Clock
 from abslogic.errors import printable
@@ -24,90 +25,136 @@ from abslogic.formula import (
 )
 from abslogic.formula.nodes import VALUED
 from abslogic.formula.rewrite import map_atoms
+from abslogic.formula.values import spell_name
 from abslogic.logic.clauses import Encoder
+from abslogic.logic.cnf import Cnf, Pattern
+from abslogic.logic.monadic import ANYONE
 from abslogic.logic.premise import Premise
-from abslogic.logic.reasoner import Reasoner
+from abslogic.syntax.names import Names
 
 _JOINTS = {And: " & ", Or: " | ", Implies: " => ", Iff: " <=> ", Xor: " <~> "}
 
 
-def _atom_names(encoder: Encoder) -> dict[int, str]:
-    names: dict[int, str] = {}
-    for atom, literal in encoder.atoms.items():
-        if isinstance(atom, Atom) and literal > 0 and not atom.term.startswith("\0"):
-            plain = isinstance(atom, Predicate) and atom.term == IT
-            names.setdefault(literal, atom.name if plain else str(atom))
-    return names
-
-
 def as_dimacs(premises: Sequence[Premise], clock: Clock) -> str:
-    """Clauses whose models, cut down to the named variables, are K's."""
-    reasoner = Reasoner(clock, premises)
-    encoder = reasoner.encoder
-    encoder.instantiate()
-    clauses = [clause for own in reasoner.clauses.values() for clause in own]
-    # Variable 1 is the encoder's `true`, which the file can do without.
-    clauses = [c for c in (*clauses, *encoder.definitions) if 1 not in c]
-    lines = [f"c {v - 1} {printable(name)}" for v, name in sorted(_atom_names(encoder).items())]
-    lines.append(f"p cnf {encoder.size - 1} {len(clauses)}")
-    for clause in clauses:
-        shifted = [
-            literal - 1 if literal > 0 else literal + 1 for literal in clause if literal != -1
+    """Clauses with one model for each of K's, after comments that name the atoms' variables."""
+    cnf = Cnf(premises, clock)
+
+    @cache
+    def lines(pattern: Pattern) -> str:
+        """The clauses, with a field for each variable."""
+        return "".join(
+            "".join([f"{'-' * (literal < 0)}{{{abs(literal)}}} " for literal in clause]) + "0\n"
+            for clause in pattern.clauses
+        )
+
+    text, shown = [], []
+    for names in _variable_names(cnf):
+        clock.check()
+        text.append("".join([f"c {variable} {name}\n" for variable, name in names.items()]))
+        if names and not cnf.exact:
+            shown.append(f"c p show {' '.join(map(str, names))} 0\n")
+    text.append(f"p cnf {cnf.size} {sum(len(copy.pattern.clauses) for copy in cnf.copies)}\n")
+    text += shown  # tells a model counter which variables to count
+    for copy in cnf.copies:
+        clock.check()
+        text.append(lines(copy.pattern).format(*copy.variables))
+    return "".join(text)
+
+
+def _variable_names(cnf: Cnf) -> Iterator[dict[int, str]]:
+    """For each copy, the names of the variables that it brings in. Witnesses' have none."""
+
+    @cache
+    def spellings(pattern: Pattern) -> list[tuple[int, Atom, str, str]]:
+        """Each atom's text before and after its term."""
+        heads = {atom: spell_name(atom.name) for atom in pattern.atoms}
+        return [
+            (v, atom, heads[atom], str(atom.replace(term=IT)).removeprefix(heads[atom]))
+            for atom, v in pattern.atoms.items()
         ]
-        lines.append(" ".join(map(str, [*shifted, 0])))
-    return "\n".join(lines) + "\n"
+
+    @cache
+    def bracketed(term: str) -> str:
+        return str(Predicate("p", term)).removeprefix("p")
+
+    for pattern, individual, variables, first_new in cnf.copies:
+        names = {}
+        for index, atom, head, tail in spellings(pattern):
+            term = individual if atom.term == ANYONE else atom.term
+            if variables[index] >= first_new and not term.startswith(ANYONE):
+                bare = term == IT and not tail
+                name = printable(atom.name) if bare else head + bracketed(term) + tail
+                names[variables[index]] = name
+        yield names
 
 
 def as_tptp(premises: Sequence[Premise], clock: Clock) -> str:
     """fof axioms. A comparison becomes a predicate, with axioms for how it relates to the others."""
-    encoder = Encoder(clock)
+    encoder, symbols, labels = Encoder(clock), Names(), Names()
     atoms = [atom for premise in premises for atom in premise.formula.atoms()]
     valued = {a: encoder.literal(a.replace(term=IT)) for a in atoms if a.traits & VALUED}
-    names = _atom_names(encoder)
+    tests = {literal: str(atom) for atom, literal in reversed(encoder.atoms.items())}
+    # Provers take a predicate and a constant of one name for one symbol, of two types.
+    symbols.of(("constant", IT), IT)
+    predicates = {
+        a: Predicate(symbols.of(a.name, _ascii(a.name)), a.term) for a in atoms if a not in valued
+    }
 
     def flag(literal: int, term: str) -> Formula:
-        atom = Predicate(names.get(abs(literal), f"value axiom {abs(literal)}"), term)
+        wanted = tests.get(abs(literal), f"value axiom {abs(literal)}")
+        atom = Predicate(symbols.of(abs(literal), _ascii(wanted)), term)
         return atom if literal > 0 else Not(atom)
 
-    def flagged(formula: Formula) -> Formula:
-        return map_atoms(formula, lambda a: flag(valued[a], a.term) if a in valued else a)
+    def flagged(atom: Atom) -> Formula:
+        return flag(valued[atom], atom.term) if atom in valued else predicates[atom]
 
+    for premise in premises:
+        if premise.label is not None:
+            labels.of(premise.serial, _ascii(premise.label))
     axioms = [
-        (premise.label or f"axiom_{number}", flagged(premise.formula))
+        (labels.of(premise.serial, f"axiom_{number}"), map_atoms(premise.formula, flagged))
         for number, premise in enumerate(premises, start=1)
     ]
     for number, clause in enumerate(encoder.definitions[1:], start=1):
         if 1 not in clause:  # the encoder's `true`
             flags = [flag(literal, "x") for literal in clause if literal != -1]
-            axioms.append((f"values_{number}", Forall("x", Or(*flags))))
+            name = f"values_{number}"
+            axioms.append((labels.of(name, name), Forall("x", Or(*flags))))
     unary = {atom.name for _, formula in axioms for atom in formula.atoms() if atom.term != IT}
     return "".join(
-        f"fof({_word(name)}, axiom, {_fof(formula, {}, unary)}).\n" for name, formula in axioms
+        f"fof({_word(name)}, axiom, {_fof(formula, {}, unary, symbols)}).\n"
+        for name, formula in axioms
     )
+
+
+def _ascii(name: str) -> str:
+    """The name in the characters that TPTP allows between quotes."""
+    return re.sub(r"[^ -~]", lambda found: found[0].encode("unicode_escape").decode(), name) or " "
 
 
 def _word(name: str) -> str:
     if re.fullmatch(r"[a-z][A-Za-z0-9_]*", name):
         return name
-    ascii_only = name.encode("unicode_escape").decode() or " "  # all that TPTP allows in quotes
-    return "'" + ascii_only.replace("\\", "\\\\").replace("'", "\\'") + "'"
+    return "'" + name.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
-def _fof(formula: Formula, bound: dict[str, str], unary: set[str]) -> str:
+def _fof(formula: Formula, bound: dict[str, str], unary: set[str], symbols: Names) -> str:
     if isinstance(formula, Truth):
         return "$true" if formula.value else "$false"
     if isinstance(formula, Atom):
-        argument = bound.get(formula.term) or _word(formula.term)
-        return (
-            f"{_word(formula.name)}({argument})" if formula.name in unary else _word(formula.name)
-        )
+        if formula.name not in unary:
+            return _word(formula.name)
+        term = formula.term
+        argument = bound.get(term) or _word(symbols.of(("constant", term), _ascii(term)))
+        return f"{_word(formula.name)}({argument})"
     if isinstance(formula, Quantifier):
         variable = bound.get(formula.variable, f"X{len(bound) + 1}")
-        body = _fof(formula.parts[0], bound | {formula.variable: variable}, unary)
+        body = _fof(formula.parts[0], bound | {formula.variable: variable}, unary, symbols)
         return f"{'!' if isinstance(formula, Forall) else '?'} [{variable}] : {body}"
     if isinstance(formula, Not):
-        return f"~ {_fof(formula.parts[0], bound, unary)}"
+        return f"~ {_fof(formula.parts[0], bound, unary, symbols)}"
     parts = formula.parts
     if isinstance(formula, Xor):  # TPTP's is binary
         parts = Xor(*parts[: len(parts) // 2]), Xor(*parts[len(parts) // 2 :])
-    return f"({_JOINTS[type(formula)].join([_fof(part, bound, unary) for part in parts])})"
+    texts = [_fof(part, bound, unary, symbols) for part in parts]
+    return f"({_JOINTS[type(formula)].join(texts)})"

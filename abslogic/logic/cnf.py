@@ -1,0 +1,170 @@
+"""K as clauses that have exactly its models: the atoms settle every helper variable."""
+
+from __future__ import annotations
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from abslogic.clock import Clock
+from abslogic.errors import LimitError
+from abslogic.formula import IT, TRUE, Atom, Comparison, Formula, Membership, Not, Or
+from abslogic.formula.nodes import VALUED
+from abslogic.formula.rewrite import map_atoms
+from abslogic.logic.clauses import Encoder
+from abslogic.logic.grounding import ground
+from abslogic.logic.monadic import ANYONE
+from abslogic.logic.premise import Premise
+from abslogic.logic.solver import Solver, holds_in
+
+MAX_LITERALS = 30_000_000
+
+
+class Pattern:
+    """Clauses over the variables 1 to `size`, of which some stand for `atoms`."""
+
+    def __init__(self, size: int, clauses: list[list[int]], atoms: dict[Atom, int]) -> None:
+        self.size, self.clauses, self.atoms = size, clauses, atoms
+        self.literals = sum(map(len, clauses))
+
+
+class Copy(NamedTuple):
+    """A pattern said of one individual. Its variable `v` is the whole's `variables[v]`."""
+
+    pattern: Pattern
+    term: str
+    variables: Sequence[int]
+    first_new: int  # the lower variables belong to earlier copies
+
+
+class Cnf:
+    """Copies of a few patterns, so that many individuals take little memory.
+
+    Unless it is `exact`, it has witnesses, and only the named individuals' atoms may be counted.
+    """
+
+    def __init__(self, premises: Sequence[Premise], clock: Clock) -> None:
+        self.size = self._literals = 0
+        self.copies: list[Copy] = []
+        grounding = ground(premises, clock)
+        self.exact = not grounding.witnesses
+        atoms = [atom for own in grounding.atoms for atom in _plain(own).atoms()]
+        facts = _pattern(grounding.facts, [a for a in atoms if a.term != ANYONE], clock)
+        rules = _pattern(grounding.rules, [a for a in atoms if a.term == ANYONE], clock)
+        self._copy(facts, IT, {})
+
+        said: dict[str, dict[Atom, int]] = defaultdict(dict)
+        for atom, variable in facts.atoms.items():
+            said[atom.term][atom.replace(term=ANYONE)] = variable
+        common = {atom: facts.atoms[atom] for atom in rules.atoms if atom.term != ANYONE}
+        valued = {a: v for a, v in rules.atoms.items() if a.traits & VALUED and a not in common}
+        values = cache(lambda atoms: _values(atoms, clock))
+        individuals = grounding.named + grounding.witnesses
+        _check(len(individuals) * rules.literals)
+        for term in individuals:
+            clock.check()
+            variables = self._copy(rules, term, common | said[term])
+            own = {atom: variables[v] for atom, v in valued.items()} | said[term]
+            attributes = defaultdict(list)
+            for atom in own:
+                if atom.traits & VALUED:
+                    attributes[atom.name].append(atom)
+            for tests in attributes.values():
+                if len(tests) > 1:
+                    self._copy(values(tuple(tests)), term, {atom: own[atom] for atom in tests})
+
+    def _copy(self, pattern: Pattern, term: str, known: Mapping[Atom, int]) -> Sequence[int]:
+        self._literals += pattern.literals
+        _check(self._literals)
+        variables, first_new = array("i", [0]) * (pattern.size + 1), self.size + 1
+        for atom in known.keys() & pattern.atoms.keys():
+            variables[pattern.atoms[atom]] = known[atom]
+        for index in range(1, len(variables)):
+            if not variables[index]:
+                variables[index] = self.size = self.size + 1
+        self.copies.append(Copy(pattern, term, variables, first_new))
+        return variables
+
+
+def _check(literals: int) -> None:
+    if literals > MAX_LITERALS:
+        raise LimitError(
+            f"as clauses about each individual, the knowledge has over {MAX_LITERALS:,} literals",
+            hint='TPTP keeps the quantifiers: export "FILE.p"',
+        )
+
+
+class _Tseitin(Encoder):
+    """Takes atoms as unrelated, and makes each helper equivalent to its subformula."""
+
+    def _atom(self, atom: Atom) -> int:
+        return self.fresh()
+
+    def _compound(self, formula: Formula, positive: bool) -> int:
+        super()._compound(formula, not positive)
+        return super()._compound(formula, positive)
+
+
+def _plain(atom: Atom) -> Formula:
+    """Each value of a set is an atom of its own, since each makes a different model."""
+    if isinstance(atom, Membership):
+        return Or(*[Comparison(atom.name, "=", value, atom.term) for value in atom.values])
+    if isinstance(atom, Comparison) and atom.operator == "!=":
+        return Not(Comparison(atom.name, "=", atom.value, atom.term))
+    return atom
+
+
+def _pattern(formulas: Iterable[Formula], atoms: Iterable[Atom], clock: Clock) -> Pattern:
+    encoder = _Tseitin(clock)
+    for atom in atoms:
+        encoder.literal(atom)
+    clauses = []
+    for formula in formulas:
+        clock.check()
+        clauses += encoder.clauses(map_atoms(formula, _plain) if formula.traits else formula)
+    literals = {atom: v for atom, v in encoder.atoms.items() if isinstance(atom, Atom)}
+    return _renumbered(encoder, clauses, literals)
+
+
+def _values(atoms: Sequence[Atom], clock: Clock) -> Pattern:
+    """How the tests of one attribute depend on each other."""
+    encoder = Encoder(clock)
+    literals = {atom: encoder.literal(atom.replace(term=IT)) for atom in atoms}
+    solver, true = Solver(clock, encoder.definitions), encoder.atoms[TRUE]
+    # Of the stretches between bounds that make the same atoms true, only the first is allowed.
+    seen, clauses = set(), []
+    for bounds in encoder.orders():
+        for lower, upper in pairwise([-true, *bounds, true]):
+            if solver.solve([-lower, upper]):
+                model = solver.model()
+                truths = bytes([holds_in(model, literal) for literal in literals.values()])
+                if truths in seen:
+                    clauses.append([lower, -upper])
+                seen.add(truths)
+    return _renumbered(encoder, clauses, literals)
+
+
+def _renumbered(encoder: Encoder, clauses: list[list[int]], literals: dict[Atom, int]) -> Pattern:
+    """A variable for each atom, then the helpers. The encoder's `true` is left out."""
+    true, size = encoder.atoms[TRUE], len(literals)
+    new: dict[int, int] = {}
+    result = []
+    for variable, literal in enumerate(literals.values(), start=1):
+        if literal in new:
+            result += [-variable, new[literal]], [variable, -new[literal]]
+        else:
+            new[literal], new[-literal] = variable, -variable
+    for helper in range(true + 1, encoder.size + 1):
+        if helper not in new:
+            size += 1
+            new[helper], new[-helper] = size, -size
+    for clause in *clauses, *encoder.definitions:
+        if true not in clause:
+            result.append([new[literal] for literal in clause if literal != -true])
+    # Some readers, ours too, know only the variables that occur in a clause.
+    occurring = {abs(literal) for clause in result for literal in clause}
+    result += [[v, -v] for v in range(1, size + 1) if v not in occurring]
+    return Pattern(size, result, {atom: v for v, atom in enumerate(literals, start=1)})
