@@ -1,5 +1,6 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
 
 import generate
 import oracles
@@ -34,8 +35,47 @@ def check(answer, knowledge, given, formula):
         assert oracles.satisfiable(*reasons[:index], *reasons[index + 1 :], *goal)
 
 
+@pytest.fixture(params=["copies", "lemmas", "lemmas, then copies"])
+def instantiation(request, monkeypatch):
+    """Each way of applying universals to individuals, however few those are."""
+    if request.param != "copies":
+        monkeypatch.setattr("abslogic.logic.reasoner._FEW_INSTANCES", 0)
+        monkeypatch.setattr("abslogic.logic.instances._LITTER_ALLOWANCE", 0)
+    if request.param == "lemmas, then copies":
+        monkeypatch.setattr("abslogic.logic.instances._MOST_FAILURES", 1)
+
+
+def test_rules_about_several_individuals_agree_with_z3(instantiation):
+    chance, people = random.Random(0), ("it", "ann", "bob", "cy", "di")
+    for _ in range(25):
+        formulas = [generate.universal(generate.formula(chance, 1)) for _ in range(2)]
+        formulas += [generate.sentence(chance, depth, (), people) for depth in (0, 0, 0, 1)]
+        engine, knowledge = abslogic.Engine(), {f"k{n}": f for n, f in enumerate(formulas)}
+        for label, formula in knowledge.items():
+            engine.know(formula, label=label)
+        subsets = [s for size in range(7) for s in combinations(knowledge, size)]
+        bad = [set(s) for s in subsets if not oracles.satisfiable(*map(knowledge.get, s))]
+        conflicts = [sorted(s) for s in bad if not any(other < s for other in bad)]
+        assert sorted(engine.conflicts(limit=64).conflicts) == sorted(conflicts)
+        good = [s for s in subsets if set(s) not in bad]
+        best = [[*map(knowledge.get, s)] for s in good if len(s) == len(good[-1])]
+        for depth in 0, 0, 1, 1:
+            formula = generate.sentence(chance, depth, (), people)
+            check(engine.entails(formula), knowledge, [], formula)
+            expected = not any(oracles.satisfiable(*kept, ~formula) for kept in best)
+            assert engine.follows(formula).holds == expected
+        if not bad:
+            spare = engine.redundant().redundant
+            kept = {label: f for label, f in knowledge.items() if label not in spare}
+            for label, formula in knowledge.items():
+                others = [f for other, f in kept.items() if other != label]
+                assert oracles.satisfiable(*others, ~formula) == (label in kept)
+            for literal in engine.forced().literals:
+                assert not oracles.satisfiable(*formulas, ~literal)
+
+
 @pytest.mark.parametrize("depth", [0, 1])
-def test_a_changing_knowledge_base_agrees_with_z3(depth):
+def test_a_changing_knowledge_base_agrees_with_z3(depth, instantiation):
     chance = random.Random(depth)
     for _ in range(12):
         engine, knowledge, asked = abslogic.Engine(), {}, []
@@ -58,7 +98,7 @@ def test_a_changing_knowledge_base_agrees_with_z3(depth):
 
 
 @pytest.mark.parametrize("depth", [2, 3, 4])
-def test_nested_quantifiers_agree_with_all_small_structures(depth):
+def test_nested_quantifiers_agree_with_all_small_structures(depth, instantiation):
     chance = random.Random(depth)
     options = {"constants": ("it", "tom"), "flags": "ab", "valued": False}
     for _ in range(12):

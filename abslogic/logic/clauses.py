@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -24,7 +25,7 @@ from abslogic.formula.nodes import FALSE, IT, TRUE, Implies
 from abslogic.formula.values import Value, boundary, identity
 from abslogic.logic.monadic import ANYONE, operands
 
-MAX_INSTANCES = 1_000_000
+MAX_INSTANCES = 2_000_000  # atoms in quantified formulas, times the individuals they are copied for
 _TRUE = 1
 _GENERIC = 2**30  # variables from here on speak of ANYONE, and never reach a solver
 
@@ -58,10 +59,11 @@ class Encoder:
         self._names: dict[Formula, int] = {}
         self._defined: set[int] = set()
         # Clauses about ANYONE, which `instantiate` copies for each individual.
-        self._templates: list[list[int]] = []
-        self._generic: list[Atom | None] = []
-        self._instantiated = (0, 0)
-        self.stale = False  # whether `instantiate` has work to do
+        self.templates: list[list[int]] = []
+        self.generic: dict[int, Atom | None] = {}  # their variables for atoms, and for helpers
+        self.template_size = 0
+        self._instantiated: dict[str, int] = {}  # how many templates each individual has
+        self.stale = False  # whether there are new templates, or new individuals for them
 
     def fresh(self) -> int:
         self.size += 1
@@ -137,35 +139,42 @@ class Encoder:
         return total
 
     def _fresh_like(self, clauses: list[list[int]]) -> int:
-        if self._generic and any(map(_is_template, clauses)):
+        if self.generic and any(map(_is_template, clauses)):
             return self._fresh_generic(None)
         return self.fresh()
 
     def _fresh_generic(self, atom: Atom | None) -> int:
-        self._generic.append(atom)
-        return _GENERIC + len(self._generic) - 1
+        variable = _GENERIC + len(self.generic)
+        self.generic[variable] = atom
+        if isinstance(atom, Membership):
+            self.template_size += len(atom.values)
+        return variable
 
     def _define(self, clause: list[int]) -> None:
-        if self._generic and _is_template(clause):
-            self._templates.append(clause)
+        if self.generic and _is_template(clause):
+            self.templates.append(clause)
+            self.template_size += len(clause) - 1
             self.stale = True
         else:
             self.definitions.append(clause)
 
-    def instantiate(self) -> None:
-        """Complete the definitions: every universal speaks of every individual met so far."""
-        if not self.stale:
-            return
-        old_templates, old_individuals = self._instantiated
-        check_instances(len(self._templates), len(self.individuals))
-        for index, (term, copies) in enumerate(self.individuals.items()):
+    def instantiate(self, terms: Iterable[str] | None = None) -> None:
+        """Make every universal speak of these individuals, by default of all met so far."""
+        if terms is None:
+            terms = self.individuals
+            check_instances(self.template_size, len(terms))
+        for term in terms:
             self._clock.check()
-            for template in self._templates[old_templates if index < old_individuals else 0 :]:
+            copies = self.individuals[term]
+            for template in self.templates[self._instantiated.get(term, 0) :]:
                 self.definitions.append(
                     [copies.get(literal) or self._copy(literal, term) for literal in template]
                 )
-        self._instantiated = len(self._templates), len(self.individuals)
+            self._instantiated[term] = len(self.templates)
         self.stale = False
+
+    def is_instantiated(self, term: str) -> bool:
+        return self._instantiated.get(term, 0) == len(self.templates)
 
     def orders(self) -> list[list[int]]:
         """For each ordered attribute, the variables for "is below this bound", lowest first."""
@@ -180,7 +189,7 @@ class Encoder:
         variable = abs(literal)
         if variable < _GENERIC:
             return literal
-        atom = self._generic[variable - _GENERIC]
+        atom = self.generic[variable]
         copies = self.individuals[term]
         copies[variable] = self.fresh() if atom is None else self.literal(atom.replace(term=term))
         copies[-variable] = -copies[variable]
@@ -191,7 +200,7 @@ class Encoder:
             return self._fresh_generic(atom)
         if atom.term not in self.individuals:
             self.individuals[atom.term] = {}
-            self.stale = bool(self._templates)
+            self.stale = bool(self.templates)
         if not isinstance(atom, Comparison | Membership):
             return self.fresh()
         attribute = self._attributes.get((atom.name, atom.term))

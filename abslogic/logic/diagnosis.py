@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from abslogic.answer import Answer
 from abslogic.clock import Clock
@@ -17,7 +18,7 @@ from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import Selectable, minimal_reason
 from abslogic.logic.repairs import Conflicts, Repairs, conflicts, repairs
-from abslogic.logic.solver import holds_in
+from abslogic.logic.solver import Solver, holds_in
 
 _BLOCK = 256  # premises that share a solver; the others are built in, and cost no assumption
 
@@ -72,7 +73,8 @@ class Diagnosis(Answer):
 def diagnose(knowledge: Knowledge, limit: int) -> Diagnosis:
     reasoner = knowledge.reasoner()
     if reasoner.possible(TRUE):
-        return Diagnosis(True, (redundant(knowledge), forced(knowledge)))
+        backbone = forced(knowledge)  # first, since it may be refused
+        return Diagnosis(True, (redundant(knowledge), backbone))
     return Diagnosis(False, (conflicts(reasoner, limit), repairs(reasoner, limit)))
 
 
@@ -129,6 +131,7 @@ def forced(knowledge: Knowledge) -> Backbone:
 
 def _backbone(premises: Sequence[Premise], clock: Clock) -> list[Formula]:
     reasoner = Reasoner(clock, premises)
+    reasoner.encoder.instantiate()  # every instance is a candidate
     named = [term for term in reasoner.encoder.individuals if not term.startswith(ANYONE)]
     atoms = dict.fromkeys(
         atom.replace(term=term)
@@ -137,8 +140,7 @@ def _backbone(premises: Sequence[Premise], clock: Clock) -> list[Formula]:
         for term in (named if atom.term == ANYONE else [atom.term])
     )
     literals = reasoner.assumptions((atom, True) for atom in atoms)
-    problem = Selectable(reasoner)
-    solver = problem.solver([], hard=problem.premises)
+    solver = Solver(clock, chain(reasoner.encoder.definitions, *reasoner.clauses.values()))
     solver.solve()
     model = solver.model()
     formulas: dict[int, Formula] = {}

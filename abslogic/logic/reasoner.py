@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain, count
 from typing import TYPE_CHECKING
+from weakref import proxy
 
 from abslogic.clock import Clock
-from abslogic.formula import And, Formula, Implies, Not, Or
+from abslogic.formula import IT, And, Formula, Implies, Not, Or
 from abslogic.formula.nodes import NAMED, QUANTIFIED
 from abslogic.formula.rewrite import constants, rename_terms
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.components import components
+from abslogic.logic.instances import Instances, LazySolver
 from abslogic.logic.monadic import miniscope, skolemize
 from abslogic.logic.premise import Premise
 from abslogic.logic.solver import Solver
@@ -26,6 +29,9 @@ _SOLVES_BEFORE_STORING = 24  # a few queries do not repay the import of numpy
 _SOLVES_BEFORE_SPLITTING = 400
 _MOST_PROBES = 2000
 _LITTER_ALLOWANCE = 2000
+# Templates are copied for every individual up to the first size, and for some up to the second.
+_FEW_INSTANCES = 40_000
+_MOST_SPELT_OUT = 400_000
 
 
 class Reasoner:
@@ -42,6 +48,8 @@ class Reasoner:
         self.clauses: dict[int, list[list[int]]] = {}
         # True once queries have left more clauses behind than a fresh start would cost.
         self.spent = False
+        self.instances: Instances | None = None  # once there are too many to make them all
+        self._spelt_out = 0
         self._witnesses = count(1)
         self._solver: Solver | None = None
         self._synced = 0
@@ -163,13 +171,35 @@ class Reasoner:
         """A literal for each grounded goal."""
         encoder, spent = self.encoder, self.spent
         self.spent = True  # stays so if an interrupt leaves a definition half made
-        encoder.instantiate()
+        if encoder.stale:
+            self._instantiate()
         before = len(encoder.definitions) + encoder.size
         literals = [encoder.literal(*goal) for goal in goals]
-        encoder.instantiate()
+        if encoder.stale:
+            self._instantiate()
         self.spent = spent
         self._discard(len(encoder.definitions) + encoder.size - before)
         return literals
+
+    def _instantiate(self) -> None:
+        encoder = self.encoder
+        terms = list(encoder.individuals)
+        if len(terms) > 2 and encoder.template_size * len(terms) > _FEW_INSTANCES:
+            if self.instances is None:
+                self.instances = Instances(encoder, self.clock)
+                self._solver = self._models = None
+            # An individual of which nothing is said can be like the case at hand.
+            terms = [term for term in (IT, f"{SPARE}1") if term in encoder.individuals]
+        encoder.instantiate(terms)
+
+    def _spell_out(self, term: str) -> None:
+        """Give the solver an individual's instances after all, while there is room."""
+        if self._spelt_out < _MOST_SPELT_OUT:
+            self._spelt_out += self.encoder.template_size
+            spent, self.spent = self.spent, True  # stays so if an interrupt leaves them half made
+            self.encoder.instantiate([term])
+            self.spent = spent
+            self._synchronised()
 
     def solve(self, assumptions: list[int]) -> bool:
         solver = self._solver
@@ -189,7 +219,7 @@ class Reasoner:
 
                 self._models = Models(self.encoder.atoms)
             self._models.offer(solver)
-            if self._solves == self._split_at:
+            if self._solves == self._split_at and not self.instances:
                 self._find_parts(solver, self._models)
         return True
 
@@ -223,7 +253,11 @@ class Reasoner:
         if solver is None:
             self._guards, self._synced, self._rent = {}, 0, 0
             clauses = (c for premise in self.premises.values() for c in self._guarded(premise))
-            solver = Solver(self.clock, clauses)
+            if self.instances:
+                spell_out = partial(Reasoner._spell_out, proxy(self))  # no cycle keeps the solver
+                solver = LazySolver(self.clock, clauses, self.instances, spell_out)
+            else:
+                solver = Solver(self.clock, clauses)
             self._litter += len(self._guards) // 4
         solver.extend(self.encoder.definitions[self._synced :])
         self._solver, self._synced = solver, len(self.encoder.definitions)

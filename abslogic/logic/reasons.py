@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from abslogic.formula import Formula
+from abslogic.logic.instances import LazySolver
 from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import Reasoner, Signed
 from abslogic.logic.rotation import Rotation
@@ -22,7 +23,7 @@ class Selectable:
     def __init__(
         self, reasoner: Reasoner, given: Sequence[Premise] = (), goal: Signed | None = None
     ) -> None:
-        self.reasoner = reasoner
+        self.reasoner, self._goal = reasoner, goal
         goals = [(premise.formula, True) for premise in given] + ([goal] if goal else [])
         literals = reasoner.assumptions((f, True) for f in reasoner.grounded(goals)[0])
         self.goal = literals[len(given) :]
@@ -36,19 +37,23 @@ class Selectable:
         self.top = first + len(premises)
 
     def solver(self, soft: Iterable[int], hard: Iterable[int] = ()) -> Solver:
-        solver = Solver(self.reasoner.clock, self.definitions)
+        clock, instances = self.reasoner.clock, self.reasoner.instances
+        solver = LazySolver(clock, (), instances) if instances else Solver(clock)
+        solver.extend(self.definitions)
         solver.extend(clause for selector in hard for clause in self.clauses[selector])
         solver.extend([*c, -selector] for selector in soft for c in self.clauses[selector])
         return solver
 
-    def minimal_conflict(self, core: Iterable[int], goal: Sequence[int] = ()) -> list[int]:
+    def minimal_conflict(self, core: Iterable[int]) -> list[int]:
         """A subset-minimal part of selectors that conflict with the goal, by deletion."""
         doubtful = dict.fromkeys(sorted(set(core) & self.premises.keys()))
-        units = [[literal] for literal in goal]
+        if self.reasoner.instances and len(doubtful) < len(self.premises):
+            return self._minimal_apart(list(doubtful))
+        units = [[literal] for literal in self.goal]
         solver = self.solver(doubtful)
         solver.extend(units)
         rotation = None
-        if len(doubtful) > _FEW_PREMISES:
+        if len(doubtful) > _FEW_PREMISES and not self.reasoner.instances:  # it needs every clause
             rotation = Rotation([*self.definitions, *units], {s: self.clauses[s] for s in doubtful})
         needed: set[int] = set()
         dropped: set[int] = set()
@@ -68,6 +73,12 @@ class Selectable:
                 doubtful.pop(other, None)
         return sorted(needed)
 
+    def _minimal_apart(self, core: list[int]) -> list[int]:
+        """A core names few individuals, so it is much cheaper as a problem of its own."""
+        premises = [self.premises[s]._replace(serial=s) for s in core]
+        apart = Selectable(Reasoner(self.reasoner.clock, premises), goal=self._goal)
+        return [apart.premises[s].serial for s in apart.minimal_conflict(apart.premises)]
+
 
 def minimal_reason(
     reasoner: Reasoner, given: Sequence[Premise], denied: Formula, positive: bool
@@ -77,4 +88,4 @@ def minimal_reason(
     solver = problem.solver(problem.premises)
     if solver.solve([*problem.goal, *problem.premises]):
         raise RuntimeError("there is no conflict to explain")
-    return [problem.premises[s] for s in problem.minimal_conflict(solver.core(), problem.goal)]
+    return [problem.premises[s] for s in problem.minimal_conflict(solver.core())]
