@@ -3,6 +3,8 @@
 import gc
 import json
 import signal
+import subprocess
+import sys
 import tracemalloc
 from itertools import combinations
 
@@ -90,6 +92,55 @@ def test_nesting_works_up_to_its_limit_and_is_then_refused(shape, write):
     with pytest.raises(abslogic.LimitError, match="1,000 levels"):
         parse(DEEP[shape](50 * MAX_DEPTH))
     assert parse("(" * 50_000 + "a" + ")" * 50_000) is Predicate("a")
+
+
+def capped(script, gigabytes=1):
+    """The command line's result in a process that has so much memory."""
+    limit = f"resource.setrlimit(resource.RLIMIT_DATA, ({gigabytes} << 30,) * 2)"
+    code = f"import resource, runpy; {limit}; runpy.run_module('abslogic', run_name='__main__')"
+    command = [sys.executable, "-c", code, "run", "--json", script]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+
+
+@on_linux
+@pytest.mark.parametrize("fact", ["p0(k{0})", "p{0}(k{0})", "age(k{0}) = {0}"])
+def test_many_rules_about_many_individuals_take_little_memory(fact, write):
+    lines = [f"know r{i}: forall x: p{i}(x) -> p{i + 1}(x)" for i in range(1500)]
+    lines += [f"know f{i}: {fact.format(i)}" for i in range(1500)]
+    lines += ["know old: forall x: age(x) < 1 -> p0(x)", "entails p2(k0)", "entails p0(k1) & q"]
+    lines += ["know no: ~p1(k0)", "conflicts", "follows p1500(k1) | ~p1499(k1)", "forget no"]
+    result = capped(write("k.abl", "\n".join([*lines, "forced"])))
+    entailed, open_, conflicts, follows = map(json.loads, result.stdout.splitlines()[:4])
+    reason = {"f0", "r0", *["old"] * fact.startswith("age")}
+    assert (entailed["verdict"], set(entailed["because"])) == ("entailed", {*reason, "r1"})
+    assert open_["verdict"] == "open"
+    assert [set(conflict) for conflict in conflicts["conflicts"]] == [{*reason, "no"}]
+    assert follows["holds"]
+    assert "2,000,000 literals" in result.stdout + result.stderr
+
+
+def test_a_question_that_lemmas_would_take_for_ever_over(monkeypatch):
+    monkeypatch.setattr("abslogic.logic.reasoner._FEW_INSTANCES", 0)
+    engine, cases = abslogic.Engine(), " | ".join(f"a{i}(x) & b{i}(x)" for i in range(40))
+    engine.run(f"know rule: forall x: {cases}\nknow a0(ann) | a0(bob)")
+    assert engine.entails(cases.replace("x", "bob")).because == ["rule"]
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: "know a\n" * 400_000, "larger than 2 MB"),
+        (lambda: f"entails n > 0 & n in {set(range(60_000))}", "500,000 variables and clauses"),
+    ],
+)
+def test_what_memory_may_not_hold_is_refused(make, message, write):
+    result = capped(write("k.abl", make()))
+    assert result.returncode > 0
+    assert message in result.stdout + result.stderr
 
 
 def test_queries_leave_no_growing_trail():

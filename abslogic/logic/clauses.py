@@ -8,7 +8,6 @@ from datetime import datetime
 from typing import Any
 
 from abslogic.clock import Clock
-from abslogic.errors import LimitError
 from abslogic.formula import (
     And,
     Atom,
@@ -23,9 +22,9 @@ from abslogic.formula import (
 )
 from abslogic.formula.nodes import FALSE, IT, TRUE, Implies
 from abslogic.formula.values import Value, boundary, identity
+from abslogic.logic.limits import check_instances, check_size
 from abslogic.logic.monadic import ANYONE, operands
 
-MAX_INSTANCES = 2_000_000  # atoms in quantified formulas, times the individuals they are copied for
 _TRUE = 1
 _GENERIC = 2**30  # variables from here on speak of ANYONE, and never reach a solver
 
@@ -67,6 +66,9 @@ class Encoder:
 
     def fresh(self) -> int:
         self.size += 1
+        if not self.size % 4096:
+            self._clock.check()
+            check_size(self.size + len(self.definitions))
         return self.size
 
     def clauses(self, formula: Formula, positive: bool = True) -> list[list[int]]:
@@ -269,16 +271,6 @@ class Encoder:
             for equal in attribute.values if first else ():
                 self._place(attribute, atom, equal)
         return attribute.below[bound]
-
-
-def check_instances(size: int, individuals: int) -> None:
-    """Refuse to copy quantified formulas of this size for so many individuals."""
-    if size * individuals > MAX_INSTANCES:
-        raise LimitError(
-            f"this needs the quantified formulas spelt out for each of {individuals:,} "
-            f"individuals, which makes more than {MAX_INSTANCES:,} instances",
-            hint="keep facts about many individuals in a table",
-        )
 
 
 def _is_template(clause: list[int]) -> bool:

@@ -151,7 +151,7 @@ def _renumbered(encoder: Encoder, clauses: list[list[int]], literals: dict[Atom,
     """A variable for each atom, then the helpers. The encoder's `true` is left out."""
     true, size = encoder.atoms[TRUE], len(literals)
     new: dict[int, int] = {}
-    result = []
+    result: list[list[int]] = []
     for variable, literal in enumerate(literals.values(), start=1):
         if literal in new:
             result += [-variable, new[literal]], [variable, -new[literal]]

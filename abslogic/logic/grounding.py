@@ -10,7 +10,6 @@ from abslogic.clock import Clock
 from abslogic.formula import IT, TRUE, And, Atom, Forall, Formula, Quantifier, Truth
 from abslogic.formula.nodes import QUANTIFIED
 from abslogic.formula.rewrite import conjoin, constants, disjoin, substitute
-from abslogic.logic.clauses import check_instances
 from abslogic.logic.monadic import ANYONE, expanded, operands, signed, skolemize
 from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import WITNESS, Reasoner, Signed
@@ -57,9 +56,9 @@ def ground(premises: Sequence[Premise], clock: Clock) -> Grounding:
             names = (f"{WITNESS}{number}" for number in count(1))
             rest = skolemize(rest, True, names.__next__)
             witnesses = [term for term in constants(rest) if term.startswith(WITNESS)]
-            facts += _instances([rest], named + witnesses)
+            facts += expanded([rest], named + witnesses)
         else:
-            facts.append(disjoin(_instances([_within(case, rest) for case in cases], named)))
+            facts.append(disjoin(expanded([_within(case, rest) for case in cases], named)))
     return Grounding(atoms, facts, [rule.parts[0] for rule in rules], named, witnesses)
 
 
@@ -112,9 +111,3 @@ def _within(case: Case, formula: Formula) -> Formula:
             *[Forall(ANYONE, substitute(part.parts[0], truth)) for part in universals],
         ]
     )
-
-
-def _instances(formulas: list[Formula], domain: list[str]) -> list[Formula]:
-    bodies = [node.parts[0] for node in And(*formulas).walk() if isinstance(node, Forall)]
-    check_instances(sum(len(list(body.walk())) for body in bodies), len(domain))
-    return expanded(formulas, domain)

@@ -7,7 +7,7 @@ instantiated with the witnesses and constants.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 
 from abslogic.clock import Clock
@@ -23,6 +23,7 @@ from abslogic.formula.rewrite import (
     rename_terms,
     substitute,
 )
+from abslogic.logic.limits import check_instances
 
 ANYONE = "\0"  # the one variable of a miniscoped formula; nobody can type it
 MAX_CASES = 20_000
@@ -160,8 +161,10 @@ def skolemize(formula: Formula, positive: bool, witness: Callable[[], str]) -> F
     return visit(formula, positive)
 
 
-def expanded(formulas: Iterable[Formula], domain: list[str]) -> list[Formula]:
+def expanded(formulas: list[Formula], domain: list[str]) -> list[Formula]:
     """Skolemized formulas with each universal as the conjunction of its instances."""
+    bodies = [node.parts[0] for node in And(*formulas).walk() if isinstance(node, Forall)]
+    check_instances(len(list(And(*bodies).walk())), len(domain))
 
     @cache
     def instances(node: Formula) -> Formula | None:

@@ -15,6 +15,7 @@ from abslogic.formula.rewrite import constants, rename_terms
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.components import components
 from abslogic.logic.instances import Instances, LazySolver
+from abslogic.logic.limits import check_size
 from abslogic.logic.monadic import miniscope, skolemize
 from abslogic.logic.premise import Premise
 from abslogic.logic.solver import Solver
@@ -57,7 +58,7 @@ class Reasoner:
         self._impossible: set[int] = set()  # literals that the unguarded clauses rule out
         self._solves = 0
         self._split_at = _SOLVES_BEFORE_SPLITTING
-        self._litter = 0
+        self._litter = self._clause_count = 0
         # A labelled premise is assumed through a guard, so that forgetting it is one clause. When
         # the guards have cost as much as a new solver would, they are made permanent.
         self._guards: dict[int, int] = {}
@@ -70,7 +71,9 @@ class Reasoner:
         if formula.traits & QUANTIFIED:
             formula = skolemize(formula, True, lambda: f"{WITNESS}{next(self._witnesses)}")
         self.premises[premise.serial] = premise
-        self.clauses[premise.serial] = self.encoder.clauses(formula)
+        clauses = self.clauses[premise.serial] = self.encoder.clauses(formula)
+        self._clause_count += len(clauses)
+        check_size(self._clause_count + self.encoder.size + len(self.encoder.definitions))
         if not premise.serial % 1024:
             self.clock.check()
         if self._models:
@@ -89,6 +92,7 @@ class Reasoner:
         if self._models:
             self._models.release(premise.serial)
         self._rent = 0
+        self._clause_count -= len(self.clauses[premise.serial])
         self._discard(len(self.clauses.pop(premise.serial)) + len(premise.formula.atoms()))
 
     def _guarded(self, premise: Premise) -> list[list[int]]:

@@ -54,21 +54,27 @@ def conflicts(reasoner: Reasoner, limit: int) -> Conflicts:
     solver = problem.solver(problem.premises)
     found: list[list[int]] = []
     omissions, suspects = Solver(reasoner.clock), dict[int, int]()  # numbered for that solver
+    containing: dict[int, list[int]] = {}  # for each suspect, its places in `found`
     complete = False
     for _ in range(limit + _MOST_DEAD_ENDS):
         if complete := not omissions.solve():
             break
         model = omissions.model()
         omitted = {selector for selector, number in suspects.items() if holds_in(model, number)}
+        hits = [len(omitted.intersection(conflict)) for conflict in found]
         for selector in sorted(omitted):
-            if all(len(omitted.intersection(c)) > 1 for c in found if selector in c):
+            if all(hits[index] > 1 for index in containing[selector]):
                 omitted.remove(selector)
+                for index in containing[selector]:
+                    hits[index] -= 1
         if solver.solve([selector for selector in problem.premises if selector not in omitted]):
             omissions.add([-suspects[selector] for selector in omitted])
         elif len(found) == limit:
             break
         else:
             found.append(problem.minimal_conflict(solver.core()))
+            for selector in found[-1]:
+                containing.setdefault(selector, []).append(len(found) - 1)
             omissions.add([suspects.setdefault(s, len(suspects) + 1) for s in found[-1]])
     found.sort(key=lambda conflict: (len(conflict), conflict))
     return Conflicts([[problem.premises[s] for s in conflict] for conflict in found], complete)

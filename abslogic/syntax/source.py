@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from abslogic.errors import DataError, Error, LimitError, Place, suggest
+from abslogic.syntax.memory import usable_gigabytes
 
 MAX_SOURCE_BYTES = 256 * 2**20
+SOURCE_BYTES_PER_GB = 2 * 2**20  # formulas take up to 200 times the room of their text
 MAX_INCLUDE_DEPTH = 50
 
 
@@ -46,6 +48,12 @@ def read_source(path: Path) -> Source:
 def decode(name: str, data: bytes) -> Source:
     if len(data) > MAX_SOURCE_BYTES:
         raise LimitError(f"{name} is larger than {MAX_SOURCE_BYTES >> 20} MB")
+    if len(data) > (most := SOURCE_BYTES_PER_GB * usable_gigabytes()):
+        raise LimitError(
+            f"{name} is larger than {most >> 20} MB, "
+            f"which is the limit with {usable_gigabytes()} GB of memory",
+            hint="keep facts about many individuals in a table, or allow more memory",
+        )
     try:
         return Source.of(name, data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
