@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 
 from abslogic.clock import Clock
@@ -23,6 +24,8 @@ _MOST_FAILURES = 8
 
 # What a model says of one individual: the numbers of its tests, negative for those that it fails.
 Description = tuple[int, ...]
+# Closed literals, and places in a description, that cannot all stay as they are.
+Misfit = tuple[list[int], list[int]]
 
 
 class _Specimen:
@@ -44,13 +47,6 @@ class _Specimen:
         self.solver = Solver(clock, ([ours[x] for x in template] for template in source.templates))
         self._synced, self._first_size = 0, encoder.size
         self.spent = False
-        self._denials: tuple[list[int], dict[int, int]] = [], {}
-
-    def denials(self, closed: list[int]) -> dict[int, int]:
-        """Assumptions that make the source's literals false, each with its literal."""
-        if closed is not self._denials[0]:
-            self._denials = closed, {-self.closed[literal]: literal for literal in closed}
-        return self._denials[1]
 
     def literals(self, tests: Iterable[tuple[Atom, bool]]) -> list[int]:
         self.spent = True  # stays so if an interrupt leaves a definition half made
@@ -76,9 +72,10 @@ class Instances:
         self._tests: list[Atom] = []  # atoms with the individual left out, numbered from 1
         self._numbers: dict[Atom, int] = {}
         self._said: dict[str, list[tuple[int, int]]] = defaultdict(list)  # (variable, number)
-        # Descriptions that fit while these closed literals are false, or only some of them.
-        self._denied: frozenset[int] = frozenset()
-        self._fitting: set[Description] = set()
+        # For each description that fits, the closed literals on whose truth that may depend.
+        self._fitting: dict[Description, frozenset[int]] = {}
+        # Closed literals that some check could not do without, or that occur with both signs.
+        self._needed = {x for x in self._specimen.closed if -x in self._specimen.closed}
         self._templates = len(self._encoder.templates)
 
     def _catch_up(self) -> None:
@@ -99,32 +96,39 @@ class Instances:
         """The individuals that do not fit the templates, each with clauses that say why."""
         self._catch_up()
         model = [0, *model, *range(-len(model) - 1, -self._encoder.size - 1, -1)]
-        denied = [literal for literal in self._specimen.closed if model[abs(literal)] != literal]
-        if not self._denied.issuperset(denied):
-            self._fitting = set()
-            self._denied = frozenset(denied)
-        reasons: dict[Description, list[tuple[list[int], list[int]]]] = {}
+        false = {literal for literal in self._specimen.closed if model[abs(literal)] != literal}
+        # Supposing more of them false makes a check that passes hold for other models too.
+        needs = frozenset(self._needed - false)
+        assumed: dict[int, int] | None = None
+        met = cache(false.isdisjoint)
+        misfits: dict[Description, list[Misfit]] = {}
         for term, said in self._said.items():
             description = tuple([number if model[v] > 0 else -number for v, number in said])
-            if description in self._fitting or self._encoder.is_instantiated(term):
+            known = self._fitting.get(description)
+            if (known is not None and met(known)) or self._encoder.is_instantiated(term):
                 continue
-            if description not in reasons:
-                reasons[description] = list(self._misfits(description, denied))
-            if found := reasons[description]:
-                yield term, [[*closed, *[-model[said[i][0]] for i in own]] for closed, own in found]
-            elif len(denied) == len(self._denied):
-                self._fitting.add(description)
+            while description not in misfits:
+                if self._specimen.spent:
+                    self._specimen, assumed = _Specimen(self._encoder, self._clock), None
+                if assumed is None:
+                    closed = self._specimen.closed
+                    assumed = {-ours: x for x, ours in closed.items() if x not in needs}
+                found = list(self._misfits(description, assumed))
+                if supposed := {x for core, _ in found for x in core} - false:
+                    self._needed |= supposed
+                    needs, assumed = needs | supposed, None
+                else:
+                    misfits[description] = found
+            if found := misfits[description]:
+                yield term, [[*core, *[-model[said[i][0]] for i in own]] for core, own in found]
+            else:
+                self._fitting[description] = needs
 
-    def _misfits(
-        self, description: Description, denied: list[int]
-    ) -> Iterator[tuple[list[int], list[int]]]:
-        """Closed literals, and places in the description, that cannot stay as they are together."""
-        if self._specimen.spent:
-            self._specimen = _Specimen(self._encoder, self._clock)
+    def _misfits(self, description: Description, assumed: dict[int, int]) -> Iterator[Misfit]:
+        """`assumed` has the specimen's literals that make closed ones false, each with that one."""
         specimen = self._specimen
         literals = specimen.literals((self._tests[abs(n) - 1], n > 0) for n in description)
         places = {literal: place for place, literal in enumerate(literals)}
-        assumed = specimen.denials(denied)
         while not specimen.solver.solve([*assumed, *places]):
             core = dict.fromkeys(specimen.solver.core())
             own = [places.pop(literal) for literal in core if literal in places]
