@@ -76,3 +76,11 @@ def test_decimals_and_markers_are_never_rounded():
     check(engine, cells)
     engine.load({"n": cells}, missing=str(2**53 + 1))
     assert engine.prob(f"n = {2**53}").exact == 1
+
+
+def test_parquet_cannot_hold_them(write):
+    engine = abslogic.Engine()
+    engine.run(f"example n = {10**30} & y\ntable part from examples where y")
+    engine.run("use examples\nexample n = 3 & y")
+    with pytest.raises(abslogic.Error, match="too long"):
+        engine.save("state.abl")

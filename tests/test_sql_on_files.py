@@ -295,3 +295,12 @@ def test_a_table_in_parts(column, write):
     assert engine._sheet().table.is_sharded
     expected = export_telling_theory(engine, values * 50)
     assert in_duckdb() == expected
+
+
+@pytest.mark.parametrize("run", [in_sqlite, in_pandas])
+def test_a_title_keeps_its_spaces(run, write):
+    write("t.csv", "k, x\n1, 5\n2, 7\n")
+    engine = abslogic.Engine()
+    engine.load("t.csv")
+    expected = export_telling_theory(engine, [5, 7])
+    assert run() == expected

@@ -60,6 +60,9 @@ def find_layout(source: str, text: str, separator: str | None) -> Layout:
     lines, header = records[position]
     notes = [f"skipped {counted(position, 'line')} above the header"] if position else []
     start = sum(map(len, islice(io.StringIO(sample, newline=""), lines)))
+    *_, spaced = csv.reader(io.StringIO(sample[:start], newline=""), delimiter=separator)
+    if [title.lstrip(" ") for title in spaced] == header:  # as databases will name the columns
+        header = spaced
     return Layout(separator, header, skipped + start, lines, notes)
 
 

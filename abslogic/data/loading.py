@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -110,6 +110,10 @@ def build(name: str, raw: Raw, options: Options, clock: Clock = NO_LIMIT) -> Loa
     typed = each(lambda t: t.column(kinds.get(t.name), reading), texts.values())
     columns: dict[str, Any] = found | dict(zip(texts, typed))
 
+    for key, title in zip(names, raw.names):
+        if key != title and key in columns:
+            notation = replace(columns[key].notation, title=title)
+            columns[key] = replace(columns[key], notation=notation)
     for key in unnamed(raw.names):
         if key in columns and columns[key].unknowns == size:
             del columns[key]

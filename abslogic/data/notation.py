@@ -14,6 +14,7 @@ _TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Notation:
+    title: str | None = None  # in the header, if that is not the column's name
     missing: tuple[str, ...] | None = None  # the markers for unknown, if not the usual ones
 
     point: str = "."  # the decimal mark

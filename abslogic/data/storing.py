@@ -69,6 +69,11 @@ def _unused_values(column: Column) -> list[str]:
 def _array(column: Column) -> Any:
     unknown = ~column.is_known()
     if isinstance(column, OrderedColumn):
+        if column.data.dtype == object:
+            raise DataError(
+                "a table that must be saved as Parquet has numbers too long for that",
+                hint="put such numbers in quotes, as text",
+            )
         return pa.array(column.data, mask=unknown)
     codes, values = column.levels()
     if isinstance(column, YesNoColumn):

@@ -62,8 +62,9 @@ class CellReader:
     def __init__(self, table: str, tests: Sequence[Comparison], column: Column | None) -> None:
         self.table, self.name, self.tests, self.column = table, tests[0].name, tests, column
         self.notation = Notation() if column is None else column.notation
+        self.title = identifier(self.name if self.notation.title is None else self.notation.title)
         # Qualified, since SQLite takes a lone name that no column has for a string.
-        self.source = f"source.{identifier(self.name)}"
+        self.source = f"source.{self.title}"
 
     def steps(self, cell: str) -> list[str]:
         """Expressions that lead to the cell's value. In each, `cell` names the one before."""
@@ -279,7 +280,7 @@ class TextReader(CellReader):
     def _was_lost(self, value: str) -> str:
         """Whether the cell is NULL, in a table from which this value has vanished."""
         kept = f"SELECT 1 FROM {identifier(self.table)} AS other"
-        text = f"CAST(other.{identifier(self.name)} AS TEXT)"
+        text = f"CAST(other.{self.title} AS TEXT)"
         return (
             f"{self.source} IS NULL AND NOT EXISTS "
             f"({kept} WHERE {text} LIKE {constant(f'%{value}%')})"
