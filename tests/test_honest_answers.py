@@ -138,3 +138,9 @@ def test_hints_about_tables_name_the_real_cause():
     with pytest.raises(abslogic.Error, match="arguments from birds") as caught:
         engine.prob("sex = male")
     assert "drop" not in caught.value.hint
+
+
+def test_a_tie_between_two_classes_never_gives_a_third():
+    engine = engine_with({"p": [True], "q": [True], "y": ["a"]})
+    engine.run("theory t for y default c\nrule t: p -> y = a\nrule t: q -> y = b")
+    assert (engine.predict("t", "q, p").value, engine.evaluate("t").accuracy) == ("a", 1)

@@ -86,6 +86,12 @@ def test_blocks_and_a_tiny_cache_change_nothing(monkeypatch):
     assert answers() == usual
 
 
+def would_count(misses, data, evidence, mu):
+    """Whether one more true datum with so many misses would give another answer than a false one."""
+    true, false = (oracles.probability([*data, (o, misses, 1)], evidence, mu) for o in (1, 0))
+    return true != false or mu == 0.5  # where every answer is a half
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_probability_is_a_count_over_rows(seed):
     chance, engine, rows, weights, models = scenario(seed, weighted=seed % 2, defined=True)
@@ -98,7 +104,9 @@ def test_probability_is_a_count_over_rows(seed):
         data = list(zip(outcomes, misses, weights))
         answer = engine.prob(formula, given, mu)
         assert answer.exact == oracles.probability(data, len(given), mu)
-        assert answer.skipped == sum(w for outcome, _, w in data if outcome is None)
+        assert answer.skipped == sum(
+            w for o, v, w in data if o is None and would_count(v, data, len(given), mu)
+        )
         assert answer.missed == min((v for o, v, _ in data if o is not None), default=None)
         if answer.bounds:
             ends = [[(fill if o is None else o, v, w) for o, v, w in data] for fill in (0, 1)]
@@ -147,20 +155,28 @@ def test_induction_meets_its_definitions(seed, target):
         if target == "colour"
         else [parse(target)]
     )
-    labelled = [(row, w) for row, w in zip(rows, weights) if name in row]
+    labelled = list(zip(rows, weights))
     described = [{key: cell for key, cell in row.items() if key != name} for row, _ in labelled]
     possible = [oracles.completions(row, models) for row in described]
 
+    settled = set()  # the rows that are positive or negative for the head at hand
+
     def covered(body):
-        return {i for i, worlds in enumerate(possible) if oracles.truth(And(*body), worlds)}
+        return {
+            i for i, worlds in enumerate(possible) if oracles.truth(And(*body), worlds)
+        } & settled
 
     def entails(one, other):
         return all(world in possible[other] for world in possible[one])
 
     answer, uncovered, consistent = engine.induce(target), 0, True
     for head in heads:
-        positives = {i for i, (row, _) in enumerate(labelled) if oracles.holds(head, row)}
-        negatives = set(range(len(labelled))) - positives
+        sides = [oracles.truth(head, oracles.completions(row, models)) for row in rows]
+        positives, negatives = (
+            {i for i, s in enumerate(sides) if s is side} for side in (True, False)
+        )
+        settled.clear()
+        settled.update(positives | negatives)
         hopeless = {p for p in positives if any(entails(n, p) for n in negatives)}
         uncovered += sum(labelled[p][1] for p in hopeless)
         consistent &= not hopeless and not any(entails(p, n) for p in positives for n in negatives)
@@ -181,7 +197,8 @@ def test_induction_reaches_values_outside_the_first_pool():
     chance = random.Random(0)
     numbers = chance.sample(range(100_000), 600)
     labels = [chance.random() < 0.5 for _ in numbers]
-    for cells in numbers, [f"v{number}" for number in numbers]:
+    labels *= 2  # a text that no two rows shared would be refused as a mere name
+    for cells in numbers * 2, [f"v{number}" for number in numbers * 2]:
         engine = abslogic.Engine()
         engine.load({"n": cells, "c": labels})
         rules = engine.induce("c").rules

@@ -60,7 +60,11 @@ class Arbiter:
                 best = max(measure(rules[index]) for index in covering)
                 covering, reason = [i for i in covering if measure(rules[i]) == best], ground
         if len({values[index] for index in covering}) > 1:
-            return None, "the rules that cover the case disagree, and are equally good"
+            reason = "the rules that cover the case disagree, and are equally good"
+            if self._theory.default is None:
+                return None, reason
+            first = min(covering, key=lambda index: self._theory.precedence(values[index]))
+            return first, f"{reason}, so the default's or else the earliest decides"
         return (covering[0], reason) if covering else (None, "no rule covers the case")
 
 

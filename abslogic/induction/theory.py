@@ -86,6 +86,10 @@ class Theory(Shown):
             return [not are_opposite(rule.head, self._literal) for rule in self.rules]
         return [rule.head.value for rule in self.rules]
 
+    def precedence(self, value: Any) -> int:
+        """A sort key for values whose rules tie: the default first, then in the rules' order."""
+        return -1 if value == self.default else self.values.index(value)
+
     def outcomes(self, others: Iterable[Value]) -> list[Any]:
         """The values that can be predicted, where K also mentions the others."""
         if self.is_binary:

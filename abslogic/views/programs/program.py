@@ -77,9 +77,10 @@ def _decisions(
             by_value: dict[Any, list[Formula]] = {}
             for index in equals:
                 by_value.setdefault(values[index], []).append(candidates[index])
-            claims = [disjoin(parts) for parts in by_value.values()]
-            yield _two_of(claims), theory.default
-            yield from zip(claims, by_value)
+            claims = {v: disjoin(by_value[v]) for v in sorted(by_value, key=theory.precedence)}
+            if theory.default is None:
+                yield _two_of(list(claims.values())), None
+            yield from ((claim, value) for value, claim in claims.items())
     if theory.default is None and theory.is_binary:
         yield conjoin(circuits.entailed(body, False) for body in bodies), False
 
