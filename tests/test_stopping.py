@@ -12,9 +12,11 @@ import pytest
 
 from abslogic import OutOfTime
 from abslogic.clock import Clock
+from abslogic.data.frames import read_frame
 from abslogic.data.interruptible import in_thread, in_threads
-from abslogic.data.loading import Options, build
-from abslogic.data.readers import read_file, read_frame
+from abslogic.data.loading import build
+from abslogic.data.options import Options
+from abslogic.data.readers import read_file
 
 ROWS = [{"a": number, "b": "x"} for number in range(500)]
 LINES = "".join(f"{row['a']},x\n" for row in ROWS)

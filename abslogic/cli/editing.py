@@ -45,7 +45,7 @@ _CHOICES = {
     "help": ENTRIES,
     "mu": ["limit", "symbolic"],
     "normalize": ["nnf", "cnf", "dnf", "minimal"],
-    "dates": ["dmy", "mdy"],
+    "dates": ["dmy", "mdy", "ymd"],
 }
 
 

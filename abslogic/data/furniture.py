@@ -14,7 +14,7 @@ from abslogic.clock import Clock
 from abslogic.data.bits import Array
 from abslogic.data.interruptible import NO_LIMIT, checked
 from abslogic.data.numerals import flags
-from abslogic.data.readers import Raw
+from abslogic.data.raw import Raw
 from abslogic.errors import counted
 
 

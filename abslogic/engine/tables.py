@@ -19,7 +19,8 @@ from abslogic.formula.values import spell_name
 
 if TYPE_CHECKING:
     from abslogic.data.examples import File, Sheet
-    from abslogic.data.loading import Loaded, Options
+    from abslogic.data.loading import Loaded
+    from abslogic.data.options import Options
     from abslogic.shards.host import Host
 
 
@@ -39,8 +40,9 @@ class TableStatements(State):
         """
         from abslogic.data.arranging import concatenate
         from abslogic.data.examples import File, Sheet
-        from abslogic.data.loading import Options, build
-        from abslogic.data.readers import read_frame
+        from abslogic.data.frames import read_frame
+        from abslogic.data.loading import build
+        from abslogic.data.options import Options
         from abslogic.data.slips import misfits
         from abslogic.data.sources import default_name
         from abslogic.views.tables import table_report

@@ -19,8 +19,8 @@ from abslogic.data.arrow_types import plain, stored_column
 from abslogic.data.cells import Reading, Texts, typed_column
 from abslogic.data.columns import Column, TextColumn, YesNoColumn
 from abslogic.data.converting import blank, convert
+from abslogic.data.frames import to_arrow
 from abslogic.data.loading import decimal_mark, mapper
-from abslogic.data.readers import to_arrow
 from abslogic.errors import DataError, listing
 from abslogic.estimators import parsing
 from abslogic.estimators.inputs import Cells, as_arrays, caution

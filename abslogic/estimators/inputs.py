@@ -21,7 +21,7 @@ from sklearn.utils.validation import (
 )
 
 from abslogic.data.bits import Array
-from abslogic.data.readers import arrow_table, to_arrow
+from abslogic.data.frames import arrow_table, to_arrow
 from abslogic.errors import Caution, DataError, listing
 
 # A matrix of numbers or Booleans, or else one Arrow array for each column.

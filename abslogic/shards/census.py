@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from abslogic.data.bits import Array
 from abslogic.data.cells import Reading, Texts
 from abslogic.data.columns import Column, DateColumn, NumberColumn, OrderedColumn, TextColumn
-from abslogic.data.loading import Options
 from abslogic.data.numerals import flags, shapes
+from abslogic.data.options import Options
 from abslogic.formula.values import NUMBER, TEXT
 
 _MANY = 4096  # more different numbers or dates are told by witnesses

@@ -13,14 +13,8 @@ from typing import Any
 import pyarrow as pa
 
 from abslogic.data.interruptible import checked
-from abslogic.data.loading import (
-    Loaded,
-    Options,
-    check_names,
-    column_names,
-    refuse_repeated,
-    unnamed,
-)
+from abslogic.data.loading import Loaded, check_names, column_names, refuse_repeated, unnamed
+from abslogic.data.options import Options
 from abslogic.data.readers import cost
 from abslogic.data.sources import Source
 from abslogic.errors import DataError, counted, listing

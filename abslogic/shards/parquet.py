@@ -19,7 +19,7 @@ from abslogic.clock import Clock
 from abslogic.data.cells import is_text
 from abslogic.data.loading import column_names
 from abslogic.data.numerals import flags
-from abslogic.data.readers import reading
+from abslogic.data.raw import reading
 from abslogic.data.sources import Source
 from abslogic.errors import DataError
 from abslogic.formula.values import spell_name

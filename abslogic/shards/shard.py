@@ -10,8 +10,8 @@ import numpy as np
 from abslogic.data.bits import Array, Bits
 from abslogic.data.columns import Column, OrderedColumn
 from abslogic.data.lazy import LazyColumns
-from abslogic.data.loading import Options
 from abslogic.data.numerals import flags
+from abslogic.data.options import Options
 from abslogic.data.table import Table
 from abslogic.data.timeline import Timeline
 from abslogic.data.weights import Weights

@@ -14,8 +14,9 @@ from abslogic.data.arranging import joined
 from abslogic.data.cells import Reading, Texts
 from abslogic.data.columns import Column
 from abslogic.data.converting import convert
-from abslogic.data.loading import Options, decimal_mark, read_column
+from abslogic.data.loading import decimal_mark, read_column
 from abslogic.data.numerals import flags
+from abslogic.data.options import Options
 from abslogic.errors import DataError
 from abslogic.formula.values import NUMBER, TEXT, spell_name
 from abslogic.shards.census import Census, Sample, merged, take_census, trimmed

@@ -12,8 +12,10 @@ from abslogic.clock import Clock
 from abslogic.data.delimited import SAMPLE_CHARACTERS, Layout, decode, find_layout, read_delimited
 from abslogic.data.furniture import without_furniture
 from abslogic.data.interruptible import checked
-from abslogic.data.loading import Options, column_names, refuse_repeated
-from abslogic.data.readers import Raw, is_plain_delimited, read_file, reading
+from abslogic.data.loading import column_names, refuse_repeated
+from abslogic.data.options import Options
+from abslogic.data.raw import Raw, reading
+from abslogic.data.readers import is_plain_delimited, read_file
 from abslogic.data.sources import Source
 from abslogic.shards.pieces import chained
 from abslogic.shards.spill import Spill

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from abslogic.data.examples import File, Selection, Sheet
-from abslogic.data.loading import Options
+from abslogic.data.options import Options
 from abslogic.data.table import Table
 from abslogic.formula import And
 from abslogic.formula.rewrite import attributes, literal, with_quotes
@@ -78,7 +78,9 @@ def load(name: str, file: File, folder: Path) -> str:
         spell = quote if option in ("missing", "separator", "decimal", "sheet") else spell_name
         if option == "missing" and value == ():
             value = [""]
-        if value:
+        if isinstance(value, int) and not isinstance(value, bool):
+            words += [option.replace("_", " "), str(value)]
+        elif value:
             texts = [] if value is True else [value] if isinstance(value, str) else value
             words += [option.replace("date_order", "dates"), ", ".join(map(spell, texts))]
     return " ".join(filter(None, words))
