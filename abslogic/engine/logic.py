@@ -18,7 +18,7 @@ from abslogic.engine.state import (
 )
 from abslogic.formula import TRUE, And
 from abslogic.formula.nodes import VALUED
-from abslogic.formula.rewrite import constants, unquoted
+from abslogic.formula.rewrite import constants
 from abslogic.logic.entailment import Entailment, Satisfiability, entails, resolve, satisfiable
 
 if TYPE_CHECKING:
@@ -65,13 +65,10 @@ class LogicStatements(State):
     def entails(self, formula: Text, given: Texts | None = None) -> Entailment:
         """Whether the formula holds in every model of K and the given formulas."""
         goal, premises = as_formula(formula), () if given is None else as_formulas(given)
-        asked = And(*premises, goal) if premises else goal
-        if asked.traits & VALUED:
+        if goal.traits & VALUED or premises:
             goal, *rest = self._read(goal, *premises)
-            premises, asked = tuple(rest), unquoted(asked)
-        answer = entails(self._knowledge, goal, premises)
-        self._warn_of_typos(answer, asked)
-        return answer
+            premises = tuple(rest)
+        return entails(self._knowledge, goal, premises)
 
     @query
     def follows(self, formula: Text, given: Texts | None = None) -> Consequence:
@@ -82,17 +79,13 @@ class LogicStatements(State):
         knowledge, premises, asked = self._knowledge, tuple(rest), And(*rest, goal)
         if flags := knowledge.check(asked):
             knowledge, goal, premises = resolve(knowledge, flags, goal, premises)
-        answer = follows(knowledge, goal, premises)
-        self._warn_of_typos(answer, asked)
-        return answer
+        return follows(knowledge, goal, premises)
 
     @query
     def satisfiable(self, formula: Text = TRUE) -> Satisfiability:
         """Whether K has a model, or one in which the formula holds."""
         (goal,) = self._read(as_formula(formula))
-        answer = satisfiable(self._knowledge, goal)
-        self._warn_of_typos(answer, goal)
-        return answer
+        return satisfiable(self._knowledge, goal)
 
     @query
     def normalize(self, form: str, formula: Text) -> NormalForm:

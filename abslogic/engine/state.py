@@ -140,13 +140,6 @@ class State:
                     raise ambiguous(atom)
                 self._undecided.append(atom)
 
-    def _warn_of_typos(self, answer: Answer, formula: Formula) -> None:
-        vocabulary = self._knowledge.vocabulary
-        if not vocabulary.is_familiar(formula) and (typos := tuple(vocabulary.typos(formula))):
-            vars(answer)["warnings"] = typos
-            if not self._scripted:
-                Report("", typos).warn()
-
     @contextmanager
     def _as_one_step(self) -> Iterator[None]:
         """Several changes, of which all are made or none, and which one `undo` takes back."""
@@ -285,6 +278,8 @@ def query(method: Method) -> Method:
     def ask(self: State, *arguments: Any, **options: Any) -> Any:
         with self._clock:
             self._last = answer = method(self, *arguments, **options)
+            if answer.warnings and not self._scripted:
+                Report("", answer.warnings).warn()
         return answer
 
     return cast(Method, ask)

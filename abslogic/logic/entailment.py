@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 from abslogic.answer import Decision
 from abslogic.formula import FALSE, And, Formula, Implies
@@ -37,6 +37,12 @@ class Question(Decision):
         fields = self.__dict__
         fields["holds"], fields["formula"], fields["given"] = holds, formula, given
         fields["_knowledge"], fields["_version"] = knowledge, knowledge.ledger.version
+
+    def note_typos(self) -> Self:
+        """Add to `warnings` the words of the question that nearly match K's."""
+        if typos := self._knowledge.vocabulary.typos(And(*self.given, self.formula)):
+            self.__dict__["warnings"], self._knowledge.has_seen_typos = typos, True
+        return self
 
     @property
     def _reasoner(self) -> Reasoner:
@@ -127,10 +133,17 @@ def entails(knowledge: Knowledge, formula: Formula, given: tuple[Formula, ...] =
     claim = Implies(And(*given), formula) if given else formula
     if flags := knowledge.check(claim):
         return entails(*resolve(knowledge, flags, formula, given))
-    return Entailment(not knowledge.reasoner().possible(claim, False), formula, given, knowledge)
+    reasoner = knowledge.reasoner()
+    answer = Entailment(not reasoner.possible(claim, False), formula, given, knowledge)
+    if reasoner.met_new_parts or knowledge.has_seen_typos:  # looking costs as much as a query
+        reasoner.met_new_parts = False
+        answer.note_typos()
+    return answer
 
 
 def satisfiable(knowledge: Knowledge, formula: Formula) -> Satisfiability:
     if flags := knowledge.check(formula):
         knowledge, formula, _ = resolve(knowledge, flags, formula, ())
-    return Satisfiability(knowledge.reasoner().possible(formula), formula, (), knowledge)
+    return Satisfiability(
+        knowledge.reasoner().possible(formula), formula, (), knowledge
+    ).note_typos()

@@ -29,6 +29,7 @@ class Knowledge:
         self.labels: dict[str, Premise] = {}
         # For each word, the comparisons that have it as a value with no quotes.
         self.bare_values: dict[str, Counter[Comparison]] = {}
+        self.has_seen_typos = False  # if so, the reasoner knows mistyped atoms too
         self._reasoner: Reasoner | None = None
         self._reasoned: Version[Premise] | None = None
         self._resolved: tuple[Version[Premise], frozenset[str], Knowledge] | None = None

@@ -49,6 +49,7 @@ class Reasoner:
         self.clauses: dict[int, list[list[int]]] = {}
         # True once queries have left more clauses behind than a fresh start would cost.
         self.spent = False
+        self.met_new_parts = False  # set by a goal that may have an atom never seen before
         self.instances: Instances | None = None  # once there are too many to make them all
         self._spelt_out = 0
         self._witnesses = count(1)
@@ -125,10 +126,12 @@ class Reasoner:
     def _goal(self, formula: Formula, positive: bool) -> tuple[list[int], list[Signed]]:
         if formula.traits & (QUANTIFIED | NAMED):
             (formula,), _ = self.grounded([(formula, positive)])
-            positive = True
+            positive = self.met_new_parts = True
         literals: list[int] = []
         rest: list[Signed] = []
         self._split(formula, positive, literals, rest)
+        if rest:
+            self.met_new_parts = True
         return literals, rest
 
     def _split(self, node: Formula, sign: bool, literals: list[int], rest: list[Signed]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from abslogic.errors import Error
-from abslogic.formula import IT, Atom, Comparison, Formula, Membership, Not
+from abslogic.formula import IT, Atom, Comparison, Formula, Membership
 from abslogic.formula.flags import as_flag
 from abslogic.formula.values import (
     DATE,
@@ -21,7 +21,6 @@ from abslogic.formula.values import (
 from abslogic.logic.typos import Lexicon
 
 Kinds = frozenset[str]
-_SHALLOW = 4
 _FLAG = frozenset([YES_NO])
 _ORDERED = {kind: frozenset([kind]) for kind in (NUMBER, DATE)}
 # `doors = 2` fits a number and the text "2" alike.
@@ -94,7 +93,6 @@ class Vocabulary:
         self.spelt_flags: set[str] = set()  # yes/no attributes that are also compared with words
         self._atoms: dict[Atom, int] = {}
         self._uses: dict[str, dict[Kinds, int]] = {}
-        self._familiar: set[Formula] = set()  # literals that queries have used, and that K has
         self._lexicons: dict[tuple[str, ...], Lexicon] | None = None  # made when first needed
 
     def check(self, atoms: Iterable[Atom]) -> set[str]:
@@ -125,8 +123,6 @@ class Vocabulary:
                 continue
             if before:
                 del self._atoms[atom]
-                self._familiar.clear()
-                self._lexicons = None
             elif self._lexicons is not None:
                 self._index(self._lexicons, atom)
             self.terms.add(atom.term)
@@ -146,36 +142,24 @@ class Vocabulary:
             else:
                 del self.kinds[atom.name], self._uses[atom.name]
 
-    def is_familiar(self, formula: Formula) -> bool:
-        """A quick test that all the formula's atoms are known. It may miss a deep formula's."""
-        familiar, parts = self._familiar, formula.parts
-        if formula in familiar or (parts and familiar.issuperset(parts)):
-            return True
-        if (parts[0] if type(formula) is Not else formula) in self._atoms:
-            familiar.add(formula)
-            return True
-        return 0 < formula.depth <= _SHALLOW and all(map(self.is_familiar, parts))
-
-    def typos(self, formula: Formula) -> list[str]:
+    def typos(self, formula: Formula) -> tuple[str, ...]:
         """A warning for each new name, individual or value that nearly matches a known one."""
-        if self._lexicons is None:
+        new = [atom for atom in formula.atoms() if atom not in self._atoms]
+        if new and self._lexicons is None:
             self._lexicons = {}
             for atom in self._atoms:
                 self._index(self._lexicons, atom)
-        found = {}
-        for atom in formula.atoms():
-            for role, word in _words(atom) if atom not in self._atoms else ():
-                meant = self._lexicons[role].resembling(word) if role in self._lexicons else None
-                if meant is not None:
-                    said = (
-                        spell_name(word)
-                        if len(role) == 1
-                        else f"{Comparison(atom.name, '=', word)}"
-                    )
-                    found[said] = (
-                        f"the knowledge says nothing of {said}; did you mean {spell_value(meant)}?"
-                    )
-        return list(found.values())
+        found, lexicons = {}, self._lexicons or {}
+        for atom in new:
+            for role, word in _words(atom):
+                meant = lexicons[role].resembling(word) if role in lexicons else None
+                if meant is not None and (role != ("name",) or meant in self.kinds):
+                    said = spell_name(word) if len(role) == 1 else Comparison(atom.name, "=", word)
+                    found[said] = spell_value(meant)
+        return tuple(
+            f"the knowledge says nothing of {said}; did you mean {meant}?"
+            for said, meant in found.items()
+        )
 
     @staticmethod
     def _index(lexicons: dict[tuple[str, ...], Lexicon], atom: Atom) -> None:
