@@ -128,7 +128,7 @@ BUGS = {
     ),
     "consistency looks one way": (
         "induction.definitions:consistent",
-        ", (negatives, positives)]",
+        ", (task.negatives, task.positives)]",
         "]",
         "consistency",
     ),
@@ -171,6 +171,11 @@ BUGS = {
 }
 
 
+# With these a statement fails, which is an error and no refutation.
+CRASHING = ["blocks are ignored", "unknown reads as false", "a party never objects"]
+CRASHING += ["the paper's party keeps a defeated rule"]
+
+
 @pytest.mark.parametrize("bug", BUGS)
 def test_a_planted_bug_is_caught(bug, monkeypatch):
     place, right, wrong, names = BUGS[bug]
@@ -181,4 +186,4 @@ def test_a_planted_bug_is_caught(bug, monkeypatch):
     exec(source.replace(right, wrong), function.__globals__.copy(), mutant)
     monkeypatch.setattr(function, "__code__", mutant[function.__name__].__code__)
     results = check(*[CLAIMS[name] for name in names.split()])
-    assert "refuted" in [result.verdict for result in results]
+    assert ("error" if bug in CRASHING else "refuted") in [result.verdict for result in results]
