@@ -27,7 +27,7 @@ from abslogic.data.columns import (
 from abslogic.data.notation import Notation
 from abslogic.data.numerals import flags
 from abslogic.errors import DataError
-from abslogic.formula.values import DATE, NUMBER, TEXT, quote, spell_name
+from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO, quote, spell_name
 
 MISSING = ("?", "NA", "N/A", "NaN", "null", "<NA>", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!")
 NAMES_LIKE_MISSING = ("Na", "Nan")  # sodium, and a name
@@ -169,6 +169,16 @@ class Texts:
         )
         self.absent = absent
 
+    def as_stated(self, kind: str, declared: str | None) -> Column:
+        """With the type that the source states: cells are taken as they are, and not doubted."""
+        self.raw = self._written.cast(pa.large_string())
+        self.absent = flags(self.raw.is_null()) | (
+            self.absent & (self._notation.missing is not None)
+        )
+        vars(self).pop("texts", None)
+        column = self._yes_no(lone=True) if kind == YES_NO and not declared else None
+        return column or self._text()
+
     def narrow(self) -> Texts:
         """Make it small, to be kept."""
         self.indices = self.indices.astype(np.min_scalar_type(len(self.raw)))
@@ -281,12 +291,12 @@ class Texts:
             column = column or self._date(declared, reading.date_order)
         return column or self._text(checked=True)
 
-    def _yes_no(self) -> Column | None:
+    def _yes_no(self, lone: bool = False) -> Column | None:
         if len(self.texts) > 32:
             return None
         words = [text.lower() for text in self.texts.to_pylist()]
         for spelling in _SPELLINGS:
-            if spelling.keys() >= set(words) and set(words) not in ({"f"}, {"n"}):
+            if spelling.keys() >= set(words) and (lone or set(words) not in ({"f"}, {"n"})):
                 true = bits.pack(self._spread(np.array([spelling[word] for word in words]), False))
                 written = {spelling[text.lower()]: text for text in self.texts.to_pylist()}
                 pair = written.get(False, ""), written.get(True, "")

@@ -21,7 +21,7 @@ from abslogic.data.raw import Raw
 from abslogic.data.storing import with_unused_values
 from abslogic.data.table import Table
 from abslogic.errors import DataError, LimitError, listing, suggest
-from abslogic.formula.values import spell_name
+from abslogic.formula.values import TEXT, spell_name
 
 MAX_COLUMNS = 100_000
 _THREADED_ROWS = 20_000
@@ -46,6 +46,10 @@ def build(name: str, raw: Raw, options: Options, clock: Clock = NO_LIMIT) -> Loa
     read = each(lambda key: read_column(key, arrays[key], kinds.get(key), options.missing), arrays)
     found = dict(zip(arrays, read))
     texts = {key: item for key, item in found.items() if isinstance(item, Texts)}
+    for index, kind in raw.stated.items():
+        key = names[index]
+        if key in texts and kinds.get(key) in (None, TEXT) and key not in folded:
+            found[key] = texts.pop(key).as_stated(kind, kinds.get(key))
     each(Texts.fold, [texts[key] for key in texts.keys() & folded])
     point = options.decimal or decimal_mark(each(lambda column: column.points, texts.values()))
     reading = Reading(point, options.date_order, european=raw.separator == ";")
