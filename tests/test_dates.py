@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
 
-from abslogic.data.numerals import date_orders, looks_like_date, read_dates
+from abslogic.data.numerals import days_and_months, looks_like_date, read_dates, shown_order
 
 DAYS = {
     "dmy": [
@@ -33,7 +33,7 @@ def test_a_column_of_mixed_spellings_reads_as_strptime_reads_each(order):
         read = datetime.strptime(texts[-1], spelling)
         expected.append(read.astimezone(UTC).replace(tzinfo=None) if read.tzinfo else read)
     assert all(map(looks_like_date, texts))
-    assert date_orders(texts)[0] == {order}
+    assert shown_order(*days_and_months(texts)) == order
     assert read_dates(texts, order).tolist() == expected
 
 

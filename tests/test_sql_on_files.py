@@ -169,6 +169,14 @@ COLUMNS = {
     "short years": ("13/06/24|01/07/24", [JUNE, JULY], {}, GUESSING),
     "year first": ("2024/6/13|2024/07/01", [JUNE, JULY], {}, ""),
     "month names": ("13 June 2024|Mon, Jul 1st, 2024", [JUNE, JULY], {}, ""),
+    "short years first": ("24/06/13|24/07/01", [JUNE, JULY], {"date_order": "ymd"}, GUESSING),
+    "century": ("13/06/24", [datetime(1924, 6, 13)], {"years_from": 1900}, GUESSING),
+    "months": ("2024-07|Jun 2024|5/2024", [JULY, at(6, 1), at(5, 1)], {"date": "x"}, ""),
+    "clock": ("9:30|17:00:01.1|00:00", [34200, 61201.1, 0], {"number": "x"}, ""),
+    "half days": ("12:05 AM|1:00:30pm", [300, 46830], {"number": "x"}, ""),
+    "accents": ("é|e\u0301|a\u00a0b\u00a0|a b", ["é", "é", "a b", "a b"], {}, ""),
+    "spaced digits": ("1\u00a0000|2 000", [1000, 2000], {}, ""),
+    "code like a marker": ("NA|ZA|?", ["NA", "ZA", None], {"text": "x"}, "pandas"),
     "date marker": ("2024-06-13|1900-01-01", [JUNE, None], {"missing": "1900-01-01"}, ""),
 }
 
@@ -277,6 +285,13 @@ def test_many_rows_keep_their_order(write):
     engine.run('theory t for y\nrule t: x > 500 -> y\nexport t "t.sql"')
     found = in_duckdb("(select i * 7919 % 1000 as x from range(150000) as numbers(i))")
     assert found == [i * 7919 % 1000 > 500 for i in range(150000)]
+
+
+def test_date_serials_ask(write):
+    engine = abslogic.Engine()
+    engine.load({"x": [45456]}, date="x")
+    with pytest.raises(abslogic.Error, match="counts of days"):
+        export_telling_theory(engine, [JUNE])
 
 
 def test_names_that_differ_only_in_case_ask(write):

@@ -25,7 +25,7 @@ from abslogic.views.manual import ENTRIES
 
 _MOST_OFFERED = 200
 _STYLES = {
-    **dict.fromkeys(["NUMBER", "DATE", "TRUTH", "CODE"], "ansicyan"),
+    **dict.fromkeys(["NUMBER", "DATE", "TIME_OF_DAY", "TRUTH", "CODE"], "ansicyan"),
     **dict.fromkeys(
         ["_AND", "OR", "BAR", "XOR", "_NOT", "_IMPLIES", "_IFF", "COMPARATOR", "_IN"], "ansiyellow"
     ),

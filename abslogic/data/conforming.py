@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from abslogic.data.columns import Column, TextColumn, YesNoColumn
 from abslogic.data.converting import convert
+from abslogic.data.spelling import with_seconds
 from abslogic.data.table import Table
 from abslogic.errors import DataError
 from abslogic.formula import IT, Formula
@@ -55,7 +56,7 @@ def conform_to(table: Table, formula: Formula) -> Table:
     kinds = {}
     for atom in formula.atoms():
         if atom.name in table.columns:
-            wanted, choices = possible_kinds(atom), readings(table.columns[atom.name])
+            wanted, choices = possible_kinds(with_seconds(atom)), readings(table.columns[atom.name])
             if choices[0] not in wanted:
                 kinds[atom.name] = next((kind for kind in choices if kind in wanted), choices[0])
     return conform(table, kinds)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 from pyarrow import ArrowException
@@ -12,19 +13,23 @@ from pyarrow import ArrowException
 from abslogic.clock import Clock
 from abslogic.data.arranging import arrange
 from abslogic.data.arrow_types import plain, stored_column
-from abslogic.data.cells import Reading, Texts
 from abslogic.data.columns import Column
 from abslogic.data.furniture import without_furniture
+from abslogic.data.inference import Origin, infer, shown_marks
 from abslogic.data.interruptible import NO_LIMIT, checked, in_threads
+from abslogic.data.notation import Notation
 from abslogic.data.options import Options
 from abslogic.data.raw import Raw
 from abslogic.data.storing import with_unused_values
 from abslogic.data.table import Table
-from abslogic.errors import DataError, LimitError, listing, suggest
-from abslogic.formula.values import TEXT, spell_name
+from abslogic.data.texts import Texts
+from abslogic.errors import DataError, LimitError, counted, listing, suggest
+from abslogic.formula.values import spell_name
+from abslogic.syntax.lexer import normalized
 
 MAX_COLUMNS = 100_000
 _THREADED_ROWS = 20_000
+_MOST_NOTES = 10
 
 
 class Loaded(NamedTuple):
@@ -38,23 +43,11 @@ class Loaded(NamedTuple):
 def build(name: str, raw: Raw, options: Options, clock: Clock = NO_LIMIT) -> Loaded:
     names = column_names(raw.names)
     check_names(names, options)
-    raw, kinds = without_furniture(raw, clock), options.kinds
-    ignored, folded = set(options.ignore), set(options.fold)
+    raw, ignored = without_furniture(raw, clock), set(options.ignore)
     arrays = {key: array for key, array in zip(names, raw.arrays) if key not in ignored}
     size = len(raw.arrays[0]) if raw.arrays else 0
     each = mapper(size, clock)
-    read = each(lambda key: read_column(key, arrays[key], kinds.get(key), options.missing), arrays)
-    found = dict(zip(arrays, read))
-    texts = {key: item for key, item in found.items() if isinstance(item, Texts)}
-    for index, kind in raw.stated.items():
-        key = names[index]
-        if key in texts and kinds.get(key) in (None, TEXT) and key not in folded:
-            found[key] = texts.pop(key).as_stated(kind, kinds.get(key))
-    each(Texts.fold, [texts[key] for key in texts.keys() & folded])
-    point = options.decimal or decimal_mark(each(lambda column: column.points, texts.values()))
-    reading = Reading(point, options.date_order, european=raw.separator == ";")
-    typed = each(lambda t: t.column(kinds.get(t.name), reading), texts.values())
-    columns: dict[str, Any] = found | dict(zip(texts, typed))
+    columns = infer_columns(arrays, options, origin_of([raw]), each)
 
     for key, title in zip(names, raw.names):
         if key != title and key in columns:
@@ -67,7 +60,43 @@ def build(name: str, raw: Raw, options: Options, clock: Clock = NO_LIMIT) -> Loa
     table = with_unused_values(table, raw.metadata)
     table.weights  # noqa: B018  a bad weight is an error now, not at the first query
     (table,) = each(arrange, [table])
-    return Loaded(table, raw.notes)
+    return Loaded(table, [*raw.notes, *reading_notes(columns)])
+
+
+def origin_of(raws: Sequence[Raw]) -> Origin:
+    """What a table's files say of their columns. A type is stated only if they all state it."""
+    first, *others = map(_stated_types, raws)
+    stated = dict(set(first.items()).intersection(*[other.items() for other in others]))
+    return Origin(
+        any(raw.is_grid for raw in raws), frozenset(raw.separator for raw in raws), stated
+    )
+
+
+def _stated_types(raw: Raw) -> dict[str, str]:
+    names = column_names(raw.names) if raw.stated else []
+    return {names[index]: kind for index, kind in raw.stated.items()}
+
+
+def infer_columns(
+    arrays: Mapping[str, Any], options: Options, origin: Origin, each: Callable[..., list[Any]]
+) -> dict[str, Column]:
+    """Arrow arrays as columns, each of the type that it has or that its texts show."""
+    options = origin.declaring(options)
+    read = dict(zip(arrays, each(lambda key: read_column(key, arrays[key], options), arrays)))
+    texts = {key: cells for key, cells in read.items() if isinstance(cells, Texts)}
+    others = [cells for key, cells in texts.items() if key not in origin.stated]
+    origin = origin._replace(marks=cache(lambda: shown_marks(others)))
+    return read | dict(
+        zip(texts, each(lambda cells: infer(cells, options, origin), texts.values()))
+    )
+
+
+def reading_notes(columns: Mapping[str, Column]) -> list[str]:
+    """What the report says of how cells were read. A doubt says more, and takes the place."""
+    notes = [column.notation.note(name) for name, column in columns.items() if not column.doubt]
+    told = list(filter(None, notes))
+    rest = len(told) - _MOST_NOTES
+    return told[:_MOST_NOTES] + [f"... and {counted(rest, 'more such column')}"] * (rest > 0)
 
 
 def mapper(rows: int, clock: Clock = NO_LIMIT) -> Callable[..., list[Any]]:
@@ -81,7 +110,8 @@ def column_names(titles: Sequence[str]) -> list[str]:
     if len(titles) > MAX_COLUMNS:
         raise LimitError(f"a table has at most {MAX_COLUMNS:,} columns, not {len(titles):,}")
     return [
-        " ".join(title.split()) or f"column{index}" for index, title in enumerate(titles, start=1)
+        " ".join(normalized(title).split()) or f"column{index}"
+        for index, title in enumerate(titles, start=1)
     ]
 
 
@@ -90,12 +120,23 @@ def unnamed(titles: Sequence[str]) -> list[str]:
     return [name for name, title in zip(column_names(titles), titles) if not title.strip()]
 
 
-def read_column(
-    name: str, array: Any, declared: str | None, missing: Sequence[str] | None
-) -> Column | Texts:
+def stated_notation(name: str, options: Options) -> Notation:
+    """As much of a column's notation as the options settle."""
+    return Notation(
+        missing=None if options.missing is None else tuple(options.missing),
+        point=options.decimal,
+        date_order=options.date_order,
+        years_from=options.years_from,
+        is_folded=name in options.fold,
+    )
+
+
+def read_column(name: str, array: Any, options: Options) -> Column | Texts:
+    """The column, if its Arrow type settles it, or else its texts."""
     try:
         array = plain(array)
-        return stored_column(name, array, declared, missing or ()) or Texts(name, array, missing)
+        typed = stored_column(name, array, options.kinds.get(name), options.missing or ())
+        return typed or Texts(name, array, stated_notation(name, options))
     except ArrowException as error:
         hint = f"leave it out with: ignore {spell_name(name)}"
         raise DataError(f"cannot read the column {spell_name(name)}: {error}", hint=hint) from None
@@ -123,9 +164,3 @@ def check_names(names: list[str], options: Options) -> None:
             )
     for name in set(options.roles.values()) & set(options.ignore):
         raise DataError(f"{spell_name(name)} has a role, so it cannot be ignored", about=name)
-
-
-def decimal_mark(points: Iterable[list[str]]) -> str | None:
-    """The mark that the unambiguous columns use, which settles one such as 1.234."""
-    shown = {found[0] for found in points if len(found) == 1}
-    return shown.pop() if len(shown) == 1 else None

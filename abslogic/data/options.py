@@ -9,6 +9,7 @@ from typing import Any
 
 from abslogic.errors import DataError, suggest
 from abslogic.formula.values import DATE, NUMBER, TEXT, spell_name
+from abslogic.syntax.lexer import normalized
 
 ROLES = ("id", "weight", "time", "sequence", "scene")
 
@@ -44,6 +45,9 @@ class Options:
         given = {key: value for key, value in given.items() if value is not None}
         lists = {"ignore", "text", "number", "date", "fold", "missing"} & given.keys()
         listed: dict[str, Any] = {key: _strings(given[key]) for key in lists}
+        for key in given.keys() & {*ROLES, *lists} - {"missing"}:  # as titles are read
+            own = listed.get(key, given[key])
+            listed[key] = tuple(map(normalized, own)) if key in lists else normalized(str(own))
         options = cls(**given | listed)
         if options.decimal not in (None, ".", ","):
             raise DataError('the decimal mark is "." or ","', about=options.decimal)

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from itertools import compress
+
+import numpy as np
 
 from abslogic.data.columns import Column, NumberColumn, OrderedColumn, TextColumn, YesNoColumn
+from abslogic.data.numerals import CLOCK, read_clocks
 from abslogic.errors import Error, listing
 from abslogic.formula import (
     Atom,
@@ -18,9 +24,7 @@ from abslogic.formula.flags import as_flag
 from abslogic.formula.rewrite import map_atoms
 from abslogic.formula.rules import Rule
 from abslogic.formula.values import (
-    NUMBER,
     TEXT,
-    kind_of,
     quote,
     spell_name,
     spell_value,
@@ -28,6 +32,7 @@ from abslogic.formula.values import (
 )
 from abslogic.logic.premise import Premise
 from abslogic.logic.vocabulary import describe, is_ordering, possible_kinds, values_of
+from abslogic.syntax.lexer import normalized
 
 
 def respell(formula: Formula, columns: Mapping[str, Column]) -> Formula:
@@ -60,6 +65,8 @@ def fit(atom: Atom, column: Column) -> Formula:
         return atom if flag is None else flag
     if is_empty:
         return atom
+    if isinstance(column, NumberColumn):
+        atom = with_seconds(atom)
     if isinstance(atom, Predicate) and _holds_only_digits(column):
         return Comparison(atom.name, "!=", 0, atom.term)
     if isinstance(atom, Predicate) or (column.kind == TEXT and is_ordering(atom)):
@@ -68,25 +75,45 @@ def fit(atom: Atom, column: Column) -> Formula:
         raise _clash(atom, column)
     if not isinstance(column, TextColumn):
         return atom
-    texts = [as_text(value, column, atom.name) for value in values_of(atom)]
+    return _with_values(atom, [as_text(value, column, atom.name) for value in values_of(atom)])
+
+
+def with_seconds(atom: Atom) -> Atom:
+    """The atom with times of day in quotes, as in `at = "08:05:00"`, as their seconds."""
+    texts = [v for v in values_of(atom) if isinstance(v, str) and re.match(CLOCK, v)]
+    if not texts or np.isnan(seconds := read_clocks(texts)).any():
+        return atom
+    numbers: dict[Value, Value] = dict(zip(texts, seconds.tolist()))
+    return _with_values(atom, [numbers.get(value, value) for value in values_of(atom)])
+
+
+def _with_values(atom: Atom, values: Sequence[Value]) -> Atom:
     if isinstance(atom, Comparison):
-        return Comparison(atom.name, atom.operator, texts[0], atom.term)
-    return Membership(atom.name, texts, atom.term)
+        return Comparison(atom.name, atom.operator, values[0], atom.term)
+    return Membership(atom.name, values, atom.term)
 
 
 def as_text(value: Value, column: TextColumn, name: str) -> str:
-    """The column's spelling of a value: the number 7 finds "7", or else "007" or "7.0"."""
+    """The column's spelling of a value: the number 7 finds "7", or else "007" or "7.0".
+
+    The number that 09:30 stands for finds "9:30".
+    """
     text = value_text(value)
-    if kind_of(value) != NUMBER:
+    if isinstance(value, str) and not value.isascii():
+        forms = text, normalized(text), unicodedata.normalize("NFD", text)
+        return next(filter(column.__contains__, forms), forms[1])
+    if not isinstance(value, int | float):
         return text
-    spellings = column.numerals.get(float(value), [text])  # type: ignore[arg-type]
+    spellings = column.numerals.get(float(value), [])
+    if not spellings and (clocks := [own for own in column.values if ":" in own[:3]]):
+        spellings = list(compress(clocks, read_clocks(clocks) == float(value)))
     if len(spellings) > 1:
         raise Error(
             f"{text} could mean {' or '.join(map(quote, spellings))} in {spell_name(name)}",
             hint="put the value in quotes",
             about=value,
         )
-    return spellings[0]
+    return spellings[0] if spellings else text
 
 
 def _holds_only_digits(column: Column) -> bool:

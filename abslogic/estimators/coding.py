@@ -11,6 +11,7 @@ import pyarrow as pa
 from abslogic.data import bits
 from abslogic.data.bits import Array
 from abslogic.data.columns import Column, DateColumn, NumberColumn, OrderedColumn, TextColumn
+from abslogic.data.converting import blank
 from abslogic.estimators.column_types import ColumnType, infer_types, read_columns, report_doubts
 from abslogic.estimators.inputs import Cells, as_arrays
 from abslogic.formula import FALSE, Formula
@@ -33,9 +34,9 @@ class Coding:
         self.types = types
         self._cuts = {index: cuts for index, (cuts, _) in binned.items()}
         self._texts = {
-            index: {value: code for code, value in enumerate(sorted(kind.values))}
+            index: {value: code for code, value in enumerate(kind.like.values)}
             for index, kind in enumerate(types)
-            if index not in binned and kind.kind != YES_NO
+            if isinstance(kind.like, TextColumn)
         }
         self.values: list[Any] = [
             binned[index][1] if index in binned else list(self._texts.get(index, [False, True]))
@@ -55,10 +56,12 @@ class Coding:
     def fit(cls, cells: Cells, weights: Array, bins: int, names: list[str]) -> tuple[Self, Array]:
         """The coding of training cells, and their codes."""
         if not isinstance(cells, list) and cells.dtype == bool:
-            return cls([ColumnType(name, YES_NO) for name in names], {}), cells.view(np.int8)
+            flag = blank(YES_NO, 0)
+            return cls([ColumnType(name, flag) for name in names], {}), cells.view(np.int8)
         if not isinstance(cells, list) and not np.isnan(cells).all(axis=0).any():
             binned = {index: _bins(own, weights, bins) for index, own in enumerate(cells.T)}
-            coding = cls([ColumnType(name, NUMBER) for name in names], binned)
+            number = blank(NUMBER, 0)
+            coding = cls([ColumnType(name, number) for name in names], binned)
             return coding, coding.codes(cells)
         types, columns = infer_types(names, as_arrays(cells), known={}, categories=True)
         report_doubts(dict(zip(names, columns)))

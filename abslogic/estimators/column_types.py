@@ -6,44 +6,46 @@ an hour is the same whether it comes in seconds or in milliseconds.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from datetime import timedelta
-from typing import Any
+import re
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from abslogic.data.arrow_types import plain, stored_column
-from abslogic.data.cells import Reading, Texts, typed_column
+from abslogic.data.arrow_types import plain
+from abslogic.data.cells import is_text, typed_column
 from abslogic.data.columns import Column, TextColumn, YesNoColumn
 from abslogic.data.converting import blank, convert
 from abslogic.data.frames import to_arrow
-from abslogic.data.loading import decimal_mark, mapper
+from abslogic.data.inference import Origin
+from abslogic.data.loading import infer_columns, mapper
+from abslogic.data.numerals import OFFSET
+from abslogic.data.options import Options
+from abslogic.data.parsing import TRUTHS, parse
+from abslogic.data.texts import Texts
 from abslogic.errors import DataError, listing
-from abslogic.estimators import parsing
 from abslogic.estimators.inputs import Cells, as_arrays, caution
 from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO, quote, spell_name
 
 
-@dataclass(frozen=True)
-class ColumnType:
-    """What `fit` found out about a column.
-
-    `point` and `date_order` are None where its cells did not show them. `zone` is the time zone
-    of its dates, and `values` are the values of a text column. `words` spell false and true.
-    """
+class ColumnType(NamedTuple):
+    """A training column with no rows left: it keeps its type, its notation and its values."""
 
     name: str
-    kind: str
-    point: str | None = None
-    date_order: str | None = None
-    zone: str | None = None
-    is_duration: bool = False
-    values: frozenset[str] = frozenset()
-    spelling: Mapping[str, bool] = field(default_factory=dict)
-    words: tuple[str, str] = ("", "")
+    like: Column
+
+    @classmethod
+    def of(cls, name: str, column: Column) -> ColumnType:
+        notation = replace(column.notation, respelt=None)
+        return cls(name, replace(column.take(np.zeros(0, np.intp)), doubt=None, notation=notation))
+
+    @property
+    def kind(self) -> str:
+        return self.like.kind
 
     def read(self, array: Any) -> tuple[Column, list[str]]:
         """The cells as a column of this type, and the texts among them that `fit` did not see."""
@@ -52,32 +54,67 @@ class ColumnType:
             first, *others = [column for column, _ in parts]
             ranks = np.asarray(array.type_codes).argsort(kind="stable").argsort()
             return first.join(*others).take(ranks), [text for _, texts in parts for text in texts]
-        with _reading(self.name):
+        try:
             column, unseen = self._read(plain(array))
-        if isinstance(column, YesNoColumn):
-            column = replace(column, spelling=self.spelling, words=self.words)
+        except pa.ArrowException as error:
+            raise DataError(f"cannot read the column {spell_name(self.name)}: {error}") from None
+        except DataError as error:
+            raise _unreadable(error, self.name, self.kind) from None
+        report_doubts({self.name: column})
+        if isinstance(column, YesNoColumn) and isinstance(like := self.like, YesNoColumn):
+            column = replace(column, spelling=like.spelling, words=like.words)
         return column, unseen
 
     def _read(self, array: Any) -> tuple[Column, list[str]]:
-        if self.kind == TEXT:
-            column = parsing.texts(self.name, array, self.values)
-            return column, [value for value in column.values if value not in self.values]
-        unseen: list[str] = []
-        if self.kind == YES_NO:
-            array, unseen = parsing.truths(self.name, array)
-        elif self.kind == NUMBER:
-            array = parsing.numbers(self.name, array, self.point)
-        else:
-            array = parsing.dates(self.name, array, self.date_order, self.zone)
+        like, notation = self.like, self.like.notation
+        if getattr(array.type, "tz", None) and (zone := notation.zone or _written_zone(like)):
+            array = array.cast(pa.timestamp(array.type.unit, zone))
+        elif pa.types.is_boolean(array.type) and self.kind == NUMBER:
+            array = array.cast(pa.int8())
+        elif pa.types.is_duration(array.type):
+            array = pa.array(array.to_numpy(False) / np.timedelta64(1, "s"), from_pandas=True)
         typed = typed_column(self.name, array, None if self.kind == YES_NO else self.kind, ())
-        assert typed is not None
-        return typed, unseen
+        if typed and typed.kind == self.kind:
+            return typed, []
+        cells = Texts(self.name, array, notation)
+        if isinstance(like, TextColumn) and not is_text(
+            getattr(array.type, "value_type", array.type)
+        ):
+            cells.written = pa.array(_respelt(cells.written.to_pylist(), like), pa.large_string())
+        column = parse(cells, self.kind, notation)
+        if isinstance(column, TextColumn) and isinstance(like, TextColumn):
+            return column, [value for value in column.values if value not in like]
+        words = cells.texts.to_pylist() if self.kind == YES_NO else []
+        return column, [word for word in words if word.lower() not in TRUTHS]
 
     def cell(self, value: Any) -> Any:
         """A value of the column in the form in which `fit` was given it."""
-        if self.kind == YES_NO:
-            return self.words[value] or value
-        return timedelta(seconds=value) if self.is_duration else value
+        if isinstance(self.like, YesNoColumn):
+            return self.like.words[value] or value
+        if self.like.notation.is_clock and self.kind == NUMBER:
+            return (datetime.min + timedelta(seconds=value)).time()
+        return timedelta(seconds=value) if self.like.notation.ticks else value
+
+
+def _written_zone(column: Column) -> str | None:
+    """Dates that were written with an offset are in UTC."""
+    return "UTC" if any(re.search(OFFSET, shape) for shape in column.notation.shapes) else None
+
+
+def _respelt(texts: list[str], seen: TextColumn) -> list[str]:
+    """A cell that is no text takes the spelling that its value had in `fit`: 2 is `2.0` or `02`."""
+    spellings: dict[Hashable, list[str]] = {}
+    for value in () if all(text in seen for text in texts) else seen.values:
+        spellings.setdefault(_meaning(value), []).append(value)
+    choices = [spellings.get(_meaning(text), []) for text in texts]
+    return [same[0] if len(same) == 1 else text for text, same in zip(texts, choices)]
+
+
+def _meaning(text: str) -> Hashable:
+    for read in int, float, datetime.fromisoformat, time.fromisoformat:
+        with suppress(ValueError):
+            return read(text)
+    return text.lower() if text.lower() in ("true", "false") else text
 
 
 def read_columns(types: Sequence[ColumnType], cells: Cells) -> list[Column]:
@@ -105,66 +142,37 @@ def infer_types(
     `known` are the types that the knowledge allows for each name. With `categories`, a
     categorical column is text whatever it holds.
     """
-
-    def survey(index: int) -> tuple[Any, Column | Texts]:
-        name, array = names[index], arrays[index]
-        with _reading(name):
-            if categories and pa.types.is_dictionary(array.type):
-                return array, parsing.texts(name, plain(array), frozenset())
-            array = plain(to_arrow(array.to_pylist()) if pa.types.is_union(array.type) else array)
-            return array, stored_column(name, array) or parsing.distinct(name, array)
-
-    def decide(index: int) -> tuple[ColumnType, Column]:
-        name, (array, cells) = names[index], surveys[index]
-        kind, column = _decide(name, array, cells, point, known.get(name, ()))
-        if pa.types.is_union(arrays[index].type) and not column.doubt:
-            column, _ = kind.read(arrays[index])  # each cell by its own type, as it will be later
-        return kind, column
-
-    each = mapper(len(arrays[0]))
-    surveys = each(survey, range(len(arrays)))
-    texts = [cells for _, cells in surveys if isinstance(cells, Texts)]
-    point = decimal_mark(each(lambda cells: cells.points, texts))
-    decided = each(decide, range(len(arrays)))
-    return [kind for kind, _ in decided], [column for _, column in decided]
-
-
-def _decide(
-    name: str, array: Any, cells: Column | Texts, point: str | None, allowed: Collection[str]
-) -> tuple[ColumnType, Column]:
-    reading = Reading(point, None, european=False)
-    column = cells.column(None, reading) if isinstance(cells, Texts) else cells
-    if column.unknowns == column.size:  # its dtype is an accident
-        column = blank(min(allowed, default=TEXT), column.size)
-    elif getattr(column, "is_numeric", False) and YES_NO not in allowed:
-        column = convert(column, NUMBER)  # since a 2 may follow the 0s and 1s
-    kind = ColumnType(name, column.kind, zone=getattr(array.type, "tz", None))
-    if isinstance(column, TextColumn):
-        kind = replace(kind, values=frozenset(column.values))
-    elif isinstance(column, YesNoColumn):
-        kind = replace(kind, spelling=column.spelling, words=column.words)
-    elif not isinstance(cells, Texts) or not len(cells.texts):
-        kind = replace(kind, is_duration=column.kind == NUMBER and pa.types.is_duration(array.type))
-    elif column.kind == DATE:
-        order, zone = parsing.date_style(cells)
-        kind = replace(kind, date_order=order, zone=zone)
-    else:
-        kind = replace(kind, point=parsing.shown_point(cells, reading))
-    return kind, column
+    unions = {name: array for name, array in zip(names, arrays) if pa.types.is_union(array.type)}
+    given = dict(zip(names, arrays)) | {n: to_arrow(own.to_pylist()) for n, own in unions.items()}
+    text = [n for n, array in given.items() if categories and pa.types.is_dictionary(array.type)]
+    columns = infer_columns(given, Options(text=text), Origin(), mapper(len(arrays[0])))
+    types = []
+    for name, column in columns.items():
+        allowed = known.get(name, ())
+        if column.unknowns == column.size:  # its dtype is an accident
+            column = blank(min(allowed, default=TEXT), column.size)
+        elif getattr(column, "is_numeric", False) and YES_NO not in allowed:
+            column = convert(column, NUMBER)  # since a 2 may follow the 0s and 1s
+        elif name in text:
+            column = convert(column, TEXT)
+        types.append(ColumnType.of(name, column))
+        if name in unions and not column.doubt:
+            column, _ = types[-1].read(unions[name])  # each cell by its own type, as later
+        columns[name] = column
+    return types, list(columns.values())
 
 
 def report_doubts(columns: Mapping[str, Column]) -> None:
     """Refuse numbers or dates that could be read in two ways, and warn of text that looks amiss."""
     for name, column in columns.items():
         if column.doubt and column.kind != TEXT:
-            raise DataError(column.doubt.message, hint=parsing.conversion_hint(name, column.kind))
+            raise _unreadable(column.doubt, name, column.kind)
         if column.doubt:
             caution(f"{column.doubt.message}; {spell_name(name)} is taken as text, as it is spelt")
 
 
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except pa.ArrowException as error:
-        raise DataError(f"cannot read the column {spell_name(name)}: {error}") from None
+def _unreadable(error: DataError, name: str, kind: str) -> DataError:
+    """The same error with another hint, since the options of `load` are no help here."""
+    tool = "to_datetime and its format" if kind == DATE else "to_numeric"
+    hint = f"convert {spell_name(name)} to {kind}s first, for example with pandas.{tool}"
+    return DataError(error.message, hint=hint)

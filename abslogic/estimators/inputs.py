@@ -23,6 +23,7 @@ from sklearn.utils.validation import (
 from abslogic.data.bits import Array
 from abslogic.data.frames import arrow_table, to_arrow
 from abslogic.errors import Caution, DataError, listing
+from abslogic.syntax.lexer import normalized
 
 # A matrix of numbers or Booleans, or else one Arrow array for each column.
 Cells = Array | list[Any]
@@ -112,7 +113,9 @@ def row_count(cells: Cells) -> int:
 
 def column_names(estimator: Any) -> list[str]:
     default = [f"x{index}" for index in range(estimator.n_features_in_)]
-    return list(getattr(estimator, "feature_names_in_", default))
+    names = list(getattr(estimator, "feature_names_in_", default))
+    normal = list(map(normalized, names))  # as the knowledge reads them
+    return normal if len(set(normal)) == len(names) else names
 
 
 def read_labels(y: Any, sample_weight: Any, rows: int) -> tuple[Array, Array, Array]:

@@ -9,18 +9,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from abslogic.data import numerals
 from abslogic.data.bits import Array
-from abslogic.data.cells import Reading, Texts
-from abslogic.data.columns import Column, DateColumn, NumberColumn, OrderedColumn, TextColumn
+from abslogic.data.columns import Column, OrderedColumn, TextColumn
+from abslogic.data.inference import FEW_LABELS, Origin, infer
+from abslogic.data.notation import Notation
 from abslogic.data.numerals import flags, shapes
 from abslogic.data.options import Options
-from abslogic.formula.values import NUMBER, TEXT
+from abslogic.data.parsing import TooLong, parse
+from abslogic.data.texts import Texts
+from abslogic.formula.values import TEXT
 
 _MANY = 4096  # more different numbers or dates are told by witnesses
 _FIRST = 64
 _NEVER = 2**62
-# Beside where its digits stand, all that can decide how a number or a date is read.
-_TRAITS = (r"^\D*0", r"^(1[3-9]|[2-9]\d)[-/.]", r"^\d\d?[-/.] ?(1[3-9]|[2-9]\d)")
+# Beside where its digits stand, all that can decide how a number is read. The last tells
+# a zero, which needs no sign such as %.
+_TRAITS = (r"^\D*0", r"[1-9]0+\D*$", "[1-9]")
 
 
 class Sample(NamedTuple):
@@ -48,10 +53,13 @@ class Sample(NamedTuple):
 class Census(NamedTuple):
     """Of a column of text: its different texts, how many rows have each, and the first that does.
 
+    The texts are as they were written, and one can be null.
     If it is not `complete`, each text is a witness for all those that are spelt like it. Past
     `most` texts it is cut short, and `overflows`.
     """
 
+    name: str
+    notation: Notation  # as far as the options settle it
     texts: Any
     counts: Array
     firsts: Array
@@ -59,8 +67,8 @@ class Census(NamedTuple):
     complete: bool = True
     overflows: bool = False
 
-    def read(self, name: str, options: Options) -> Texts:
-        return Texts(name, self.texts, options.missing, (self.counts, self.firsts))
+    def read(self) -> Texts:
+        return Texts(self.name, self.texts, self.notation, (self.counts, self.firsts))
 
     def grouped(self, kinds: Array) -> Census:
         """One text for each kind, the first in the rows."""
@@ -74,13 +82,12 @@ class Census(NamedTuple):
         )
 
     def plus(self, other: Census) -> Census:
-        both = Census(
-            pa.concat_arrays([self.texts, other.texts]),
-            np.concatenate([self.counts, other.counts]),
-            np.concatenate([self.firsts, other.firsts]),
-            self.most,
-            self.complete and other.complete,
-            self.overflows or other.overflows,
+        both = self._replace(
+            texts=pa.concat_arrays([self.texts, other.texts]),
+            counts=np.concatenate([self.counts, other.counts]),
+            firsts=np.concatenate([self.firsts, other.firsts]),
+            complete=self.complete and other.complete,
+            overflows=self.overflows or other.overflows,
         )
         return both.grouped(_codes(both.texts)).bounded()
 
@@ -88,31 +95,32 @@ class Census(NamedTuple):
         if not self.overflows and len(self.texts) <= self.most:
             return self
         # The rest are counted as the last, but unknown cells are still told apart.
-        kinds = np.arange(len(self.texts)).clip(max=_FIRST)
-        kinds = np.where(flags(pc.equal(self.texts, "")), -1, kinds)
+        cells = self.read()
+        kinds = cells.spread(np.arange(len(cells.texts)).clip(max=_FIRST), -1)
         return self.grouped(kinds)._replace(complete=False, overflows=True)
 
 
 def _codes(texts: Any) -> Array:
-    return flags(texts.dictionary_encode().indices)
+    return flags(texts.dictionary_encode(null_encoding="encode").indices)
 
 
-def trimmed(texts: Texts) -> Any:
-    """The text for each of its `indices`, with "" for all that mean unknown."""
-    blank = pa.array([""], texts.raw.type)
-    return pa.concat_arrays([pc.if_else(pa.array(texts.absent), blank[0], texts.raw), blank])
+def written(cells: Texts) -> Any:
+    """The text for each of its `indices`."""
+    return pa.concat_arrays([cells.written, pa.nulls(1, cells.written.type)])
 
 
 def take_census(
-    own: Column | Texts, start: int, name: str, options: Options, most: int, complete: bool
+    own: Column | Texts, start: int, options: Options, origin: Origin, most: int, complete: bool
 ) -> Sample | Census:
     if isinstance(own, Column):
         return Sample.of(own)
-    there = np.flatnonzero((own.counts > 0) | ~np.append(own.absent, True))
-    census = Census(trimmed(own).take(there), own.counts[there], start + _firsts(own)[there], most)
+    there, name = np.flatnonzero(own.counts), own.name
+    rows = own.counts[there], start + _firsts(own)[there]
+    census = Census(name, own.notation, written(own).take(there), *rows, most)
     census = census.grouped(_codes(census.texts))
-    if len(there) > _MANY and not complete and options.kinds.get(name) != TEXT:
-        census = _witnessed(census, name, options)
+    is_text = options.kinds.get(name, origin.stated.get(name)) == TEXT
+    if len(there) > _MANY and not complete and not is_text:
+        census = _witnessed(census, options, origin)
     return census.bounded()
 
 
@@ -129,30 +137,42 @@ def _firsts(texts: Texts) -> Array:
     return firsts
 
 
-def _witnessed(census: Census, name: str, options: Options) -> Census:
+def _witnessed(census: Census, options: Options, origin: Origin) -> Census:
     """The census cut down to witnesses, if those show that it holds numbers or dates."""
-    texts = census.read(name, options)
-    if not texts.may_be_figures():
+    cells = census.read()
+    if not cells.may_be_figures():
         return census
-    kinds = _codes(shapes(census.texts)).astype(np.int64)
-    for trait in _TRAITS if texts.may_be_dates() else _TRAITS[:1]:
-        kinds = 2 * kinds + flags(pc.match_substring_regex(census.texts, trait))
-    kinds[:_FIRST] = -1 - np.arange(_FIRST)
-    reading, declared = (
-        Reading(options.decimal, options.date_order, european=False),
-        options.kinds.get(name),
-    )
-    few = census.grouped(kinds).read(name, options)
-    column: Column | None = few.column(declared, reading)
+    kinds = _codes(shapes(cells.texts)).astype(np.int64)
+    has_signs = numerals.has_character(cells.texts, f"[{numerals.UNITS}]")
+    for trait in _TRAITS if has_signs else _TRAITS[:2]:
+        kinds = 2 * kinds + cells.matching(trait)
+    if cells.may_be_dates() and not numerals.has(cells.texts[:1], r"^\d{4}"):
+        # Any day can tell the order or the century, but no time can.
+        days = _codes(pc.replace_substring_regex(cells.texts, r"\d+:.*", ""))
+        kinds = kinds * len(days) + days
+    kinds = cells.spread(kinds, -1)
+    own = ~np.append(~cells.absent, False)[cells.indices]  # each marker for unknown stays
+    own[:_FIRST] = True
+    kinds[own] = -1 - np.flatnonzero(own)
+    column = infer(census.grouped(kinds).read(), options, origin)
     # The witnesses show neither the extremes, nor a number too long or a day that no month has.
-    if isinstance(column, NumberColumn):
-        column = texts.numbers(str(few.settled(NUMBER, reading).point))
-    elif isinstance(column, DateColumn):
-        column = texts.column(declared, reading)
     if isinstance(column, OrderedColumn):
-        known = np.flatnonzero(column.is_known())
-        ends = known[[column.data[known].argmin(), column.data[known].argmax()]]
+        try:
+            column = parse(
+                cells, column.kind, column.notation, is_checked=not column.notation.is_clock
+            )
+        except TooLong:
+            return census
+        known = column.is_known()
+        assert isinstance(column, OrderedColumn)
+        rows = np.flatnonzero(known)
+        strays = np.flatnonzero(~known & ~own)[:1]
+        ends = np.append(rows[[column.data[rows].argmin(), column.data[rows].argmax()]], strays)
         kinds[ends] = -1 - ends
-    elif not (isinstance(column, TextColumn) and column.doubt and column.stray):
+    elif isinstance(column, TextColumn) and column.doubt and column.stray:
+        # How many different words there are tells whether they are strays.
+        words = np.flatnonzero(cells.spread(cells.words, False))[: _FIRST + FEW_LABELS]
+        kinds[words] = -1 - words
+    else:
         return census
     return census.grouped(kinds)._replace(complete=False)

@@ -13,7 +13,14 @@ from typing import Any
 import pyarrow as pa
 
 from abslogic.data.interruptible import checked
-from abslogic.data.loading import Loaded, check_names, column_names, refuse_repeated, unnamed
+from abslogic.data.loading import (
+    Loaded,
+    check_names,
+    column_names,
+    origin_of,
+    refuse_repeated,
+    unnamed,
+)
 from abslogic.data.options import Options
 from abslogic.data.readers import cost
 from abslogic.data.sources import Source
@@ -52,7 +59,7 @@ def load(name: str, sources: Sequence[Source], options: Options, host: Host) -> 
     names, warnings = _columns(list(files), options)
     stored = {key: types.get(key, TEXT) for key in names if key not in options.ignore}
     pieces = Plan(host, Life.KEPT, _numbered, Here, pieces, shards.starts)
-    survey = Survey(shards, pieces, stored, options, {h.separator == ";" for h in headings})
+    survey = Survey(shards, pieces, stored, options, origin_of([h.raw for h in headings]))
     nameless = stored.keys() & {key for file in files for key in unnamed(file.titles)}
     survey.cover(nameless)
     for key in nameless:
@@ -64,9 +71,10 @@ def load(name: str, sources: Sequence[Source], options: Options, host: Host) -> 
     notes = [note + f", {times:,} times" * (times > 1) for note, times in seen.items()]
     read = f"read from {counted(len(sources), 'file')}"
     if not workers and sum(map(cost, sources)) <= host.budget:
-        return Loaded(table.whole(), [read, *notes], warnings)
+        return Loaded(table.whole(), [read, *notes, *survey.notes()], warnings)
     if table.size * len(stored) <= SURVEYED_CELLS:
         table.prepare(stored)
+    notes += survey.notes()
     place = (
         f"on {counted(len(workers), 'worker')}"
         if workers
@@ -113,7 +121,7 @@ def _cut_text(sources: Sequence[Source], options: Options, host: Host, threads: 
     )
     found = [heading for own in headings for heading in own]
     in_utf8 = {heading.source.path for heading in found if heading.is_utf8}
-    for source, *_, is_utf8 in found:
+    for source, *_, is_utf8, _ in found:
         if is_utf8 is False and source.path in in_utf8:
             raise DataError(
                 f"{source.path} is partly UTF-8 and partly not", hint="save it all as UTF-8"

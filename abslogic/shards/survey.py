@@ -11,15 +11,17 @@ from weakref import ref
 import pyarrow.compute as pc
 
 from abslogic.data.arranging import joined
-from abslogic.data.cells import Reading, Texts
 from abslogic.data.columns import Column
 from abslogic.data.converting import convert
-from abslogic.data.loading import decimal_mark, read_column
-from abslogic.data.numerals import flags
+from abslogic.data.inference import Origin, infer, shown_marks
+from abslogic.data.loading import read_column, reading_notes
+from abslogic.data.numerals import flags, may_have_twins
 from abslogic.data.options import Options
+from abslogic.data.parsing import parse
+from abslogic.data.texts import Texts
 from abslogic.errors import DataError
 from abslogic.formula.values import NUMBER, TEXT, spell_name
-from abslogic.shards.census import Census, Sample, merged, take_census, trimmed
+from abslogic.shards.census import Census, Sample, merged, take_census, written
 from abslogic.shards.holder import Life, Site
 from abslogic.shards.host import Here, Plan, constant
 from abslogic.shards.pieces import Piece
@@ -38,26 +40,16 @@ class Typing(NamedTuple):
     legend: Column
     unknowns: int
     texts: Any = None
-    reading: Reading = Reading(None, None, european=False)
 
     def decode(self, name: str, own: Column | Texts) -> Column:
         """A part of the column."""
-        kind = self.legend.kind
-        if isinstance(own, Texts) and self.texts is not None:
-            cells = pc.index_in(trimmed(own), self.texts).fill_null(0)
-            legend = self.legend.take(flags(cells)) if len(self.texts) else self.legend
-            return legend.take(own.indices)
-        column: Column | None
+        legend = self.legend
         if isinstance(own, Column):
-            column = own
-        elif kind == NUMBER and len(own.texts):
-            column = own.numbers(str(self.reading.point))
-        else:
-            column = own.column(kind, self.reading)
-        if column is None:
-            hint = f"add to the load: text {spell_name(name)}"
-            raise DataError(f"{spell_name(name)} has numbers too long to hold", hint=hint)
-        return convert(column, kind)
+            return convert(own, legend.kind)
+        if self.texts is None:
+            return parse(own, legend.kind, legend.notation, is_checked=True)
+        cells = pc.index_in(written(own), self.texts).fill_null(0)  # these are parsed already
+        return (legend.take(flags(cells)) if len(self.texts) else legend).take(own.indices)
 
 
 class Survey:
@@ -69,15 +61,13 @@ class Survey:
         pieces: Plan,
         stored: Mapping[str, str],
         options: Options,
-        european: set[bool],
+        origin: Origin,
     ) -> None:
-        """`stored` names the columns, each with its type in the files.
-
-        `european` says of the files whether they have semicolons, and so perhaps decimal commas.
-        """
+        """`stored` names the columns, each with its type in the files."""
+        options = origin.declaring(options)
         self.stored, self.options, self.label = stored, options, next(shards.host.numbers)
         self.typings: dict[str, Typing] = {}
-        self._shards, self._pieces, self._european = shards, pieces, european
+        self._shards, self._pieces, self._origin = shards, pieces, origin
         self.most = max(shards.host.budget // _BYTES_A_VALUE, _FEWEST_VALUES)
         self._found: dict[str, Sample | Census] = {}
         self._told: list[Plan] = []
@@ -94,9 +84,13 @@ class Survey:
                 )
                 self.typings[name] = typing
 
+    def notes(self) -> list[str]:
+        """For the report, on the columns that have been surveyed."""
+        return reading_notes({n: self.typings[n].legend for n in self.stored if n in self.typings})
+
     def _take(self, names: list[str], *, complete: bool = False) -> None:
         if names:
-            rest = self._shards.starts, names, self.options, self.most, complete
+            rest = self._shards.starts, names, self.options, self._origin, self.most, complete
             self._found |= self._shards.total(merged, _census, Here, self._pieces, *rest)
 
     def _typing(self, name: str, found: Sample | Census) -> Typing:
@@ -106,39 +100,38 @@ class Survey:
                 joined(name, found.columns) if known else max(found.columns, key=lambda c: c.size)
             )
             return Typing(legend, found.unknowns)
-        options, texts = self.options, found.read(name, self.options)
-        unknowns = int(texts.counts[:-1][texts.absent].sum())
-        if name in options.fold:
-            texts.fold()
-        point = options.decimal
-        if point is None and len(texts.points) > 1 and texts.doubt_of_mark(european=True):
-            point = self._decimal_mark
-        reading = Reading(point, options.date_order, any(self._european))
-        legend = texts.column(TEXT if found.overflows else options.kinds.get(name), reading)
+        cells, origin = found.read(), self._origin._replace(marks=lambda: self._marks)
         if found.overflows:
             doubt = DataError(
                 f"{spell_name(name)} has over {self.most:,} different texts",
                 hint=f"add to the load: ignore {spell_name(name)}; or allow more memory",
             )
-            return Typing(replace(legend, doubt=doubt), unknowns)
-        if legend.kind == NUMBER and len(self._european) > 1 and not options.decimal:
-            legend = replace(legend, doubt=texts.doubt_of_mark(european=True))
+            legend = replace(parse(cells, TEXT, cells.notation), doubt=doubt)
+        else:
+            legend = infer(cells, self.options, origin)
+        unknowns = int(found.counts[~legend.is_known()].sum())
         if found.complete:
             return Typing(legend, unknowns, found.texts)
-        if legend.kind != TEXT:
-            return Typing(legend, unknowns, None, texts.settled(legend.kind, reading))
-        if legend.doubt:
-            return Typing(legend, unknowns)
-        self._take([name], complete=True)
-        return self._typing(name, self._found[name])
+        # Witnesses show neither all the values of a text, nor two spellings of one number.
+        point = legend.notation.point or "."
+        is_irregular = legend.kind == NUMBER and may_have_twins(cells.figures, point)
+        if not legend.doubt and (legend.kind == TEXT or is_irregular):
+            self._take([name], complete=True)
+            whole = self._typing(name, self._found[name])
+            if legend.kind == TEXT or not whole.legend.doubt:
+                return whole
+            self._found[name] = found
+        return Typing(legend, unknowns)
 
     @cached_property
-    def _decimal_mark(self) -> str | None:
-        """The one that the other columns show."""
-        names = [name for name, kind in self.stored.items() if kind == TEXT]
+    def _marks(self) -> set[str]:
+        """The decimal marks that the columns show."""
+        names = [
+            n for n, kind in self.stored.items() if kind == TEXT and n not in self._origin.stated
+        ]
         self._take([name for name in names if name not in self._found])
-        found = [(name, own) for name, own in self._found.items() if isinstance(own, Census)]
-        return decimal_mark(own.read(name, self.options).points for name, own in found)
+        found = (self._found[name] for name in names)
+        return shown_marks(own.read() for own in found if isinstance(own, Census))
 
 
 def _census(
@@ -148,7 +141,7 @@ def _census(
     for name in names:
         site.holder.clock.check()
         own = read(site, piece, name, options)
-        found[name] = take_census(own, int(starts[site.shard]), name, options, *rest)
+        found[name] = take_census(own, int(starts[site.shard]), options, *rest)
         site.holder.bulk.keep((ref(piece), name), own.narrow() if isinstance(own, Texts) else own)
     return found
 
@@ -156,4 +149,4 @@ def _census(
 def read(site: Site, piece: Piece, name: str, options: Options) -> Column | Texts:
     """A survey leaves what it has read for the statement that asked for it."""
     left: Column | Texts | None = site.holder.bulk.pop((ref(piece), name))
-    return left or read_column(name, piece.raw(name), options.kinds.get(name), options.missing)
+    return left or read_column(name, piece.raw(name), options)

@@ -99,6 +99,7 @@ class Heading(NamedTuple):
     separator: str | None
     notes: Sequence[str]
     is_utf8: bool | None = None
+    raw: Raw = Raw([], [])
 
 
 class TextPiece:
@@ -117,7 +118,16 @@ class TextPiece:
                     name: a.cast(pa.string()) for name, a in pairs if name not in options.ignore
                 }
             found.append(own)
-            self.headings.append(Heading(part.source, raw.names, raw.separator, raw.notes, is_utf8))
+            self.headings.append(
+                Heading(
+                    part.source,
+                    raw.names,
+                    raw.separator,
+                    raw.notes,
+                    is_utf8,
+                    raw._replace(arrays=[]),
+                )
+            )
         self.size = sum(sizes)
         for name in checked(dict.fromkeys(name for own in found for name in own), clock):
             arrays = [own[name] if name in own else _blank(size) for own, size in zip(found, sizes)]

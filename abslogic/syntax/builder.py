@@ -116,6 +116,9 @@ class Builder:
     def date(self, children: list[Token]) -> Any:
         return lexer.read_date(children[0].text)
 
+    def time(self, children: list[Token]) -> Any:
+        return lexer.read_time(children[0].text)
+
     def boolean(self, children: list[Token]) -> bool:
         return children[0].text == "true"
 

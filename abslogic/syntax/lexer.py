@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
 
 from abslogic.errors import LimitError, ParseError
@@ -69,7 +70,15 @@ def unquote_path(text: str) -> str:
 
 
 def read_name(token: Token) -> str:
-    return allowed_name(unquote(token.text)) if token.type == "QUOTED" else token.text
+    text = normalized(token.text)  # as the titles of columns are
+    return allowed_name(unquote(text)) if token.type == "QUOTED" else text
+
+
+def normalized(text: str) -> str:
+    """One spelling for texts that look the same: accents composed, and no no-break spaces."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", re.sub("[\u00a0\u2007\u202f]", " ", text))
 
 
 def allowed_name(name: str) -> str:
@@ -103,3 +112,12 @@ def read_date(text: str) -> Value:
         raise ParseError(
             f"{text} is not a date: {error}", hint="dates are year-month-day", about=text
         ) from None
+
+
+def read_time(text: str) -> Value:
+    """A time of day, as seconds since midnight."""
+    try:
+        clock = time.fromisoformat(text if text[2] == ":" else f"0{text}")
+    except ValueError as error:
+        raise ParseError(f"{text} is not a time of day: {error}", about=text) from None
+    return canonical((datetime.combine(date.min, clock) - datetime.min).total_seconds())

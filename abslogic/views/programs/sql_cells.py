@@ -15,9 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from abslogic.data.cells import MISSING, NAMES_LIKE_MISSING
 from abslogic.data.columns import Column, NumberColumn, TextColumn, exact_test
-from abslogic.data.notation import Notation
+from abslogic.data.notation import MISSING, Notation
 from abslogic.formula import Comparison
 from abslogic.formula.flags import YES_NO_WORDS
 from abslogic.formula.values import OPERATORS, value_text
@@ -99,9 +98,11 @@ class CellReader:
         return case({is_number: failure}, f"trim({self.source}, {self.padding()})")
 
     def _is_missing(self, cell: str) -> str:
+        if self.notation.missing is None and self.notation.is_verbatim:
+            return f"{cell} IS NULL"
         if self.notation.missing is None:
             is_marker = among(f"lower({cell})", ["", *map(str.lower, MISSING)])
-            return f"{is_marker} AND NOT {among(cell, NAMES_LIKE_MISSING)}"
+            return f"{is_marker} AND NOT {among(cell, self.notation.kept)}"
         markers = [text for marker in self.notation.missing for text in self.spellings(marker)]
         return among(cell, ["", *markers])
 
@@ -132,6 +133,8 @@ class NumberReader(CellReader):
         return not (isinstance(column, NumberColumn) and column.compare("=", float(marker)).any())
 
     def read(self, cell: str) -> list[str]:
+        if self.notation.is_clock:
+            return self._seconds(cell)
         plain = self._without_symbols(cell)
         steps = [] if plain == cell else [plain]
         if self._needs_integers():
@@ -143,9 +146,22 @@ class NumberReader(CellReader):
         markers = [float(text) for text in self.notation.missing or () if self._is_absent(text)]
         if markers:
             steps.append(case({among(cell, markers): "NULL"}, cell))
-        if self.notation.ticks != 1:
+        if self.notation.ticks not in (None, 1):
             steps.append(f"{cell} / {self.notation.ticks}")
         return steps
+
+    def _seconds(self, cell: str) -> list[str]:
+        """From a time of day such as 9:30, 09:30:15.5 or 9:30 PM."""
+        padded = case({f"{cell} LIKE '_:%'": f"'0' || upper({cell})"}, f"upper({cell})")
+        clock, kind = f"rtrim({cell}, ' APM')", "DOUBLE PRECISION"
+        hours, minutes = (f"CAST(substr({cell}, {start}, 2) AS INTEGER)" for start in (1, 4))
+        halves = {f"{cell} LIKE '%AM'": f"{hours} % 12", f"{cell} LIKE '%PM'": f"{hours} % 12 + 12"}
+        whole = f"3600 * ({case(halves, hours)}) + 60 * {minutes}"
+        whole += f" + CAST('0' || substr({clock}, 7, 2) AS INTEGER)"
+        # The digits are put together as text, so that the fraction is rounded only once.
+        seconds = f"CAST(CAST({whole} AS TEXT) || substr({clock}, 9, 7) AS {kind})"
+        is_clock = f"{cell} LIKE '__:__%' AND ltrim({clock}, ':.{DIGITS}') = ''"
+        return [padded, case({is_clock: seconds}, self.failure(cell, kind))]
 
     def _needs_integers(self) -> bool:
         """Whether floats would round cells across a bound."""
@@ -155,8 +171,9 @@ class NumberReader(CellReader):
 
     def _without_symbols(self, cell: str) -> str:
         """Only those that the loaded cells have: any other could mean something else."""
-        point, plain = self.notation.point, cell
-        for symbol in sorted(self.notation.symbols, key=lambda symbol: symbol == point):
+        point, plain = self.notation.point or ".", cell
+        symbols = self.notation.symbols.replace(" ", " \u00a0\u2007\u202f")  # read as a space
+        for symbol in sorted(symbols, key=lambda symbol: symbol == point):
             meant = unicodedata.normalize("NFKC", symbol).replace("−", "-")
             if meant == point:
                 meant = "."
@@ -256,6 +273,8 @@ class TextReader(CellReader):
         return not self._stand_in and not keeps_its_text
 
     def padding(self) -> str:
+        if self.notation.is_verbatim:
+            return "''"
         has_quotes = any(value != value.strip('"') for value in self._values)
         return "spaces" if has_quotes else super().padding()
 
@@ -263,7 +282,7 @@ class TextReader(CellReader):
         if self._stand_in:
             return self._stand_in.read(cell)
         branches = {}
-        for value, spellings in self.notation.spellings_of(self._tested).items():
+        for value, spellings in self.notation.spellings_of(self._tested, SPACES).items():
             branches[among(cell, spellings)] = constant(value)
         for value in self._tested if self.notation.is_folded else ():
             branches[f"lower({cell}) = lower({constant(value)})"] = constant(value)

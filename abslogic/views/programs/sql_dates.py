@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import accumulate
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from abslogic.data import numerals
-from abslogic.data.columns import DateColumn
 from abslogic.errors import Error
 from abslogic.formula import Comparison
 from abslogic.formula.values import spell_name, value_text
@@ -38,8 +37,8 @@ class DateReader(CellReader):
 
     def needs_text(self) -> bool:
         """A database guesses the order of day and month, the century and the zone in its own way."""
-        has_short_years = any("9999" not in shape.split(":")[0] for shape in self.notation.shapes)
-        return self.notation.is_order_open or has_short_years or len(self._zones) > 1
+        notation = self.notation
+        return notation.is_order_open or notation.has_short_years or len(self._zones) > 1
 
     def spellings(self, marker: str) -> list[str]:
         moment = numerals.read_dates([marker], self.notation.date_order)[0].item()
@@ -48,6 +47,12 @@ class DateReader(CellReader):
         return [marker, str(moment), str(moment).removesuffix(" 00:00:00")]
 
     def read(self, cell: str) -> list[str]:
+        if self.notation.has_serials:
+            raise Error(
+                f"SQL cannot read the dates in {spell_name(self.name)}, which are counts of days",
+                hint="write them as dates in the file, or load the column as numbers",
+                about=self.name,
+            )
         branches = {
             f"upper({cell}) LIKE {constant(shape.replace('9', '_'))}": iso
             for shape in self.notation.shapes
@@ -81,19 +86,23 @@ class DateReader(CellReader):
             text = f"substr({cell}, {span[0] + 1}, {span[1] - span[0]})"
             return f"'0' || {text}" if span[1] - span[0] < width else text
 
-        clock = _TIME.search(shape)
+        clock, order = _TIME.search(shape), self.notation.date_order
         head = shape[: clock.start()] if clock else shape
         spans = [match.span() for match in re.finditer("9+", head)]
         named = [f"'{at:02}'" for at, name in enumerate(_MONTHS, start=1) if name in head]
+        if self.notation.is_monthly and spans:
+            *rest, year = sorted(spans, key=lambda span: span[1] - span[0])
+            month = piece(rest[0], 2) if rest else named[0]
+            return f"{piece(year)} || '-' || {month} || '-01'"
         if len(spans) + len(named) != 3 or len(named) > 1:
             return None
         if named:
             month, day, year = named[0], piece(spans[0], 2), spans[1]
-        elif spans[0][1] - spans[0][0] == 4:
+        elif spans[0][1] - spans[0][0] == 4 or (order == "ymd" and "9999" not in head):
             year, month, day = spans[0], piece(spans[1], 2), piece(spans[2], 2)
-        elif shape.startswith("9"):
+        elif shape.startswith("9") and order != "ymd":
             first, second, year = piece(spans[0], 2), piece(spans[1], 2), spans[2]
-            day, month = (first, second) if self.notation.date_order == "dmy" else (second, first)
+            day, month = (second, first) if order == "mdy" else (first, second)
         else:
             return None
         century = "" if year[1] - year[0] == 4 else f"{self._century(piece(year))} || "
@@ -110,13 +119,14 @@ class DateReader(CellReader):
         return iso
 
     def _century(self, year: str) -> str:
-        """That which puts a two-digit year nearest to the loaded dates."""
-        assert isinstance(self.column, DateColumn)
-        first, last = (end.year for end in self.column.extent if isinstance(end, date))
-        if last - first > 99:
-            return self.failure(year, why="the century of this year is not known")
-        century, pivot = divmod(first - (99 - last + first) // 2, 100)
-        return f"CASE WHEN {year} < '{pivot:02}' THEN '{century + 1:02}' ELSE '{century:02}' END"
+        """That of a two-digit year."""
+        first = self.notation.years_from
+        century, pivot = divmod(first or numerals.OPEN_YEARS[0], 100)
+        branches = {f"{year} < '{pivot:02}'": f"'{century + 1:02}'"}
+        if first is None:
+            failure = self.failure(year, why="the century of this year is not known")
+            branches[f"{year} < '{numerals.OPEN_YEARS[1] % 100}'"] = failure
+        return case(branches, f"'{century:02}'")
 
     def test(self, cell: str, test: Comparison) -> str:
         moment = test.value
