@@ -9,7 +9,7 @@ import numpy as np
 
 from abslogic.data import bits
 from abslogic.data.bits import Array
-from abslogic.data.columns import Column, OrderedColumn
+from abslogic.data.columns import Column, DateColumn, OrderedColumn
 from abslogic.data.conforming import common_kind, readings
 from abslogic.data.converting import blank, convert
 from abslogic.data.lazy import LazyColumns
@@ -31,7 +31,7 @@ def arrange(table: Table) -> Table:
     if "scene" in table.roles:
         return table
     timeline = link(table, groups, times)
-    uneven = unevenness(table.roles["time"], telling_steps(groups, times))
+    uneven = unevenness(table.roles["time"], telling_steps(groups, clocks(table)))
     return replace(table, timeline=replace(timeline, uneven=uneven))
 
 
@@ -54,6 +54,14 @@ def sort_keys(table: Table) -> tuple[Array, Array]:
         for role in ("time", "scene" if "scene" in table.roles else "sequence")
     )
     return groups, times
+
+
+def clocks(table: Table) -> list[Array]:
+    """The times that put the rows in order, and then the local times if those have a zone."""
+    column = table.columns[table.roles["time"]]
+    if isinstance(column, DateColumn) and column.instants is not None:
+        return [column.instants, column.data]
+    return [column.keys()]
 
 
 def sorting(groups: Array, times: Array) -> Array | None:
@@ -89,7 +97,17 @@ def _keys(table: Table, role: str) -> Array:
             hint=getattr(column, "stray", ""),
             about=name,
         )
-    return column.keys()
+    keys = column.keys()
+    if keys.dtype.kind == "M" and np.isnat(keys).any():
+        (row,) = table.rows(np.flatnonzero(np.isnat(keys))[:1], [name])
+        zone = column.notation.zone
+        raise DataError(
+            f"{row} has the {spell_name(name)} {row.cells[name]}, which "
+            + (f"is not one moment in {zone}" if zone else "has no time zone where others have"),
+            hint="load that row from a frame or a Parquet file that gives its time zone",
+            about=name,
+        )
+    return keys
 
 
 def _refuse_repeats(table: Table, repeated: Array) -> None:

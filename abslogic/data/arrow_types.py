@@ -11,11 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from abslogic.data.cells import is_text, typed_column
-from abslogic.data.columns import Column
+from abslogic.data.columns import MOMENT, Column, DateColumn, OrderedColumn
+from abslogic.data.numerals import flags
 from abslogic.errors import DataError
 from abslogic.formula.values import spell_name
 
 _UUID_BYTES = pa.binary(16)  # all that older versions of Arrow keep of Parquet's UUID
+# Times of several zones, which no timestamp can hold. A time with no zone has no instant.
+ZONED = pa.struct({"local": pa.timestamp("us"), "instant": pa.timestamp("us")})
 
 
 def plain(array: Any) -> Any:
@@ -39,8 +42,13 @@ def plain(array: Any) -> Any:
 def stored_column(
     name: str, array: Any, declared: str | None = None, missing: Collection[str] = ()
 ) -> Column | None:
-    """`typed_column`, with a doubt if it has dates that Arrow can hold and Python cannot."""
+    """`typed_column`, with the instants of zoned times, and a doubt for dates that Python lacks."""
+    instants = array if getattr(array.type, "tz", None) else None
+    if array.type == ZONED:
+        array, instants = array.flatten()
     column, kind = typed_column(name, array, declared, missing), array.type
+    if isinstance(column, DateColumn) and instants is not None:
+        column = replace(column, instants=flags(instants).astype(MOMENT))
     if column and (pa.types.is_date(kind) or (pa.types.is_timestamp(kind) and kind.unit != "ns")):
         try:
             pc.min_max(array).as_py()
@@ -48,6 +56,15 @@ def stored_column(
             message = f"{spell_name(name)} has a date outside the years 1 to 9999"
             return replace(column, doubt=DataError(message, hint="correct it, or make it unknown"))
     return column
+
+
+def as_arrow(column: OrderedColumn, *, zoned: bool = False) -> Any:
+    """Its numbers or local times as an Arrow array, or its times as one of the type `ZONED`."""
+    cells = pa.array(column.data, mask=~column.is_known())
+    if not (zoned and isinstance(column, DateColumn)):
+        return cells
+    instants = pa.nulls(column.size, cells.type) if column.instants is None else column.instants
+    return pa.StructArray.from_arrays([cells, instants], fields=list(ZONED))
 
 
 def _whole(array: Any) -> Any:

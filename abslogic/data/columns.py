@@ -13,6 +13,8 @@ from operator import or_
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from abslogic.data import bits
 from abslogic.data.bits import Array, Bits
@@ -36,6 +38,7 @@ Cell: TypeAlias = Value | bool | None
 MOMENT, DAY = "datetime64[us]", "datetime64[D]"
 FLOAT_INTEGERS = 2**53  # beyond it, floats skip whole numbers
 _FEW_VALUES = 32
+_WITH_OFFSET = re.compile(r":[9:.]* ?([AP]M)? ?(Z|UTC|[-+][9:]+)$")  # of a date's shape
 _NUMERAL = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")
 
 
@@ -408,5 +411,45 @@ class NumberColumn(OrderedColumn):
         return cls(size=len(data), known=known, data=data, **details)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class DateColumn(OrderedColumn):
-    kind = DATE
+    """`data` are the local times, which formulas compare.
+
+    Times that have a zone are put in order by their `instants` in UTC, since a local hour can come
+    twice. An instant that cannot be told is NaT.
+    """
+
+    kind: ClassVar[str] = DATE
+    instants: Array | None = None
+
+    def keys(self) -> Array:
+        return self.data if self.instants is None else self.instants
+
+    def take(self, rows: Array) -> Self:
+        taken = super().take(rows)
+        return taken if self.instants is None else replace(taken, instants=self.instants[rows])
+
+    def join(self, *others: Self) -> Self:
+        parts, whole = (self, *others), super().join(*others)
+        zones = {part.notation.zone for part in parts if part.instants is not None}
+        if not zones:
+            return whole
+        zone = zones.pop() if len(zones) == 1 else None
+        instants = np.concatenate([part._instants_in(zone) for part in parts])
+        return replace(whole, instants=instants, notation=replace(whole.notation, zone=zone))
+
+    def _instants_in(self, zone: str | None) -> Array:
+        """Times that have no zone, such as those of typed examples, are taken to be in this one."""
+        if self.instants is not None:
+            return self.instants
+        if any(map(_WITH_OFFSET.search, self.notation.shapes)):  # they were converted to UTC
+            return self.data
+        if zone is None:
+            return np.full_like(self.data, "NaT")
+        early, late = (
+            np.asarray(
+                pc.assume_timezone(pa.array(self.data), zone, ambiguous=end, nonexistent=end)
+            )
+            for end in ("earliest", "latest")
+        )
+        return np.where(early == late, early, np.datetime64("NaT"))

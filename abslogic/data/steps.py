@@ -1,6 +1,11 @@
-"""Whether the times of a sequence are evenly spaced. A step is a pair: a time and the next."""
+"""Whether the times of a sequence are evenly spaced. A step is a pair: a time and the next.
+
+Times with a zone are told by two clocks, UTC and the local one, and others by one.
+"""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,36 +16,55 @@ from abslogic.formula.values import spell_name, spell_value
 _TYPICAL = 256  # the first steps, which show the usual one
 
 
-def telling_steps(groups: Array, times: Array) -> Array:
-    """A few of the steps, in order, of which `unevenness` says what it would of them all."""
+def telling_steps(groups: Array, clocks: Sequence[Array]) -> Array:
+    """A few of the steps, in order, of which `unevenness` says what it would of them all.
+
+    The axes are the step, the clock, and the step's two ends.
+    """
     same = groups[1:] == groups[:-1]
-    before, after = times[:-1][same], times[1:][same]
-    measures = [_lengths(before, after)]
-    if times.dtype.kind == "M":
-        months, into, left = _in_months(times)
-        measures += [
-            np.diff(months)[same],
-            *[m[side][same] for m in (into, left) for side in (np.s_[:-1], np.s_[1:])],
-        ]
+    starts = np.flatnonzero(same)
+    measures = []
+    for times in clocks:
+        measures.append(_lengths(times[:-1], times[1:])[same])
+        if times.dtype.kind == "M":
+            months, into, left = _in_months(times)
+            measures += [
+                np.diff(months)[same],
+                *[m[side][same] for m in (into, left) for side in (np.s_[:-1], np.s_[1:])],
+            ]
     extremes = [end for m in measures if len(m) for end in (m.argmin(), m.argmax())]
-    chosen = np.unique(np.array([*range(min(len(before), _TYPICAL)), *extremes], np.intp))
-    return np.stack([before[chosen], after[chosen]], axis=1)
+    chosen = np.unique(np.array([*range(min(len(starts), _TYPICAL)), *extremes], np.intp))
+    return np.stack([times[starts[chosen, None] + np.arange(2)] for times in clocks], axis=1)
 
 
 def unevenness(name: str, steps: Array) -> str:
     """Names the oddest step, if they differ."""
     if not len(steps):
         return ""
-    lengths = _lengths(*steps.T)
-    if steps.dtype.kind == "M":  # months are even steps too
+    lengths, local = _spacing(steps[:, 0]), steps[:, -1]
+    if _is_even(lengths):
+        return ""
+    # Noon to noon is one day, also when the clocks change in between.
+    if steps.dtype.kind == "M" and np.diff(local).min() >= np.timedelta64(1, "D"):
+        lengths = _spacing(local)
+        if _is_even(lengths):
+            return ""
+    odd = np.abs(lengths - np.median(lengths[:_TYPICAL])).argmax()
+    before, after = (spell_value(Values(local[odd])[side]) for side in (0, 1))
+    return f"{spell_name(name)} has uneven steps, as from {before} to {after}; each counts as one"
+
+
+def _spacing(steps: Array) -> Array:
+    """The lengths of steps on one clock, in months if that is what they go by."""
+    if steps.dtype.kind == "M":
         months, into, left = _in_months(steps)
         if (np.ptp(into) == 0 or np.ptp(left) == 0) and _lengths(*months.T).all():
-            lengths = _lengths(*months.T)
-    if np.ptp(lengths) <= 1e-6 * lengths.max():
-        return ""
-    odd = np.abs(lengths - np.median(lengths[:_TYPICAL])).argmax()
-    before, after = (spell_value(Values(steps[odd])[side]) for side in (0, 1))
-    return f"{spell_name(name)} has uneven steps, as from {before} to {after}; each counts as one"
+            return _lengths(*months.T)
+    return _lengths(*steps.T)
+
+
+def _is_even(lengths: Array) -> bool:
+    return bool(np.ptp(lengths) <= 1e-6 * lengths.max())
 
 
 def _lengths(before: Array, after: Array) -> Array:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from abslogic.data.arranging import is_arranged, link, sort_keys, sorting
+from abslogic.data.arranging import clocks, is_arranged, link, sort_keys, sorting
 from abslogic.data.bits import Array
 from abslogic.data.steps import telling_steps, unevenness
 from abslogic.data.timeline import Timeline
@@ -133,7 +133,7 @@ class _Edges(NamedTuple):
     shard: int
     rows: Array
     groups: Array
-    times: Array
+    times: Array  # by each clock
     first_ends: int
     last_starts: int
     steps: Array
@@ -146,15 +146,15 @@ def _edges(site: Site, shard: Shard) -> _Edges | None:
         return None
     start, ends = shard.start, np.array([0, shard.size - 1])
     reach = groups.searchsorted(groups[0], "right") - 1, groups.searchsorted(groups[-1])
-    steps = telling_steps(groups, times)
+    by_clock = clocks(shard)
     return _Edges(
         site.shard,
         start + ends,
         groups[ends],
-        times[ends],
+        np.stack([own[ends] for own in by_clock], axis=1),
         start + reach[0],
         start + reach[1],
-        steps,
+        telling_steps(groups, by_clock),
     )
 
 
@@ -171,7 +171,7 @@ def _linked(table: ShardedTable) -> ShardedTable:
         if other and goes_on:
             start = one.last_starts if start is None else start
             bridges.append((one.rows[1], other.rows[0]))
-            steps.append(np.array([[one.times[1], other.times[0]]]))
+            steps.append(np.stack([one.times[1], other.times[0]], axis=1)[None])
             after.add(one.shard)
             before.add(other.shard)
         steps += [other.steps] if other else []
