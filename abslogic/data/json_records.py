@@ -2,29 +2,42 @@
 
 from __future__ import annotations
 
+import io
 import json
+import re
+from collections import Counter
 from typing import Any
 
 from abslogic.clock import Clock
 from abslogic.data.frames import read_frame
 from abslogic.data.interruptible import checked
+from abslogic.data.options import Options
 from abslogic.data.raw import Raw
 from abslogic.errors import DataError, Place
+from abslogic.formula.values import quote
+
+_LONG_WHOLE = re.compile(r"\.0(?<=\d{16}\.0)")
 
 
-def read_json(source: str, text: str, clock: Clock) -> Raw:
+def read_json(source: str, text: str, options: Options, clock: Clock) -> Raw:
     """One object a line, or one array of objects."""
 
-    def check(record: Any) -> Any:
-        clock.check()
+    def as_record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        clock.check()  # here, so that one long array can be stopped too
+        record = dict(pairs)
+        if len(record) < len(pairs):
+            ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+            where = source if whole else f"line {number} of {source}"
+            raise DataError(f"an object in {where} has {quote(key)} twice", hint="rename one")
         return record
 
-    decoder = json.JSONDecoder(object_hook=check)  # which lets one long array be stopped too
+    parse_float = _exact if _LONG_WHOLE.search(text) else float  # which is much the faster
+    decoder = json.JSONDecoder(object_pairs_hook=as_record, parse_float=parse_float)
     whole = text.lstrip().startswith("[")
     records: list[Any] = []
-    for number, line in enumerate([text] if whole else text.split("\n"), start=1):
+    for number, line in enumerate([text] if whole else io.StringIO(text, newline=None), start=1):
         try:
-            found = decoder.decode(line) if line.strip() else []
+            found = decoder.decode(line := line.rstrip()) if line.strip() else []
             records += found if isinstance(found, list) else [found]
         except json.JSONDecodeError as error:
             place = Place.within(source, line, error.pos, error.pos + 1)
@@ -34,4 +47,10 @@ def read_json(source: str, text: str, clock: Clock) -> Raw:
         raise DataError(f"{source} must hold objects, one for each row")
     names = dict.fromkeys(name for record in checked(records, clock) for name in record)
     columns = {name: [record.get(name) for record in records] for name in checked(names, clock)}
-    return read_frame(columns, clock)
+    return read_frame(columns, clock, options)
+
+
+def _exact(numeral: str) -> int | float:
+    """A whole number stays one, since a float would round 9007199254740993.0."""
+    whole, point, fraction = numeral.partition(".")
+    return int(whole) if point and not fraction.strip("0") else float(numeral)
