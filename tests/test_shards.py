@@ -188,7 +188,7 @@ def small(monkeypatch):
     monkeypatch.setattr(loading, "SHARD_ROWS", 17)
     monkeypatch.setattr(loading, "SHARD_BYTES", 1000)
     monkeypatch.setattr(loading, "SHARD_LINES", 1)
-    monkeypatch.setattr(parquet, "_BATCH_ROWS", 8)
+    monkeypatch.setattr("abslogic.data.parquet._BATCH_ROWS", 8)
     monkeypatch.setattr(loading, "cost", lambda source: 2**40)
     return abslogic.Engine()
 

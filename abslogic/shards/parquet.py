@@ -12,21 +12,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from abslogic.clock import Clock
+from abslogic.data.arrow_types import ZONED, as_arrow, plain, stored_column
 from abslogic.data.cells import is_text
+from abslogic.data.columns import OrderedColumn
 from abslogic.data.loading import column_names
-from abslogic.data.numerals import flags
+from abslogic.data.parquet import ParquetFile
 from abslogic.data.raw import reading
 from abslogic.data.sources import Source
 from abslogic.errors import DataError
-from abslogic.formula.values import spell_name
+from abslogic.formula.values import DATE, NUMBER, spell_name
 from abslogic.shards.pieces import chained
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
-_BATCH_ROWS = 2**20
 
 
 class Footer(NamedTuple):
@@ -38,12 +37,11 @@ class Footer(NamedTuple):
 
 
 def read_footer(source: Source) -> Footer:
-    with reading(source.path), pq.ParquetFile(source.path) as file:
-        schema, metadata = file.schema_arrow, file.metadata
-        groups = [metadata.row_group(index).num_rows for index in range(metadata.num_row_groups)]
-    types = [_TEXT if _holds_text(kind) else kind for kind in schema.types]
-    own = dict(zip(column_names(schema.names), types))
-    return Footer(schema.names, dict.fromkeys(source.cells, _TEXT) | own, groups)
+    with reading(source.path):
+        file = ParquetFile(source.path)
+    types = [_TEXT if _holds_text(kind) else kind for kind in file.types]
+    own = dict(zip(column_names(file.titles), types))
+    return Footer(file.titles, dict.fromkeys(source.cells, _TEXT) | own, file.groups)
 
 
 def _holds_text(kind: Any) -> bool:
@@ -63,13 +61,17 @@ def common_types(footers: Sequence[Footer]) -> dict[str, Any]:
 
 def _common(kinds: set[Any]) -> Any:
     """Each file's cells keep the values that they have when it is loaded alone."""
-    known, types = {kind for kind in kinds if not pa.types.is_null(kind)}, pa.types
+    types = pa.types
+    known = {k.value_type if types.is_dictionary(k) else k for k in kinds if not types.is_null(k)}
     if len(known) == 1:
-        return known.pop()
+        return _TEXT if is_text(kind := known.pop()) else kind
     if all(types.is_integer(kind) and kind != pa.uint64() for kind in known):
         return pa.int64()
+    if all(types.is_integer(kind) or types.is_decimal(kind) for kind in known):
+        return pa.decimal256(76, max(getattr(kind, "scale", 0) for kind in known))
     if all(types.is_timestamp(kind) or types.is_date(kind) for kind in known):
-        return pa.timestamp("us")
+        zones = {getattr(kind, "tz", None) for kind in known}
+        return pa.timestamp("us", zones.pop()) if len(zones) == 1 else ZONED
     numeric = types.is_integer, types.is_floating, types.is_decimal, types.is_duration
     return pa.float64() if all(any(test(kind) for test in numeric) for kind in known) else _TEXT
 
@@ -111,46 +113,38 @@ class ParquetPiece:
 
 def _read(part: Stretch, name: str) -> Iterator[Any]:
     source = part.source
-    file, titles = _opened(source.path, source.stamp, os.getpid(), threading.get_ident())
-    if name not in titles:
+    file, places = _opened(source.path, source.stamp, os.getpid(), threading.get_ident())
+    if name not in places:
         cell = source.cells.get(name)
         codes = np.zeros(part.size, np.int32)
         yield pa.nulls(part.size) if cell is None else pa.DictionaryArray.from_arrays(codes, [cell])
-        return
-    skip, left = part.first, part.size
-    for batch in file.iter_batches(_BATCH_ROWS, [part.group], [titles[name]], use_threads=False):
-        if skip < len(batch):
-            own = batch.column(titles[name]).slice(skip, left)
-            yield own
-            if not (left := left - len(own)):
-                return
-        skip = max(skip - len(batch), 0)
+    else:
+        yield from file.cells(places[name], part.group, part.first, part.size)
 
 
 @lru_cache(maxsize=16)
-def _opened(path: Path, *_: object) -> tuple[Any, dict[str, str]]:
+def _opened(path: Path, *_: object) -> tuple[ParquetFile, dict[str, int]]:
     """Open the file once for each stamp, process and thread, which are the other arguments.
 
     Opening a wide file costs more than reading one of its columns.
     """
-    with pq.ParquetFile(path) as first:
-        schema, metadata = first.schema_arrow, first.metadata
-    texts = [field.name for field in schema if is_text(field.type)]
-    file = pq.ParquetFile(path, metadata=metadata, read_dictionary=texts, pre_buffer=False)
-    return file, dict(zip(column_names(schema.names), schema.names))
+    file = ParquetFile(path)
+    return file, {name: place for place, name in enumerate(column_names(file.titles))}
 
 
 def _as(kind: Any, array: Any) -> Any:
+    """The cells in one of the `common_types`, with the values that they have when read alone."""
     if array.type == kind:
         return array
     if pa.types.is_null(array.type):
         return pa.nulls(len(array), kind)
-    if getattr(array.type, "tz", None):
-        array = pc.local_timestamp(array)
-    elif pa.types.is_duration(array.type):
-        array = pa.array(flags(array) / np.timedelta64(1, "s"), from_pandas=True)
-    elif array.type == pa.float32() or pa.types.is_decimal(array.type):
-        array = array.cast(pa.string())  # so that 0.1 stays 0.1
+    array = plain(array)
+    is_local = kind == ZONED or (kind == _TEXT and getattr(array.type, "tz", None))
+    if is_local or kind == pa.float64() or pa.types.is_duration(array.type):
+        column = stored_column("", array, DATE if is_local else NUMBER)
+        if not isinstance(column, OrderedColumn):
+            raise pa.ArrowInvalid("its numbers are too long")
+        array = as_arrow(column, zoned=kind == ZONED)
     if kind == _TEXT and not pa.types.is_dictionary(array.type):
         return array.cast(pa.string()).dictionary_encode()
     return array.cast(kind, safe=not pa.types.is_timestamp(kind))
