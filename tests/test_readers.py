@@ -165,11 +165,10 @@ def test_other_formats_read_as_the_clean_file(write):
     ]
     write("t.jsonl", "\r\n".join(lines) + "\n\n")
     write("t.json", f"[{','.join(lines)}]")
-    attributes = "".join(f"@ATTRIBUTE '{name}' string\n" for name in CELLS[0])
-    write(
-        "t.arff",
-        f"% towns\n@relation t\n{attributes}@data\n" + CLEAN.partition("\n")[2].replace('"', "'"),
-    )
+    types = zip(CELLS[0], ["string", "real", "{yes,no}", "date yyyy-MM-dd"])
+    attributes = "".join(f"@ATTRIBUTE '{name}' {kind}\n" for name, kind in types)
+    rows = CLEAN.partition("\n")[2].replace('"', "'").replace(",,no,", ",?,no,?")
+    write("t.arff", f"% towns\n@relation t\n{attributes}@data\n{rows}")
     book = openpyxl.Workbook()
     book.create_sheet("Towns")
     for row in [["Towns of Europe"], [], list(CELLS[0]), *[list(row.values()) for row in CELLS]]:
