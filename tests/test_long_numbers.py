@@ -78,9 +78,12 @@ def test_decimals_and_markers_are_never_rounded():
     assert engine.prob(f"n = {2**53}").exact == 1
 
 
-def test_parquet_cannot_hold_them(write):
+def test_a_save_keeps_them(write):
     engine = abslogic.Engine()
     engine.run(f"example n = {10**30} & y\ntable part from examples where y")
     engine.run("use examples\nexample n = 3 & y")
-    with pytest.raises(abslogic.Error, match="too long"):
-        engine.save("state.abl")
+    engine.save("state.abl")
+    again = abslogic.Engine()
+    again.run('include "state.abl"\nuse part')
+    assert again.prob(f"n = {10**30}").exact == 1
+    assert again.prob(f"n = {10**30 + 1}").exact == 0
