@@ -312,7 +312,7 @@ def test_folders_and_patterns(write, tmp_path):
     )
     assert [d.rows[0].cells["a"] for d in engine.prob("a > 0").posterior()] == [2, 10]
     write("mixed/a.csv", "a\n1\n"), write("mixed/b.parquet", ""), write("empty/_x", "")
-    write("odd/a.csv", "a,b\n1,2\n"), write("odd/b.csv", "3,4\n5,6\n")
+    write("odd/a.csv", "a,b\n1,2\n"), write("odd/b.csv", "c,d\n5,6\n")
     for path, message in [
         ("none*.csv", "no file matches"),
         ("empty", "holds no CSV or Parquet"),

@@ -43,7 +43,7 @@ class Countdown(Clock):
 @pytest.mark.parametrize("name", FILES)
 def test_text_files_are_stopped_between_rows(name, write):
     with pytest.raises(OutOfTime):
-        read_file(write(name, FILES[name]), None, None, Countdown())
+        read_file(write(name, FILES[name]), Options(), Countdown())
 
 
 def test_workbooks_are_stopped_between_rows(tmp_path):
@@ -52,7 +52,7 @@ def test_workbooks_are_stopped_between_rows(tmp_path):
         book.active.append(list(row.values()))
     book.save(tmp_path / "t.xlsx")
     with pytest.raises(OutOfTime):
-        read_file(tmp_path / "t.xlsx", None, None, Countdown())
+        read_file(tmp_path / "t.xlsx", Options(), Countdown())
 
 
 def test_frames_are_stopped_between_columns_and_between_mixed_cells():

@@ -15,8 +15,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from abslogic.clock import Clock
-from abslogic.data.cells import SPELLINGS
 from abslogic.data.columns import FLOAT_INTEGERS
+from abslogic.data.inference import SPELLINGS
 from abslogic.data.interruptible import checked
 from abslogic.data.java_dates import as_regex, read_java_dates
 from abslogic.data.numerals import flags

@@ -12,11 +12,12 @@ import numpy as np
 import pyarrow as pa
 
 from abslogic.clock import Clock
-from abslogic.data.cells import Texts
 from abslogic.data.interruptible import NO_LIMIT, checked, in_thread
+from abslogic.data.notation import Notation
 from abslogic.data.numerals import has
 from abslogic.data.options import Options
 from abslogic.data.raw import Raw
+from abslogic.data.texts import Texts
 from abslogic.errors import DataError, Error
 
 _NO_OPTIONS = Options()
@@ -124,7 +125,7 @@ def _mixed(cells: list[Any], options: Options) -> Any:
     A number among them keeps its value, whatever decimal mark the texts have.
     """
     words = pa.array({cell for cell in cells if isinstance(cell, str)}, pa.string())
-    if len(words) and Texts("", words, options.missing).absent.all():
+    if len(words) and Texts("", words, Notation(missing=options.missing)).absent.all():
         typed = [None if isinstance(cell, str) else cell for cell in cells]
         return to_arrow(typed, options=options)
     may_be_comma = not options.decimal and has(words, r"^\D*[\d. ]*\d,\d+\D*$")

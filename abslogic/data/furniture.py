@@ -1,10 +1,11 @@
-"""Rows of a text table that are no data: bare separators, repeats of the header, and a total."""
+"""Rows of a grid that are no data: bare separators, repeats of the header, a total, a footnote."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,32 +13,30 @@ import pyarrow.compute as pc
 
 from abslogic.clock import Clock
 from abslogic.data.bits import Array
-from abslogic.data.interruptible import NO_LIMIT, checked
-from abslogic.data.numerals import flags
-from abslogic.data.raw import Raw
-from abslogic.errors import counted
+from abslogic.data.interruptible import checked
+from abslogic.data.numerals import are_numbers, flags, read_numbers
+from abslogic.formula.values import quote
+
+REPEATS = "skipped {} of the header", "repeat"
+_TOTAL = re.compile(r"(?i)(grand )?totals?:?")
+_PROSE = re.compile(r"[#*(©†]|\W{3,}$|.*\w: |(\S+ +){3}\S")
+_MOST_ROUNDING = 0.02  # as a share of the sum
 
 
-def without_furniture(raw: Raw, clock: Clock = NO_LIMIT, *, at_end: bool = True) -> Raw:
-    """`at_end` says that the rows reach the end of their file, where a total can stand."""
-    if not raw.is_grid or not raw.arrays:
-        return raw
-    arrays, notes = raw.arrays, list(raw.notes)
-    first = pc.utf8_trim_whitespace(arrays[0])
+def without_furniture(
+    arrays: list[Any], header: Sequence[Sequence[str]], clock: Clock
+) -> tuple[list[Any], int]:
+    """Columns of text less blank rows and repeats of the header's rows, and how many repeats."""
+    first, repeats = pc.utf8_trim_whitespace(arrays[0]), 0
     kept = np.ones(len(first), bool)
     kept[_rows_of(first, arrays[1:], [""] * len(arrays), clock)] = False
-    headers = _rows_of(first, arrays[1:], [name.strip() for name in raw.names], clock)
-    if len(headers) and len(arrays) > 1:
-        kept[headers] = False
-        notes.append(f"skipped {counted(len(headers), 'repeat')} of the header")
-    last = len(kept) - 1 - int(np.argmax(kept[::-1])) if len(kept) else -1
-    if at_end and last > 0 and _is_total(arrays, last):
-        kept[last] = False
-        notes.append("skipped the last row, which is a total")
+    for cells in header if len(arrays) > 1 else []:
+        rows = _rows_of(first, arrays[1:], [cell.strip() for cell in cells], clock)
+        kept[rows], repeats = False, max(repeats, len(rows))
     if not kept.all():
         chosen = pa.array(kept)
         arrays = [array.filter(chosen) for array in checked(arrays, clock)]
-    return raw._replace(arrays=arrays, notes=notes)
+    return arrays, repeats
 
 
 def _rows_of(first: Any, rest: Sequence[Any], cells: Sequence[str], clock: Clock) -> Array:
@@ -45,19 +44,75 @@ def _rows_of(first: Any, rest: Sequence[Any], cells: Sequence[str], clock: Clock
     for array, cell in checked(zip(rest, cells[1:]), clock):
         if not len(rows):
             break
-        rows = rows[_have(array.take(rows), cell)]
+        rows = rows[flags(pc.equal(pc.utf8_trim_whitespace(array.take(rows)), cell))]
     return rows
 
 
-def _have(array: Any, cell: str) -> Array:
-    return flags(pc.equal(pc.utf8_trim_whitespace(array), cell))
+def is_footnote(cells: Sequence[str]) -> bool:
+    """Whether a row reads as a remark, such as `Source: census`."""
+    return len(cells) > 1 and not "".join(cells[1:]).strip() and bool(_PROSE.match(cells[0]))
 
 
-def _is_total(arrays: Sequence[Any], row: int) -> bool:
-    """A row that says Total, and otherwise has only numbers and gaps."""
-    cells = [array[row].as_py().strip() for array in arrays]
-    words = [(cell, array) for cell, array in zip(cells, arrays) if re.search(r"[^\W\d]", cell)]
-    if len(words) != 1 or sum(map(bool, cells)) < 2:
-        return False
-    ((word, array),) = words
-    return bool(re.fullmatch(r"(?i)(grand )?totals?:?", word)) and _have(array, word).sum() == 1
+class Ending(NamedTuple):
+    """What a file's last row is."""
+
+    is_total: bool = False
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> list[str]:
+        return ["skipped the last row, which is a total"] * self.is_total
+
+
+def judge_ending(
+    source: str, last: Sequence[str], above: Iterable[Sequence[Any]], footer: int | None
+) -> Ending:
+    """`above` gives the other rows, in parts, as columns of text. It is read only for a total."""
+    cells = [cell.strip() for cell in last]
+    label = next((index for index, cell in enumerate(cells) if _TOTAL.fullmatch(cell)), None)
+    if footer == 0:
+        return Ending()
+    if label is not None and len(cells) > 1:
+        sums: Counter[tuple[int, str]] = Counter()
+        totals = {
+            (index, mark): float(numbers[0])
+            for index, cell in enumerate(cells)
+            for mark in ".,"
+            if len(numbers := _numbers(pa.array([cell]), mark))
+        }
+        rows, is_value = 0, False
+        for arrays in above:
+            rows += len(arrays[0])
+            is_value |= cells[label] in pc.utf8_trim_whitespace(arrays[label]).unique().to_pylist()
+            sums.update({(i, mark): _numbers(arrays[i], mark).sum() for i, mark in totals})
+        right = {
+            index
+            for (index, mark), total in totals.items()
+            if abs(total - float(sums[index, mark])) <= _rounding(cells[index], mark, total, rows)
+        }
+        if is_value or not rows:
+            return Ending()
+        if right and right == {index for index, _ in totals}:
+            return Ending(is_total=True)
+        fault = f"says {quote(cells[label])}, but does not hold the sums of the others"
+    elif is_footnote(cells):
+        fault = f"could be a footnote: {quote(cells[0][:60])}"
+    else:
+        return Ending()
+    hint = f"add to the load: footer {(footer or 0) + 1} to drop it"
+    hint += "" if footer else ", or footer 0 to keep it"
+    return Ending(warnings=(f"the last row of {source} {fault}; it was kept as data; {hint}",))
+
+
+def _numbers(array: Any, mark: str) -> Array:
+    """The cells that are numbers with this decimal mark."""
+    texts = pc.utf8_trim_whitespace(array).cast(pa.large_string())
+    texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+    numbers = read_numbers(texts.filter(pa.array(are_numbers(texts, mark))), mark)
+    return np.zeros(0) if numbers is None else numbers.astype(float)
+
+
+def _rounding(cell: str, mark: str, total: float, rows: int) -> float:
+    """How far a sum may be from its total, if each of the rows was rounded as that was."""
+    half = 0.5 * 10.0 ** -len(re.sub(r"\D", "", cell.partition(mark)[2]))
+    return max(half, min(half * (rows + 1), _MOST_ROUNDING * abs(total)), 1e-9 * abs(total))

@@ -14,13 +14,11 @@ from abslogic.clock import Clock
 from abslogic.data.arranging import arrange
 from abslogic.data.arrow_types import plain, stored_column
 from abslogic.data.columns import Column
-from abslogic.data.furniture import without_furniture
 from abslogic.data.inference import Origin, infer, shown_marks
 from abslogic.data.interruptible import NO_LIMIT, checked, in_threads
 from abslogic.data.notation import Notation
 from abslogic.data.options import Options
-from abslogic.data.raw import Raw
-from abslogic.data.storing import with_unused_values
+from abslogic.data.raw import Raw, count_notes
 from abslogic.data.table import Table
 from abslogic.data.texts import Texts
 from abslogic.errors import DataError, LimitError, counted, listing, suggest
@@ -42,25 +40,33 @@ class Loaded(NamedTuple):
 
 def build(name: str, raw: Raw, options: Options, clock: Clock = NO_LIMIT) -> Loaded:
     names = column_names(raw.names)
+    options = as_stated(options, [raw])
     check_names(names, options)
-    raw, ignored = without_furniture(raw, clock), set(options.ignore)
+    ignored = set(options.ignore)
     arrays = {key: array for key, array in zip(names, raw.arrays) if key not in ignored}
     size = len(raw.arrays[0]) if raw.arrays else 0
     each = mapper(size, clock)
     columns = infer_columns(arrays, options, origin_of([raw]), each)
 
     for key, title in zip(names, raw.names):
-        if key != title and key in columns:
-            notation = replace(columns[key].notation, title=title)
+        if (key != title or raw.encoding) and key in columns:
+            notation = replace(columns[key].notation, title=title, encoding=raw.encoding)
             columns[key] = replace(columns[key], notation=notation)
     for key in unnamed(raw.names):
         if key in columns and columns[key].unknowns == size:
             del columns[key]
     table = Table(name, columns, size, options.roles, cyclic=options.cyclic)
-    table = with_unused_values(table, raw.metadata)
     table.weights  # noqa: B018  a bad weight is an error now, not at the first query
     (table,) = each(arrange, [table])
-    return Loaded(table, [*raw.notes, *reading_notes(columns)])
+    return Loaded(
+        table, [*raw.notes, *count_notes(raw.counts), *reading_notes(columns)], raw.warnings
+    )
+
+
+def as_stated(options: Options, raws: Sequence[Raw]) -> Options:
+    """The options, with the column of weights that the files declare."""
+    weight = next((raw.weight for raw in raws if raw.weight not in (None, *options.ignore)), None)
+    return replace(options, weight=options.weight or weight)
 
 
 def origin_of(raws: Sequence[Raw]) -> Origin:
@@ -123,7 +129,7 @@ def unnamed(titles: Sequence[str]) -> list[str]:
 def stated_notation(name: str, options: Options) -> Notation:
     """As much of a column's notation as the options settle."""
     return Notation(
-        missing=None if options.missing is None else tuple(options.missing),
+        missing=options.missing,
         point=options.decimal,
         date_order=options.date_order,
         years_from=options.years_from,

@@ -20,6 +20,7 @@ class Notation:
     """A `point`, `date_order` or `years_from` of None is open: a cell that needs it is doubted."""
 
     title: str | None = None  # in the header, if that is not the column's name
+    encoding: str | None = None  # of the file, unless it is UTF-8
     missing: tuple[str, ...] | None = None  # the markers for unknown, if not the usual ones
     kept: tuple[str, ...] = ("Na", "Nan")  # values that look like usual markers: sodium, a name
     is_verbatim: bool = False  # whether texts are taken untrimmed, with no usual markers

@@ -29,12 +29,16 @@ class Options:
     number: Sequence[str] = ()
     date: Sequence[str] = ()
     fold: Sequence[str] = ()
-    missing: Sequence[str] | None = None
+    missing: tuple[str, ...] | None = None
     separator: str | None = None
     sheet: str | None = None
     decimal: str | None = None
     date_order: str | None = None
     years_from: int | None = None
+    encoding: str | None = None
+    header: Sequence[int] | None = None  # its lines, counted from 1; empty if there is none
+    names: Sequence[str] = ()
+    footer: int | None = None
 
     @classmethod
     def of(cls, given: dict[str, Any]) -> Options:
@@ -43,11 +47,13 @@ class Options:
                 f"load has no option {key}", hint=suggest(key, cls.__dataclass_fields__)
             )
         given = {key: value for key, value in given.items() if value is not None}
-        lists = {"ignore", "text", "number", "date", "fold", "missing"} & given.keys()
+        lists = {"ignore", "text", "number", "date", "fold", "missing", "names"} & given.keys()
         listed: dict[str, Any] = {key: _strings(given[key]) for key in lists}
         for key in given.keys() & {*ROLES, *lists} - {"missing"}:  # as titles are read
             own = listed.get(key, given[key])
             listed[key] = tuple(map(normalized, own)) if key in lists else normalized(str(own))
+        if "header" in given:
+            listed["header"] = _lines(given["header"])
         options = cls(**given | listed)
         if options.decimal not in (None, ".", ","):
             raise DataError('the decimal mark is "." or ","', about=options.decimal)
@@ -56,7 +62,20 @@ class Options:
         year = options.years_from
         if year is not None and not (isinstance(year, int) and 100 <= year <= 9900):
             raise DataError("years from takes a whole year, such as 1930", about=year)
+        if options.footer is not None and not (type(options.footer) is int and options.footer >= 0):
+            raise DataError("footer takes a number of lines", about=options.footer)
+        try:
+            "".encode("ascii" if options.encoding is None else options.encoding)
+        except (LookupError, TypeError, ValueError):
+            hint = 'give a name such as "utf-8", "cp1250" or "shift_jis"'
+            message = f"there is no encoding called {options.encoding}"
+            raise DataError(message, hint=hint, about=options.encoding) from None
         return options
+
+    def refuse_layout(self, source: object) -> None:
+        """For a source that has no lines to choose from."""
+        if self.header is not None or self.names or self.footer is not None:
+            raise DataError(f"header, names and footer are for CSV and workbooks, not for {source}")
 
     @property
     def roles(self) -> dict[str, str]:
@@ -71,6 +90,15 @@ class Options:
                 if kinds.setdefault(name, kind) != kind:
                     raise DataError(f"{spell_name(name)} is given two types", about=name)
         return kinds
+
+
+def _lines(given: Any) -> tuple[int, ...]:
+    lines = list(given) if isinstance(given, list | tuple | range) else [given]
+    if given is False or lines == ["none"]:
+        return ()
+    if not lines or not all(type(line) is int and 0 < line < 2**31 for line in lines):
+        raise DataError("header takes none, or the number of its line; the first line is 1")
+    return tuple(sorted(set(lines)))
 
 
 def _strings(given: Any) -> tuple[str, ...]:

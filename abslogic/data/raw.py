@@ -12,14 +12,12 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from abslogic.clock import Clock
-from abslogic.data.interruptible import checked
-from abslogic.errors import Error
+from abslogic.errors import Error, counted
 from abslogic.syntax.source import unreadable
 
 
 class Raw(NamedTuple):
-    """Columns as they were found. A grid is all text, and may hold blank rows and the like."""
+    """Columns as they were found. A grid has no null of its own: a text such as NA stands in."""
 
     names: list[str]
     arrays: list[Any]
@@ -29,7 +27,15 @@ class Raw(NamedTuple):
     # Types that the source states for columns of text, by position. Such cells are taken as they
     # are: only a null is unknown, and no spelling is doubted.
     stated: Mapping[int, str] = {}
-    metadata: Mapping[bytes, bytes] | None = None  # of a Parquet file
+    # Notes that add up over a file's parts: a sentence with a gap, and the noun that is counted.
+    counts: Mapping[tuple[str, str], int] = {}
+    weight: str | None = None  # the column in which the source itself weighs its rows
+    warnings: Sequence[str] = ()
+    encoding: str | None = None  # of a text file, unless it is UTF-8
+
+
+def count_notes(counts: Mapping[tuple[str, str], int]) -> list[str]:
+    return [text.format(counted(times, noun)) for (text, noun), times in counts.items() if times]
 
 
 @contextmanager
@@ -43,11 +49,3 @@ def reading(path: Path) -> Iterator[None]:
         raise unreadable(path, error) from None
     except (pa.ArrowException, RuntimeError) as error:  # zipfile raises that for a password
         raise unreadable(path, error) from None
-
-
-def from_records(records: list[list[str]], clock: Clock, notes: Sequence[str] = ()) -> Raw:
-    """From a header and its rows."""
-    header, *rows = records
-    indices = checked(range(len(header)), clock)
-    arrays = [pa.array([row[index] for row in rows], pa.string()) for index in indices]
-    return Raw(header, arrays, True, None, notes)

@@ -14,10 +14,11 @@ from typing import Any
 import pyarrow as pa
 
 from abslogic.clock import Clock
-from abslogic.data.frames import read_frame
-from abslogic.data.interruptible import NO_LIMIT, in_thread
+from abslogic.data.encoding import decode, find_encoding, with_encoding
+from abslogic.data.interruptible import NO_LIMIT
 from abslogic.data.json_records import read_json
-from abslogic.data.raw import Raw, from_records, reading
+from abslogic.data.options import Options
+from abslogic.data.raw import Raw, reading
 from abslogic.data.sources import PARQUET, Source
 from abslogic.data.workbook import read_workbook
 from abslogic.errors import LimitError, listing
@@ -35,14 +36,17 @@ _JSON = (".jsonl", ".ndjson", ".json")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
-def read_file(path: Path, separator: str | None, sheet: str | None, clock: Clock = NO_LIMIT) -> Raw:
+def read_file(path: Path, options: Options, clock: Clock = NO_LIMIT) -> Raw:
     with reading(path):
         suffix = path.suffix.lower()
         if suffix in PARQUET:
-            return _read_parquet(path, clock)
+            options.refuse_layout(path)
+            from abslogic.data.parquet import read_parquet
+
+            return read_parquet(path, clock)
         if suffix in _WORKBOOKS:
-            return read_workbook(path, sheet, clock)
-        return _read_text(path, separator, clock)
+            return read_workbook(path, options, clock)
+        return _read_text(path, options, clock)
 
 
 def is_plain_delimited(path: Path) -> bool:
@@ -66,30 +70,23 @@ def needs_batches(source: Source, memory: int | None) -> bool:
     return can_be_cut and cost(source) > (memory or BUDGET)
 
 
-def _read_parquet(path: Path, clock: Clock) -> Raw:
-    import pyarrow.parquet
-
-    def read() -> Any:
-        with path.open("rb") as file:
-            return pyarrow.parquet.ParquetFile(file).read()
-
-    table = in_thread(read, clock)
-    return read_frame(table)._replace(metadata=table.schema.metadata)
-
-
-def _read_text(path: Path, separator: str | None, clock: Clock) -> Raw:
+def _read_text(path: Path, options: Options, clock: Clock) -> Raw:
     from abslogic.data.arff import read_arff
-    from abslogic.data.delimited import decode, find_layout, read_delimited
+    from abslogic.data.delimited import find_layout, read_last_rows
 
     inner, data = _content(path, clock)
-    text, suffix = decode(data), Path(inner).suffix.lower()
+    source, encoding = str(path), options.encoding or find_encoding([data])
+    text, suffix = decode(source, data, encoding), Path(inner).suffix.lower()
     if suffix in _JSON:
-        return read_json(str(path), text, clock)
-    if suffix == ".arff":
-        return from_records(read_arff(str(path), text, clock), clock)
-    layout = find_layout(str(path), text, separator)
-    arrays = read_delimited(str(path), text, layout, clock).columns
-    return Raw(layout.header, arrays, True, layout.separator, layout.notes)
+        options.refuse_layout(path)
+        raw = read_json(source, text, options, clock)
+    elif suffix == ".arff":
+        options.refuse_layout(path)
+        raw = read_arff(source, text, clock)
+    else:
+        layout = find_layout(source, text, options)
+        raw = read_last_rows(source, text, layout, options.footer, clock)
+    return with_encoding(raw, encoding, options)
 
 
 def _content(path: Path, clock: Clock) -> tuple[str, bytes]:

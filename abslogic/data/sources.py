@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from abslogic.errors import DataError
+from abslogic.errors import DataError, counted, listing
 from abslogic.syntax.source import unreadable
 
 PARQUET = (".parquet", ".pq")
@@ -144,14 +144,7 @@ def find_sources(path: Path) -> list[Source]:
     """In the order of their names, with part2 before part10. Hidden files and `_SUCCESS` are left out."""
     if not names_several(path):
         return [Source.at(path)]
-    root = next(folder for folder in (path, *path.parents) if os.path.isdir(folder))
-    matches = [root] if root == path else _matches(root, str(path.relative_to(root)))
-    found = [file for file in matches if not file.is_dir()]
-    for folder in filter(Path.is_dir, matches):
-        inside = _matches(folder, "**")
-        found += [
-            file for file in inside if _IN_A_FOLDER.fullmatch(file.name) and not file.is_dir()
-        ]
+    root, found, _ = _listed(path)
     files: dict[str, Path] = {}
     for file in sorted(filterfalse(belongs_to_a_save, found), key=_natural):
         files.setdefault(os.path.realpath(file), file)  # links may lead to one file twice
@@ -162,6 +155,26 @@ def find_sources(path: Path) -> list[Source]:
         raise DataError(fault, about=Path)
     top = _above_partitions(root)
     return [Source.at(Path(os.path.abspath(file)), top) for file in files.values()]
+
+
+def passed_over(path: Path) -> list[str]:
+    """A note on the files in a folder that `find_sources` leaves out for their type."""
+    others = _listed(path)[2] if names_several(path) else []
+    names = [file.name for file in sorted(others, key=_natural) if file.suffix != ".abl"]
+    note = f"passed over {counted(len(names), 'file')} of another type: {listing(names, 3)}"
+    return [note] if names else []
+
+
+def _listed(path: Path) -> tuple[Path, list[Path], list[Path]]:
+    """The folder that is searched, the files to read, and those of other types."""
+    root = next(folder for folder in (path, *path.parents) if os.path.isdir(folder))
+    matches = [root] if root == path else _matches(root, str(path.relative_to(root)))
+    found, others = [file for file in matches if not file.is_dir()], set()
+    for folder in filter(Path.is_dir, matches):
+        inside = list(filterfalse(Path.is_dir, _matches(folder, "**")))
+        found += [file for file in inside if _IN_A_FOLDER.fullmatch(file.name)]
+        others.update(inside)
+    return root, found, list(others.difference(found))
 
 
 def _matches(root: Path, pattern: str) -> list[Path]:

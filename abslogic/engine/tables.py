@@ -58,9 +58,10 @@ class TableStatements(State):
             )
             origin = file if into is None else origin
         else:
+            settings.refuse_layout("a frame")
             table, notes, warnings = build(
                 "data" if name is None else name,
-                read_frame(source, self._clock),
+                read_frame(source, self._clock, settings),
                 settings,
                 self._clock,
             )
@@ -72,10 +73,15 @@ class TableStatements(State):
         return table_report(table, notes, [*warnings, *slips])
 
     def _read_files(self, path: Path, file: File, name: str, options: Options) -> Loaded:
-        from abslogic.data.loading import build
+        from abslogic.data.loading import Loaded, build
         from abslogic.data.readers import needs_batches, read_file
-        from abslogic.data.sources import names_several
+        from abslogic.data.sources import names_several, passed_over
 
+        if not names_several(path) and file.sources[0].is_parquet:
+            from abslogic.data.storing import restore
+
+            if saved := restore(name, path, options, self._clock):
+                return Loaded(saved, ())
         if (
             self._client is not None
             or names_several(path)
@@ -83,8 +89,9 @@ class TableStatements(State):
         ):
             from abslogic.shards.loading import load
 
-            return load(name, file.sources, options, self._host)
-        raw = read_file(path, options.separator, options.sheet, self._clock)
+            loaded = load(name, file.sources, options, self._host)
+            return loaded._replace(notes=[*loaded.notes, *passed_over(path)])
+        raw = read_file(path, options, self._clock)
         return build(name, raw, options, self._clock)
 
     @cached_property

@@ -6,15 +6,18 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
-from operator import attrgetter
+from dataclasses import replace
+from operator import attrgetter, methodcaller
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
+from abslogic.data.cells import is_text
 from abslogic.data.interruptible import checked
 from abslogic.data.loading import (
     Loaded,
+    as_stated,
     check_names,
     column_names,
     origin_of,
@@ -22,6 +25,7 @@ from abslogic.data.loading import (
     unnamed,
 )
 from abslogic.data.options import Options
+from abslogic.data.raw import Raw, count_notes
 from abslogic.data.readers import cost
 from abslogic.data.sources import Source
 from abslogic.errors import DataError, counted, listing
@@ -33,7 +37,7 @@ from abslogic.shards.pieces import Numbered, Piece
 from abslogic.shards.spread import Shards
 from abslogic.shards.survey import Survey
 from abslogic.shards.table import ShardedTable
-from abslogic.shards.text import Heading, TextPiece, line_length, passages
+from abslogic.shards.text import Heading, TextPiece, Unified, line_length, passages
 
 SHARD_ROWS = 2**21
 SHARD_BYTES = 2**25  # of text
@@ -57,18 +61,21 @@ def load(name: str, sources: Sequence[Source], options: Options, host: Host) -> 
         shards, pieces, headings, types = cut(sources, options, host, max(sum(workers.values()), 1))
     files = {heading.source.path: heading for heading in headings}.values()
     names, warnings = _columns(list(files), options)
+    options = _as_stated(options, [heading.raw for heading in headings])
     stored = {key: types.get(key, TEXT) for key in names if key not in options.ignore}
     pieces = Plan(host, Life.KEPT, _numbered, Here, pieces, shards.starts)
     survey = Survey(shards, pieces, stored, options, origin_of([h.raw for h in headings]))
-    nameless = stored.keys() & {key for file in files for key in unnamed(file.titles)}
+    nameless = stored.keys() & {key for file in files for key in unnamed(file.raw.names)}
     survey.cover(nameless)
     for key in nameless:
         if survey.typings[key].unknowns == shards.starts[-1]:
             del stored[key]
 
     table = arrange(ShardedTable(name, survey, shards, pieces))
-    seen = Counter(note for heading in headings for note in heading.notes)
+    seen = Counter(note for heading in headings for note in heading.raw.notes)
     notes = [note + f", {times:,} times" * (times > 1) for note, times in seen.items()]
+    notes += count_notes(sum((Counter(heading.raw.counts) for heading in headings), Counter()))
+    warnings += [warning for heading in headings for warning in heading.raw.warnings]
     read = f"read from {counted(len(sources), 'file')}"
     if not workers and sum(map(cost, sources)) <= host.budget:
         return Loaded(table.whole(), [read, *notes, *survey.notes()], warnings)
@@ -83,12 +90,19 @@ def load(name: str, sources: Sequence[Source], options: Options, host: Host) -> 
     return Loaded(table, [f"{read}, in {counted(len(shards), 'shard')} {place}", *notes], warnings)
 
 
+def _as_stated(options: Options, raws: Sequence[Raw]) -> Options:
+    """The options, with what the files say of themselves."""
+    encoding = next((raw.encoding for raw in raws if raw.encoding), None)
+    return replace(as_stated(options, raws), encoding=encoding)
+
+
 Cut = tuple[Shards, Plan, list[Heading], dict[str, str]]
 
 
 def _cut_parquet(sources: Sequence[Source], options: Options, host: Host, threads: int) -> Cut:
     from abslogic.shards.parquet import ParquetPiece, common_types, read_footer, stretches
 
+    options.refuse_layout(sources[0].path)
     footers = list(map(read_footer, sources))
     types, rows = common_types(footers), sum(sum(footer.groups) for footer in footers)
     most = max(min(SHARD_ROWS, host.budget // max(512, 2 * len(types)), -(-rows // threads)), 1)
@@ -96,9 +110,7 @@ def _cut_parquet(sources: Sequence[Source], options: Options, host: Host, thread
         (part for pair in zip(sources, footers) for part in stretches(*pair, most)), most
     )
     pieces = _pieces(host, ParquetPiece, types, parts)
-    headings = [
-        Heading(source, footer.titles, None, ()) for source, footer in zip(sources, footers)
-    ]
+    headings = [Heading(source, Raw(footer.titles, [])) for source, footer in zip(sources, footers)]
     stored = {
         key: TEXT if pa.types.is_dictionary(kind) else str(kind) for key, kind in types.items()
     }
@@ -113,20 +125,41 @@ def _cut_text(sources: Sequence[Source], options: Options, host: Host, threads: 
     # Each column of each shard has its overhead, so a wide table gets larger ones.
     lines = max(SHARD_BYTES, SHARD_LINES * line_length(sources[0]))
     most = max(min(lines, host.budget // 8, size // threads), 1)
-    cuts = (part for source in sources for part in passages(source, options, most))
+    cuts = (part for source in sources for part in passages(source, options, most, host.clock))
     parts = _batched(checked(cuts, host.clock), most)
     pieces = _pieces(host, TextPiece, options, parts)
     sizes, headings = zip(
         *Shards(host, [0] * len(parts)).each(attrgetter("size", "headings"), pieces)
     )
     found = [heading for own in headings for heading in own]
-    in_utf8 = {heading.source.path for heading in found if heading.is_utf8}
-    for source, *_, is_utf8, _ in found:
-        if is_utf8 is False and source.path in in_utf8:
-            raise DataError(
-                f"{source.path} is partly UTF-8 and partly not", hint="save it all as UTF-8"
-            )
-    return Shards(host, sizes), pieces, found, {}
+    shards, (types, mixed) = Shards(host, sizes), _common_types(found)
+    figures = mixed.difference(options.text)
+    if figures:
+        figures.difference_update(*shards.each(methodcaller("with_words", list(figures)), pieces))
+    stored = {key: TEXT if is_text(kind) else str(kind) for key, kind in types.items()}
+    shared = Plan(host, Life.SHARED, constant, (types, figures))
+    return shards, Plan(host, Life.KEPT, _unified, pieces, shared), found, stored
+
+
+def _common_types(headings: Sequence[Heading]) -> tuple[dict[str, Any], set[str]]:
+    """Each column's type, and the columns that are text since their types differ in the files."""
+    pairs = {pair for heading in headings for pair in heading.types.items()}
+    types = dict(pairs)
+    if len(types) == len(pairs):
+        return types, set()
+    from abslogic.shards.parquet import Footer, common_types
+
+    types = common_types([Footer([], {name: kind}, []) for name, kind in pairs])
+    types = {
+        key: pa.string() if pa.types.is_dictionary(kind) else kind for key, kind in types.items()
+    }
+    return types, {
+        name for name, kind in pairs if is_text(types[name]) and pa.types.is_floating(kind)
+    }
+
+
+def _unified(piece: TextPiece, shared: tuple[dict[str, Any], set[str]]) -> Piece:
+    return Unified(piece, *shared)
 
 
 def _batched(parts: Iterable[Any], most: int) -> list[list[Any]]:
@@ -141,7 +174,7 @@ def _batched(parts: Iterable[Any], most: int) -> list[list[Any]]:
     return batches
 
 
-def _pieces(host: Host, make: Callable[..., Piece], common: Any, parts: list[list[Any]]) -> Plan:
+def _pieces(host: Host, make: Callable[..., Any], common: Any, parts: list[list[Any]]) -> Plan:
     share = _restamped if host.is_remote else constant
     return Plan(
         host, Life.KEPT, _piece, Here, make, Plan(host, Life.SHARED, share, (common, parts))
@@ -166,7 +199,7 @@ def _numbered(site: Site, piece: Piece, starts: Sequence[int]) -> Piece:
 
 def _columns(files: Sequence[Heading], options: Options) -> tuple[list[str], list[str]]:
     """The columns of all the files, and a warning for those that some of them lack."""
-    owned = [column_names(file.titles) for file in files]
+    owned = [column_names(file.raw.names) for file in files]
     for file, own in zip(files, owned):
         refuse_repeated(own, options)
         if set(own).isdisjoint(owned[0]):
@@ -178,7 +211,7 @@ def _columns(files: Sequence[Heading], options: Options) -> tuple[list[str], lis
     have = [dict.fromkeys([*own, *file.source.cells]) for file, own in zip(files, owned)]
     names = list(dict.fromkeys(name for own in have for name in own))
     check_names(names, options)
-    optional = {*options.ignore, *[name for file in files for name in unnamed(file.titles)]}
+    optional = {*options.ignore, *[name for file in files for name in unnamed(file.raw.names)]}
     root = os.path.commonpath([file.source.path.parent for file in files])
     lacks = {
         os.path.relpath(file.source.path, root): lacking

@@ -78,6 +78,9 @@ class Survey:
             self._take([name for name in new if name not in self._found])
             for name in new:
                 typing = self._typing(name, self._found[name])
+                if self.options.encoding:
+                    notation = replace(typing.legend.notation, encoding=self.options.encoding)
+                    typing = typing._replace(legend=replace(typing.legend, notation=notation))
                 label = self.label, name
                 self._told.append(
                     Plan(self._shards.host, Life.SHARED, constant, typing, label=label)

@@ -18,6 +18,8 @@ from abslogic.induction.theory import Theory
 from abslogic.logic.components import components
 from abslogic.logic.premise import Premise
 
+_QUOTED_OPTIONS = ("missing", "separator", "decimal", "sheet", "encoding")
+
 
 def know(premise: Premise, names: Container[str]) -> str:
     """Here and below, a value among the `names` of attributes is put in quotes."""
@@ -75,10 +77,12 @@ def load(name: str, file: File, folder: Path) -> str:
         spell_name(name),
     ]
     for option, value in asdict(Options.of(dict(file.options))).items():
-        spell = quote if option in ("missing", "separator", "decimal", "sheet") else spell_name
+        spell = quote if option in _QUOTED_OPTIONS else spell_name
         if option == "missing" and value == ():
             value = [""]
-        if isinstance(value, int) and not isinstance(value, bool):
+        if option == "header" and value is not None:
+            words += [option, ", ".join(map(str, value)) or "none"]
+        elif isinstance(value, int) and not isinstance(value, bool):
             words += [option.replace("_", " "), str(value)]
         elif value:
             texts = [] if value is True else [value] if isinstance(value, str) else value
