@@ -61,7 +61,9 @@ class Spill:
     def _own_file(self) -> str:
         process = os.getpid()
         if process not in self._paths:
-            handle, path = mkstemp(prefix="abslogic-", dir=self.folder)
+            # A worker that ran in this process has taken its folder with it.
+            folder = self.folder if self.folder and os.path.isdir(self.folder) else None
+            handle, path = mkstemp(prefix="abslogic-", dir=folder)
             os.close(handle)
             # Unlike weakref.finalize, this does nothing in a forked child.
             Finalize(self, _remove, (path,), exitpriority=0)
