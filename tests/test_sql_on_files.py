@@ -319,3 +319,11 @@ def test_a_title_keeps_its_spaces(run, write):
     engine.load("t.csv")
     expected = export_telling_theory(engine, [5, 7])
     assert run() == expected
+
+
+def test_accents_in_a_file_that_is_not_utf8_ask(write):
+    Path("t.csv").write_bytes("k,x\n1,café\n2,thé\n".encode("cp1252"))
+    engine = abslogic.Engine()
+    engine.load("t.csv")
+    with pytest.raises(abslogic.Error, match="misread the accents"):
+        export_telling_theory(engine, ["café", "thé"])

@@ -38,6 +38,7 @@ _HEAD = """\
 def as_sql(program: Program, table: str) -> str:
     """One query, which gives every row of the table, in order, with a column `prediction`."""
     _refuse_case_twins(program)
+    _refuse_other_encodings(program)
     readers = {
         name: _READERS[program.kinds[name]](table, tests, program.columns.get(name))
         for name, tests in program.tests.items()
@@ -94,5 +95,17 @@ def _refuse_case_twins(program: Program) -> None:
             raise Error(
                 f"SQL cannot tell the column {spell_name(name)} from one that differs only in case",
                 hint="rename one of them in the file",
+                about=name,
+            )
+
+
+def _refuse_other_encodings(program: Program) -> None:
+    """SQLite imports bytes as they are, so the file's é would not equal the query's."""
+    for name in filter(program.columns.__contains__, program.tests):
+        encoding = program.columns[name].notation.encoding
+        if encoding and not all(str(test.value).isascii() for test in program.tests[name]):
+            raise Error(
+                f"a database can misread the accents in {spell_name(name)}: its file is in {encoding}",
+                hint="save the file as UTF-8, and load it again",
                 about=name,
             )
