@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 import warnings
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import singledispatch
@@ -97,12 +99,17 @@ class Report:
         vars(self)["text"] = "\n".join(map(printable, self.text.split("\n")))
         vars(self)["warnings"] = tuple(map(printable, self.warnings))
 
-    def warn(self) -> None:
-        for text in self.warnings:
-            warnings.warn(text, Caution, stacklevel=4)
-
     def __repr__(self) -> str:
         return "\n".join(filter(None, [self.text, *[f"warning: {w}" for w in self.warnings]]))
+
+
+def warn_of(texts: Iterable[str]) -> None:
+    """Issue each text as a `Caution`, at the line that called into the package."""
+    for text in texts:
+        frame, level = sys._getframe(), 1
+        while frame.f_back and frame.f_globals.get("__name__", "").startswith("abslogic."):
+            frame, level = frame.f_back, level + 1
+        warnings.warn(text, Caution, stacklevel=level)
 
 
 @singledispatch

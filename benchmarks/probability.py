@@ -166,7 +166,9 @@ def scaling():
         frame = text_frame(rows)
         seconds, engine = timed(loaded, lambda frame=frame: frame)
         held = sum(
-            p.nbytes for column in engine._sheet().table.columns.values() for p in column.planes
+            p.nbytes
+            for column in engine.workspace.table().table.columns.values()
+            for p in column.planes
         )
         note = f"{held / 1e6:.1f} MB where Polars Enum takes {frame.estimated_size() / 1e6:.0f} MB"
         yield line(f"`load` of {rows // 10**6}M rows x 12", seconds, note=note)

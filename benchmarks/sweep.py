@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import abslogic
 from abslogic.cli.repl import Repl
-from abslogic.views.manual import ENTRIES
+from abslogic.script.manual import help_words
 from benchmarks import shapes
 from benchmarks.harness import duration, timed
 from benchmarks.startup import COMMAND
@@ -72,7 +72,7 @@ def measure(shape, size):
 
 def every_statement():
     said = f"{shapes.SMALL}\n{shapes.TIMED}\n{shapes.LARGE}".split("\n")
-    assert ENTRIES.keys() - {line.split()[0] for line in said} == {"load", "reload", "quit"}
+    assert set(help_words()) - {line.split()[0] for line in said} == {"load", "reload", "quit"}
     with TemporaryDirectory() as folder, chdir(folder), warnings.catch_warnings(action="ignore"):
         measure(shapes.SHAPES[-1], 500)  # imports and compiled kernels are not what is timed
         for shape in shapes.SHAPES:

@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT
 
 import abslogic
-from abslogic.views.manual import ENTRIES
+from abslogic.script.manual import help_entry, help_words
 
 
 def test_penguins(cli):
@@ -50,12 +50,12 @@ def test_the_repl_goes_on_after_an_error(cli):
     assert "<repl>:1:" in result.err
 
 
-@pytest.mark.parametrize("keyword", ENTRIES)
+@pytest.mark.parametrize("keyword", help_words())
 def test_every_help_example_runs_and_can_be_explained_and_drawn(keyword, write, cli):
     write("birds.abl", "know bird")
     write("birds.csv", "name,flies\nopus,no\n")
     write("walk.csv", "step,room\n1,8\n2,9\n3,8\n4,7\n")
-    entry, engine = ENTRIES[keyword], abslogic.Engine()
+    entry, engine = help_entry(keyword), abslogic.Engine()
     result = cli(stdin=f"help {keyword}\n{entry.example}")
     assert (entry.usage in result.out, keyword in entry.example, result.err) == (True, True, "")
     for answer in engine.run(entry.example.replace("reload", ""))[-1:]:

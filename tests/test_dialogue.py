@@ -157,7 +157,7 @@ def test_an_exported_theory_predicts_the_same_case_by_case_and_in_bulk(seed, tar
     engine.load(generate.frame(generate.rows(chance, 25, 0.1)), number="size")
     engine.run(f'induce {target} as t\nexport t "t.abl"')
     fresh.include("t.abl")
-    assert fresh._theories == engine._theories
+    assert fresh.workspace.theories == engine.workspace.theories
     rows, name = generate.rows(chance, 30), parse(target).atoms()[0].name
     fresh.load(generate.frame(rows), number="size")
     right = []

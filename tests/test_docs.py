@@ -5,7 +5,9 @@ In an `abl` block, lines after `>` are typed into one engine for each page, and 
 """
 
 import doctest
+import importlib
 import os
+import pkgutil
 import re
 import shutil
 import signal
@@ -88,10 +90,13 @@ def test_commands_that_start_servers(page, said):
     assert re.search(said, Path("out").read_text())
 
 
-def test_docstrings():
-    for module in abslogic.engine, abslogic.syntax.parser:
-        result = doctest.testmod(module)
-        assert (result.failed, result.attempted > 0) == (0, True)
+MODULES = [own.name for own in pkgutil.walk_packages(abslogic.__path__, "abslogic.")]
+
+
+@pytest.mark.parametrize("name", [name for name in MODULES if name != "abslogic.__main__"])
+def test_examples_in_docstrings(name):
+    module = importlib.import_module(name)
+    assert doctest.testmod(module, extraglobs={"Engine": abslogic.Engine}).failed == 0
 
 
 @pytest.mark.parametrize("name", ["weather", "robot"])

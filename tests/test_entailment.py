@@ -161,7 +161,7 @@ def test_spliced_models_never_change_an_answer(monkeypatch):
             know(Or(*literals(2)))
         case = And(*literals(9))
         assert engine.satisfiable(case).holds == (solver.check(oracles.to_z3(case)) == z3.sat)
-        spliced += bool(getattr(engine._knowledge.reasoner()._models, "parts", None))
+        spliced += bool(getattr(engine.workspace.knowledge.reasoner()._models, "parts", None))
     assert spliced > 1000
 
 

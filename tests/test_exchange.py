@@ -21,7 +21,7 @@ from abslogic.formula import And, Comparison, Iff, Membership, Predicate
 def knowledge(path):
     engine = abslogic.Engine()
     engine.include(path)
-    return [premise.formula for premise in engine._knowledge.ledger.at()]
+    return [premise.formula for premise in engine.workspace.knowledge.ledger.at()]
 
 
 @pytest.mark.parametrize("suite", ["tptp", "dimacs"])
@@ -91,7 +91,7 @@ def test_what_cannot_be_read_is_refused_by_name_and_line(name, text, message, wr
     engine = abslogic.Engine()
     with pytest.raises(abslogic.Error, match=message):
         engine.include(write(name, text).name)
-    assert not engine._knowledge.ledger.entries
+    assert not engine.workspace.knowledge.ledger.entries
 
 
 def test_dimacs_as_it_comes(write):

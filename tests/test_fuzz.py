@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import abslogic
-from abslogic.views.manual import ENTRIES
+from abslogic.script.manual import help_entry, help_words
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1200"))
 TABLE = "name,step,room,flies,bird,day,w,none\na,1,8,no,1,2024-01-01,1,\n"
@@ -68,7 +68,7 @@ ODD += [
 SAMPLES = {
     "abl": [
         f'load "birds.csv"\n{entry.example}\nwhy'
-        for key, entry in ENTRIES.items()
+        for key, entry in zip(help_words(), map(help_entry, help_words()))
         if key not in ("plot", "calibrate", "induce")
     ],
     "p": [

@@ -183,7 +183,7 @@ def test_cross_validation_and_questioning_a_theory():
     assert answer.right == right == sum(row[value] for value, row in answer.confusion.items())
     assert answer.classes["low"]["recall"] == answer.confusion["low"]["low"] / (y == "low").sum()
     assert "precision" in str(engine.why())
-    rule = engine._theories["t"].rules[0]
+    rule = engine.workspace.theories["t"].rules[0]
     engine.run("adopt t")
     assert engine.entails(rule.head.formula, rule.condition).holds
 

@@ -171,7 +171,7 @@ def test_a_statement_that_is_no_query_can_run_out_of_time_and_the_run_goes_on(cl
     def slow(*_):
         raise abslogic.OutOfTime("ran out of time")
 
-    monkeypatch.setattr("abslogic.engine.state.Knowledge.forget", slow)
+    monkeypatch.setattr("abslogic.workspace.Knowledge.forget", slow)
     result = cli("run", "--json", "-c", "know k: a\nforget k\nentails a")
     assert result.status == 3 and "changed nothing" in result.err
     assert [line[:36] for line in result.out.splitlines()] == [

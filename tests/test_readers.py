@@ -34,7 +34,7 @@ SEMICOLONS = CLEAN.replace(",", ";").replace('"Bath; UK"', "Bath, UK")
 def cells(source, **options):
     engine = abslogic.Engine()
     engine.load(source, **options)
-    table = engine._sheet().table
+    table = engine.workspace.table().table
     for name in table.columns:
         table.column(name)
     return [row.cells for row in table.rows(np.arange(table.size))]

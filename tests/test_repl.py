@@ -117,7 +117,7 @@ def test_a_notebook_runs_cells_and_renders_text_as_text(capsys, tmp_path, monkey
     for shown in (
         engine.induce("c"),
         engine.distribution("a"),
-        engine._theories["t"],
+        engine.workspace.theories["t"],
         abslogic.parse('a = "<b>"'),
     ):
         html = shell.display_formatter.format(shown)[0]["text/html"]

@@ -46,7 +46,7 @@ def test_truth_on_rows_is_exact(seed):
         seed, count=150 if seed % 8 == 0 else 14, defined=seed % 3 == 0
     )
     possible = [oracles.completions(row, models) for row in rows]
-    found = engine._examiner().evaluator
+    found = engine.workspace.checker().evaluator
     assert found.table.size == len(rows)
     for _ in range(25):
         formula = generate.formula(chance, chance.randrange(4), with_derived)
@@ -67,7 +67,7 @@ def test_truth_on_rows_under_first_order_knowledge(seed):
     engine.table("fit", without_conflicts=True)
     described = [And(*[literal(name, "=", cell) for name, cell in row.items()]) for row in rows]
     described = [row for row in described if oracles.satisfiable(row, *knowledge)]
-    found = engine._examiner().evaluator
+    found = engine.workspace.checker().evaluator
     for _ in range(6):
         formula = generate.formula(chance, 1, with_derived)
         expected = [not oracles.satisfiable(row, ~formula, *knowledge) for row in described]

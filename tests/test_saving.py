@@ -33,7 +33,7 @@ def answers(engine):
     found = [str(engine.show()), str(engine.show("kinds")), engine.status().to_dict()]
     for name in engine.names("tables"):
         engine.use(name)
-        table = engine._sheet().table
+        table = engine.workspace.table().table
         found += [
             engine.distribution(column).to_dict() for column in table.columns if column != "piece"
         ]

@@ -76,13 +76,13 @@ class Statements(RuleBasedStateMachine):
 
     def attempt(self, change, stated=(), forgotten=()):
         """Keep the formulas of a change that succeeds. One that fails must change nothing."""
-        token, shown = self.engine.state, str(self.engine.show())
+        token, shown = self.engine.workspace.snapshot(), str(self.engine.show())
         try:
             change()
         except abslogic.Error:
             assert str(self.engine.show()) == shown
             return
-        if self.engine.state != token:
+        if self.engine.workspace.differs_from(token):
             self.history.append(self.known)
         self.known = {k: f for k, f in (self.known | dict(stated)).items() if k not in forgotten}
 

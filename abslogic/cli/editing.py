@@ -19,9 +19,10 @@ from prompt_toolkit.lexers import Lexer
 
 from abslogic.engine import Engine
 from abslogic.formula.values import spell_name, spell_value
+from abslogic.script.manual import help_entry, help_words
+from abslogic.script.registry import statement
 from abslogic.syntax.lexer import read_name
 from abslogic.syntax.parser import is_unfinished, language, next_words
-from abslogic.views.manual import ENTRIES
 
 _MOST_OFFERED = 200
 _STYLES = {
@@ -32,21 +33,6 @@ _STYLES = {
     **dict.fromkeys(["QUANTIFIER", "_GIVEN"], "ansimagenta"),
     "STRING": "ansigreen",
 }
-# What the name after each of these words is.
-_NAMING = {
-    **dict.fromkeys(["use", "on", "between", "into"], ("tables",)),
-    **dict.fromkeys(["predict", "evaluate", "export", "rule"], ("theories",)),
-    **dict.fromkeys(["attacks", "status"], ("arguments",)),
-    "from": ("tables", "theories"),
-    "forget": ("labels", "arguments"),
-    "show": ("tables", "theories", "labels", "arguments"),
-}
-_CHOICES = {
-    "help": ENTRIES,
-    "mu": ["limit", "symbolic"],
-    "normalize": ["nnf", "cnf", "dnf", "minimal"],
-    "dates": ["dmy", "mdy", "ymd"],
-}
 
 
 class Highlighter(Lexer):
@@ -55,7 +41,7 @@ class Highlighter(Lexer):
             line, end = document.lines[number], 0
             found: StyleAndTextTuples = []
             for token in language().tokens(line):
-                opens = not found and not number and token.text in ENTRIES
+                opens = not found and not number and token.text in help_words()
                 style = "bold ansiblue" if opens else _STYLES.get(token.type, "")
                 found += ("ansibrightblack", line[end : token.start]), (style, token.text)
                 end = token.start + len(token.text)
@@ -70,8 +56,8 @@ class Suggester(Completer):
 
     def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
         text = document.text_before_cursor
-        path = re.match(r'\s*(?:load|include|save|plot|export(?:\s+\S+)?)\s+"([^"]*)$', text)
-        if path:
+        path, about = re.match(r'[^"]*"([^"]*)$', text), _statement_of(text)
+        if path and about and about.takes_path:
             yield from PathCompleter(expanduser=True).get_completions(Document(path[1]), event)
             return
         quoted = [mark for mark in '"`' if text.count(mark) % 2]
@@ -88,12 +74,14 @@ class Suggester(Completer):
         if not takes_name:
             return keywords
         texts = [token.text for token in tokens]
-        if texts[-1] in _CHOICES:
-            return _CHOICES[texts[-1]]
+        about = _statement_of(before)
+        choices, naming = (about.choices, about.names) if about else ({}, {})
+        if texts[-1] in choices:
+            return choices[texts[-1]]
         listed = tokens[-1].type == "COMMA" and "given" not in texts
-        opener = next((t for t in reversed(texts) if t in _NAMING), "") if listed else texts[-1]
-        if opener in _NAMING:
-            return [spell_name(name) for kind in _NAMING[opener] for name in engine.names(kind)]
+        opener = next((t for t in reversed(texts) if t in naming), "") if listed else texts[-1]
+        if opener in naming:
+            return [spell_name(name) for kind in naming[opener] for name in engine.names(kind)]
         in_set = texts.count("{") > texts.count("}")
         if in_set or tokens[-1].type == "COMPARATOR":
             at = max(i for i, token in enumerate(tokens) if token.type in ("_IN", "COMPARATOR")) - 1
@@ -105,6 +93,13 @@ class Suggester(Completer):
                 if not isinstance(v, str) or v.casefold().startswith(plain)
             )
         return [*map(spell_name, engine.names("attributes")), "forall", "exists", "not"]
+
+
+def _statement_of(text: str) -> statement | None:
+    """The registration of the statement that the text starts with, past any `expect`."""
+    words = (word for word in text.split() if word not in ("expect", "not"))
+    keyword = next(words, "")
+    return help_entry(keyword) if keyword in help_words() else None
 
 
 def _history() -> History:

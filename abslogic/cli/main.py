@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -15,8 +16,8 @@ from pathlib import Path
 from abslogic.cli.options import COMMANDS, command_line
 from abslogic.cli.output import BAD_INPUT, OUT_OF_TIME, Printer, warn
 from abslogic.engine import Engine
-from abslogic.engine.scripts import Quit
 from abslogic.errors import Error, OutOfTime, needing
+from abslogic.script.runner import Quit, run_file
 from abslogic.syntax.source import MAX_SOURCE_BYTES, Source, decode
 
 _INTERRUPTED, _BROKEN_PIPE, _TERMINATED = 130, 141, 143
@@ -40,6 +41,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     # As an exit, so that temporary files are removed.
     usual = signal.signal(signal.SIGTERM, lambda *_: sys.exit(_TERMINATED))
+    # A large file makes millions of lasting objects, which the collector would keep revisiting.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000, 1000)
     try:
         return _dispatch(options)
     except Error as error:
@@ -56,6 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _BROKEN_PIPE
     finally:
         signal.signal(signal.SIGTERM, usual)
+        gc.set_threshold(*thresholds)
 
 
 def _dispatch(options: argparse.Namespace) -> int:
@@ -90,7 +95,7 @@ def _dispatch(options: argparse.Namespace) -> int:
                 source = decode("<stdin>", sys.stdin.buffer.read(MAX_SOURCE_BYTES + 1))
                 printer.steps(engine.steps(source, Path()))
             else:
-                printer.steps(engine.file_steps(Path(file)))
+                printer.steps(run_file(engine.workspace, Path(file)))
         for text in options.texts:
             printer.steps(engine.steps(Source.of("<text>", text), Path()))
     return printer.status

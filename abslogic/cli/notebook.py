@@ -8,8 +8,8 @@ from typing import Any
 
 from abslogic.cli.output import warn
 from abslogic.engine import Engine
-from abslogic.engine.scripts import Quit
 from abslogic.errors import Error
+from abslogic.script.runner import Quit
 from abslogic.syntax.source import Source
 
 

@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from abslogic.answer import Answer
-from abslogic.engine.scripts import Step, Unanswered
 from abslogic.errors import Error, OutOfTime, printable
 from abslogic.progress import working
+from abslogic.script.steps import Step, Unanswered
 
 OK, MISSED, BAD_INPUT, OUT_OF_TIME = 0, 1, 2, 3
 

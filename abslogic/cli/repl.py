@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -11,9 +10,10 @@ from pathlib import Path
 
 from abslogic.cli.output import OK, Printer, warn
 from abslogic.engine import Engine
-from abslogic.engine.scripts import Quit, Reload, opening
 from abslogic.errors import Error, counted
 from abslogic.progress import working
+from abslogic.script.files import as_path
+from abslogic.script.runner import Quit, Reload, opening, run_statement
 from abslogic.syntax.parser import Statement, is_unfinished, statements
 from abslogic.syntax.source import Source
 
@@ -49,19 +49,20 @@ class Repl:
 
     def execute(self, text: str) -> None:
         for statement in statements(Source.of("<repl>", text)):
-            before = self._engine.state
+            workspace = self._engine.workspace
+            before = workspace.snapshot()
             try:
                 Printer(echo=statement.keyword == "include").steps(
-                    self._engine.step(statement, Path())
+                    run_statement(workspace, statement, Path())
                 )
             except Reload:
                 self._reload()
                 continue
-            if self._engine.state != before:
+            if workspace.differs_from(before):
                 self._record(statement)
-            elif statement.keyword == "save" and self._engine.has_read(*statement.arguments):
+            elif statement.keyword == "save" and workspace.has_read(as_path(*statement.arguments)):
                 # That file now holds the whole state, so nothing before it may be said again.
-                self._changes, self._saved = [], Path(os.path.expanduser(*statement.arguments))
+                self._changes, self._saved = [], as_path(*statement.arguments)
                 self._is_repeatable = True
 
     def _record(self, statement: Statement) -> None:

@@ -24,9 +24,9 @@ from abslogic.cli.output import OK, warn
 from abslogic.dialogue import wire
 from abslogic.dialogue.steward import Policy, Steward
 from abslogic.engine import Engine
-from abslogic.engine.scripts import opening
-from abslogic.engine.state import whole_number
 from abslogic.errors import Error
+from abslogic.script.inputs import whole_number
+from abslogic.script.runner import opening
 from abslogic.syntax.source import Source, read_source
 
 SHORTEST_TOKEN = 16

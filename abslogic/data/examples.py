@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import os
 from collections import ChainMap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from abslogic.data.arranging import concatenate
-from abslogic.data.background import Background
+from abslogic.data.background import Background, name_clash
 from abslogic.data.bits import Bits
-from abslogic.data.columns import Column, NumberColumn
+from abslogic.data.columns import NumberColumn
 from abslogic.data.conforming import conform_to_knowledge
 from abslogic.data.converting import blank, from_cells
 from abslogic.data.evaluator import Evaluator
-from abslogic.data.lazy import LazyColumns
 from abslogic.data.questions import Examiner
+from abslogic.data.slips import misfits
 from abslogic.data.sources import Source, find_sources
-from abslogic.data.spelling import respell
+from abslogic.data.spelling import fit, respell
 from abslogic.data.table import Table
 from abslogic.errors import Error
 from abslogic.formula import Formula, Value
@@ -156,21 +156,29 @@ class Sheet:
     def examples(self) -> list[Example]:
         return self._typed[: self.size - self.loaded.size]
 
-    def has_example(self, label: str) -> bool:
-        typed = self._labels.get(label, self.size) < self.size - self.loaded.size
-        return typed or label in self.loaded.examples.values()
+    def has_column(self, name: str) -> bool:
+        return name in self.loaded.columns or name in self._kinds
 
-    @property
-    def columns_so_far(self) -> Mapping[str, Column]:
-        """The loaded columns and empty ones for the typed, which costs no joining."""
+    def check_new_knowledge(self, formula: Formula, known: Container[str]) -> list[str]:
+        """Refuse a formula for K that clashes with a loaded column, and return any warnings.
+
+        Names that are `known` to K already are not taken for typos.
+        """
+        loaded = self.loaded.columns
+        for atom in formula.atoms():
+            if atom.name in loaded and not loaded[atom.name].doubt:
+                fit(atom, loaded[atom.name])
+        # Empty stand-ins show the types of typed columns, and cost no joining of rows.
         typed = {name: blank(kind, 0) for name, kind in self._kinds.items()}
-        return ChainMap(self.loaded.columns, typed) if typed else self.loaded.columns  # type: ignore[arg-type]
+        columns = ChainMap(loaded, typed) if typed else loaded  # type: ignore[arg-type]
+        atoms = [atom for atom in formula.atoms() if atom.name not in known or atom.name in columns]
+        return misfits(atoms, columns)
 
-    @property
-    def columns_with_values(self) -> Mapping[str, Column]:
-        """The table's columns, whose typed rows are joined only if one of them is looked at."""
-        names: Mapping[str, object] = ChainMap(self.loaded.columns, self._kinds)  # type: ignore[arg-type]
-        return LazyColumns(names, lambda name: self.table.columns[name], {})
+    def refuse_as_individual(self, name: str, formula: Formula) -> None:
+        """Refuse a formula for K that names an individual as one of the examples is named."""
+        typed = self._labels.get(name, self.size) < self.size - self.loaded.size
+        if typed or name in self.loaded.examples.values():
+            raise name_clash(name, formula)
 
     @property
     def table(self) -> Table:

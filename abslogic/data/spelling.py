@@ -12,14 +12,7 @@ import numpy as np
 from abslogic.data.columns import Column, NumberColumn, OrderedColumn, TextColumn, YesNoColumn
 from abslogic.data.numerals import CLOCK, read_clocks
 from abslogic.errors import Error, listing
-from abslogic.formula import (
-    Atom,
-    Comparison,
-    Formula,
-    Membership,
-    Predicate,
-    Value,
-)
+from abslogic.formula import Atom, Comparison, Formula, Membership, Predicate, Value
 from abslogic.formula.flags import as_flag
 from abslogic.formula.rewrite import map_atoms
 from abslogic.formula.rules import Rule

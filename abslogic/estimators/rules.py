@@ -17,7 +17,6 @@ from abslogic.data.evaluator import Evaluator
 from abslogic.data.examples import Sheet
 from abslogic.data.table import Table
 from abslogic.engine import Engine
-from abslogic.engine.state import as_list
 from abslogic.estimators.column_types import ColumnType, infer_types, read_columns, report_doubts
 from abslogic.estimators.inputs import (
     CellClassifier,
@@ -36,6 +35,8 @@ from abslogic.induction.limits import Limits
 from abslogic.induction.prediction import predict_rows
 from abslogic.induction.theory import Theory
 from abslogic.progress import working
+from abslogic.script.inputs import as_list
+from abslogic.statements.induce import starting_rules
 
 
 class RuleClassifier(CellClassifier):
@@ -79,7 +80,7 @@ class RuleClassifier(CellClassifier):
 
     def _training_table(self, X: Any, engine: Engine) -> tuple[Table, list[ColumnType]]:
         cells = read_cells(self, X, reset=True)
-        names, known = column_names(self), engine._knowledge.vocabulary.kinds
+        names, known = column_names(self), engine.workspace.knowledge.vocabulary.kinds
         types, columns = infer_types(names, as_arrays(cells), known=known)
         report_doubts({n: c for n, c in zip(names, columns) if n not in as_list(self.ignore)})
         return Table("X", dict(zip(names, columns)), row_count(cells)), types
@@ -94,10 +95,12 @@ class RuleClassifier(CellClassifier):
             name += "_"
         self._values = [v if isinstance(v, bool) else canonical(v) for v in self.classes_.tolist()]
         target = from_cells(kind_of(self._values[0]), self._values).take(labels)
-        engine._put(Sheet(replace(table, columns={**columns, name: target})))
-        examiner = engine._examiner()
+        engine.workspace.put_table(Sheet(replace(table, columns={**columns, name: target})))
+        examiner = engine.workspace.checker()
         options = self.max_literals, self.max_rules, self.min_confidence, self.unequal
-        limits = engine._limits(Limits(*options, as_list(self.ignore)), self.start)
+        limits = Limits(
+            *options, as_list(self.ignore), starting_rules(engine.workspace, self.start)
+        )
         heads = [Literal(name, "=", value) for value in self._values]
         with working("learning rules"):
             theory = learn(examiner.evaluator, Predicate(name), heads, self.method, limits).theory
@@ -133,9 +136,9 @@ class RuleClassifier(CellClassifier):
         types = list(self._needed.values())
         columns = {kind.name: column for kind, column in zip(types, read_columns(types, cells))}
         table = Table("X", columns, row_count(cells))
-        engine._put(Sheet(table))
-        evaluator, labels = engine._examiner().evaluator, np.zeros(table.size, np.intp)
-        predicted = predict_rows(self.theory_, evaluator, engine._generalities())
+        engine.workspace.put_table(Sheet(table))
+        evaluator, labels = engine.workspace.checker().evaluator, np.zeros(table.size, np.intp)
+        predicted = predict_rows(self.theory_, evaluator, engine.workspace.background_theory())
         for label, value in enumerate(self._values):
             labels[bits.rows(predicted.get(value, table.nothing))] = label
         return labels, evaluator

@@ -20,13 +20,7 @@ from abslogic.formula.nodes import (
     Truth,
     Xor,
 )
-from abslogic.formula.values import (
-    looks_like_variable,
-    quote,
-    spell_name,
-    spell_value,
-    value_text,
-)
+from abslogic.formula.values import looks_like_variable, quote, spell_name, spell_value, value_text
 
 # How tightly each connective binds. A quantifier reaches right, so as an operand it is bracketed.
 _IFF, _IMPLIES, _OR, _AND, _NOT, _TIME = range(1, 7)

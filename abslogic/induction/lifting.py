@@ -17,6 +17,8 @@ from abslogic.argumentation.specificity import Generalities, Span, simplified
 from abslogic.argumentation.status import Argument
 from abslogic.data import bits
 from abslogic.data.evaluator import Evaluator
+from abslogic.data.spelling import respell_rule
+from abslogic.formula import And
 from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.definitions import covers, derivable
 from abslogic.induction.literals import Literals
@@ -25,9 +27,13 @@ from abslogic.induction.task import Task
 
 
 def with_derivable(
-    arguments: Sequence[Argument], evaluator: Evaluator, knowledge: Generalities
+    stated: Sequence[Argument], evaluator: Evaluator
 ) -> tuple[list[Argument], Framework]:
     """The arguments, then enough derivable rules to give each the mark that all of them would."""
+    background, columns = evaluator.background, evaluator.table.columns
+    arguments = [own._replace(rule=respell_rule(own.rule, columns)) for own in stated]
+    background.vocabulary.check(And(*[own.rule.formula for own in arguments]).atoms())
+    knowledge = Generalities(background.premises, background.clock)
     found, rows = list(arguments), dict[Rule, int]()
     pools: dict[str, Literals] = {}
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Iterable
+from typing import TypeGuard
 
 from abslogic.clock import Clock
 from abslogic.errors import Error, suggest
-from abslogic.formula import Comparison, Formula
+from abslogic.formula import Atom, Comparison, Formula
 from abslogic.formula.flags import with_flags
 from abslogic.formula.nodes import TIMED, VALUED
 from abslogic.formula.rewrite import unquoted
@@ -28,7 +28,7 @@ class Knowledge:
         self.vocabulary = Vocabulary()
         self.labels: dict[str, Premise] = {}
         # For each word, the comparisons that have it as a value with no quotes.
-        self.bare_values: dict[str, Counter[Comparison]] = {}
+        self.bare_values: dict[str, dict[Comparison, int]] = {}
         self.has_seen_typos = False  # if so, the reasoner knows mistyped atoms too
         self._reasoner: Reasoner | None = None
         self._reasoned: Version[Premise] | None = None
@@ -98,10 +98,13 @@ class Knowledge:
 
     def _put(self, serial: int, premise: Premise | None) -> None:
         changed = premise or self.ledger.entries[serial]
-        self.vocabulary.count(changed.formula.atoms(), 1 if premise else -1)
-        for atom in bare_comparisons(changed.stated):
-            uses = self.bare_values.setdefault(str(atom.value), Counter())
-            uses[atom] += 1 if premise else -1
+        atoms = changed.formula.atoms()
+        self.vocabulary.count(atoms, 1 if premise else -1)
+        for atom in filter(
+            is_bare, atoms if changed.stated is changed.formula else changed.stated.atoms()
+        ):
+            uses = self.bare_values.setdefault(str(atom.value), {})
+            uses[atom] = uses.get(atom, 0) + (1 if premise else -1)
             if not uses[atom]:
                 del uses[atom]
         if changed.label is not None:
@@ -132,10 +135,9 @@ class Knowledge:
         return reasoner
 
 
-def bare_comparisons(formula: Formula) -> list[Comparison]:
-    """Its comparisons with a word that is not in quotes."""
-    atoms = formula.atoms() if formula.traits & VALUED else ()
-    return [a for a in atoms if type(a) is Comparison and isinstance(a.value, str)]
+def is_bare(atom: Atom) -> TypeGuard[Comparison]:
+    """Whether the atom is a comparison with a word that is not in quotes."""
+    return type(atom) is Comparison and isinstance(atom.value, str)
 
 
 def premises_of(formulas: Iterable[Formula], clock: Clock) -> list[Premise]:

@@ -35,8 +35,8 @@ class OwnKnowledge:
             )
         # A table with conflicts can still be the source of a clean one.
         evaluators = [
-            sheet.examiner(self.engine._knowledge).evaluator
-            for sheet in self.engine._sheets.values()
+            sheet.examiner(self.engine.workspace.knowledge).evaluator
+            for sheet in self.engine.workspace.tables.values()
         ]
         self.tables = [
             (evaluator, rows)
@@ -63,7 +63,7 @@ class _OwnCase(Case):
         super().__init__(choose, size)
         self.script.append(f"include {quote(str(own.path))}")
         self._columns: list[str] = []
-        taken = self.engine._knowledge.vocabulary.kinds
+        taken = self.engine.workspace.knowledge.vocabulary.kinds
         self.atoms = [
             literal(f"{atom}_" * (1 + (str(atom) in taken)), "=", True) for atom in self.atoms
         ]
@@ -74,14 +74,14 @@ class _OwnCase(Case):
     @contextmanager
     def isolated(self) -> Iterator[None]:
         engine = self.engine
-        mark = engine._mark()
-        engine._sheets, engine._current = {}, None
+        mark = engine.workspace.snapshot()
+        engine.workspace.tables, engine.workspace.current = {}, None
         try:
-            for label in list(engine._argument_keys):
+            for label in list(engine.workspace.argument_keys):
                 engine.forget(label)
             yield
         finally:
-            engine._restore(mark)
+            engine.workspace.restore(mark)
 
     def knowledge(self) -> list[Formula]:
         if self._own.tables:
@@ -94,7 +94,11 @@ class _OwnCase(Case):
             self._columns = [*dict.fromkeys(self.choice(others) for _ in range(self.size)), target]
             *self.atoms, self.target = map(self._atom, self._columns)
         else:
-            flags = [a for a in self.engine._knowledge.vocabulary.atoms() if not a.traits & VALUED]
+            flags = [
+                a
+                for a in self.engine.workspace.knowledge.vocabulary.atoms()
+                if not a.traits & VALUED
+            ]
             self.atoms = (
                 [*dict.fromkeys(self.choice(flags).replace(term=IT) for _ in range(self.size))]
                 if flags
@@ -102,7 +106,7 @@ class _OwnCase(Case):
             )
             self.target = literal("c_" * 2, "=", True)
             self._named.update(self.atoms if flags else ())  # type: ignore[arg-type]
-        return [premise.formula for premise in self.engine._knowledge.ledger.at()]
+        return [premise.formula for premise in self.engine.workspace.knowledge.ledger.at()]
 
     def _row(self, index: int) -> Row:
         return self._evaluator.table.rows(np.array([index]), self._columns)[0]

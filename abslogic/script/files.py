@@ -1,4 +1,4 @@
-"""Writing files."""
+"""The paths that statements name, and writing a file whole or not at all."""
 
 from __future__ import annotations
 
@@ -11,6 +11,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from abslogic.errors import DataError, Error
+from abslogic.workspace import Workspace
+
+DIMACS, TPTP = (".cnf", ".dimacs"), (".p", ".ax", ".tptp")
 
 Choice = TypeVar("Choice")
 
@@ -29,6 +32,18 @@ def beside(folder: Path, path: str | os.PathLike[str]) -> Path:
     ):
         return Path(os.path.realpath(joined.parent), joined.name)
     return joined
+
+
+def output_path(workspace: Workspace, path: str | os.PathLike[str]) -> Path:
+    """The path that an export may write: not that of a file which the workspace has read."""
+    target = as_path(path)
+    if workspace.has_read(target):
+        raise DataError(
+            f"{target} was read into this state, and writing it would destroy it",
+            hint="choose another name",
+            about=Path,
+        )
+    return target
 
 
 def refuse_read_only(path: Path) -> None:

@@ -1,0 +1,92 @@
+"""A statement's arguments, which Python can give as text, as objects or as lists of either."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from abslogic.errors import Error
+from abslogic.formula import IT, At, Formula, Predicate
+from abslogic.formula.rules import Rule
+from abslogic.script.ambiguity import read_formulas
+from abslogic.syntax.parser import parse_as_typed, parse_list
+from abslogic.workspace import Workspace, look_up
+
+if TYPE_CHECKING:
+    from abslogic.induction.theory import Theory
+
+Text: TypeAlias = Formula | str
+Texts: TypeAlias = Text | Iterable[Text]
+
+
+def as_typed(text: Text) -> Formula:
+    """The formula, which may still record the quotes that `read_formulas` needs."""
+    return text if isinstance(text, Formula) else parse_as_typed(text)
+
+
+def all_as_typed(texts: Texts | None) -> tuple[Formula, ...]:
+    """From a list, one formula, or one text in which commas part the formulas."""
+    if texts is None:
+        return ()
+    if isinstance(texts, str):
+        return parse_list(texts)
+    return tuple(map(as_typed, texts)) if isinstance(texts, Iterable) else (as_typed(texts),)
+
+
+def read_formula(workspace: Workspace, text: Text) -> Formula:
+    return read_formulas(workspace, (as_typed(text),))[0]
+
+
+def read_evidence(workspace: Workspace, given: Texts | None) -> tuple[Formula, ...]:
+    return read_formulas(workspace, all_as_typed(given))
+
+
+def read_question(
+    workspace: Workspace, formula: Text, given: Texts | None
+) -> tuple[Formula, tuple[Formula, ...]]:
+    """A formula and what is given with it, which are read together."""
+    formulas = read_formulas(workspace, (as_typed(formula), *all_as_typed(given)))
+    return formulas[0], formulas[1:]
+
+
+def read_rule(workspace: Workspace, rule: Text | Rule) -> Formula:
+    return rule.formula if isinstance(rule, Rule) else read_formula(workspace, rule)
+
+
+def read_target(workspace: Workspace, target: Text, table: str | None = None) -> Formula:
+    """A formula or a column. In Python, a column's name needs no backticks."""
+    if isinstance(target, str) and target in workspace.table(table).table.columns:
+        return Predicate(target)
+    return read_formula(workspace, target)
+
+
+def read_column(workspace: Workspace, column: Text) -> tuple[str, int | None]:
+    """The name and the time in `room` or `room@3`."""
+    named, time = read_target(workspace, column), None
+    if isinstance(named, At):
+        time, named = named.time, named.parts[0]
+    if not isinstance(named, Predicate) or named.term != IT:
+        raise Error(f"expected a column, not {named}", hint="a formula's chance is its prob")
+    return named.name, time
+
+
+def read_theory(workspace: Workspace, theory: Any) -> Theory:
+    """A theory by its name, or as itself, or from the answer that holds it."""
+    from abslogic.induction.theory import Theory  # here, since it needs numpy
+
+    held = getattr(theory, "theory", theory)
+    return held if isinstance(held, Theory) else look_up("theory", theory, workspace.theories)
+
+
+def as_list(given: Any) -> list[Any]:
+    """From one name, from several, or from None."""
+    if given is None:
+        return []
+    return [given] if isinstance(given, str) else list(given)
+
+
+def whole_number(option: str, value: object) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool) or not 1 <= int(value) <= 10**9:
+        raise Error(f"{option} is a whole number from 1 to a billion, not {value!r}", about=value)
+    return int(value)

@@ -1,0 +1,154 @@
+"""Running the statements of a text or a file.
+
+The functions here are generators. A statement runs when the caller asks for the next step, so the
+command line can print each answer as it comes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+
+from abslogic.answer import Answer, Report, warn_of
+from abslogic.errors import Error, OutOfTime
+from abslogic.formula.values import quote
+from abslogic.script.ambiguity import refuse_ambiguity
+from abslogic.script.files import DIMACS, TPTP, beside
+from abslogic.script.registry import keywords, registration
+from abslogic.script.steps import Step, Unanswered
+from abslogic.syntax.parser import Statement, statements
+from abslogic.syntax.source import Source, check_include, read_source
+from abslogic.workspace import Workspace
+
+# The files whose `include` statements led to the text that is running, outermost first.
+Includes = tuple[Path, ...]
+
+
+class Quit(Exception):
+    """Raised by `quit`, to end the text that is running."""
+
+
+class Reload(Error):
+    """Raised by `reload`. The REPL catches it and carries it out, and elsewhere it is an error."""
+
+
+def run_text(
+    workspace: Workspace, source: Source, folder: Path, includes: Includes = ()
+) -> Iterator[Step]:
+    """Parse a whole text, and then run its statements. Paths are relative to `folder`."""
+    script = statements(source)
+    with _settling_values(workspace, script) if includes else nullcontext():
+        for statement in script:
+            yield from run_statement(workspace, statement, folder, includes)
+
+
+def run_statement(
+    workspace: Workspace, statement: Statement, folder: Path, includes: Includes = ()
+) -> Iterator[Step]:
+    """Run one statement. It gives at most one step, unless it is an `include`."""
+    try:
+        if statement.keyword == "include":
+            yield from run_file(workspace, beside(folder, *statement.arguments), includes)
+        elif (result := _call(workspace, statement, folder)) is not None:
+            step = Step(statement, result)
+            if step.missed:
+                workspace.missed.append(statement.place())
+            yield step
+    except OutOfTime as error:
+        if statement.is_query:
+            workspace.last_answer = None
+        yield Step(statement, Unanswered(statement.keyword, error))
+    except Error as error:
+        error.place = error.place or statement.place(error.about)
+        if includes and isinstance(error, Reload):  # a file must not make the REPL reload
+            raise Error(error.message, place=error.place) from None
+        raise
+
+
+def _call(workspace: Workspace, statement: Statement, folder: Path) -> Answer | Report | None:
+    registered, arguments = registration(statement.keyword), statement.arguments
+    if statement.expected is not None and not registered.about.yes_no:
+        testable = [keyword for keyword in keywords() if registration(keyword).about.yes_no]
+        raise Error(
+            f"{statement.keyword} has no yes/no answer to expect",
+            hint=f"expect takes {', '.join(testable)}",
+            about=statement.keyword,
+        )
+    if arguments and isinstance(arguments[-1], Path):
+        arguments = [*arguments[:-1], beside(folder, arguments[-1])]
+    result: Answer | Report | None = registered.run(workspace, arguments, statement.options)
+    return result
+
+
+def run_file(workspace: Workspace, path: Path, includes: Includes = ()) -> Iterator[Step]:
+    """Run an `.abl` file, or read a DIMACS or TPTP file into K, in one transaction."""
+    with workspace.transaction(), suppress(Quit):
+        workspace.note_read(path)
+        if path.suffix.lower() in DIMACS:
+            _include_dimacs(workspace, path)
+        elif path.suffix.lower() in TPTP:
+            yield from _include_tptp(workspace, path)
+        else:
+            source = read_source(path)
+            yield from run_text(workspace, source, path.parent, check_include(path, includes))
+
+
+@contextmanager
+def _settling_values(workspace: Workspace, script: Sequence[Statement]) -> Iterator[None]:
+    """In a file with no query, refuse an ambiguous bare value only once all of it has run.
+
+    A saved state has its tables after K, and they can show that a word is a value.
+    """
+    has_query = any(statement.is_query for statement in script)
+    outer, workspace.undecided_values = workspace.undecided_values, None if has_query else []
+    try:
+        yield
+    finally:
+        undecided, workspace.undecided_values = workspace.undecided_values, outer
+    for atom in undecided or ():
+        try:
+            refuse_ambiguity(workspace, [atom])
+        except Error as error:
+            error.place = next((s.place(error.about) for s in script if s.mentions(atom)), None)
+            raise
+
+
+def _include_dimacs(workspace: Workspace, path: Path) -> None:
+    from abslogic.syntax.dimacs import read_dimacs
+
+    clauses = read_dimacs(read_source(path))
+    with workspace.clock:
+        for clause in clauses:
+            workspace.knowledge.add(clause)
+
+
+def _include_tptp(workspace: Workspace, path: Path) -> Iterator[Step]:
+    """Put the axioms into K under their names, and then ask each conjecture."""
+    from abslogic.syntax.tptp import read_tptp
+
+    labels = workspace.knowledge.labels
+    for name, is_goal, formula, source, token in sorted(read_tptp(path), key=lambda a: a.is_goal):
+        workspace.note_read(source.name)
+        while name in labels and labels[name].formula is not formula:
+            name += "_"
+        keyword, options = ("entails", {}) if is_goal else ("know", {"label": name})
+        statement = Statement(keyword, [formula], options, is_goal, None, source, [token])
+        yield from run_statement(workspace, statement, path.parent)
+
+
+def answers_of(steps: Iterable[Step]) -> list[Answer]:
+    """Run steps for a caller in Python, who gets the queries' answers, and warnings as `Caution`."""
+    answers = []
+    with suppress(Quit):
+        for step in steps:
+            if step.statement.is_query and isinstance(step.result, Answer):
+                answers.append(step.result)
+            warn_of(step.warnings)
+    return answers
+
+
+def opening(file: Path) -> str:
+    """The statement that reads a file which was named on the command line."""
+    verb = "include" if file.suffix.lower() in (".abl", *DIMACS, *TPTP) else "load"
+    return f"{verb} {quote(file.as_posix())}"

@@ -1,0 +1,36 @@
+"""`forget`: remove a formula or an argument."""
+
+from __future__ import annotations
+
+from abslogic.script.registry import Topic, statement
+from abslogic.workspace import Workspace, as_name
+
+
+@statement(
+    topic=Topic.LOGIC,
+    usage="forget LABEL",
+    purpose="remove a formula or an argument",
+    example="know soak: rain -> wet\nforget soak",
+    changes=True,
+    names={"forget": ["labels", "arguments"]},
+)
+def forget(workspace: Workspace, label: str) -> None:
+    """Remove a labelled formula from K, or an argument.
+
+    Args:
+        label: The label that it was stated with.
+
+    Raises:
+        Error: Nothing has that label.
+
+    Example:
+        >>> engine = Engine()
+        >>> engine.know("rain", label="weather")
+        >>> engine.forget("weather")
+        >>> engine.entails("rain").verdict
+        'open'
+    """
+    if as_name(label) in workspace.argument_keys and label not in workspace.knowledge.labels:
+        workspace.arguments.put(workspace.argument_keys.pop(label), None)
+    else:
+        workspace.knowledge.forget(label)

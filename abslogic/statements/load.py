@@ -1,0 +1,113 @@
+"""`load`: read a table from a file, a folder or a pattern."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+from abslogic.answer import Report
+from abslogic.data.arranging import concatenate
+from abslogic.data.examples import File, Sheet
+from abslogic.data.frames import read_frame
+from abslogic.data.loading import Loaded, build
+from abslogic.data.options import Options
+from abslogic.data.readers import needs_batches, read_file
+from abslogic.data.slips import misfits
+from abslogic.data.sources import default_name, names_several, passed_over
+from abslogic.errors import needing
+from abslogic.script.ambiguity import bare_in_knowledge, refuse_ambiguity
+from abslogic.script.files import beside
+from abslogic.script.registry import Topic, statement
+from abslogic.views.tables import table_report
+from abslogic.workspace import Workspace, as_name
+
+
+@statement(
+    topic=Topic.TABLES,
+    usage='load "FILE" [as NAME] [OPTION ...]',
+    purpose="read a table from a file, a folder or a pattern",
+    example='load "birds.csv" as birds id name',
+    changes=True,
+    takes_path=True,
+    names={"into": ["tables"]},
+    choices={"dates": ["dmy", "mdy", "ymd"]},
+)
+def load(
+    workspace: Workspace,
+    /,
+    source: Any,
+    name: str | None = None,
+    *,
+    into: str | None = None,
+    **options: Any,
+) -> Report:
+    """Read a table, and make it current.
+
+    Args:
+        source: The path of a file or a folder, a pattern, a pandas or Polars frame, an Arrow
+            table, or a dict of columns.
+        name: What to call the table. By default it is the file's name, or "data".
+        into: A table to which the rows are added instead.
+        **options: Those of the statement, such as `id="key"` or `ignore=["notes"]`. The manual's
+            page on tables lists them.
+
+    Returns:
+        A report of each column's type and unknown cells. Its warnings are issued as `Caution`.
+
+    Raises:
+        DataError: The source cannot be read, or an option does not fit it.
+
+    Example:
+        >>> print(Engine().load({"age": [70, None], "sex": ["f", "m"]}, name="people"))
+        people: 2 rows, 2 columns
+          age  number  1 unknown  70 to 70
+          sex  text               f, m
+    """
+    settings, name = Options.of(options), None if name is None else as_name(name)
+    origin: File | str = "memory"
+    if isinstance(source, str | os.PathLike):
+        path = beside(Path(), source)
+        file = File.at(path, options)
+        for own in file.sources:
+            workspace.note_read(own.path)
+        name = default_name(path) if name is None else name
+        table, notes, warnings = _read_files(workspace, path, file, name, settings)
+        origin = file if into is None else origin
+    else:
+        settings.refuse_layout("a frame")
+        raw = read_frame(source, workspace.clock, settings)
+        table, notes, warnings = build(
+            "data" if name is None else name, raw, settings, workspace.clock
+        )
+    if into is not None:
+        table = concatenate([workspace.table(into).table, table])
+    workspace.put_table(Sheet(table, origin))
+    refuse_ambiguity(workspace, bare_in_knowledge(workspace, table.columns))
+    doubts = misfits(workspace.knowledge.vocabulary.atoms(), table.columns)
+    return table_report(table, notes, [*warnings, *doubts])
+
+
+def _read_files(
+    workspace: Workspace, path: Path, file: File, name: str, options: Options
+) -> Loaded:
+    if not names_several(path) and file.sources[0].is_parquet:
+        from abslogic.data.storing import restore
+
+        if saved := restore(name, path, options, workspace.clock):
+            return Loaded(saved, ())
+    is_large = needs_batches(file.sources[0], workspace.memory_bytes)
+    if workspace.client is None and not names_several(path) and not is_large:
+        raw = read_file(path, options, workspace.clock)
+        return build(name, raw, options, workspace.clock)
+    from abslogic.shards import loading
+    from abslogic.shards.host import Host
+
+    if workspace.host is None and workspace.client is None:
+        workspace.host = Host(workspace.clock, workspace.memory_bytes)
+    elif workspace.host is None:
+        with needing("cluster"):
+            from abslogic.shards.cluster import Cluster
+        workspace.host = Cluster(workspace.clock, workspace.memory_bytes, workspace.client)
+    loaded = loading.load(name, file.sources, options, workspace.host)
+    return loaded._replace(notes=[*loaded.notes, *passed_over(path)])

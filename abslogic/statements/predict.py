@@ -1,0 +1,67 @@
+"""`predict`: use a theory."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from abslogic.errors import Error
+from abslogic.formula import And, Comparison, Formula
+from abslogic.formula.flags import with_flags
+from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
+from abslogic.formula.rewrite import conjuncts
+from abslogic.induction import prediction
+from abslogic.induction.theory import Theory
+from abslogic.logic.vocabulary import values_of
+from abslogic.script.ambiguity import read_formulas
+from abslogic.script.inputs import Texts, all_as_typed, read_theory
+from abslogic.script.manual import FLIGHT
+from abslogic.script.registry import Topic, statement
+from abslogic.workspace import Workspace
+
+
+@statement(
+    topic=Topic.RULES,
+    usage="predict THEORY given LITERAL, ...",
+    purpose="use a theory",
+    example=f"{FLIGHT}predict flight given bird",
+    answers=True,
+    names={"predict": ["theories"]},
+)
+def predict(workspace: Workspace, theory: Any, given: Texts | None = None) -> prediction.Prediction:
+    """Ask what a theory says of one case.
+
+    Args:
+        theory: Its name, or the theory, or the answer that holds it.
+        given: The case's known cells, as literals.
+
+    Returns:
+        An answer with the `value`, the `rule` behind it, and whether it is `decided`. If it is
+        not, `needs` names the cells that could change it.
+
+    Raises:
+        Error: There is no such theory, or the case is impossible.
+
+    Example:
+        >>> engine = Engine()
+        >>> engine.theory("flight", "flies")
+        >>> engine.rule("flight", "bird -> flies")
+        >>> engine.predict("flight", given=["bird"])
+        true, by bird -> flies
+    """
+    chosen = read_theory(workspace, theory)
+    cells = read_formulas(workspace, all_as_typed(given), values=_equalities(chosen))
+    case = [part for formula in cells for part in conjuncts(formula)]
+    if And(*case).traits & (NAMED | QUANTIFIED | TIMED):
+        raise Error("a case is a list of literals", hint="as in: given bird, legs = 2")
+    flags = workspace.knowledge.check(And(*case, *[rule.formula for rule in chosen])) or set()
+    if flags:
+        chosen, case = chosen.with_flags(flags), [with_flags(part, flags) for part in case]
+    knowledge = workspace.knowledge.resolved(flags)
+    return prediction.predict(chosen, case, knowledge, workspace.background_theory(flags))
+
+
+def _equalities(theory: Theory) -> set[Formula]:
+    """Each test for a value that the rules name. In a case, such a word is no attribute."""
+    atoms = And(*[rule.formula for rule in theory]).atoms()
+    pairs = {(atom.name, value) for atom in atoms for value in values_of(atom)}
+    return {Comparison(name, sign, value) for name, value in pairs for sign in ("=", "!=")}

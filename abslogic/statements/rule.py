@@ -1,0 +1,59 @@
+"""`rule`: add a rule to a theory."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from abslogic.errors import Error
+from abslogic.formula import And
+from abslogic.formula.rewrite import unquoted
+from abslogic.formula.rules import Rule
+from abslogic.script.inputs import Text, as_typed, read_rule
+from abslogic.script.manual import FLIGHT
+from abslogic.script.registry import Topic, statement
+from abslogic.workspace import Workspace, look_up
+
+
+@statement(
+    topic=Topic.RULES,
+    usage="rule THEORY: RULE [covers N wrong M]",
+    purpose="add a rule to a theory",
+    example=f"{FLIGHT}",
+    changes=True,
+    names={"rule": ["theories"]},
+)
+def rule(
+    workspace: Workspace,
+    theory: str,
+    rule: Text | Rule,
+    *,
+    covers: float | None = None,
+    wrong: float = 0,
+) -> None:
+    """Add a rule to a theory.
+
+    Args:
+        theory: The theory's name.
+        rule: `BODY -> HEAD`, as text, a formula or a `Rule`.
+        covers: How many rows it covered when it was learned.
+        wrong: How many of those were negatives.
+
+    Raises:
+        Error: The rule does not conclude the theory's target, or the counts are impossible.
+
+    Example:
+        >>> engine = Engine()
+        >>> engine.theory("flight", "flies")
+        >>> engine.rule("flight", "bird -> flies")
+        >>> engine.show("flight")
+        bird -> flies
+    """
+    if not 0 <= wrong <= (covers or 0):
+        raise Error("the counts must have 0 <= wrong <= covers", about=wrong)
+    known = look_up("theory", theory, workspace.theories)
+    if covers is not None and not isinstance(rule, Rule):
+        rule = Rule.of(unquoted(as_typed(rule)))  # it was learned, so its words are values
+    formula = read_rule(workspace, rule)
+    workspace.knowledge.check(And(formula, *[other.head.formula for other in known.rules[:1]]))
+    added = replace(Rule.of(formula), covers=covers, wrong=wrong)
+    workspace.put_theory(theory, known.with_rule(added))
