@@ -19,7 +19,7 @@ _LAZY = {
     "RemoteParty": "abslogic.dialogue.remote",
     "RuleClassifier": "abslogic.estimators.rules",
     "load_ipython_extension": "abslogic.cli.notebook",
-    "read_mnist": "abslogic.data.idx",
+    "read_mnist": "abslogic.io.formats.idx",
 }
 
 

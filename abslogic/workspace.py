@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from abslogic.answer import Answer, DetachedAnswer
 from abslogic.argumentation.specificity import Generalities
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.errors import Error, Place, listing, suggest
 from abslogic.formula import Comparison
 from abslogic.formula.rewrite import unquoted
@@ -22,9 +22,9 @@ from abslogic.logic.premise import Premise
 
 if TYPE_CHECKING:
     from abslogic.argumentation.status import Argument
-    from abslogic.data.examples import Sheet
-    from abslogic.data.questions import Examiner
     from abslogic.induction.theory import Theory
+    from abslogic.rows.checker import Examiner
+    from abslogic.rows.entry import Sheet
 
 UNDO_STEPS = 100
 

@@ -1,6 +1,6 @@
 """Ten billion rows on paper: the cluster's measured costs, multiplied out."""
 
-from abslogic.shards.loading import SHARD_ROWS
+from abslogic.partitioned.loading import SHARD_ROWS
 from benchmarks import cluster, large
 from benchmarks.harness import duration
 

@@ -12,10 +12,10 @@ import pytest
 from distributed import Client, LocalCluster
 
 import abslogic
-from abslogic.data import sources
-from abslogic.data.examples import File
-from abslogic.data.sources import Source, Stamp
-from abslogic.shards import loading, parquet
+from abslogic.io import sources
+from abslogic.io.sources import Source, Stamp
+from abslogic.partitioned import loading, parquet
+from abslogic.rows.entry import File
 
 ROWS = 600
 

@@ -14,10 +14,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import abslogic
-from abslogic.data.loading import build
-from abslogic.data.options import Options
-from abslogic.data.raw import Raw
-from abslogic.shards import census
+from abslogic.io.loading import build
+from abslogic.io.options import Options
+from abslogic.io.raw import Raw
+from abslogic.partitioned import value_counts as census
 
 
 def column_of(engine, name="x"):

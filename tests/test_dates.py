@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
 
-from abslogic.data.numerals import days_and_months, looks_like_date, read_dates, shown_order
+from abslogic.io.numerals import days_and_months, looks_like_date, read_dates, shown_order
 
 DAYS = {
     "dmy": [

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 import abslogic
-from abslogic.shards.spill import Spill
+from abslogic.partitioned.spill import Spill
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 
@@ -17,7 +17,7 @@ START = """
 import gc, multiprocessing, os, sys
 from fractions import Fraction
 import abslogic
-from abslogic.shards import loading
+from abslogic.partitioned import loading
 
 loading.SURVEYED_CELLS = 0
 steps = [n * 7 % 600 for n in range(600)]

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pytest
 
 import abslogic
-from abslogic.data.options import Options
-from abslogic.data.readers import read_file
+from abslogic.io.options import Options
+from abslogic.io.readers import read_file
 
 
 @pytest.fixture(params=["memory", "parts", "pattern"])

@@ -10,9 +10,10 @@ import pytest
 
 import abslogic
 from abslogic import parse
-from abslogic.data import bits, cache, evaluator
 from abslogic.formula import TRUE, And, Iff, Predicate
 from abslogic.formula.rewrite import literal
+from abslogic.rows import evaluator
+from abslogic.table import bits, cache
 
 
 def with_derived(chance):

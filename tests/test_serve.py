@@ -24,7 +24,7 @@ from test_dialogue import parties
 import abslogic
 from abslogic.cli.serve import application
 from abslogic.dialogue import remote, wire
-from abslogic.dialogue.steward import Policy, Steward
+from abslogic.dialogue.server_policy import Policy, Steward
 
 TOKEN = "a-token-for-the-tests"
 CONSENT = "--partner-may-see-rows"

@@ -22,7 +22,8 @@ from conftest import ROOT
 from distributed import Client, LocalCluster
 
 import abslogic
-from abslogic.shards import census, cluster, loading, parquet
+from abslogic.partitioned import cluster, loading, parquet
+from abslogic.partitioned import value_counts as census
 from abslogic.syntax.source import Source
 
 KNOWLEDGE = """know big <-> n > 4
@@ -188,7 +189,7 @@ def small(monkeypatch):
     monkeypatch.setattr(loading, "SHARD_ROWS", 17)
     monkeypatch.setattr(loading, "SHARD_BYTES", 1000)
     monkeypatch.setattr(loading, "SHARD_LINES", 1)
-    monkeypatch.setattr("abslogic.data.parquet._BATCH_ROWS", 8)
+    monkeypatch.setattr("abslogic.io.formats.parquet._BATCH_ROWS", 8)
     monkeypatch.setattr(loading, "cost", lambda source: 2**40)
     return abslogic.Engine()
 

@@ -11,12 +11,12 @@ import openpyxl
 import pytest
 
 from abslogic import OutOfTime
-from abslogic.clock import Clock
-from abslogic.data.frames import read_frame
-from abslogic.data.interruptible import in_thread, in_threads
-from abslogic.data.loading import build
-from abslogic.data.options import Options
-from abslogic.data.readers import read_file
+from abslogic.deadline import Clock
+from abslogic.io.frames import read_frame
+from abslogic.io.loading import build
+from abslogic.io.options import Options
+from abslogic.io.readers import read_file
+from abslogic.table.interruptible import in_thread, in_threads
 
 ROWS = [{"a": number, "b": "x"} for number in range(500)]
 LINES = "".join(f"{row['a']},x\n" for row in ROWS)
@@ -86,8 +86,8 @@ def test_a_long_call_is_left_behind_on_ctrl_c():
 ENDLESS = """
 import pyarrow as pa
 from abslogic import OutOfTime
-from abslogic.clock import Clock
-from abslogic.data.interruptible import in_thread
+from abslogic.deadline import Clock
+from abslogic.table.interruptible import in_thread
 cells = pa.array(range(10**6))
 def work():
     while True:

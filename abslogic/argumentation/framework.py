@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from abslogic.argumentation.specificity import Generalities, are_opposite
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.formula import Atom, Formula, Iff, Not, Predicate
 from abslogic.formula.rewrite import conjuncts
 from abslogic.formula.rules import Literal, Rule

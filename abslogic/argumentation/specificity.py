@@ -8,7 +8,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.formula import And, Formula
 from abslogic.formula.rewrite import as_literal, attributes
 from abslogic.formula.rules import Literal

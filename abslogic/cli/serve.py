@@ -22,7 +22,7 @@ from starlette.routing import Route
 
 from abslogic.cli.output import OK, warn
 from abslogic.dialogue import wire
-from abslogic.dialogue.steward import Policy, Steward
+from abslogic.dialogue.server_policy import Policy, Steward
 from abslogic.engine import Engine
 from abslogic.errors import Error
 from abslogic.script.inputs import whole_number

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.errors import printable
 from abslogic.formula import Value
 from abslogic.formula.rules import Literal, Rule

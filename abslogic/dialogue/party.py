@@ -11,16 +11,7 @@ from typing import Any
 import numpy as np
 
 from abslogic.argumentation.specificity import Generalities
-from abslogic.clock import Clock
-from abslogic.data import bits
-from abslogic.data.background import Background
-from abslogic.data.columns import YesNoColumn
-from abslogic.data.conforming import conform, readings
-from abslogic.data.converting import blank
-from abslogic.data.evaluator import Evaluator
-from abslogic.data.questions import Examiner
-from abslogic.data.spelling import respell
-from abslogic.data.table import Table
+from abslogic.deadline import Clock
 from abslogic.dialogue.messages import Introduction, Message, Terms
 from abslogic.dialogue.strategies import Cooperative, Paper, Strategy
 from abslogic.errors import Error
@@ -31,6 +22,15 @@ from abslogic.induction.limits import Limits
 from abslogic.induction.task import Task, column_classes
 from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.vocabulary import values_of
+from abslogic.rows.background import Background
+from abslogic.rows.checker import Examiner
+from abslogic.rows.evaluator import Evaluator
+from abslogic.rows.spelling import respell
+from abslogic.table import bits
+from abslogic.table.columns import YesNoColumn
+from abslogic.table.conforming import conform, readings
+from abslogic.table.converting import blank
+from abslogic.table.table import Table
 
 
 class Party:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.dialogue.messages import PROPOSAL, Message, Peer
 from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.pricing import literal_price

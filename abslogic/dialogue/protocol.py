@@ -9,8 +9,7 @@ from itertools import count
 from typing import Any
 
 from abslogic.answer import Answer
-from abslogic.clock import Clock
-from abslogic.data.conforming import common_kind
+from abslogic.deadline import Clock
 from abslogic.dialogue.messages import VETO, Introduction, Message, Peer, Terms, spell_party
 from abslogic.dialogue.pooling import Pooling
 from abslogic.errors import Error, listing, suggest
@@ -19,6 +18,7 @@ from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import TEXT, YES_NO, kind_of, spell_name, spell_value, value_text
 from abslogic.induction.theory import Theory
 from abslogic.logic.vocabulary import possible_kinds
+from abslogic.table.conforming import common_kind
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -12,7 +12,7 @@ from typing import Any, Self
 
 import httpx
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.dialogue import wire
 from abslogic.dialogue.messages import Introduction, Message, Terms
 from abslogic.dialogue.wire import Nonsense

@@ -11,8 +11,6 @@ import numpy as np
 
 from abslogic.argumentation.framework import Framework
 from abslogic.argumentation.specificity import Generalities, simplified
-from abslogic.data import bits
-from abslogic.data.bits import Bits
 from abslogic.dialogue.messages import ATTACK, PROPOSAL, VETO, Message
 from abslogic.formula import Formula
 from abslogic.formula.rules import Literal, Rule
@@ -21,6 +19,8 @@ from abslogic.induction.exact import tidy
 from abslogic.induction.literals import Literals
 from abslogic.induction.obstacles import Obstacles
 from abslogic.induction.task import Task
+from abslogic.table import bits
+from abslogic.table.bits import Bits
 
 _GENTLE_ATTACKS = 2  # after this many, each attack is twice as specific as the last
 

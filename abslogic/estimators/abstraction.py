@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from abslogic.clock import Clock
-from abslogic.data.bits import Array
+from abslogic.deadline import Clock
 from abslogic.errors import DataError
 from abslogic.estimators.coding import Coding
 from abslogic.estimators.inputs import (
@@ -24,6 +23,7 @@ from abslogic.formula import Formula
 from abslogic.probability.batch import UNKNOWN, Memory, decay
 from abslogic.probability.calibration import leave_one_out
 from abslogic.probability.tally import read_mu
+from abslogic.table.bits import Array
 
 
 class Support(NamedTuple):

@@ -8,10 +8,6 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from abslogic.data import bits
-from abslogic.data.bits import Array
-from abslogic.data.columns import Column, DateColumn, NumberColumn, OrderedColumn, TextColumn
-from abslogic.data.converting import blank
 from abslogic.estimators.column_types import ColumnType, infer_types, read_columns, report_doubts
 from abslogic.estimators.inputs import Cells, as_arrays
 from abslogic.formula import FALSE, Formula
@@ -19,6 +15,10 @@ from abslogic.formula.rewrite import conjoin, literal
 from abslogic.formula.values import NUMBER, YES_NO
 from abslogic.induction.cuts import cut_between
 from abslogic.probability.batch import UNKNOWN, UNSEEN
+from abslogic.table import bits
+from abslogic.table.bits import Array
+from abslogic.table.columns import Column, DateColumn, NumberColumn, OrderedColumn, TextColumn
+from abslogic.table.converting import blank
 
 
 class Coding:

@@ -16,20 +16,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from abslogic.data.arrow_types import plain
-from abslogic.data.cells import is_text, typed_column
-from abslogic.data.columns import Column, TextColumn, YesNoColumn
-from abslogic.data.converting import blank, convert
-from abslogic.data.frames import to_arrow
-from abslogic.data.inference import Origin
-from abslogic.data.loading import infer_columns, mapper
-from abslogic.data.numerals import OFFSET
-from abslogic.data.options import Options
-from abslogic.data.parsing import TRUTHS, parse
-from abslogic.data.texts import Texts
 from abslogic.errors import DataError, listing
 from abslogic.estimators.inputs import Cells, as_arrays, caution
 from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO, quote, spell_name
+from abslogic.io.arrow_types import plain
+from abslogic.io.cells import is_text, typed_column
+from abslogic.io.frames import to_arrow
+from abslogic.io.inference import Origin
+from abslogic.io.loading import infer_columns, mapper
+from abslogic.io.numerals import OFFSET
+from abslogic.io.options import Options
+from abslogic.io.parsing import TRUTHS, parse
+from abslogic.io.texts import Texts
+from abslogic.table.columns import Column, TextColumn, YesNoColumn
+from abslogic.table.converting import blank, convert
 
 
 class ColumnType(NamedTuple):

@@ -20,10 +20,10 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from abslogic.data.bits import Array
-from abslogic.data.frames import arrow_table, to_arrow
 from abslogic.errors import Caution, DataError, listing
+from abslogic.io.frames import arrow_table, to_arrow
 from abslogic.syntax.lexer import normalized
+from abslogic.table.bits import Array
 
 # A matrix of numbers or Booleans, or else one Arrow array for each column.
 Cells = Array | list[Any]

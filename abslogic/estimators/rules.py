@@ -10,12 +10,6 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from abslogic.data import bits
-from abslogic.data.bits import Array
-from abslogic.data.converting import from_cells
-from abslogic.data.evaluator import Evaluator
-from abslogic.data.examples import Sheet
-from abslogic.data.table import Table
 from abslogic.engine import Engine
 from abslogic.estimators.column_types import ColumnType, infer_types, read_columns, report_doubts
 from abslogic.estimators.inputs import (
@@ -35,8 +29,14 @@ from abslogic.induction.limits import Limits
 from abslogic.induction.prediction import predict_rows
 from abslogic.induction.theory import Theory
 from abslogic.progress import working
+from abslogic.rows.entry import Sheet
+from abslogic.rows.evaluator import Evaluator
 from abslogic.script.inputs import as_list
 from abslogic.statements.induce import starting_rules
+from abslogic.table import bits
+from abslogic.table.bits import Array
+from abslogic.table.converting import from_cells
+from abslogic.table.table import Table
 
 
 class RuleClassifier(CellClassifier):

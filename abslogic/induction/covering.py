@@ -9,11 +9,11 @@ from operator import and_, or_
 
 import numpy as np
 
-from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
 from abslogic.induction.literals import Literals
 from abslogic.induction.obstacles import Obstacles
 from abslogic.induction.subsumption import Clashes, clashes
+from abslogic.table import bits
+from abslogic.table.bits import Array, Bits
 
 Body = list[int]
 _REMEMBERED_BYTES = 64 * 2**20

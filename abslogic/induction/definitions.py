@@ -9,16 +9,16 @@ from operator import or_
 from typing import ClassVar
 
 from abslogic.answer import Answer, Decision
-from abslogic.data import bits
-from abslogic.data.bits import Bits
-from abslogic.data.evaluator import Evaluator
-from abslogic.data.questions import Examiner
-from abslogic.data.table import Row
 from abslogic.formula import Formula
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.subsumption import Clashes, clashes
 from abslogic.induction.task import Task, defining_columns, read_head
+from abslogic.rows.checker import Examiner
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table import bits
+from abslogic.table.bits import Bits
+from abslogic.table.table import Row
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -12,17 +12,17 @@ import numpy as np
 
 from abslogic.answer import Answer
 from abslogic.argumentation.specificity import Generalities
-from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
-from abslogic.data.evaluator import Evaluator
-from abslogic.data.spelling import respell
-from abslogic.data.table import Table
 from abslogic.formula import And, Comparison, Formula
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.values import value_text
 from abslogic.induction.prediction import predict_rows
 from abslogic.induction.task import classes
 from abslogic.induction.theory import Theory
+from abslogic.rows.evaluator import Evaluator
+from abslogic.rows.spelling import respell
+from abslogic.table import bits
+from abslogic.table.bits import Array, Bits
+from abslogic.table.table import Table
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -14,8 +14,6 @@ from abslogic.answer import Answer
 from abslogic.argumentation import framework
 from abslogic.argumentation.specificity import Generalities
 from abslogic.argumentation.status import Status
-from abslogic.data.bits import Bits
-from abslogic.data.evaluator import Evaluator
 from abslogic.formula import And, Formula, Iff, Predicate
 from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.covering import Body, Covering, irredundant
@@ -25,6 +23,8 @@ from abslogic.induction.obstacles import Obstacles
 from abslogic.induction.subsumption import Clashes
 from abslogic.induction.task import Task
 from abslogic.induction.theory import Theory
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table.bits import Bits
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -10,20 +10,20 @@ from operator import or_
 import numpy as np
 
 from abslogic.argumentation.specificity import simplified
-from abslogic.data import bits
-from abslogic.data.bits import Array
-from abslogic.data.evaluator import Evaluator
 from abslogic.errors import Error
 from abslogic.formula import Formula, Predicate
 from abslogic.formula.rules import Literal, Rule
 from abslogic.induction import kernel
-from abslogic.induction.annealing import Annealer, Draft
 from abslogic.induction.exact import Induction, stated_target, tidy
 from abslogic.induction.limits import Limits
 from abslogic.induction.literals import Literals
+from abslogic.induction.staged_search import Annealer, Draft
 from abslogic.induction.subsumption import Clashes
 from abslogic.induction.task import Task
 from abslogic.induction.theory import Theory
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table import bits
+from abslogic.table.bits import Array
 
 SAMPLE = 150_000  # rows on which bodies are searched; they are counted on all
 _SAMPLED_PER_CLASS = 500

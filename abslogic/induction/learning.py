@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import partial
 
 from abslogic.argumentation.status import Status
-from abslogic.data.evaluator import Evaluator
 from abslogic.errors import Error
 from abslogic.formula import Formula
 from abslogic.formula.rules import Literal
 from abslogic.induction.exact import Induction, induce
 from abslogic.induction.limits import Limits
 from abslogic.induction.theory import Theory
+from abslogic.rows.evaluator import Evaluator
 
 
 def learn(

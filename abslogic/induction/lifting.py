@@ -15,15 +15,15 @@ import numpy as np
 from abslogic.argumentation.framework import Framework
 from abslogic.argumentation.specificity import Generalities, Span, simplified
 from abslogic.argumentation.status import Argument
-from abslogic.data import bits
-from abslogic.data.evaluator import Evaluator
-from abslogic.data.spelling import respell_rule
 from abslogic.formula import And
 from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.definitions import covers, derivable
 from abslogic.induction.literals import Literals
 from abslogic.induction.subsumption import clashes
 from abslogic.induction.task import Task
+from abslogic.rows.evaluator import Evaluator
+from abslogic.rows.spelling import respell_rule
+from abslogic.table import bits
 
 
 def with_derivable(

@@ -12,10 +12,6 @@ import numpy as np
 
 from abslogic.answer import Answer
 from abslogic.argumentation.specificity import Generalities
-from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
-from abslogic.data.evaluator import Evaluator
-from abslogic.data.table import Table
 from abslogic.formula import And
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import boundary, identity
@@ -28,6 +24,10 @@ from abslogic.induction.neighbours import extent
 from abslogic.induction.obstacles import Obstacles
 from abslogic.induction.subsumption import without_repeats
 from abslogic.induction.task import Task
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table import bits
+from abslogic.table.bits import Array, Bits
+from abslogic.table.table import Table
 
 _MOST_CELLS = 2**30
 _STEPS_FOR_A_SHARE = 200

@@ -11,10 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
-from abslogic.data.columns import OrderedColumn, YesNoColumn
-from abslogic.data.evaluator import Evaluator
 from abslogic.errors import Error
 from abslogic.formula import Membership, Value
 from abslogic.formula.rules import Literal
@@ -24,6 +20,10 @@ from abslogic.induction.limits import Limits
 from abslogic.induction.matrix import Matrix, ShardedMatrix, popcounts
 from abslogic.induction.neighbours import extent, neighbours
 from abslogic.induction.task import defining_columns, described_by
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table import bits
+from abslogic.table.bits import Array, Bits
+from abslogic.table.columns import OrderedColumn, YesNoColumn
 
 # A column starts with as many values or cuts as this budget of bits allows, within the bounds.
 _BITS_PER_COLUMN = 2**20

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
-from abslogic.data.columns import OrderedColumn
-from abslogic.data.evaluator import Evaluator
 from abslogic.formula.rules import Literal
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table import bits
+from abslogic.table.bits import Array, Bits
+from abslogic.table.columns import OrderedColumn
 
 _BLOCK_CELLS = 2**16  # words times literals that stay in the processor's cache
 _WIDEST = 256  # literals in a block of a shard

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from operator import add
 from typing import Any, NamedTuple
 
-from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
-from abslogic.data.columns import OrderedColumn, Values
-from abslogic.data.table import Table
 from abslogic.formula.values import identity
+from abslogic.table import bits
+from abslogic.table.bits import Array, Bits
+from abslogic.table.columns import OrderedColumn, Values
+from abslogic.table.table import Table
 
 
 class Neighbours(NamedTuple):

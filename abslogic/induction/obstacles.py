@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from abslogic.argumentation.specificity import Generalities
-from abslogic.data.bits import Array
 from abslogic.formula import Formula
 from abslogic.formula.rewrite import conjuncts
 from abslogic.formula.rules import Literal
 from abslogic.induction.literals import Literals
+from abslogic.table.bits import Array
 
 
 class Obstacles:

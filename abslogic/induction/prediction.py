@@ -13,13 +13,6 @@ import numpy as np
 from abslogic.answer import Answer
 from abslogic.argumentation.framework import Framework, members
 from abslogic.argumentation.specificity import Generalities
-from abslogic.data import bits
-from abslogic.data.background import Background
-from abslogic.data.bits import Array, Bits
-from abslogic.data.codes import kinds_of
-from abslogic.data.evaluator import Evaluator
-from abslogic.data.spelling import respell
-from abslogic.data.table import Table
 from abslogic.errors import Error, counted, listing
 from abslogic.formula import And, Formula, Predicate
 from abslogic.formula.rewrite import attributes
@@ -29,6 +22,13 @@ from abslogic.induction.theory import Theory
 from abslogic.logic.entailment import entails, satisfiable
 from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.vocabulary import values_of
+from abslogic.rows.background import Background
+from abslogic.rows.evaluator import Evaluator
+from abslogic.rows.spelling import respell
+from abslogic.table import bits
+from abslogic.table.bits import Array, Bits
+from abslogic.table.codes import kinds_of
+from abslogic.table.table import Table
 
 _TIE_BREAKS: list[tuple[Callable[[Rule], float], str]] = [
     (lambda rule: rule.confidence, "it has the highest confidence of those that disagree"),

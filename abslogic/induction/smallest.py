@@ -14,10 +14,7 @@ from time import monotonic
 
 import numpy as np
 
-from abslogic.clock import Clock
-from abslogic.data import bits
-from abslogic.data.bits import Bits
-from abslogic.data.evaluator import Evaluator
+from abslogic.deadline import Clock
 from abslogic.errors import OutOfTime
 from abslogic.formula import Formula
 from abslogic.formula.rules import Literal, Rule
@@ -30,6 +27,9 @@ from abslogic.induction.task import Task
 from abslogic.induction.theory import Theory
 from abslogic.logic.maxsat import MaxSat
 from abslogic.logic.solver import Solver, holds_in
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table import bits
+from abslogic.table.bits import Bits
 
 SECONDS = 45.0  # where the engine has no time limit
 _MOST_CELLS = 2**31  # literals times rows, for a pool that can prove a minimum

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
-from abslogic.data.codes import kinds_of
-from abslogic.data.evaluator import Evaluator
-from abslogic.data.table import Table
 from abslogic.induction.task import described_by
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table import bits
+from abslogic.table.bits import Array, Bits
+from abslogic.table.codes import kinds_of
+from abslogic.table.table import Table
 
 _MOST_PAIRS = 2**22
 _NAMED_PAIRS = 10

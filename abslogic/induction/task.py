@@ -6,16 +6,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from abslogic.data import bits
-from abslogic.data.bits import Bits
-from abslogic.data.columns import OrderedColumn, YesNoColumn
-from abslogic.data.evaluator import Evaluator
-from abslogic.data.questions import Examiner
-from abslogic.data.table import Table
 from abslogic.errors import Error, LimitError
 from abslogic.formula import IT, Formula, Predicate
 from abslogic.formula.rules import Literal
 from abslogic.formula.values import spell_name
+from abslogic.rows.checker import Examiner
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table import bits
+from abslogic.table.bits import Bits
+from abslogic.table.columns import OrderedColumn, YesNoColumn
+from abslogic.table.table import Table
 
 MAX_CLASSES = 1000
 MAX_NUMERIC_CLASSES = 100

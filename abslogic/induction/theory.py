@@ -9,14 +9,14 @@ from typing import Any
 
 from abslogic.answer import Shown
 from abslogic.argumentation.specificity import Span, are_opposite
-from abslogic.data.columns import Column, YesNoColumn
-from abslogic.data.spelling import respell
 from abslogic.errors import Error
 from abslogic.formula import And, Formula, Predicate, Value
 from abslogic.formula.flags import as_flag, with_flags, yes_or_no
 from abslogic.formula.rewrite import attributes, literal, negate
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import identity, spell_name
+from abslogic.rows.spelling import respell
+from abslogic.table.columns import Column, YesNoColumn
 
 
 @dataclass(frozen=True, repr=False)

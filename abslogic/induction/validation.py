@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from abslogic.argumentation.specificity import Generalities
-from abslogic.data import bits
-from abslogic.data.bits import Bits
-from abslogic.data.evaluator import Evaluator
 from abslogic.errors import Error
 from abslogic.induction.evaluation import Evaluation, evaluate
 from abslogic.induction.theory import Theory
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table import bits
+from abslogic.table.bits import Bits
 
 
 def cross_validate(

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.formula import IT, Atom, Formula
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.models import Models

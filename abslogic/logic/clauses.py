@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.formula import And, Atom, Comparison, Forall, Formula, Iff, Membership, Not, Or, Xor
 from abslogic.formula.nodes import FALSE, IT, TRUE, Implies
 from abslogic.formula.values import Value, boundary, identity

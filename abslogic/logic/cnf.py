@@ -9,7 +9,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.errors import LimitError
 from abslogic.formula import IT, TRUE, Atom, Comparison, Formula, Membership, Not, Or
 from abslogic.formula.nodes import VALUED

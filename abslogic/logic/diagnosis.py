@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from abslogic.answer import Answer
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.errors import Error
 from abslogic.formula import TRUE, Formula
 from abslogic.formula.rewrite import attributes

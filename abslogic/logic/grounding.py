@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.formula import IT, TRUE, And, Atom, Forall, Formula, Quantifier, Truth
 from abslogic.formula.nodes import QUANTIFIED
 from abslogic.formula.rewrite import conjoin, constants, disjoin, substitute

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.formula import IT, Atom
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.monadic import ANYONE

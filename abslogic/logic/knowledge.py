@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import TypeGuard
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.errors import Error, suggest
 from abslogic.formula import Atom, Comparison, Formula
 from abslogic.formula.flags import with_flags

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import and_, or_
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.errors import LimitError, OutOfTime
 from abslogic.formula import And, Atom, Formula, Not, Or, Truth
 from abslogic.formula.kleene import kleene

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.errors import LimitError
 from abslogic.formula import And, Exists, Forall, Formula, Iff, Implies, Not, Or, Quantifier, Xor
 from abslogic.formula.nodes import FALSE, QUANTIFIED, TRUE

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from abslogic.answer import Answer
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.errors import Error, LimitError, suggest
 from abslogic.formula import And, At, Atom, Exists, Forall, Formula, Iff, Not, Or, Quantifier, Xor
 from abslogic.formula.nodes import Implies, Truth

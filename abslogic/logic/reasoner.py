@@ -8,7 +8,7 @@ from itertools import chain, count
 from typing import TYPE_CHECKING
 from weakref import proxy
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.formula import IT, And, Formula, Implies, Not, Or
 from abslogic.formula.nodes import NAMED, QUANTIFIED
 from abslogic.formula.rewrite import constants, rename_terms

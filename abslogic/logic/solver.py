@@ -9,7 +9,7 @@ from time import monotonic
 # solve_limited too. Its extension module can be told to leave signals to Python.
 import pysolvers
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 
 Clause = Sequence[int]
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abslogic.clock import Clock
-from abslogic.data.bits import PROCESSORS, Array
+from abslogic.deadline import Clock
+from abslogic.table.bits import PROCESSORS, Array
 
 UNKNOWN, UNSEEN = -1, -2  # codes beside a column's own, which count from 0
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from abslogic.answer import Answer
-from abslogic.clock import Clock
-from abslogic.data import bits
-from abslogic.data.bits import Array
-from abslogic.data.questions import Examiner
+from abslogic.deadline import Clock
 from abslogic.errors import Error
 from abslogic.probability.batch import UNKNOWN, Memory
+from abslogic.rows.checker import Examiner
+from abslogic.table import bits
+from abslogic.table.bits import Array
 
 HELD_OUT = 1000
 _FIRST_TRIES = (0.5, 0.52, 0.56, 0.65, 0.8, 0.9, 0.97, 0.995, 0.9999)

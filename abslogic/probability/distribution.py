@@ -8,7 +8,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from abslogic.data.questions import Examiner
 from abslogic.errors import Error
 from abslogic.formula import Formula
 from abslogic.formula.nodes import TIMED
@@ -18,6 +17,7 @@ from abslogic.probability.outcomes import Outcomes
 from abslogic.probability.probability import exact_text
 from abslogic.probability.query import prepare
 from abslogic.probability.tally import Mu
+from abslogic.rows.checker import Examiner
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -13,9 +13,6 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from abslogic.answer import Answer
-from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
-from abslogic.data.table import Row
 from abslogic.formula import FALSE, And, Comparison, Formula
 from abslogic.formula.rewrite import attributes
 from abslogic.logic.knowledge import premises_of
@@ -23,6 +20,9 @@ from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import minimal_reason
 from abslogic.probability.query import Query
 from abslogic.probability.tally import Mu, Tally
+from abslogic.table import bits
+from abslogic.table.bits import Array, Bits
+from abslogic.table.table import Row
 
 
 class Reader(Protocol):

@@ -12,16 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
-from abslogic.data.columns import TextColumn, YesNoColumn
-from abslogic.data.questions import Examiner
 from abslogic.errors import Error
 from abslogic.formula import At, Formula, Predicate
 from abslogic.formula.rewrite import literal
 from abslogic.formula.values import identity, is_day, spell_name, value_text
 from abslogic.logic.vocabulary import is_ordering
 from abslogic.probability.query import Query
+from abslogic.rows.checker import Examiner
+from abslogic.table import bits
+from abslogic.table.bits import Array, Bits
+from abslogic.table.columns import TextColumn, YesNoColumn
 
 _MOST_BIT_COLUMNS = 48  # past this many values, one pass over the cells is quicker
 

@@ -11,10 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from abslogic.data import bits
-from abslogic.data.bits import Array
-from abslogic.data.codes import kinds_of
-from abslogic.data.questions import Examiner
 from abslogic.errors import Error
 from abslogic.formula import Formula
 from abslogic.probability.inference import Inference
@@ -22,6 +18,10 @@ from abslogic.probability.outcomes import Coding, Outcomes
 from abslogic.probability.probability import exact_text
 from abslogic.probability.query import Query, prepare
 from abslogic.probability.tally import Mu, Tally, is_sharp
+from abslogic.rows.checker import Examiner
+from abslogic.table import bits
+from abslogic.table.bits import Array
+from abslogic.table.codes import kinds_of
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -9,13 +9,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
-from abslogic.data.questions import Examiner
 from abslogic.formula import Formula
 from abslogic.probability.inference import Inference
 from abslogic.probability.query import Query, prepare
 from abslogic.probability.tally import Mu, Tally
+from abslogic.rows.checker import Examiner
+from abslogic.table import bits
+from abslogic.table.bits import Array, Bits
 
 
 def exact_text(exact: Any) -> str | None:

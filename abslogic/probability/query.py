@@ -8,9 +8,6 @@ from functools import partial
 from operator import or_
 from typing import Any, TypeVar
 
-from abslogic.data import bits
-from abslogic.data.bits import Bits
-from abslogic.data.questions import Checked, Examiner
 from abslogic.errors import Error
 from abslogic.formula import IT, Atom, Comparison, Formula
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
@@ -19,6 +16,9 @@ from abslogic.probability.scenes import Scenes
 from abslogic.probability.spaces import Rows
 from abslogic.probability.tally import Mu, Tally, by_misses
 from abslogic.probability.time import Stretches
+from abslogic.rows.checker import Checked, Examiner
+from abslogic.table import bits
+from abslogic.table.bits import Bits
 
 Part = TypeVar("Part")
 

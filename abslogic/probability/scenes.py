@@ -7,10 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from abslogic.data import bits
-from abslogic.data.bits import Array, Bits
-from abslogic.data.evaluator import Evaluator
-from abslogic.data.spelling import fit
 from abslogic.errors import Error
 from abslogic.formula import IT, Comparison, Exists, Forall, Formula, Implies, Or
 from abslogic.formula.kleene import kleene
@@ -19,6 +15,10 @@ from abslogic.formula.rewrite import FreeTerms, attributes, constants, rename_te
 from abslogic.formula.values import NUMBER, spell_name
 from abslogic.logic.monadic import ANYONE, miniscope, operands, signed
 from abslogic.probability.spaces import Rows
+from abslogic.rows.evaluator import Evaluator
+from abslogic.rows.spelling import fit
+from abslogic.table import bits
+from abslogic.table.bits import Array, Bits
 
 Truths = tuple[Array, Array]  # for each row: whether it is true there, and whether false
 

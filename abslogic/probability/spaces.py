@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from abslogic.data.bits import Array, Bits
-from abslogic.data.evaluator import Evaluator
 from abslogic.formula import Formula
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table.bits import Array, Bits
 
 
 class Rows:

@@ -13,9 +13,9 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from abslogic.data import bits
-from abslogic.data.bits import Bits
 from abslogic.errors import Error, suggest
+from abslogic.table import bits
+from abslogic.table.bits import Bits
 
 Mu: TypeAlias = Fraction | Literal["limit", "symbolic"] | None
 

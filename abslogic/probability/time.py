@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from abslogic.data.bits import Array, Bits
-from abslogic.data.evaluator import Evaluator
-from abslogic.data.table import Seam
 from abslogic.errors import Error, LimitError
 from abslogic.formula import At, Atom, Formula, Predicate
 from abslogic.formula.nodes import TIMED
 from abslogic.formula.rewrite import attributes, map_atoms, substitute
 from abslogic.probability.spaces import Rows
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table.bits import Array, Bits
+from abslogic.table.table import Seam
 
 MAX_TIME = 100_000
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from abslogic.data.conforming import conform_to_knowledge
 from abslogic.dialogue import protocol
 from abslogic.dialogue.messages import Peer
 from abslogic.dialogue.party import Party
 from abslogic.errors import needing
 from abslogic.formula import Formula
 from abslogic.formula.rewrite import unquoted
+from abslogic.rows.conforming import conform_to_knowledge
 from abslogic.script.inputs import Text, as_list, as_typed, read_target, whole_number
 from abslogic.script.registry import Topic, statement
 from abslogic.workspace import Workspace

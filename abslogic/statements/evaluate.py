@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from abslogic.argumentation.specificity import Generalities
-from abslogic.data.conforming import conform_to
-from abslogic.data.examples import Sheet
 from abslogic.formula import And
 from abslogic.induction import evaluation
 from abslogic.induction.validation import cross_validate
+from abslogic.rows.conforming import conform_to
+from abslogic.rows.entry import Sheet
 from abslogic.script.inputs import read_theory, whole_number
 from abslogic.script.manual import BIRDS, FLIGHT
 from abslogic.script.registry import Topic, statement

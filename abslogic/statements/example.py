@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from abslogic.answer import Report
-from abslogic.data.background import name_clash
-from abslogic.data.examples import Sheet
-from abslogic.data.table import Table
 from abslogic.errors import Error
 from abslogic.formula import IT, And
 from abslogic.formula.nodes import QUANTIFIED
 from abslogic.formula.rewrite import attributes, constants, rename_terms, unquoted
+from abslogic.rows.background import name_clash
+from abslogic.rows.entry import Sheet
 from abslogic.script.ambiguity import bare_in_knowledge, refuse_ambiguity
 from abslogic.script.inputs import Text, as_typed
 from abslogic.script.registry import Topic, statement
+from abslogic.table.table import Table
 from abslogic.workspace import Workspace, as_name
 
 

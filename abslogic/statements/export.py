@@ -9,14 +9,14 @@ from typing import Any
 
 from abslogic.answer import Report
 from abslogic.argumentation.status import Debate
-from abslogic.data.background import Background
-from abslogic.data.table import Table
 from abslogic.errors import counted
+from abslogic.rows.background import Background
 from abslogic.script.ambiguity import all_attribute_names
 from abslogic.script.debates import framework_of
 from abslogic.script.files import DIMACS, TPTP, by_suffix, output_path, write_text
 from abslogic.script.inputs import read_theory
 from abslogic.script.registry import Topic, statement
+from abslogic.table.table import Table
 from abslogic.views import programs, statements
 from abslogic.views.argumentation import as_aspartix, as_iccma
 from abslogic.views.exchange import as_dimacs, as_tptp

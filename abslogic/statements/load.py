@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from abslogic.answer import Report
-from abslogic.data.arranging import concatenate
-from abslogic.data.examples import File, Sheet
-from abslogic.data.frames import read_frame
-from abslogic.data.loading import Loaded, build
-from abslogic.data.options import Options
-from abslogic.data.readers import needs_batches, read_file
-from abslogic.data.slips import misfits
-from abslogic.data.sources import default_name, names_several, passed_over
 from abslogic.errors import needing
+from abslogic.io.frames import read_frame
+from abslogic.io.loading import Loaded, build
+from abslogic.io.options import Options
+from abslogic.io.readers import needs_batches, read_file
+from abslogic.io.sources import default_name, names_several, passed_over
+from abslogic.rows.entry import File, Sheet
+from abslogic.rows.typos import misfits
 from abslogic.script.ambiguity import bare_in_knowledge, refuse_ambiguity
 from abslogic.script.files import beside
 from abslogic.script.registry import Topic, statement
+from abslogic.table.arranging import concatenate
 from abslogic.views.tables import table_report
 from abslogic.workspace import Workspace, as_name
 
@@ -92,7 +92,7 @@ def _read_files(
     workspace: Workspace, path: Path, file: File, name: str, options: Options
 ) -> Loaded:
     if not names_several(path) and file.sources[0].is_parquet:
-        from abslogic.data.storing import restore
+        from abslogic.io.storing import restore
 
         if saved := restore(name, path, options, workspace.clock):
             return Loaded(saved, ())
@@ -100,14 +100,14 @@ def _read_files(
     if workspace.client is None and not names_several(path) and not is_large:
         raw = read_file(path, options, workspace.clock)
         return build(name, raw, options, workspace.clock)
-    from abslogic.shards import loading
-    from abslogic.shards.host import Host
+    from abslogic.partitioned import loading
+    from abslogic.partitioned.host import Host
 
     if workspace.host is None and workspace.client is None:
         workspace.host = Host(workspace.clock, workspace.memory_bytes)
     elif workspace.host is None:
         with needing("cluster"):
-            from abslogic.shards.cluster import Cluster
+            from abslogic.partitioned.cluster import Cluster
         workspace.host = Cluster(workspace.clock, workspace.memory_bytes, workspace.client)
     loaded = loading.load(name, file.sources, options, workspace.host)
     return loaded._replace(notes=[*loaded.notes, *passed_over(path)])

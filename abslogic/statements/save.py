@@ -12,16 +12,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from abslogic.answer import Report
-from abslogic.data import bits
-from abslogic.data.examples import File, Selection, Sheet
-from abslogic.data.sources import belongs_to_a_save
-from abslogic.data.storing import store
-from abslogic.data.table import Table
 from abslogic.errors import Error, counted
 from abslogic.formula.values import spell_name
+from abslogic.io.sources import belongs_to_a_save
+from abslogic.io.storing import store
+from abslogic.rows.entry import File, Selection, Sheet
 from abslogic.script.ambiguity import all_attribute_names
 from abslogic.script.files import as_path, by_suffix, write_text, writing
 from abslogic.script.registry import Topic, statement
+from abslogic.table import bits
+from abslogic.table.table import Table
 from abslogic.views import statements
 from abslogic.workspace import Workspace
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import weakref
 
 from abslogic.answer import Report
-from abslogic.data.examples import Selection, Sheet
-from abslogic.data.table import Table
 from abslogic.errors import Error, counted
 from abslogic.formula.values import spell_name
+from abslogic.rows.entry import Selection, Sheet
 from abslogic.script.inputs import Text, read_formula
 from abslogic.script.manual import BIRDS
 from abslogic.script.registry import Topic, statement
+from abslogic.table.table import Table
 from abslogic.workspace import Workspace, as_name
 
 

@@ -217,7 +217,7 @@ def check(
     """
     source: Cases = Case
     if file is not None:
-        from abslogic.verify.own import OwnKnowledge
+        from abslogic.verify.user_cases import OwnKnowledge
 
         source = OwnKnowledge(Path(file))
     return Results(results(claims, cases, size, seed, exhaustive, source))

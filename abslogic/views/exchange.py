@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from abslogic.clock import Clock
+from abslogic.deadline import Clock
 from abslogic.errors import printable
 from abslogic.formula import (
     IT,

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from abslogic.data import bits
-from abslogic.data.evaluator import Evaluator
 from abslogic.errors import amount, counted, listing
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Rule
@@ -20,6 +18,8 @@ from abslogic.induction.prediction import Prediction
 from abslogic.induction.smallest import Smallest
 from abslogic.induction.subsumption import Clashes
 from abslogic.induction.theory import Theory
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table import bits
 from abslogic.views import detail, summary
 from abslogic.views.layout import SHOWN, brief, cut, decimal, grid, indented
 from abslogic.views.tables import row_grid

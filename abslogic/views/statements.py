@@ -7,16 +7,16 @@ from collections.abc import Container, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from abslogic.data.examples import File, Selection, Sheet
-from abslogic.data.options import Options
-from abslogic.data.table import Table
 from abslogic.formula import And
 from abslogic.formula.rewrite import attributes, literal, with_quotes
 from abslogic.formula.rules import Rule
 from abslogic.formula.values import quote, spell_name, spell_value
 from abslogic.induction.theory import Theory
+from abslogic.io.options import Options
 from abslogic.logic.components import components
 from abslogic.logic.premise import Premise
+from abslogic.rows.entry import File, Selection, Sheet
+from abslogic.table.table import Table
 
 _QUOTED_OPTIONS = ("missing", "separator", "decimal", "sheet", "encoding")
 

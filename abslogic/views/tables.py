@@ -8,11 +8,11 @@ from itertools import islice
 import numpy as np
 
 from abslogic.answer import Report
-from abslogic.data.columns import Cell, Column, OrderedColumn, TextColumn
-from abslogic.data.lazy import at_hand
-from abslogic.data.table import Row, Table
 from abslogic.errors import counted
 from abslogic.formula.values import spell_name, spell_value, value_text
+from abslogic.table.columns import Cell, Column, OrderedColumn, TextColumn
+from abslogic.table.lazy import at_hand
+from abslogic.table.table import Row, Table
 from abslogic.views.layout import SHOWN, brief, cut, grid, indented
 
 _SHOWN_COLUMNS = 60

@@ -12,9 +12,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
-from abslogic.data.background import Background
-from abslogic.data.columns import Column
-from abslogic.data.spelling import respell
 from abslogic.errors import LimitError
 from abslogic.formula import (
     FALSE,
@@ -33,6 +30,9 @@ from abslogic.formula import (
 from abslogic.formula.rewrite import conjoin, disjoin, folded, negate
 from abslogic.formula.values import OPERATORS, OPPOSITE, TEXT, YES_NO, boundary, kind_of, value_text
 from abslogic.logic.vocabulary import values_of
+from abslogic.rows.background import Background
+from abslogic.rows.spelling import respell
+from abslogic.table.columns import Column
 
 _MAX_SPLITS = 2000
 _MAX_NESTING = 8  # SQLite's parser has a small stack

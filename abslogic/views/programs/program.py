@@ -9,12 +9,12 @@ from typing import Any
 
 from abslogic.argumentation.framework import Framework, members
 from abslogic.argumentation.specificity import Generalities
-from abslogic.data.background import Background
-from abslogic.data.columns import Column
 from abslogic.errors import Error
 from abslogic.formula import FALSE, And, Comparison, Formula
 from abslogic.formula.rewrite import conjoin, disjoin
 from abslogic.induction.theory import Theory
+from abslogic.rows.background import Background
+from abslogic.table.columns import Column
 from abslogic.views.programs.circuits import Circuits, invert
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from datetime import date
 from typing import Any
 
-from abslogic.data.columns import YesNoColumn
 from abslogic.formula import Comparison
 from abslogic.formula.flags import YES_NO_WORDS
 from abslogic.formula.values import TEXT, YES_NO, value_text
+from abslogic.table.columns import YesNoColumn
 from abslogic.views.programs.circuits import Listing, Syntax
 from abslogic.views.programs.program import Program
 

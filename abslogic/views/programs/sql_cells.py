@@ -15,11 +15,11 @@ from typing import Any
 
 import numpy as np
 
-from abslogic.data.columns import Column, NumberColumn, TextColumn, exact_test
-from abslogic.data.notation import MISSING, Notation
 from abslogic.formula import Comparison
 from abslogic.formula.flags import YES_NO_WORDS
 from abslogic.formula.values import OPERATORS, value_text
+from abslogic.table.columns import Column, NumberColumn, TextColumn, exact_test
+from abslogic.table.notation import MISSING, Notation
 
 SPACES = " \t" + "".join(c for c in map(chr, range(33, 0x3001)) if unicodedata.category(c) == "Zs")
 DIGITS = "0123456789"

@@ -9,10 +9,10 @@ from itertools import accumulate
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abslogic.data import numerals
 from abslogic.errors import Error
 from abslogic.formula import Comparison
 from abslogic.formula.values import spell_name, value_text
+from abslogic.io import numerals
 from abslogic.views.programs.sql_cells import DIGITS, CellReader, among, case, comparison, constant
 
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")

@@ -1,1 +1,0 @@
-"""Formulas against the stored valuations: tables, their readers, and bit columns."""

@@ -1,0 +1,235 @@
+"""A set of bodies for each class, that makes few errors with few literals.
+
+Bodies are first grown nearly pure. They are then revised in stages at which a negative costs ever
+less, until it costs what a positive gains. The price of a literal follows the noise: by minimum
+description length, it is the literal's bits over the bits of one error.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
+from typing import Any
+
+import numpy as np
+
+from abslogic.deadline import Clock
+from abslogic.induction import kernel
+from abslogic.induction.pricing import literal_price
+from abslogic.table import bits
+from abslogic.table.bits import Array, Bits
+
+_HARMS = (4.0, 1.7, 1.0, 1.0)
+# A literal's bits are a share of its naive code length, since literals overlap and have no order.
+USUAL, STRICT, EXACT = 0.6, 0.9, 0.0
+_EXACT_PRICE, _LAST_EXACT_PRICE = 0.05, 0.3
+_EFFORT = 2**19  # literals times words times the width of the beam
+_CROWD = 1500  # among more literals, near-equal cuts fill the beam, so it earns less effort
+_SMALL = 2**14
+_WIDEST = 6
+_FOLDS = 3
+_DOUBT = 1.2
+_SPARED_SHARE = 0.025
+
+
+@dataclass
+class Draft:
+    """For each class, its bodies with the rows under them. The default class has none."""
+
+    default: int
+    rules: dict[int, list[tuple[Array, Bits]]] = field(default_factory=dict)
+
+    @property
+    def literals(self) -> int:
+        return sum(len(body) for own in self.rules.values() for body, _ in own)
+
+
+class Annealer:
+    def __init__(
+        self,
+        matrix: Array,
+        classes: Sequence[Bits],
+        fixed: Sequence[Bits],
+        planes: Sequence[tuple[float, Bits]],
+        longest: int,
+        clock: Clock,
+    ) -> None:
+        """`fixed` are each class's rows that given rules cover already."""
+        self._matrix, self._classes, self._fixed = matrix, classes, fixed
+        self._scales = np.array([scale for scale, _ in planes])
+        self._planes = np.array([plane for _, plane in planes])
+        self._longest, self._clock = longest, clock
+        self._labelled = reduce(or_, classes)
+        self._rows = self.weigh(self._labelled)
+        work = max(matrix.size * len(planes), 1)
+        self._is_small = work < _SMALL
+        effort = _EFFORT if len(matrix) <= _CROWD else _EFFORT // 4
+        self._width = min(max(effort // work, 1), _WIDEST)
+        self._swaps = work < _EFFORT
+
+    def weigh(self, rows: Bits) -> float:
+        return sum(
+            scale * bits.count(plane, rows) for scale, plane in zip(self._scales, self._planes)
+        )
+
+    def _covered(self, draft: Draft, label: int) -> Bits:
+        return reduce(or_, (rows for _, rows in draft.rules.get(label, ())), self._fixed[label])
+
+    def _right(self, draft: Draft, without: int | None = None) -> Bits:
+        """The rows that only their own class claims, if one class's rules are set aside."""
+        right = once = twice = self._labelled & ~self._labelled
+        for label, own in enumerate(self._classes):
+            if label not in (draft.default, without):
+                claimed = self._covered(draft, label)
+                right, once, twice = right | claimed & own, once | claimed, twice | once & claimed
+        found: Bits = right | self._classes[draft.default] & ~once
+        return found
+
+    def errors(self, draft: Draft) -> float:
+        return self._rows - self.weigh(self._right(draft))
+
+    def cost(self, draft: Draft) -> float:
+        """About what it will get wrong on as many new rows: each literal fitted one by luck."""
+        return self.errors(draft) + draft.literals
+
+    def best(self, defaults: Sequence[int]) -> Draft:
+        """On a small table, held-out rows choose between a strict price, the usual one and none."""
+        if not self._is_small:
+            return self._trimmed(self._learn(defaults[0], USUAL))
+        draft = min((self._learn(default, USUAL) for default in defaults[:2]), key=self.cost)
+        if not self.errors(draft):
+            return draft
+        budget = 1.5 * self.cost(draft) + 30
+        pure = min((self._learn(default, EXACT, budget) for default in defaults[:2]), key=self.cost)
+        drafts = {STRICT: self._learn(draft.default, STRICT), USUAL: draft}
+        if pure.literals < budget:
+            drafts[EXACT] = pure
+        chosen, wrong = STRICT, self._held_out_errors(drafts[STRICT].default, STRICT, budget)
+        for share in list(drafts)[1:]:
+            theirs = self._held_out_errors(drafts[share].default, share, budget)
+            mended, spoilt = self.weigh(wrong & ~theirs), self.weigh(theirs & ~wrong)
+            if mended - spoilt > _DOUBT * math.sqrt(mended + spoilt):  # more than chance would give
+                chosen, wrong = share, theirs
+        return drafts[chosen]
+
+    def _trimmed(self, draft: Draft) -> Draft:
+        """Among thousands of errors, the rules that mend only a handful are not worth reading."""
+        errors, gains = self.errors(draft), []
+        for label, own in draft.rules.items():
+            negatives = self._right(draft, label) & ~self._classes[label]
+            _, twice = bits.overlap([rows for _, rows in own], self._fixed[label])
+            for body, rows in own:
+                alone = rows & ~twice
+                gain = self.weigh(alone & self._classes[label]) - self.weigh(alone & negatives)
+                gains.append((gain / len(body), label, id(body)))
+        allowed = errors + min(_SPARED_SHARE * errors, 2 * math.sqrt(errors))
+        for _, label, weakest in sorted(gains, key=lambda entry: entry[0]):
+            before = draft.rules[label]
+            draft.rules[label] = [rule for rule in before if id(rule[0]) != weakest]
+            if not draft.rules[label]:  # a class keeps its last rule
+                draft.rules[label] = before
+            elif self.errors(draft) > allowed:
+                draft.rules[label] = before
+                break
+        return draft
+
+    def _held_out_errors(self, default: int, share: float, budget: float) -> Bits:
+        size = 64 * len(self._labelled)
+        folds, wrong = np.random.default_rng(0).permutation(size) % _FOLDS, bits.empty(size)
+        for fold in range(_FOLDS):
+            held, part = bits.pack(folds == fold), copy(self)
+            part._planes = self._planes & ~held
+            part._rows = part.weigh(self._labelled)
+            wrong |= held & self._labelled & ~self._right(part._learn(default, share, budget))
+        return wrong
+
+    def _learn(self, default: int, share: float, budget: float = math.inf) -> Draft:
+        draft = Draft(default)
+        if share == EXACT:  # pricing never gets there in a concept like parity
+            self._sweep(draft, self._rows, _EXACT_PRICE, budget=budget)
+            if draft.literals < budget:  # a long rule for one row is a guess
+                self._sweep(draft, self._rows, _LAST_EXACT_PRICE, budget=budget)
+            return draft
+        errors = self.errors(draft) / 2
+        for stage, harm in enumerate(_HARMS, start=1):
+            price = literal_price(share * math.log2(len(self._matrix) + 2), errors, self._rows)
+            self._sweep(draft, harm, price, as_it_stands=stage == len(_HARMS))
+            errors = self.cost(draft)
+        return draft
+
+    def _sweep(
+        self,
+        draft: Draft,
+        harm: float,
+        price: float,
+        *,
+        as_it_stands: bool = False,
+        budget: float = math.inf,
+    ) -> None:
+        for label, own in enumerate(self._classes):
+            if label != draft.default:
+                # In the end, a row that is wrong anyway may be covered at no cost.
+                negatives = (self._right(draft, label) if as_it_stands else self._labelled) & ~own
+                self._revise(draft, label, negatives, harm, price)
+                self._extend(draft, label, negatives, harm, price, budget)
+
+    def _problem(
+        self, label: int, negatives: Bits, covered: Bits, harm: float, price: float
+    ) -> Any:
+        sides = (
+            self._planes & (self._classes[label] & ~covered),
+            self._planes & (negatives & ~covered),
+        )
+        return *sides, self._scales, float(harm), float(price), self._longest
+
+    def _fresh(self, problem: Any) -> Array:
+        # The beam finds short bodies that greed misses, and greed long ones that the beam loses.
+        grown = [kernel.grow(self._matrix, problem, width) for width in {1, self._width}]
+        body: Array = max(
+            grown, key=lambda body: self._worth(body, problem) if len(body) else -math.inf
+        )
+        return kernel.climb(self._matrix, body, problem, self._swaps) if len(body) else body
+
+    def _worth(self, body: Array, problem: Any) -> float:
+        return kernel.worth(self._matrix, body, -1, problem) if len(body) else 0.0
+
+    def _extend(
+        self, draft: Draft, label: int, negatives: Bits, harm: float, price: float, budget: float
+    ) -> None:
+        own, covered = draft.rules.setdefault(label, []), self._covered(draft, label)
+        while bits.some(self._classes[label] & ~covered) and (
+            budget == math.inf or draft.literals < budget
+        ):
+            self._clock.check()
+            # So that a rare class is not ignored, its first rule need only do more good than harm.
+            first = not own and harm == _HARMS[-1] and len(self._classes) > 2
+            problem = self._problem(
+                label, negatives, covered, harm, min(price, 0.7) if first else price
+            )
+            body = self._fresh(problem)
+            if self._worth(body, problem) <= 0:
+                return
+            own.append((body, kernel.cover(self._matrix, body, -1)))
+            covered = covered | own[-1][1]
+
+    def _revise(self, draft: Draft, label: int, negatives: Bits, harm: float, price: float) -> None:
+        """Each body in turn is improved, replaced or dropped, given all the others."""
+        old, kept = draft.rules.get(label, []), []
+        later = np.bitwise_or.accumulate([self._fixed[label], *[rows for _, rows in old[::-1]]])[
+            ::-1
+        ]
+        earlier = later[-1]
+        for position, (body, _) in enumerate(old):
+            self._clock.check()
+            problem = self._problem(label, negatives, earlier | later[position + 1], harm, price)
+            body = kernel.climb(self._matrix, body, problem, self._swaps)
+            if self._is_small:
+                body = max(body, self._fresh(problem), key=lambda b: self._worth(b, problem))
+            if self._worth(body, problem) > 0:
+                kept.append((body, kernel.cover(self._matrix, body, -1)))
+                earlier = earlier | kept[-1][1]
+        draft.rules[label] = kept

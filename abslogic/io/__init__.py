@@ -1,0 +1,1 @@
+"""Files and frames as tables, and tables as files."""

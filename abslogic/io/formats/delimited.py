@@ -1,0 +1,183 @@
+"""CSV and its kin, as people and spreadsheets save them."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.csv
+
+from abslogic.deadline import Clock
+from abslogic.errors import DataError, Place, counted
+from abslogic.io.header import SAMPLE_ROWS, Header, Record, find_header
+from abslogic.io.junk_rows import REPEATS, is_footnote, judge_ending, without_furniture
+from abslogic.io.options import Options
+from abslogic.io.raw import Raw
+from abslogic.table.interruptible import NO_LIMIT, checked, in_thread
+
+_SEPARATORS = "\t;|,"  # on a tie the comma loses, since it also stands in numbers
+SAMPLE_CHARACTERS = 2**20
+_DECLARED = re.compile(r'"?sep=(.)"?[^\S\r\n]*(?=[\r\n])')
+_END = "\0end"
+_SHORT = "the missing cells at the end of {} are unknown", "line"
+
+
+class Layout(NamedTuple):
+    """How a file begins. Its rows come after so many `characters`, and so many `lines`."""
+
+    separator: str
+    header: Header
+    characters: int
+    lines: int
+
+
+def find_layout(source: str, text: str, options: Options) -> Layout:
+    if "\0" in text[:SAMPLE_CHARACTERS]:
+        hint = 'save it as CSV or Parquet, or add its encoding, such as: encoding "utf-16-le"'
+        raise DataError(f"{source} is not a text table", hint=hint)
+    declared = _DECLARED.match(text)  # Excel's way to name the separator
+    separator = options.separator or (declared and declared[1])
+    skipped = declared.end() if declared else 0
+    if separator is not None and (
+        len(separator) != 1 or separator in '"\r\n' or ord(separator) > 127
+    ):
+        raise DataError(f"{separator!r} cannot be a separator", about=separator)
+    sample = text[skipped : skipped + SAMPLE_CHARACTERS]
+    separator = separator or max(_SEPARATORS, key=lambda mark: _regularity(sample, mark))
+    records = list(islice(_records(sample, separator), SAMPLE_ROWS + max(options.header or [0])))
+    header = find_header(source, records, options)
+    start = sum(map(len, islice(io.StringIO(sample, newline=""), header.last)))
+    for spaced in [*csv.reader(io.StringIO(sample[:start], newline=""), delimiter=separator)][-1:]:
+        if [title.lstrip(" ") for title in spaced] == header.names:  # as databases will name them
+            header = header._replace(names=spaced)
+    return Layout(separator, header, skipped + start, header.last)
+
+
+def last_lines(text: str, count: int, separator: str) -> int:
+    """Where the last `count` lines that are not blank begin."""
+    end = len(text)
+    while count and end:
+        kept = text[:end].rstrip(f'{separator}" \t\r\n')
+        count, end = count - 1, max(kept.rfind("\n"), kept.rfind("\r")) + 1
+    return end
+
+
+def read_rows(source: str, text: str, layout: Layout, clock: Clock) -> Raw:
+    """The rows of a file or of a part of it, as columns of text."""
+    separator, header, body = layout.separator, layout.header, text[layout.characters :]
+    width, short = len(header.names), 0
+    spaced_quotes = re.search(rf'{re.escape(separator)} +"', body[:SAMPLE_CHARACTERS])
+    is_irregular = spaced_quotes or body.count('"') % 2
+    table = None if is_irregular else in_thread(lambda: _parse(body, separator, width), clock)
+    if table is None:
+        tidied, short = _tidied(source, body, layout, clock)
+        table = in_thread(lambda: _parse(tidied, separator, width), clock)
+    if table is None:
+        raise DataError(f"{source} cannot be read as a table", hint="check its quotes")
+    arrays, repeats = without_furniture(table.columns, [row.cells for row in header.rows], clock)
+    counts = Counter({REPEATS: repeats, _SHORT: short})
+    return Raw(
+        header.names, arrays, is_grid=True, separator=separator, notes=header.notes, counts=counts
+    )
+
+
+def read_last_rows(
+    source: str,
+    text: str,
+    layout: Layout,
+    footer: int | None,
+    clock: Clock,
+    earlier: Iterable[Raw] = (),
+) -> Raw:
+    """`read_rows`, for text that reaches the end of its file, after the `earlier` parts."""
+    raw = read_rows(source, text[: last_lines(text, footer or 0, layout.separator)], layout, clock)
+    size = len(raw.arrays[0])
+    if not size:
+        return raw
+    rest = [array.slice(0, size - 1) for array in raw.arrays]
+    above: Iterable[Sequence[Any]] = chain([rest], (part.arrays for part in earlier))
+    last = [array[-1].as_py() for array in raw.arrays]
+    ending = judge_ending(Path(source).name, last, above, footer)
+    arrays = rest if ending.is_total else raw.arrays
+    return raw._replace(arrays=arrays, notes=[*raw.notes, *ending.notes], warnings=ending.warnings)
+
+
+def _records(text: str, separator: str, clock: Clock = NO_LIMIT) -> Iterator[Record]:
+    csv.field_size_limit(2**31 - 1)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    line = 1
+    for cells in checked(reader, clock):
+        if any(map(str.strip, cells)):
+            yield Record(line, reader.line_num, cells)
+        line = reader.line_num + 1
+
+
+def _regularity(sample: str, separator: str) -> tuple[int, bool]:
+    """How many records the separator cuts into one same number of cells."""
+    widths = [len(record.cells) for record in islice(_records(sample, separator), SAMPLE_ROWS)]
+    split = Counter(width for width in widths if width > 1)
+    most = max(split.values(), default=0)
+    return (most if 2 * sum(split.values()) >= len(widths) else 0), not most and separator == ","
+
+
+def _parse(body: str, separator: str, width: int) -> Any:
+    """The records as a table, or None if they are irregular."""
+    keys = [str(index) for index in range(width)]
+    try:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader((body or "\n").encode()),
+            pyarrow.csv.ReadOptions(column_names=keys, block_size=2**24),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values='"' in body),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+
+
+def _tidied(source: str, text: str, layout: Layout, clock: Clock) -> tuple[str, int]:
+    """The records, written again regularly, and how many were short. Other faults are errors."""
+    separator, names = layout.separator, layout.header.names
+    width, short = len(names), 0
+
+    def error(message: str, hint: str, line: int) -> DataError:
+        shown = next(islice(io.StringIO(text, newline=""), line - 1, None), "").rstrip("\r\n")
+        return DataError(
+            message, hint=hint, place=Place(source, layout.lines + line, 1, len(shown), shown)
+        )
+
+    output = io.StringIO()
+    writer = csv.writer(output, delimiter=separator)
+    named = max((index + 1 for index, name in enumerate(names) if name.strip()), default=width)
+    unended = 0 if text.endswith(("\r", "\n")) else len(re.findall("\r\n|\r|\n", text)) + 1
+    for line, last, cells in _records(f"{text}\n{_END}", separator, clock):
+        if cells == [_END]:
+            continue
+        if cells[-1].endswith(_END):
+            opened = last - len(re.findall("\r\n|\r|\n", cells[-1]))
+            raise error(
+                "a quote on this line is never closed", 'close it, or double it: ""', opened
+            )
+        hint = ""
+        if any(map(str.strip, cells[width:])):
+            hint = f"quote any cell that holds a {separator!r}"
+        elif len(cells) < named:
+            short += 1
+            if last == unended:
+                hint = "the file may be cut off; if it is whole, end this line"
+            elif 2 * len(cells) <= named + 1 and is_footnote([cells[0], ""]):
+                hint = "if it is a row, give it all its cells"
+        if hint:
+            raise error(
+                f"this line has {counted(len(cells), 'cell')}, but the header has {width}",
+                f"{hint}; to drop the last N lines, add to the load: footer N",
+                line,
+            )
+        writer.writerow((cells + [""] * width)[:width])
+    return output.getvalue(), short

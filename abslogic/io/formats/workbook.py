@@ -1,0 +1,164 @@
+"""Excel and OpenDocument sheets. A cell that has a type keeps it."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from abslogic.deadline import Clock
+from abslogic.errors import DataError, listing, suggest
+from abslogic.io.header import SAMPLE_ROWS, Record, find_header
+from abslogic.io.junk_rows import REPEATS, judge_ending
+from abslogic.io.loading import column_names
+from abslogic.io.options import Options
+from abslogic.io.raw import Raw
+from abslogic.io.texts import Texts
+from abslogic.table.interruptible import checked, in_thread
+from abslogic.table.notation import Notation
+
+_TYPES = {
+    frozenset([bool]): pa.bool_(),
+    frozenset([date]): pa.date32(),
+    frozenset([datetime]): pa.timestamp("us"),
+    frozenset([time]): pa.time64("us"),
+    frozenset([timedelta]): pa.duration("us"),
+}
+Span = tuple[tuple[int, int], tuple[int, int]]  # the corners of a merged cell, counted from 0
+
+
+def _has_spans(path: Path) -> bool:
+    """Whether calamine can tell which cells are merged."""
+    return path.suffix.lower() != ".ods"
+
+
+def _open_sheet(path: Path, sheet: str | None) -> tuple[Any, list[str]]:
+    """The named sheet, or else the first with cells, if any; and the names of all."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        names = book.sheet_names
+        if sheet not in (None, *names):
+            hint = suggest(sheet, names, f"it has {listing(names)}")
+            raise DataError(f"{path} has no sheet called {sheet}", hint=hint, about=sheet)
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=_has_spans(path))
+            for name in ([sheet] if sheet else names)
+        )
+        return next((own for own in sheets if own.height), None), names
+    except CalamineError as error:
+        raise ValueError(error) from None
+
+
+def read_workbook(path: Path, options: Options, clock: Clock) -> Raw:
+    sheet, sheets = in_thread(lambda: _open_sheet(path, options.sheet), clock, uses_arrow=False)
+    numbered = enumerate(checked([] if sheet is None else sheet.iter_rows(), clock), start=1)
+    rows = {line: row for line, row in numbered if any(str(cell).strip() for cell in row)}
+    lines = list(rows)[: max(len(rows) - (options.footer or 0), 0)]
+    spans: list[Span] = (sheet and _has_spans(path) and sheet.merged_cell_ranges) or []
+    sample = lines[: SAMPLE_ROWS + max(options.header or [0])]
+    records = [Record(line, line, list(map(spell, rows[line]))) for line in sample]
+    header = find_header(str(path), records, options, {top + 1 for (top, _), _ in spans})
+    titles = [rows[record.line] for record in header.rows]
+    lines = lines[bisect_right(lines, header.last) :]
+    data = [line for line in lines if rows[line] not in titles or len(header.names) == 1]
+    for span in checked(spans, clock):
+        _spread(span, sheet.start[1], rows, data)
+    body = [rows[line] for line in data]
+
+    def as_text() -> Iterator[list[Any]]:
+        columns = checked(zip(*body[:-1]), clock)
+        yield from [[pa.array(map(spell, cells)) for cells in columns]] if body[:-1] else []
+
+    last = list(map(spell, body[-1])) if body else []
+    ending = judge_ending(path.name, last, as_text(), options.footer)
+    body = body[: len(body) - ending.is_total]
+    arrays = [
+        _array([row[index] for row in body], name in options.text, options)
+        for index, name in enumerate(checked(column_names(header.names), clock))
+    ]
+    notes = [*header.notes, *ending.notes]
+    if len(sheets) > 1 and options.sheet is None:
+        notes.append(
+            f'read the sheet {sheet.name}, of {listing(sheets)}; choose with: sheet "NAME"'
+        )
+    counts = Counter({REPEATS: (len(lines) - len(data)) // max(len(titles), 1)})
+    return Raw(
+        header.names, arrays, is_grid=True, notes=notes, counts=counts, warnings=ending.warnings
+    )
+
+
+def _spread(span: Span, margin: int, rows: dict[int, list[Any]], data: Sequence[int]) -> None:
+    """Put a merged cell's value in all that it covers of the rows of `data`."""
+    (top, left), (bottom, right) = span
+    lines = data[bisect_left(data, top + 1) : bisect_right(data, bottom + 1)]
+    first, left = rows.get(top + 1, []), left - margin
+    # A cell alone in its row is a remark or a heading, and not the value of every column.
+    if lines and lines[0] == top + 1 and 0 <= left < len(first) > first.count("") + 1:
+        width = min(right - margin + 1, len(first)) - left
+        for line in lines:
+            rows[line][left : left + width] = [first[left]] * width
+
+
+def _array(cells: list[Any], is_text: bool, options: Options) -> Any:
+    """In the cells' own type if they have one in common, and otherwise as text."""
+    if options.missing:
+        cells = ["" if spell(cell) in options.missing else cell for cell in cells]
+    kinds = set(map(type, cells))
+    if kinds <= {str} and not any(cells):
+        return pa.nulls(len(cells))  # which fits whatever type the column has in other files
+    if is_text or kinds <= {str}:
+        return pa.array(cells if kinds <= {str} else map(spell, cells), pa.string())
+    if str in kinds:
+        words = list({cell for cell in cells if type(cell) is str})
+        texts = Texts("", pa.array(words), Notation(missing=options.missing))
+        if len(texts.texts):
+            return as_texts(cells, are_figures=are_figures(texts))
+        cells = [None if type(cell) is str else cell for cell in cells]
+        kinds.remove(str)
+    if kinds <= {int, float}:
+        whole = all(cell is None or _is_whole(cell) for cell in cells)
+        return pa.array(cells, pa.float64()).cast(pa.int64() if whole else pa.float64())
+    if kinds == {date, datetime}:
+        moments = [datetime.combine(c, time()) if type(c) is date else c for c in cells]
+        return pa.array(moments, pa.timestamp("us"))
+    kind = _TYPES.get(frozenset(kinds))
+    return pa.array(cells, kind) if kind else as_texts(cells, are_figures=False)
+
+
+def are_figures(texts: Texts) -> bool:
+    """Whether each known text is a number, with one decimal mark or the other."""
+    return bool((texts.numeric["."] | texts.numeric[","]).all())
+
+
+def as_texts(cells: Sequence[Any], *, are_figures: bool) -> Any:
+    """Typed cells, spelt to stand in a column of text.
+
+    If its texts `are_figures`, 1.125 is spelt 1125e-3, which no decimal mark can read otherwise.
+    """
+
+    def unmarked(cell: Any) -> str:
+        if type(cell) is not float or "." not in (text := spell(cell)):
+            return spell(cell)
+        sign, digits, exponent = Decimal(text).as_tuple()
+        return f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
+
+    return pa.array(map(unmarked if are_figures else spell, cells), pa.string())
+
+
+def _is_whole(number: float) -> bool:
+    return abs(number) < 2**53 and number == int(number)
+
+
+def spell(cell: Any) -> str:
+    if isinstance(cell, float) and _is_whole(cell):
+        return str(int(cell))
+    return cell.isoformat() if isinstance(cell, date) else "" if cell is None else str(cell)

@@ -1,0 +1,272 @@
+"""Numbers and dates as they are spelt in cells. Each function takes a column's distinct texts."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from abslogic.table.bits import Array
+from abslogic.table.columns import FLOAT_INTEGERS, MOMENT
+
+_SIGN, _EXPONENT = r"[-+−]?", r"([eE][-+]?\d{1,3})?"
+_GROUPING = {".": ", '’\u00a0\u202f", ",": ". '’\u00a0\u202f"}
+_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+UNITS = "$€£¥%"
+_UNIT = f"[{UNITS}]"
+
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = (
+    r"(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?,? )?"
+_DAYS = (
+    r"(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?(?P<year>\d{4})",
+    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+    r"(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/](?P<year>\d\d)",
+    r"(?P<first>\d\d)\.(?P<second>\d\d)\.(?P<year>\d\d)",  # 1.2.24 is rather a version
+    rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- ]{_MONTH}[-, ]+(?P<year>\d{{4}}|\d\d)",
+    rf"{_MONTH} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})",
+)
+_YEAR_FIRST = r"(?P<year>\d\d)[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)"
+_WHOLE_MONTHS = (
+    r"(?P<year>\d{4})[-/m](?P<month>\d\d?)",
+    r"(?P<month>\d\d?)[-/](?P<year>\d{4})",
+    rf"{_MONTH}[-, ]+(?P<year>\d{{4}})",
+    rf"(?P<year>\d{{4}})[- ]{_MONTH}",
+)
+_CLOCK = (
+    r"(?P<hours>\d\d?):(?P<minutes>\d\d)"
+    r"(?::(?P<seconds>\d\d)(?:\.(?P<fraction>\d{1,6})\d*)?)? ?(?P<half>[ap]m)?"
+)
+_ZONE = r"(?:z|utc|(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)"
+_DAY_AND_MONTH = rf"^{_WEEKDAY}(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?\d\d"
+CLOCK = f"(?i)^{_CLOCK}$"
+OFFSET = f"(?i){_CLOCK} ?{_ZONE}$"
+SHORT_YEAR = r"^(\D*\d\d?\D)*\D*\d\d?(\D*$|:)"  # no long number stands before the time
+OPEN_YEARS = 1936, 1969  # from the one until the other, two digits could as well mean 20xx
+
+
+def flags(array: Any) -> Array:
+    return array.to_numpy(zero_copy_only=False)  # type: ignore[no-any-return]
+
+
+def are_numbers(texts: Any, point: str) -> Array:
+    """Which texts are numbers if `point` is the decimal mark."""
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{_GROUPING[point]}]\d{{3}})+)"
+    number = rf"({whole}(\{point}\d*)?|\{point}\d+){_EXPONENT}"
+    pattern = (
+        rf"^{_SIGN}(({_UNIT} ?{_SIGN})?{number}|{number}[ \x{{a0}}]?{_UNIT}|(?i:inf(inity)?))$"
+    )
+    return flags(pc.match_substring_regex(texts, pattern))
+
+
+def has(texts: Any, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(texts, pattern)).as_py())
+
+
+def has_character(texts: Any, pattern: str) -> bool:
+    """`has`, for a pattern of one character, in one search through all the texts."""
+    return bool(pc.match_substring_regex(joined(texts), pattern).as_py())
+
+
+def joined(texts: Any, separator: str = "") -> Any:
+    """An array of large strings as one Arrow scalar."""
+    whole = pa.LargeListArray.from_arrays([0, len(texts)], texts)
+    return pc.binary_join(whole, pa.scalar(separator, texts.type))[0]
+
+
+def shapes(texts: Any) -> Any:
+    """The texts with a 9 for each digit."""
+    valid, offsets, letters = texts.buffers()
+    nines = pa.py_buffer(letters.to_pybytes().translate(_NINES))
+    return pa.Array.from_buffers(
+        texts.type, len(texts), [valid, offsets, nines], offset=texts.offset
+    )
+
+
+def read_numbers(texts: Any, point: str) -> Array | None:
+    """The numbers, or None if they are whole and too long to hold, as identifiers can be."""
+    if point == "," or has_character(texts, r"[^-.0-9]"):
+        texts = pc.replace_substring(texts, "−", "-")
+        texts = pc.replace_substring_regex(texts, "(?i)inf(inity)?", "1e999")
+        texts = pc.replace_substring_regex(texts, rf"^\+|[^-+0-9eE{point}]", "")
+        texts = pc.replace_substring(texts, ",", ".")
+    if has_character(texts, "[.eE]"):
+        numbers = flags(pc.cast(texts, pa.float64()))
+        if not _rounds_whole_numbers(texts, numbers):
+            return numbers
+        texts = pc.replace_substring_regex(texts, r"\.0*$", "")
+    try:
+        return flags(pc.cast(texts, pa.int64()))
+    except pa.ArrowInvalid:
+        return None
+
+
+def _rounds_whole_numbers(texts: Any, numbers: Array) -> bool:
+    long = np.flatnonzero(np.isfinite(numbers) & (np.abs(numbers) >= FLOAT_INTEGERS))
+    wholes = (re.fullmatch(r"(-?\d+)(\.0*)?", text) for text in texts.take(long).to_pylist())
+    return any(whole and int(whole[1]) != n for whole, n in zip(wholes, numbers[long].tolist()))
+
+
+def may_have_twins(texts: Any, point: str) -> bool:
+    """Whether numbers are written irregularly enough for two texts to be one number.
+
+    They are not where all have the fewest digits, or all as many decimals, as programs write them.
+    """
+    lines = joined(texts, "\n")
+
+    def found(pattern: str) -> bool:
+        return bool(pc.match_substring_regex(lines, f"(?m){pattern}").as_py())
+
+    # Leading zeros, a power of ten such as 1E3, or more digits than a float has.
+    if found(rf"^[-+]?0\d|[eE]\d|[1-9][\d{point}]{{18}}$"):
+        return True
+    if not found(rf"\{point}\d*[1-9]0+\D*$") or found(rf"^\{point}"):  # no code is written .5
+        return False
+    fractions = pc.extract_regex(shapes(texts).unique(), rf"\{point}(?P<digits>9+)").drop_null()
+    return len(fractions.field(0).unique()) > 1
+
+
+def twins(texts: Any, numbers: Array, point: str) -> tuple[str, ...]:
+    """Two texts of the least number that has several, unless they differ as little as 5 and 5.0."""
+    ranked = np.sort(numbers)
+    shared = np.flatnonzero(np.isin(numbers, ranked[1:][ranked[1:] == ranked[:-1]]))
+    seen: dict[float, tuple[str, str]] = {}
+    for number, text in sorted(zip(numbers[shared].tolist(), texts.take(shared).to_pylist())):
+        if "e-" in text.lower():  # only programs write these
+            continue
+        digits = re.sub(rf"[^\deE{point}]", "", text)
+        digits = re.sub(rf"^0?(?=\{point})", "0", digits, count=1)
+        digits = re.sub(rf"\{point}0*$", "", digits)
+        first, its_digits = seen.setdefault(number, (text, digits))
+        if digits != its_digits:
+            return first, text
+    return ()
+
+
+def _spellings(order: str | None) -> list[str]:
+    """Both Python and Arrow read these patterns. They are for text in lower case."""
+    if order == "months":
+        return [f"^{month}$" for month in _WHOLE_MONTHS]
+    days = [*[_YEAR_FIRST] * (order == "ymd"), *_DAYS]
+    return [f"^{_WEEKDAY}{day}(?:(?:t|,? ){_CLOCK} ?{_ZONE}?)?$" for day in days]
+
+
+def looks_like_date(text: str, order: str | None = None) -> bool:
+    return any(re.match(spelling, text.lower()) for spelling in _spellings(order))
+
+
+def days_and_months(texts: Sequence[str]) -> Array:
+    """The first and the second number of each date such as 01/02/2024, and 0 for other texts."""
+    rows, parts = _matches(_lower(texts), _DAY_AND_MONTH)
+    numbers = np.zeros((2, len(texts)), np.int64)
+    numbers[:, rows] = _integers(parts["first"]), _integers(parts["second"])
+    return numbers
+
+
+def shown_order(first: Array, second: Array) -> str | None:
+    """The order that some of those numbers show, by being too large for a month."""
+    return "dmy" if (first > 12).any() else "mdy" if (second > 12).any() else None
+
+
+def read_iso_dates(texts: Any) -> Array | None:
+    try:
+        return flags(pc.cast(texts, pa.timestamp("us")))
+    except pa.ArrowInvalid:
+        return None
+
+
+def read_dates(texts: Sequence[str], order: str | None, years_from: int | None = None) -> Array:
+    """Dates in any usual spelling, in UTC where they have an offset. What is no date becomes NaT.
+
+    `order` is dmy, mdy or ymd; or "months", for texts such as Jan 2021.
+    A date that cannot be in the given order, as 31/03/2024 cannot be in mdy, is read in the other.
+    """
+    lower, moments = _lower(texts), np.full(len(texts), "NaT", MOMENT)
+    unread = np.arange(len(texts))
+    for spelling in _spellings(order):
+        if len(unread):
+            rows, parts = _matches(lower.take(unread), spelling)
+            moments[unread[rows]] = _days(parts, order, years_from or OPEN_YEARS[0]) + _times(parts)
+            unread = np.delete(unread, rows)
+    return moments
+
+
+def read_clocks(texts: Sequence[str]) -> Array:
+    """Times of day as seconds since midnight. What is no such time becomes NaN."""
+    seconds, (rows, parts) = np.full(len(texts), np.nan), _matches(_lower(texts), CLOCK)
+    seconds[rows] = _times(parts) / np.timedelta64(1, "s")
+    return seconds
+
+
+def read_serials(texts: Sequence[str]) -> Array:
+    """A spreadsheet's counts of days as dates, to the second. What is no such count becomes NaT."""
+    rows, parts = _matches(_lower(texts), r"^(?P<days>[1-9]\d{2,4}(?:[.,]\d+)?)$")
+    days = flags(pc.replace_substring(parts["days"], ",", ".").cast(pa.float64()))
+    moments = np.full(len(texts), "NaT", MOMENT)
+    moments[rows] = np.datetime64("1899-12-30") + np.rint(days * 86400).astype("timedelta64[s]")
+    return moments
+
+
+def _lower(texts: Sequence[str]) -> Any:
+    """In lower case, and with full-width digits as plain ones."""
+    return pc.ascii_lower(pc.utf8_normalize(pa.array(texts, pa.large_string()), "NFKC"))
+
+
+def _matches(texts: Any, pattern: str) -> tuple[Array, dict[str, Any]]:
+    """The positions of the texts that match, and what each named group holds in them."""
+    groups = pc.extract_regex(texts, pattern)
+    rows = np.flatnonzero(flags(groups.is_valid()))
+    parts = zip([field.name for field in groups.type], groups.drop_null().flatten())
+    return rows, defaultdict(lambda: pa.repeat("", len(rows)), parts)
+
+
+def _integers(digits: Any) -> Array:
+    """A part that is left out is 0."""
+    return flags(pc.ascii_lpad(digits, 1, "0").cast(pa.int64()))
+
+
+def _days(parts: dict[str, Any], order: str | None, earliest: int) -> Array:
+    day = _integers(parts["day"]) + (order == "months")  # a month is its first day
+    if "first" in parts:
+        first, second = _integers(parts["first"]), _integers(parts["second"])
+        is_day_first = first > 12 if order == "mdy" else second <= 12
+        day, month = np.where(is_day_first, [first, second], [second, first])
+    elif "name" in parts:
+        names = pc.utf8_slice_codeunits(parts["name"], 0, 3)
+        month = flags(pc.index_in(names, pa.array(_MONTHS))) + 1
+    else:
+        month = _integers(parts["month"])
+    year = _integers(parts["year"])
+    has_century = flags(pc.binary_length(parts["year"])) == 4
+    year = np.where(has_century, year, earliest + (year - earliest) % 100)
+    months = (12 * (year - 1970) + month - 1).astype("datetime64[M]")
+    days = months + (day - 1).astype("timedelta64[D]")
+    exists = (year > 0) & (month >= 1) & (month <= 12) & (days.astype(months.dtype) == months)
+    return np.where(exists, days, np.datetime64("NaT", "D"))
+
+
+def _times(parts: dict[str, Any]) -> Array:
+    """The time since midnight, less the offset."""
+    hours, minutes, seconds, zone_hours, zone_minutes = (
+        _integers(parts[name])
+        for name in ("hours", "minutes", "seconds", "zone_hours", "zone_minutes")
+    )
+    is_am, is_pm, is_west = (
+        flags(pc.equal(parts[name], text))
+        for name, text in [("half", "am"), ("half", "pm"), ("sign", "-")]
+    )
+    exists = (hours <= np.where(is_am | is_pm, 12, 23)) & (minutes < 60) & (seconds < 60)
+    hours = np.where(is_am | is_pm, hours % 12 + 12 * is_pm, hours)
+    offset = np.where(is_west, -1, 1) * (60 * zone_hours + zone_minutes)
+    fraction = _integers(pc.ascii_rpad(parts["fraction"], 6, "0"))
+    micros = (60 * (60 * hours + minutes - offset) + seconds) * 10**6 + fraction
+    exists &= zone_hours < 24
+    return np.where(exists, micros.astype("timedelta64[us]"), np.timedelta64("NaT", "us"))

@@ -1,0 +1,147 @@
+"""Texts as cells of a known type and notation. Each is read on its own, whatever the others are.
+
+A whole column, a part of one and a batch of new cases are all read by `parse`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from abslogic.errors import DataError
+from abslogic.formula.flags import YES_NO_WORDS
+from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO, spell_name
+from abslogic.io import numerals
+from abslogic.io.cells import date_column, number_column
+from abslogic.io.numerals import flags
+from abslogic.io.texts import Texts
+from abslogic.table import bits
+from abslogic.table.bits import Array
+from abslogic.table.columns import Column, TextColumn, YesNoColumn, mask
+from abslogic.table.notation import Notation
+
+TRUTHS = YES_NO_WORDS | {"1.0": True, "0.0": False}
+
+
+class TooLong(DataError):
+    """Whole numbers have more digits than a column can hold."""
+
+
+def parse(cells: Texts, kind: str, notation: Notation, *, is_checked: bool = False) -> Column:
+    """The cells as a column, with a `doubt` for the first that the notation does not settle.
+
+    `is_checked` says that the notation was inferred from these cells, among others.
+    """
+    read = {TEXT: _text, YES_NO: _yes_no, NUMBER: _numbers, DATE: _dates}[kind]
+    cells = cells.under(notation)
+    column = (
+        read(cells, notation) if is_checked or kind != NUMBER else _new_numbers(cells, notation)
+    )
+    return replace(column, notation=notation)
+
+
+def doubt(cells: Texts, faulty: Array, fault: str, hint: str = "") -> DataError | None:
+    """For the first cell that has one of the faulty texts, if any does."""
+    if not faulty.any():
+        return None
+    return DataError(f"{cells.first_cell(faulty)}, which {fault}", hint=hint or remedies(cells))
+
+
+def remedies(cells: Texts) -> str:
+    return (
+        'correct it, or add to the load: missing "..." if it means unknown, '
+        f"or text {spell_name(cells.name)} if the column is text"
+    )
+
+
+def doubt_of_mark(cells: Texts, marks: str) -> DataError | None:
+    """For the first number with one of these marks that reads differently under each."""
+    fault = "could have a decimal mark or a thousands mark"
+    faulty = cells.matching(f"[{marks}]") & cells.numeric["."] & cells.numeric[","]
+    return doubt(cells, faulty, fault, 'add decimal "." or decimal "," to the load')
+
+
+def _text(cells: Texts, _: Notation) -> Column:
+    pairs = zip(cells.cleaned.to_pylist(), cells.absent.tolist())
+    return TextColumn.of(cells.indices, [*[None if gone else text for text, gone in pairs], None])
+
+
+def _yes_no(cells: Texts, _: Notation) -> Column:
+    """A word that says neither is unknown."""
+    truths = [TRUTHS.get(word.lower()) for word in cells.texts.to_pylist()]
+    known = cells.spread(np.array([truth is not None for truth in truths], bool), False)
+    true = bits.pack(cells.spread(np.array(truths, bool), False))
+    return YesNoColumn(size=len(known), known=mask(known), true=true)
+
+
+def _new_numbers(cells: Texts, notation: Notation) -> Column:
+    if notation.is_clock:
+        fits = ~np.isnan(numerals.read_clocks(cells.texts))
+    else:
+        fits = np.any([cells.numeric[point] for point in notation.point or ".,"], axis=0)
+    if stray := doubt(cells, ~fits, f"is no {'time of day' if notation.is_clock else 'number'}"):
+        raise stray
+    return replace(
+        _numbers(cells, notation), doubt=None if notation.point else doubt_of_mark(cells, ",")
+    )
+
+
+def _numbers(cells: Texts, notation: Notation) -> Column:
+    figures = cells.figures
+    if notation.point is None and numerals.has_character(figures, ","):  # each shows its own mark
+        swapped = pc.replace_substring(pc.replace_substring(figures, ".", ""), ",", ".")
+        figures = pc.if_else(pa.array(cells.numeric["."]), figures, swapped)
+    data = (
+        numerals.read_clocks(figures)
+        if notation.is_clock
+        else numerals.read_numbers(figures, notation.point or ".")
+    )
+    if data is None:
+        name = spell_name(cells.name)
+        raise TooLong(f"{name} has numbers too long to hold", hint=f"add to the load: text {name}")
+    known = cells.spread(np.ones(len(data), bool), False)
+    return number_column(cells.spread(np.nan_to_num(data), 0), known)
+
+
+def _dates(cells: Texts, notation: Notation) -> Column:
+    moments, unsettled = numerals.read_iso_dates(cells.texts), None
+    if moments is None:
+        order = "months" if notation.is_monthly else notation.date_order
+        moments = numerals.read_dates(cells.texts, order, notation.years_from)
+        unsettled = _doubt_of_order(cells, notation) or _doubt_of_century(cells, notation, moments)
+    if notation.has_serials:
+        moments = np.where(np.isnat(moments), numerals.read_serials(cells.texts), moments)
+    if notation.zone not in (None, "UTC"):  # a written offset gave UTC, and the column is local
+        local = flags(pc.local_timestamp(pa.array(moments, pa.timestamp("us", notation.zone))))
+        moments = np.where(cells.matching(numerals.OFFSET), local, moments)
+    column = date_column(cells.spread(moments, np.datetime64("NaT")))
+    return replace(column, doubt=doubt(cells, np.isnat(moments), "is no date") or unsettled)
+
+
+def _doubt_of_order(cells: Texts, notation: Notation) -> DataError | None:
+    order, hint = notation.date_order, "add 'dates dmy' or 'dates mdy' to the load"
+    first, second = numerals.days_and_months(cells.texts)
+    if order == "ymd":  # which says nothing of a date that ends in a year of four digits
+        first, second = np.where(cells.matching(r"^\D*\d\d?\D+\d\d?\D+\d{4}"), [first, second], 0)
+        order = numerals.shown_order(first, second)
+    if order is None:
+        faulty = (first != second) & (np.maximum(first, second) <= 12)
+        return doubt(cells, faulty, "could be day first or month first", hint)
+    faulty, fault = (second if order == "dmy" else first) > 12, "does not fit the order"
+    return doubt(
+        cells, faulty, f"{fault} of the others, {order}", f"{hint}, and keep to that order"
+    )
+
+
+def _doubt_of_century(cells: Texts, notation: Notation, moments: Array) -> DataError | None:
+    if notation.years_from is not None:
+        return None
+    start, end = (np.datetime64(str(year)) for year in numerals.OPEN_YEARS)
+    faulty = (moments >= start) & (moments < end)
+    if faulty.any():
+        faulty &= cells.matching(numerals.SHORT_YEAR)
+    hint = "add to the load the first of the hundred years that are meant, as in: years from 1930"
+    return doubt(cells, faulty, "could be in the 1900s or in the 2000s", hint)

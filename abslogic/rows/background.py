@@ -1,0 +1,169 @@
+"""What K says about the case at hand, in a table's terms."""
+
+from __future__ import annotations
+
+from bisect import bisect
+from collections.abc import Container, Hashable, Iterable
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from itertools import count
+from typing import Any
+
+from abslogic.errors import Error
+from abslogic.formula import IT, Atom, Comparison, Forall, Formula, Iff, Predicate, Truth, Value
+from abslogic.formula.nodes import NAMED, QUANTIFIED, TRUE
+from abslogic.formula.rewrite import attributes, rename_terms
+from abslogic.formula.values import identity, spell_name
+from abslogic.logic.knowledge import Knowledge
+from abslogic.logic.monadic import ANYONE, operands, signed, skolemize
+from abslogic.logic.reasoner import WITNESS, Reasoner
+from abslogic.logic.vocabulary import Vocabulary, values_of
+from abslogic.rows.spelling import respell_premise
+from abslogic.table.table import Table
+
+_DEEPEST_DEFINITION = 40
+
+
+class Background:
+    """A snapshot of K for one table.
+
+    `constraints` are skolemized formulas that say of `it` exactly what K says. They speak of other
+    individuals too (`entangled`) only where K ties those to `it`, as `p(bob) -> q` does. Those that only
+    define an attribute are kept apart as `definitions`, which can be evaluated and need no solving.
+    """
+
+    def __init__(self, knowledge: Knowledge, table: Table) -> None:
+        knowledge = knowledge.resolved()
+        self.clock = knowledge.clock
+        self.is_satisfiable = not knowledge.ledger.entries or knowledge.reasoner().possible(TRUE)
+        for name in filter(table.columns.__contains__, knowledge.vocabulary.kinds):
+            table.column(name)
+        self.premises = [respell_premise(p, table.columns) for p in knowledge.ledger.at()]
+        self.vocabulary = Vocabulary()
+        for premise in self.premises:
+            self.vocabulary.count(premise.formula.atoms(), 1)
+        # A value that respelling folded away still makes its attribute known.
+        self.names = set(knowledge.vocabulary.kinds)
+
+        witnesses = (f"{WITNESS}{number}" for number in count(1))
+        parts = [
+            signed(*part)
+            for premise in self.premises
+            for part in operands(
+                skolemize(premise.miniscoped, True, witnesses.__next__), True, True
+            )
+        ]
+        # Respelling can leave a part with no atom: `flag > 5` is false.
+        parts = [p if p.atoms() else Truth(Reasoner(self.clock).possible(p)) for p in parts]
+        local = [_about_it(part) for part in parts]
+        self.entangled = any(formula is None for formula in local)
+        self.constraints = parts if self.entangled else [f for f in local if f not in (None, TRUE)]
+        self.definitions = {} if self.entangled else _definitions(self.constraints, table)
+        defining = set(self.definitions.values())
+        self.constraints = [f for f in self.constraints if f not in defining]
+
+    def body(self, name: str) -> Formula:
+        """What a defined attribute stands for."""
+        left, right = self.definitions[name].parts
+        return right if left is Predicate(name) else left
+
+    def unfold(self, formulas: Iterable[Formula]) -> tuple[list[str], list[Formula]]:
+        """The undefined attributes beneath the formulas, and the definitions that lead to them."""
+        names = list(dict.fromkeys(name for formula in formulas for name in attributes(formula)))
+        seen = set(names)
+        for name in names:  # it grows
+            below = attributes(self.definitions[name]) if name in self.definitions else []
+            names += [other for other in below if other not in seen]
+            seen.update(below)
+        used = [self.definitions[name] for name in names if name in self.definitions]
+        return [name for name in names if name not in self.definitions], used
+
+    def basis(self, name: str, columns: Container[str]) -> list[str]:
+        """The columns from which K derives an attribute that is no column."""
+        names = [name]
+        for own in names:  # it grows
+            if own in self.definitions:
+                names += [other for other in attributes(self.body(own)) if other not in names]
+            elif own not in columns:
+                linked = (used for used in map(attributes, self.constraints) if own in used)
+                names += dict.fromkeys(
+                    other for used in linked for other in used if other not in names
+                )
+        return [own for own in names if own in columns]
+
+    @cached_property
+    def atoms(self) -> dict[str, list[Atom]]:
+        """For each attribute, K's atoms on it, as atoms on the case at hand."""
+        found: dict[str, dict[Atom, None]] = {}
+        for atom in self.vocabulary.atoms():
+            found.setdefault(atom.name, {})[atom.replace(term=IT)] = None
+        return {name: list(atoms) for name, atoms in found.items()}
+
+    @cached_property
+    def values(self) -> dict[str, dict[Any, Value]]:
+        """For each attribute, the values that K mentions, by their identity."""
+        return {
+            name: {identity(value): value for atom in atoms for value in values_of(atom)}
+            for name, atoms in self.atoms.items()
+        }
+
+    def region(self, atom: Atom) -> Hashable:
+        """A key shared by comparisons that K cannot tell apart, such as two between its bounds."""
+        if not isinstance(atom, Comparison):
+            return atom
+        key, named = identity(atom.value), self.values.get(atom.name, {})
+        if key in named or isinstance(key, datetime):  # days and instants overlap
+            return atom
+        if isinstance(atom.value, str):
+            return atom.name, atom.operator
+        alike = [k for k in named if isinstance(k, int | float)]
+        return atom.name, atom.operator, bisect(sorted(alike), key)
+
+
+def _definitions(constraints: Iterable[Formula], table: Table) -> dict[str, Formula]:
+    """Each `name <-> body` for an attribute that is no column, where no circle results."""
+    stated: dict[str, tuple[Formula, Formula]] = {}
+    for formula in constraints:
+        for head, body in (formula.parts, formula.parts[::-1]) if isinstance(formula, Iff) else ():
+            if (
+                isinstance(head, Predicate)
+                and head.name not in table.columns
+                and head.name not in stated
+            ):
+                stated[head.name] = formula, body
+                break
+    order = TopologicalSorter({name: attributes(body) for name, (_, body) in stated.items()})
+    with suppress(CycleError):  # what depends on a circle just never gets ready
+        order.prepare()
+    depths: dict[str, int] = {}
+    while ready := order.get_ready():
+        for name in stated.keys() & ready:
+            body = stated[name][1]
+            depth = 1 + body.depth + max([depths.get(n, 0) for n in attributes(body)], default=0)
+            if depth <= _DEEPEST_DEFINITION:
+                depths[name] = depth
+        order.done(*ready)
+    return {name: stated[name][0] for name in depths}
+
+
+def name_clash(name: str, formula: Formula) -> Error:
+    return Error(
+        f"{spell_name(name)} names both an example and an individual in: {formula}",
+        hint="an example's name is only a label, so put that fact in the example, or rename it",
+        about=name,
+    )
+
+
+def _about_it(formula: Formula) -> Formula | None:
+    """What a conjunct of a satisfiable K says of `it`, or None if that involves others."""
+    if not formula.traits & (NAMED | QUANTIFIED):
+        return formula
+    terms = {atom.term for atom in formula.atoms()}
+    if not formula.traits & QUANTIFIED:
+        return None if IT in terms else TRUE
+    if isinstance(formula, Forall) and terms <= {ANYONE}:
+        body = formula.parts[0]
+        return None if body.traits & QUANTIFIED else rename_terms(body, {ANYONE: IT})
+    return None

@@ -1,0 +1,213 @@
+"""What is checked before a formula is put to a table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from abslogic.errors import DataError, Error, counted, listing, suggest
+from abslogic.formula import FALSE, IT, And, Atom, Comparison, Formula, Iff, Membership
+from abslogic.formula.flags import with_flags
+from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
+from abslogic.formula.rewrite import literal, map_atoms
+from abslogic.formula.values import (
+    TEXT,
+    YES_NO,
+    identity,
+    is_day,
+    spell_name,
+    spell_value,
+    value_text,
+)
+from abslogic.logic.knowledge import premises_of
+from abslogic.logic.premise import Premise
+from abslogic.logic.reasoner import Reasoner
+from abslogic.logic.reasons import minimal_reason
+from abslogic.logic.vocabulary import is_ordering, type_clash, values_of
+from abslogic.rows.evaluator import Evaluator
+from abslogic.rows.spelling import respell
+from abslogic.table import bits
+from abslogic.table.columns import TextColumn
+from abslogic.table.lazy import at_hand
+from abslogic.table.table import Row
+
+_NAMED_CONFLICTS = 3
+_REMEMBERED = 10_000
+
+
+class Checked(NamedTuple):
+    formula: Formula
+    derived: tuple[Atom, ...]  # its atoms that are on no column
+    unseen: tuple[Comparison, ...]  # equalities with values that neither the rows nor K have
+
+
+class Examiner:
+    """Vets the formulas put to one table under one K."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
+        self.table = evaluator.table
+        self._background = evaluator.background
+        self._checked: dict[Formula, Checked] = {}
+        self._defined: dict[Atom, bool] = {}
+
+    def require(self, name: str) -> None:
+        """Refuse a name that is neither a usable column nor in K."""
+        table = self.table
+        if name in table.columns:
+            table.column(name)
+        elif name not in self._background.names:
+            known = [*table.columns, *self._background.names]
+            columns = f"the columns are {listing(table.columns, spell=spell_name) or 'none'}"
+            raise Error(
+                f"{spell_name(name)} is neither a column of {spell_name(table.name)} "
+                "nor in the knowledge",
+                hint=self._as_value(name) or suggest(name, known, columns, spell_name),
+                about=name,
+            )
+
+    def _as_value(self, word: str) -> str:
+        for name, column in at_hand(self.table.columns).items():
+            if isinstance(column, TextColumn) and word in column:
+                return f"did you mean {Comparison(name, '=', word)}?"
+        return ""
+
+    def check(self, formula: Formula) -> Checked:
+        """The formula in the table's terms. Unknown names and clashing types are errors."""
+        checked = self._checked.get(formula)
+        if checked is None:
+            if len(self._checked) > _REMEMBERED:
+                self._checked.clear()
+            checked = self._checked[formula] = self._check(formula)
+        return checked
+
+    def _check(self, formula: Formula) -> Checked:
+        for atom in formula.atoms():
+            self.require(atom.name)
+        formula = respell(formula, self.table.columns)
+        atoms = formula.atoms()
+        vocabulary = self._background.vocabulary
+        for name in vocabulary.check(atoms):  # yes/no, but compared with a word
+            if name not in vocabulary.kinds or vocabulary.is_compared(name):
+                raise type_clash(name, frozenset([TEXT]), frozenset([YES_NO]))
+            return self._check(with_flags(formula, [name]))
+        equalities = [
+            Comparison(atom.name, "=", value)
+            for atom in atoms
+            if not is_ordering(atom)
+            for value in values_of(atom)
+        ]
+        derived = tuple(atom for atom in atoms if atom.name not in self.table.columns)
+        return Checked(formula, derived, tuple(e for e in equalities if not self._is_seen(e)))
+
+    def _is_seen(self, equality: Comparison) -> bool:
+        column = self.table.columns.get(equality.name)
+        if isinstance(column, TextColumn):
+            shown = equality.value in column
+        else:
+            shown = column is not None and bits.some(self.table.where(equality))
+        return shown or identity(equality.value) in self._background.values.get(equality.name, ())
+
+    def refuse_unseen_text(self, checked: Checked, otherwise: str = "") -> None:
+        """A word that no row has is more likely a slip than a question."""
+        for equality in checked.unseen:
+            name, value = equality.name, equality.value
+            if isinstance(identity(value), str):
+                column = self.table.columns.get(name)
+                shown = column.values if isinstance(column, TextColumn) else ()
+                named = self._background.values.get(name, {}).values()
+                known = [*shown, *[text for text in map(value_text, named) if text not in shown]]
+                has = f"it has {listing(known, spell=spell_value) or 'no values'}"
+                hint = suggest(value, known, has, spell_value)
+                raise Error(
+                    f"{spell_name(name)} is never {spell_value(value)}",
+                    hint=f"{hint} {otherwise}".strip(),
+                    about=value,
+                )
+
+    def about_rows(self, formula: Formula) -> Formula:
+        """`check`, for a statement that speaks of one row at a time."""
+        if formula.traits & (QUANTIFIED | NAMED | TIMED):
+            raise Error(
+                f"this must speak of one row, with no quantifier, individual or time: {formula}",
+                hint="use bare names, as in: bird & ~penguin",
+            )
+        checked = self.check(formula)
+        self.refuse_unseen_text(checked)
+        return checked.formula
+
+    def is_defined(self, atom: Atom) -> bool:
+        """Padoa's test: two models of K that agree on the columns must agree on the atom."""
+        if atom not in self._defined:
+            own = atom.replace(term=IT)
+            self._defined[atom] = not self._doubled.possible(Iff(own, self._twin(own)), False)
+        return self._defined[atom]
+
+    def _twin(self, atom: Atom) -> Atom:
+        return atom if atom.name in self.table.columns else atom.replace(name=f"{atom.name}\0")
+
+    @cached_property
+    def _doubled(self) -> Reasoner:
+        background = self._background
+        formulas = [premise.formula for premise in background.premises]
+        formulas += [map_atoms(formula, self._twin) for formula in formulas]
+        for name, named in background.values.items():
+            column = self.table.columns.get(name)
+            if isinstance(column, TextColumn) and named:  # its values are those that it or K shows
+                others = (value for value in column.values if identity(value) not in named)
+                formulas.append(Membership(name, [*named.values(), *islice(others, 1)]))
+        return Reasoner(background.clock, premises_of(formulas, background.clock))
+
+    @cached_property
+    def _has_conflicts(self) -> bool:
+        return bits.some(self.evaluator.conflicts)
+
+    def refuse_conflicts(
+        self, adopted_from: Callable[[Premise], str | None] = lambda _: None
+    ) -> None:
+        """Everything is true of a row that contradicts K, so no answer may rest on one.
+
+        `adopted_from` names the theory that a premise came from, since then the rows are not at fault.
+        """
+        if not self._has_conflicts:
+            return
+        table, background, conflicts = self.table, self._background, self.evaluator.conflicts
+        reasoner = Reasoner(background.clock, background.premises)
+
+        blamed: list[Premise] = []
+
+        def broken(given: list[Premise]) -> str:
+            premises = [p for p in minimal_reason(reasoner, given, FALSE, False) if p not in given]
+            blamed.extend(premises)
+            return "; ".join(premise.statement for premise in premises)
+
+        if not background.is_satisfiable:
+            raise DataError(
+                f"the knowledge contradicts itself, and so every row: {broken([])}",
+                hint="forget one of these formulas",
+            )
+        number, name = bits.count(conflicts), spell_name(table.name)
+        lines = [
+            f"{counted(number, 'row')} of {name} contradict{'s' * (number == 1)} the knowledge"
+        ]
+        for row in table.rows(bits.rows(conflicts, _NAMED_CONFLICTS), background.atoms):
+            # To the table a date is its midnight, where to K it would be the whole day.
+            cells = {n: identity(c) if is_day(c) else c for n, c in row.cells.items()}
+            given = premises_of([description(replace(row, cells=cells))], background.clock)
+            lines.append(f"    {row} breaks {broken(given)}")
+        hint = f"correct them, or drop them with: table clean from {name} without conflicts"
+        for premise in blamed:
+            if (theory := adopted_from(premise)) is not None:
+                hint = (
+                    f"{premise} is a rule of the theory {spell_name(theory)}, which has exceptions: "
+                    f"take back its adopt with undo or forget, and say: arguments from {spell_name(theory)}"
+                )
+        raise DataError("\n".join(lines), hint=hint)
+
+
+def description(row: Row) -> Formula:
+    """The conjunction of a row's known cells."""
+    return And(*[literal(name, "=", cell) for name, cell in row.cells.items() if cell is not None])

@@ -1,0 +1,37 @@
+"""Reading a table's columns as a formula, or K, has typed them."""
+
+from __future__ import annotations
+
+from abslogic.formula import IT, Formula
+from abslogic.formula.values import NUMBER, YES_NO
+from abslogic.logic.vocabulary import Vocabulary, possible_kinds
+from abslogic.rows.spelling import with_seconds
+from abslogic.table.conforming import conform, readings
+from abslogic.table.table import Table
+
+
+def conform_to(table: Table, formula: Formula) -> Table:
+    """The table with its columns read so that the formula fits, where they can be."""
+    kinds = {}
+    for atom in formula.atoms():
+        if atom.name in table.columns:
+            wanted, choices = possible_kinds(with_seconds(atom)), readings(table.columns[atom.name])
+            if choices[0] not in wanted:
+                kinds[atom.name] = next((kind for kind in choices if kind in wanted), choices[0])
+    return conform(table, kinds)
+
+
+def conform_to_knowledge(table: Table, vocabulary: Vocabulary) -> Table:
+    """The table with a 1/0 column as numbers, where K speaks of other numbers that could matter.
+
+    They can where a cell is unknown, and where K speaks of individuals that are no rows.
+    """
+    counts = [
+        name
+        for name, kinds in vocabulary.kinds.items()
+        if YES_NO not in kinds
+        and NUMBER in kinds
+        and getattr(table.columns.get(name), "is_numeric", False)
+    ]
+    of_others = {atom.name for atom in vocabulary.atoms() if atom.term != IT} if counts else ()
+    return conform(table, {n: NUMBER for n in counts if n in of_others or table.unknowns(n)})

@@ -1,0 +1,55 @@
+"""Names and values in K that nearly match a table's, so that their rules would never apply."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from abslogic.errors import Error, shortlist
+from abslogic.formula import Atom
+from abslogic.formula.values import spell_name, spell_value
+from abslogic.logic.typos import Lexicon
+from abslogic.logic.vocabulary import values_of
+from abslogic.rows.spelling import fit
+from abslogic.table.columns import Column, TextColumn
+
+_FEW_WORDS = 8
+
+
+def misfits(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[str]:
+    """Warnings for K's atoms that clash with a column's type, or that seem to be mistyped."""
+    clashes: dict[str, str] = {}
+    for atom in atoms:
+        if atom.name in columns and atom.name not in clashes and not columns[atom.name].doubt:
+            try:
+                fit(atom, columns[atom.name])
+            except Error as error:
+                clashes[atom.name] = f"{error.message}, so this table cannot be asked; {error.hint}"
+    return [*clashes.values(), *_near_misses(atoms, columns)]
+
+
+def _near_misses(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[str]:
+    found = [
+        f"{spell_name(name)} is no column, so what is known of it never applies to {spell_name(meant)}"
+        for name, meant in _resembling([atom.name for atom in atoms], list(columns))
+    ]
+    stated: dict[str, list[str]] = {}
+    for atom in atoms:
+        stated.setdefault(atom.name, []).extend(v for v in values_of(atom) if isinstance(v, str))
+    for name, values in stated.items():
+        column = columns.get(name) if values else None
+        if isinstance(column, TextColumn) and not all(value in column for value in values):
+            # A value stated beside the one that it resembles is meant to differ from it.
+            own = [value for value in column.values if value not in values]
+            found += [
+                f"{spell_name(name)} is never {spell_value(value)}, but it can be {spell_value(meant)}"
+                for value, meant in _resembling([v for v in values if v not in column], own)
+            ]
+    return found
+
+
+def _resembling(words: list[str], known: list[str]) -> Iterator[tuple[str, str]]:
+    strange = sorted(set(words).difference(known)) if words else []
+    if len(strange) <= _FEW_WORDS:  # then indexing all the known words would cost the most
+        known = list(dict.fromkeys(other for word in strange for other in shortlist(word, known)))
+    lexicon = Lexicon(known)
+    return ((word, meant) for word in strange if (meant := lexicon.resembling(word)) is not None)

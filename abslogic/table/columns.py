@@ -1,0 +1,455 @@
+"""The cells of one attribute, and the rows in which an atom holds by those cells alone."""
+
+from __future__ import annotations
+
+import re
+import sys
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property, reduce
+from operator import or_
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from abslogic.errors import DataError
+from abslogic.formula import Atom, Comparison, Value
+from abslogic.formula.values import (
+    DATE,
+    NUMBER,
+    OPERATORS,
+    TEXT,
+    YES_NO,
+    canonical,
+    is_day,
+    value_text,
+)
+from abslogic.logic.vocabulary import values_of
+from abslogic.table import bits
+from abslogic.table.bits import Array, Bits
+from abslogic.table.codes import look_up
+from abslogic.table.notation import Notation
+
+Cell: TypeAlias = Value | bool | None
+MOMENT, DAY = "datetime64[us]", "datetime64[D]"
+FLOAT_INTEGERS = 2**53  # beyond it, floats skip whole numbers
+_FEW_VALUES = 32
+_WITH_OFFSET = re.compile(r":[9:.]* ?([AP]M)? ?(Z|UTC|[-+][9:]+)$")  # of a date's shape
+_NUMERAL = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Column:
+    """`known` is None where no cell is unknown.
+
+    `doubt` says why the cells may have been misread. It is raised when the column is first used.
+    `notation` says how they were written.
+    """
+
+    kind: ClassVar[str]
+    size: int
+    known: Bits | None = None
+    doubt: DataError | None = None
+    notation: Notation = field(default_factory=Notation)
+
+    @cached_property
+    def unknowns(self) -> int:
+        return 0 if self.known is None else self.size - bits.count(self.known)
+
+    def where(self, atom: Atom) -> Bits:
+        """The rows whose cell makes the atom true."""
+        raise NotImplementedError
+
+    def levels(self) -> tuple[Array, Sequence[Any]]:
+        """Each cell's index among the sorted values (one past them if unknown), and the values."""
+        raise NotImplementedError
+
+    def keys(self) -> Array:
+        """For each known cell, something that sorts as it does."""
+        return self.levels()[0]
+
+    def cells(self, rows: Array) -> list[Cell]:
+        raise NotImplementedError
+
+    def take(self, rows: Array) -> Self:
+        raise NotImplementedError
+
+    def join(self, *others: Self) -> Self:
+        """This column followed by others."""
+        raise NotImplementedError
+
+    @cached_property
+    def nbytes(self) -> int:
+        held = [*vars(self).values(), *getattr(self, "planes", ())]
+        return sum(part.nbytes for part in held if isinstance(part, np.ndarray))
+
+    def is_known(self) -> Array:
+        return (
+            np.ones(self.size, bool) if self.known is None else bits.unpack(self.known, self.size)
+        )
+
+    def _masked(self, rows: Array, cells: list[Any]) -> list[Cell]:
+        known = self.known
+        if known is None:
+            return cells
+        return [
+            cell if there else None for there, cell in zip(bits.at(known, rows).tolist(), cells)
+        ]
+
+    def _known_in(self, rows: Array) -> Bits | None:
+        return None if self.known is None else mask(look_up(self.is_known(), rows))
+
+
+def _joined(columns: Sequence[Column]) -> dict[str, Any]:
+    """The size and the known cells of columns that follow each other."""
+    sizes, known = [column.size for column in columns], None
+    if any(column.known is not None for column in columns):
+        known = bits.join(
+            [bits.full(c.size) if c.known is None else c.known for c in columns], sizes
+        )
+    return {"size": sum(sizes), "known": known}
+
+
+def mask(known: Array) -> Bits | None:
+    return None if known.all() else bits.pack(known)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class YesNoColumn(Column):
+    """`spelling` holds the column's own words in lower case; a 1/0 column has "1" and "0".
+
+    `words` are its cells for false and for true as they were written, where it has any.
+    """
+
+    kind: ClassVar[str] = YES_NO
+    values: ClassVar[Sequence[bool]] = (False, True)
+    true: Bits
+    spelling: Mapping[str, bool] = field(default_factory=dict)
+    words: tuple[str, str] = ("", "")
+
+    @property
+    def is_numeric(self) -> bool:
+        return "1" in self.spelling
+
+    def where(self, atom: Atom) -> Bits:
+        return self.true
+
+    def levels(self) -> tuple[Array, Sequence[Any]]:
+        codes = bits.unpack(self.true, self.size).view(np.uint8)
+        return (codes if self.known is None else codes + 2 * ~self.is_known()), self.values
+
+    def cells(self, rows: Array) -> list[Cell]:
+        return self._masked(rows, bits.at(self.true, rows).tolist())
+
+    def take(self, rows: Array) -> Self:
+        true = bits.pack(look_up(bits.unpack(self.true, self.size), rows))
+        return replace(self, size=len(rows), known=self._known_in(rows), true=true)
+
+    def join(self, *others: Self) -> Self:
+        parts = self, *others
+        true = bits.join([part.true for part in parts], [part.size for part in parts])
+        spelling = next((part.spelling for part in parts if part.spelling), {})
+        return replace(self, **_joined(parts), true=true, spelling=spelling)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TextColumn(Column):
+    """Cells as numbers into the sorted `values`, from 1, with one bit column for each binary digit.
+
+    That is smaller than a byte a cell, and a test for a value is a few passes over bits.
+    `stray` says why a column of mostly numbers is text.
+    """
+
+    kind: ClassVar[str] = TEXT
+    planes: Sequence[Bits]
+    values: Sequence[str]
+    stray: str = ""
+
+    @classmethod
+    def of(cls, codes: Array, values: Sequence[str | None], **details: Any) -> Self:
+        """From codes into values that may repeat, be unsorted, or be None for unknown."""
+        distinct = sorted({value for value in values if value is not None})
+        index = {None: 0} | {value: number for number, value in enumerate(distinct, start=1)}
+        numbers = np.array([index[value] for value in values], np.min_scalar_type(len(distinct)))
+        return cls(values=distinct, **_sliced(look_up(numbers, codes), len(distinct)), **details)
+
+    def __contains__(self, value: object) -> bool:
+        if not isinstance(value, str):
+            return False
+        index = bisect_left(self.values, value)
+        return index < len(self.values) and self.values[index] == value
+
+    @cached_property
+    def numerals(self) -> dict[float, list[str]]:
+        """The values that spell each number."""
+        found: dict[float, list[str]] = {}
+        for value in filter(_NUMERAL.fullmatch, self.values):
+            found.setdefault(float(value), []).append(value)
+        return found
+
+    def where(self, atom: Atom) -> Bits:
+        texts = map(value_text, values_of(atom))
+        numbers = [bisect_left(self.values, text) + 1 for text in texts if text in self]
+        if len(numbers) > _FEW_VALUES:
+            return bits.pack(self._numbers(), lambda block: np.isin(block, numbers))
+        return reduce(or_, map(self._equal, numbers)) if numbers else bits.empty(self.size)
+
+    def _equal(self, number: int) -> Bits:
+        ones = [plane for digit, plane in enumerate(self.planes) if number >> digit & 1]
+        zeros = [plane for digit, plane in enumerate(self.planes) if not number >> digit & 1]
+        found = zeros.pop().copy() if zeros else bits.empty(self.size)
+        for plane in zeros:
+            found |= plane
+        np.invert(found, out=found)
+        for plane in ones:
+            found &= plane
+        return found
+
+    def _numbers(self, rows: Array | None = None) -> Array:
+        numbers = np.zeros(
+            self.size if rows is None else len(rows), np.min_scalar_type(len(self.values))
+        )
+        for plane in reversed(self.planes):
+            numbers += numbers
+            numbers += (
+                bits.unpack(plane, self.size) if rows is None else bits.at(plane, rows)
+            ).view(np.uint8)
+        return numbers
+
+    def _numbers_at(self, rows: Array) -> Array:
+        few = len(rows) < self.size // 16
+        return self._numbers(rows) if few else look_up(self._numbers(), rows)
+
+    def levels(self) -> tuple[Array, Sequence[Any]]:
+        codes = self._numbers()
+        codes -= 1  # unknown wraps round to the top
+        return np.minimum(codes, len(self.values), out=codes), self.values
+
+    def cells(self, rows: Array) -> list[Cell]:
+        return [self.values[n - 1] if n else None for n in self._numbers(rows).tolist()]
+
+    def take(self, rows: Array) -> Self:
+        # The values stay, so that a part of a table can be asked what the whole can.
+        return replace(self, **_sliced(self._numbers_at(rows), len(self.values)))
+
+    def join(self, *others: Self) -> Self:
+        parts, values = (self, *others), self.values
+        new = {
+            v for part in others if part.values is not values for v in part.values if v not in self
+        }
+        values = sorted([*values, *new]) if new else values
+        planes = zip(*[part._planes_in(values) for part in parts])
+        sizes = [part.size for part in parts]
+        joined = [bits.join(own, sizes) for own in planes]
+        return replace(self, **_joined(parts), planes=joined, values=values)
+
+    def _planes_in(self, values: Sequence[str]) -> Sequence[Bits]:
+        """Its cells as numbers into these values, which include its own."""
+        if len(values) == len(self.values):
+            return self.planes
+        numbers = np.array([0, *[bisect_left(values, value) + 1 for value in self.values]])
+        numbers = numbers.astype(np.min_scalar_type(len(values)))
+        return _sliced(look_up(numbers, self._numbers()), len(values))["planes"]  # type: ignore[no-any-return]
+
+
+def _sliced(numbers: Array, most: int) -> dict[str, Any]:
+    planes = [
+        bits.pack(numbers, lambda block, digit=digit: block & (1 << digit) != 0)  # type: ignore[misc]
+        for digit in range(most.bit_length())
+    ]
+    known = reduce(or_, planes, bits.empty(len(numbers)))
+    complete = bits.count(known) == len(numbers)
+    return {"size": len(numbers), "known": None if complete else known, "planes": planes}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OrderedColumn(Column):
+    """Numbers or dates. An unknown cell holds some harmless value."""
+
+    data: Array
+
+    def where(self, atom: Atom) -> Bits:
+        operator = atom.operator if isinstance(atom, Comparison) else "="
+        return reduce(or_, (self.compare(operator, value) for value in values_of(atom)))
+
+    def compare(self, operator: str, value: Value) -> Bits:
+        test, scalar = OPERATORS[operator], self.scalar(value)
+        if is_day(value) and operator in ("=", "!="):
+            found = bits.pack(self.data, lambda data: test(data.astype(DAY), scalar))
+        else:
+            if is_day(value) and operator in ("<=", ">"):
+                scalar += np.timedelta64(1, "D") - np.timedelta64(1, "us")  # the end of that day
+            found = bits.pack(self.data, lambda data: test(data, scalar))
+        return found if self.known is None else found & self.known
+
+    def scalar(self, value: Value) -> Any:
+        return np.datetime64(value, "us") if isinstance(value, date) else value
+
+    def keys(self) -> Array:
+        return self.data
+
+    @cached_property
+    def extent(self) -> tuple[Value, Value]:
+        """Its least and its greatest value, of which it must have one."""
+        data = self.data if self.known is None else self.data[self.is_known()]
+        least, greatest = self._as_values(data[[data.argmin(), data.argmax()]])
+        return least, greatest
+
+    @cached_property
+    def has_times(self) -> bool:
+        return _has_times(self.data)
+
+    def _as_values(self, data: Array) -> list[Value]:
+        return _as_values(data, self.has_times)
+
+    @cached_property
+    def ranks(self) -> tuple[Array, Array]:
+        """As `levels`, with the values in an array."""
+        known = self.is_known()
+        values, ranks = np.unique(self.data[known], return_inverse=True)
+        codes = np.full(self.size, len(values), np.min_scalar_type(len(values)))
+        codes[known] = ranks
+        return codes, values
+
+    def levels(self) -> tuple[Array, Sequence[Any]]:
+        codes, values = self.ranks
+        return codes, Values(values)
+
+    def cells(self, rows: Array) -> list[Cell]:
+        return self._masked(rows, self._as_values(self.data[rows]))
+
+    def take(self, rows: Array) -> Self:
+        return replace(self, size=len(rows), known=self._known_in(rows), data=self.data[rows])
+
+    def join(self, *others: Self) -> Self:
+        parts = self, *others
+        return replace(self, **_joined(parts), data=_concatenated([part.data for part in parts]))
+
+
+def _concatenated(arrays: Sequence[Array]) -> Array:
+    data = np.concatenate(arrays)
+    whole = [array for array in arrays if array.dtype.kind in "iu" and len(array)]
+    if data.dtype.kind == "f" and any(
+        max(-int(array.min()), int(array.max())) > FLOAT_INTEGERS for array in whole
+    ):
+        return np.concatenate(arrays, dtype=object)
+    return data
+
+
+class Values(Sequence[Any]):
+    """An array seen as values, each converted when it is read."""
+
+    def __init__(self, array: Array) -> None:
+        self._array = array
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def __getitem__(self, index: Any) -> Any:
+        return _as_values(self._array[[index]], self._has_times)[0]
+
+    @cached_property
+    def _has_times(self) -> bool:
+        return _has_times(self._array)
+
+
+def _has_times(data: Array) -> bool:
+    """Whether these are dates of which some have a time of day. Then a midnight is an instant too."""
+    return data.dtype.kind == "M" and bool((data != data.astype(DAY)).any())
+
+
+def _as_values(data: Array, has_times: bool) -> list[Value]:
+    days = data.dtype.kind == "M" and not has_times
+    return [canonical(value) for value in (data.astype(DAY) if days else data).tolist()]
+
+
+def exact_test(operator: str, value: int | float, *, whole: bool) -> tuple[str, int | float]:
+    """The same test on `whole` numbers or on floats, with a bound that needs no rounding."""
+    if abs(value) < FLOAT_INTEGERS:
+        return operator, value
+    bound = int(value) if whole else float(value)
+    if bound == value:
+        return operator, bound
+    if operator in ("=", "!="):  # no float is equal to it
+        return ">" if operator == "=" else "<=", sys.float_info.max
+    below, above = ("<=", ">") if bound < value else ("<", ">=")
+    return below if operator in ("<", "<=") else above, bound
+
+
+class NumberColumn(OrderedColumn):
+    """Numbers that no one machine type holds exactly are kept as Python objects."""
+
+    kind = NUMBER
+
+    def compare(self, operator: str, value: Value) -> Bits:
+        if isinstance(value, int | float) and self.data.dtype != object:
+            operator, value = exact_test(operator, value, whole=self.data.dtype.kind != "f")
+        return super().compare(operator, value)
+
+    def keys(self) -> Array:
+        if self.data.dtype == object:
+            raise DataError(
+                f"numbers as long as {max(self.extent, key=lambda end: len(str(end)))} "
+                "cannot put rows in order",
+                hint="use shorter numbers",
+            )
+        return self.data
+
+    @classmethod
+    def of(cls, data: Array, known: Bits | None, **details: Any) -> Self:
+        """Whole numbers go in the narrowest type that holds them, which compares fastest."""
+        low, high = (data.min(), data.max()) if len(data) else (0, 0)
+        for narrow in (np.int8, np.int16, np.int32):
+            if np.iinfo(narrow).min <= low and high <= np.iinfo(narrow).max:
+                if (data[:64] % 1 == 0).all() and ((whole := data.astype(narrow)) == data).all():
+                    data = whole
+                break
+        return cls(size=len(data), known=known, data=data, **details)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DateColumn(OrderedColumn):
+    """`data` are the local times, which formulas compare.
+
+    Times that have a zone are put in order by their `instants` in UTC, since a local hour can come
+    twice. An instant that cannot be told is NaT.
+    """
+
+    kind: ClassVar[str] = DATE
+    instants: Array | None = None
+
+    def keys(self) -> Array:
+        return self.data if self.instants is None else self.instants
+
+    def take(self, rows: Array) -> Self:
+        taken = super().take(rows)
+        return taken if self.instants is None else replace(taken, instants=self.instants[rows])
+
+    def join(self, *others: Self) -> Self:
+        parts, whole = (self, *others), super().join(*others)
+        zones = {part.notation.zone for part in parts if part.instants is not None}
+        if not zones:
+            return whole
+        zone = zones.pop() if len(zones) == 1 else None
+        instants = np.concatenate([part._instants_in(zone) for part in parts])
+        return replace(whole, instants=instants, notation=replace(whole.notation, zone=zone))
+
+    def _instants_in(self, zone: str | None) -> Array:
+        """Times that have no zone, such as those of typed examples, are taken to be in this one."""
+        if self.instants is not None:
+            return self.instants
+        if any(map(_WITH_OFFSET.search, self.notation.shapes)):  # they were converted to UTC
+            return self.data
+        if zone is None:
+            return np.full_like(self.data, "NaT")
+        early, late = (
+            np.asarray(
+                pc.assume_timezone(pa.array(self.data), zone, ambiguous=end, nonexistent=end)
+            )
+            for end in ("earliest", "latest")
+        )
+        return np.where(early == late, early, np.datetime64("NaT"))

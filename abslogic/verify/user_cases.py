@@ -1,0 +1,148 @@
+"""Cases drawn from a user's own knowledge and tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from abslogic.engine import Engine
+from abslogic.errors import Error
+from abslogic.formula import IT, Formula
+from abslogic.formula.nodes import VALUED
+from abslogic.formula.rewrite import literal
+from abslogic.formula.values import TEXT, YES_NO, quote
+from abslogic.rows.checker import description
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table import bits
+from abslogic.table.table import Row
+from abslogic.verify.cases import Case, Example, Vacuous
+
+_TRIES = 8
+
+
+class OwnKnowledge:
+    """A file, run once. Calling it makes a case."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.engine = path, Engine()
+        self.engine.include(path)
+        if not self.engine.satisfiable().holds:
+            raise Error(
+                f"the knowledge in {path} contradicts itself", hint="see why with: conflicts"
+            )
+        # A table with conflicts can still be the source of a clean one.
+        evaluators = [
+            sheet.examiner(self.engine.workspace.knowledge).evaluator
+            for sheet in self.engine.workspace.tables.values()
+        ]
+        self.tables = [
+            (evaluator, rows)
+            for evaluator in evaluators
+            if len(rows := bits.rows(evaluator.table.present & ~evaluator.conflicts))
+            and len(_attributes(evaluator)) > 1
+        ]
+
+    def __call__(self, choose: Callable[[int], int], size: int) -> Case:
+        return _OwnCase(self, choose, size)
+
+
+def _attributes(evaluator: Evaluator) -> list[str]:
+    table = evaluator.table
+    usable = [n for n, c in table.columns.items() if not c.doubt and c.unknowns < c.size]
+    return [name for name in usable if name not in table.roles.values()]
+
+
+class _OwnCase(Case):
+    """K is the user's. Rows are some of the user's, cut down to a few columns and a target."""
+
+    def __init__(self, own: OwnKnowledge, choose: Callable[[int], int], size: int) -> None:
+        self._own = own
+        super().__init__(choose, size)
+        self.script.append(f"include {quote(str(own.path))}")
+        self._columns: list[str] = []
+        taken = self.engine.workspace.knowledge.vocabulary.kinds
+        self.atoms = [
+            literal(f"{atom}_" * (1 + (str(atom) in taken)), "=", True) for atom in self.atoms
+        ]
+
+    def _engine(self) -> Engine:
+        return self._own.engine
+
+    @contextmanager
+    def isolated(self) -> Iterator[None]:
+        engine = self.engine
+        mark = engine.workspace.snapshot()
+        engine.workspace.tables, engine.workspace.current = {}, None
+        try:
+            for label in list(engine.workspace.argument_keys):
+                engine.forget(label)
+            yield
+        finally:
+            engine.workspace.restore(mark)
+
+    def knowledge(self) -> list[Formula]:
+        if self._own.tables:
+            self._evaluator, self._rows = self.choice(self._own.tables)
+            names = _attributes(self._evaluator)
+            known = self._evaluator.background.names
+            targets = [name for name in names[::-1] if name not in known] or names[::-1]
+            target = self.choice(targets)
+            others = [name for name in names if name != target]
+            self._columns = [*dict.fromkeys(self.choice(others) for _ in range(self.size)), target]
+            *self.atoms, self.target = map(self._atom, self._columns)
+        else:
+            flags = [
+                a
+                for a in self.engine.workspace.knowledge.vocabulary.atoms()
+                if not a.traits & VALUED
+            ]
+            self.atoms = (
+                [*dict.fromkeys(self.choice(flags).replace(term=IT) for _ in range(self.size))]
+                if flags
+                else self.atoms
+            )
+            self.target = literal("c_" * 2, "=", True)
+            self._named.update(self.atoms if flags else ())  # type: ignore[arg-type]
+        return [premise.formula for premise in self.engine.workspace.knowledge.ledger.at()]
+
+    def _row(self, index: int) -> Row:
+        return self._evaluator.table.rows(np.array([index]), self._columns)[0]
+
+    def _atom(self, name: str) -> Formula:
+        column = self._evaluator.table.columns[name]
+        if column.kind == YES_NO:
+            return literal(name, "=", True)
+        values = column.levels()[1]
+        value = values[self.choice(range(len(values)))]
+        return literal(name, "=" if column.kind == TEXT else "<=", value)
+
+    def _as_example(self, row: Row, total: bool) -> Example | None:
+        *names, target = self._columns
+        if row.cells[target] is None or (total and None in row.cells.values()):
+            return None
+        cell = description(Row(0, None, {target: row.cells[target]}))
+        positive = Engine().entails(self.target, cell).holds
+        return Example(description(Row(0, None, {n: row.cells[n] for n in names})), positive, cell)
+
+    def example(self, *, total: bool = False, positive: bool | None = None) -> Example:
+        if not self._columns:
+            return super().example(total=total, positive=positive)
+        for _ in range(_TRIES):
+            found = self._as_example(self._row(self.choice(self._rows)), total)  # type: ignore[arg-type]
+            if found and positive in (None, found.positive):
+                return found
+        raise Vacuous
+
+    def sequence(self) -> list[Example]:
+        if not self._columns:
+            return super().sequence()
+        start = self.choice(range(len(self._rows)))
+        found = [
+            self._as_example(self._row(i), True)
+            for i in self._rows[start : start + 2 * self.size + 1]
+        ]
+        self.assume(any(found))
+        return [example for example in found if example]
