@@ -219,7 +219,7 @@ class Engine:
         """
         from abslogic.statements.dialogue import party  # here, since tables are slow to import
 
-        with self.workspace.clock:
+        with self.workspace.deadline:
             return party(self.workspace, target, table, name)
 
     def names(self, kind: NameKind) -> list[str]:
@@ -241,7 +241,7 @@ class Engine:
             ['rain', 'wet']
         """
         workspace = self.workspace
-        with workspace.clock:
+        with workspace.deadline:
             columns = {} if workspace.current is None else workspace.table().table.columns
             known: dict[str, Mapping[str, object]] = {
                 "tables": workspace.tables,
@@ -268,7 +268,7 @@ class Engine:
             ['red', 'blue']
         """
         workspace = self.workspace
-        with workspace.clock:
+        with workspace.deadline:
             columns = {} if workspace.current is None else workspace.table().table.columns
             atoms = [a for a in workspace.knowledge.vocabulary.atoms() if a.name == attribute]
             stated = [value for atom in atoms for value in values_of(atom)]

@@ -7,11 +7,12 @@ from collections import deque
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Real
+from threading import RLock
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from abslogic.answer import Answer, DetachedAnswer
-from abslogic.argumentation.specificity import Generalities
-from abslogic.deadline import Clock
+from abslogic.argumentation.specificity import BackgroundTheory
+from abslogic.deadline import Deadline
 from abslogic.errors import Error, Place, listing, suggest
 from abslogic.formula import Comparison
 from abslogic.formula.rewrite import unquoted
@@ -23,8 +24,8 @@ from abslogic.logic.premise import Premise
 if TYPE_CHECKING:
     from abslogic.argumentation.status import Argument
     from abslogic.induction.theory import Theory
-    from abslogic.rows.checker import Examiner
-    from abslogic.rows.entry import Sheet
+    from abslogic.rows.checker import QueryChecker
+    from abslogic.rows.entry import TableEntry
 
 UNDO_STEPS = 100
 
@@ -36,7 +37,7 @@ class Snapshot(NamedTuple):
 
     knowledge: Version[Premise]
     arguments: Version[Argument]
-    tables: Mapping[str, Sheet]
+    tables: Mapping[str, TableEntry]
     current: str | None
     theories: Mapping[str, Theory]
 
@@ -44,8 +45,8 @@ class Snapshot(NamedTuple):
 class Workspace:
     """K, the tables, the theories and the arguments of one engine.
 
-    Whoever reads or changes it holds `clock`, and a change is made inside `transaction`. The
-    registry sees to both for a statement. The arguments are those of `abslogic.Engine`.
+    Whoever reads or changes it holds `lock`, as `with deadline:` does, and a change is made inside
+    `transaction`. The registry sees to both for a statement. The arguments are those of `abslogic.Engine`.
 
     Attributes:
         knowledge: K, the formulas that were stated.
@@ -61,15 +62,16 @@ class Workspace:
     ) -> None:
         if memory is not None and not (isinstance(memory, Real) and 1e-6 <= memory <= 1e6):
             raise Error(f"memory is a number of gigabytes from 0.000001, not {memory!r}")
-        self.clock = Clock(time_limit)
+        self.lock = RLock()
+        self.deadline = Deadline(time_limit, self.lock)
         self.memory_bytes = None if memory is None else int(memory * 2**30)
         self.client = client
         self.host: Any = None  # runs the work on tables in parts; the first such load makes it
-        self.knowledge = Knowledge(self.clock)
+        self.knowledge = Knowledge(self.deadline)
         self.arguments: Ledger[Argument] = Ledger()
         self.argument_keys: dict[str, int] = {}
         # These mappings are replaced and never changed, so that a snapshot can hold them.
-        self.tables: Mapping[str, Sheet] = {}
+        self.tables: Mapping[str, TableEntry] = {}
         self.theories: Mapping[str, Theory] = {}
         self.current: str | None = None
         self.last_answer: Answer | None = None
@@ -78,12 +80,12 @@ class Workspace:
         self.undecided_values: list[Comparison] | None = None
         self._files_read: set[str] = set()
         self._history: deque[Snapshot] = deque(maxlen=UNDO_STEPS)
-        self._background: tuple[Version[Premise], Generalities] | None = None
+        self._background: tuple[Version[Premise], BackgroundTheory] | None = None
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Make all the changes of a block or none, as one step for `undo`. They may nest."""
-        with self.clock.lock:
+        with self.lock:
             before, outer_history = self.snapshot(), self._history
             self._history = deque(maxlen=UNDO_STEPS)
             try:
@@ -122,14 +124,14 @@ class Workspace:
             or self.arguments.changed_since(snapshot.arguments)
         )
 
-    def table(self, name: str | None = None) -> Sheet:
+    def table(self, name: str | None = None) -> TableEntry:
         """The table of that name, by default the current one."""
         name = self.current if name is None else name
         if name is None:
             raise Error("there is no table yet", hint='load "FILE", or type a row: example a & ~b')
         return look_up("table", name, self.tables)
 
-    def put_table(self, entry: Sheet) -> None:
+    def put_table(self, entry: TableEntry) -> None:
         """Add a table, in place of any with its name, and make it current."""
         self.tables = {**self.tables, entry.loaded.name: entry}
         self.current = entry.loaded.name
@@ -137,12 +139,12 @@ class Workspace:
     def put_theory(self, name: str, theory: Theory) -> None:
         self.theories = {**self.theories, as_name(name): theory}
 
-    def checker(self, entry: Sheet | None = None, *, whole: bool = False) -> Examiner:
+    def checker(self, entry: TableEntry | None = None, *, whole: bool = False) -> QueryChecker:
         """A table under K, by default the current one, once no row of it contradicts K.
 
         With `whole`, a table in parts is brought into memory first.
         """
-        checker = (entry or self.table()).examiner(self.knowledge, whole=whole)
+        checker = (entry or self.table()).checker(self.knowledge, whole=whole)
         checker.refuse_conflicts(self._adopted_from)
         return checker
 
@@ -152,11 +154,11 @@ class Workspace:
         rules = self.theories.get(name, ())
         return name if any(rule.formula is unquoted(premise.stated) for rule in rules) else None
 
-    def background_theory(self, flags: Collection[str] | None = None) -> Generalities:
+    def background_theory(self, flags: Collection[str] | None = None) -> BackgroundTheory:
         """K as arguments see it. `flags` are what `Knowledge.check` returned for them."""
         ledger = self.knowledge.resolved(flags).ledger
         if self._background is None or self._background[0] is not ledger.version:
-            self._background = ledger.version, Generalities(ledger.at(), self.clock)
+            self._background = ledger.version, BackgroundTheory(ledger.at(), self.deadline)
         return self._background[1]
 
     def answer_for(self, keyword: str, answer: Answer | None) -> Answer:

@@ -70,7 +70,7 @@ def load(path, **options):
     engine = abslogic.Engine()
     report = engine.load(path, **options)
     assert not report.warnings
-    return engine, engine._sheet().table
+    return engine, engine.workspace.table().table
 
 
 def assert_as_weka(paths, write):

@@ -21,7 +21,7 @@ from abslogic.partitioned import value_counts as census
 
 
 def column_of(engine, name="x"):
-    table = engine._sheet().table.whole()
+    table = engine.workspace.table().table.whole()
     return table.columns[name].cells(np.arange(table.size))
 
 
@@ -168,7 +168,7 @@ def test_typed_sources(cells, values, write):
     for source, memory in (pl.from_arrow(table), None), ("t.parquet", None), ("*.parquet", 1e-6):
         engine = abslogic.Engine(memory=memory)
         assert not engine.load(source).warnings
-        rows = engine._sheet().table.rows(np.arange(len(values)))
+        rows = engine.workspace.table().table.rows(np.arange(len(values)))
         assert [row.cells["x"] for row in rows] == values
 
 

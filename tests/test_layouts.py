@@ -24,7 +24,7 @@ def load(request, write):
         engine = abslogic.Engine(memory=1e-6 if request.param == "parts" else None)
         is_pattern = request.param == "pattern"
         report = engine.load(f"*{path.suffix}" if is_pattern else path, **options)
-        table = engine._sheet().table
+        table = engine.workspace.table().table
         for name in table.columns:
             table.column(name)
         rows = [list(row.cells.values()) for row in table.rows(np.arange(table.size))]

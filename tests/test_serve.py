@@ -24,7 +24,7 @@ from test_dialogue import parties
 import abslogic
 from abslogic.cli.serve import application
 from abslogic.dialogue import remote, wire
-from abslogic.dialogue.server_policy import Policy, Steward
+from abslogic.dialogue.server_policy import Policy, ServedParty
 
 TOKEN = "a-token-for-the-tests"
 CONSENT = "--partner-may-see-rows"
@@ -54,14 +54,12 @@ def process(*arguments):
 
 @contextmanager
 def thread(engine, table, target, record=None, max_bytes=2**20, **policy):
-    steward = Steward(
+    party = ServedParty(
         lambda name: engine.party(target, table, name=name),
         Policy(**{"support": 5, "max_rules": 10**4} | policy),
         io.StringIO() if record is None else record,
     )
-    config = uvicorn.Config(
-        application(steward, TOKEN, max_bytes), log_level="error", lifespan="off"
-    )
+    config = uvicorn.Config(application(party, TOKEN, max_bytes), log_level="error", lifespan="off")
     server = uvicorn.Server(config)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -277,13 +275,13 @@ def test_nothing_is_said_that_is_not_logged():
 
 def test_a_party_that_thinks_long_is_waited_for(monkeypatch):
     monkeypatch.setattr(wire, "HEARTBEAT_SECONDS", 0.05)
-    answer = Steward.answer
+    answer = ServedParty.answer
 
     def slowly(self, data, peer):
         time.sleep(1.2 * (b"introduce" in data))
         return answer(self, data, peer)
 
-    monkeypatch.setattr(Steward, "answer", slowly)
+    monkeypatch.setattr(ServedParty, "answer", slowly)
     with thread(halves(), "b", "species") as url:
         party = abslogic.RemoteParty(url, silence=0.8)
         assert halves().dialogue("species", ["a", party]).rules
@@ -326,7 +324,7 @@ def message(text, kind="proposal", against=None, covers=9):
 )
 def test_nonsense_is_a_clear_error(call, reply):
     elsewhere = halves()
-    steward = Steward(
+    party = ServedParty(
         lambda name: elsewhere.party("species", "b", name=name),
         Policy(support=5, max_rules=999),
         io.StringIO(),
@@ -335,7 +333,7 @@ def test_nonsense_is_a_clear_error(call, reply):
     class Mock(BaseHTTPRequestHandler):
         def do_POST(self):
             data = self.rfile.read(int(self.headers["Content-Length"]))
-            sent = reply if json.loads(data)["call"] == call else steward.answer(data, "")
+            sent = reply if json.loads(data)["call"] == call else party.answer(data, "")
             if sent is not None:  # else it dies in mid-turn
                 self.send_response(200)
                 self.send_header("Content-Type", "application/json")

@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 
 from abslogic import OutOfTime
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.io.frames import read_frame
 from abslogic.io.loading import build
 from abslogic.io.options import Options
@@ -29,7 +29,7 @@ FILES = {
 }
 
 
-class Countdown(Clock):
+class Countdown(Deadline):
     """Runs out after 100 looks, so a reader that looks only now and then is never stopped."""
 
     looks = 0
@@ -67,8 +67,8 @@ def test_frames_are_stopped_between_columns_and_between_mixed_cells():
 def test_a_long_call_is_left_behind_at_the_time_limit_and_no_more_begin():
     release, begun = threading.Event(), []
     before = set(threading.enumerate())
-    with pytest.raises(OutOfTime), Clock(0.01) as clock:
-        in_threads(lambda item: (begun.append(item), release.wait()), range(10_000), clock)
+    with pytest.raises(OutOfTime), Deadline(0.01) as deadline:
+        in_threads(lambda item: (begun.append(item), release.wait()), range(10_000), deadline)
     workers = set(threading.enumerate()) - before
     release.set()
     for worker in workers:
@@ -79,22 +79,22 @@ def test_a_long_call_is_left_behind_at_the_time_limit_and_no_more_begin():
 def test_a_long_call_is_left_behind_on_ctrl_c():
     release = threading.Event()
     with pytest.raises(KeyboardInterrupt):
-        in_thread(lambda: (_thread.interrupt_main(), release.wait()), Clock())
+        in_thread(lambda: (_thread.interrupt_main(), release.wait()), Deadline())
     release.set()
 
 
 ENDLESS = """
 import pyarrow as pa
 from abslogic import OutOfTime
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.table.interruptible import in_thread
 cells = pa.array(range(10**6))
 def work():
     while True:
         cells.cast(pa.string()).dictionary_encode()
 try:
-    with Clock(0.1) as clock:
-        in_thread(work, clock)
+    with Deadline(0.1) as deadline:
+        in_thread(work, deadline)
 except OutOfTime:
     raise SystemExit(3)
 """

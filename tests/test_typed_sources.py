@@ -28,7 +28,7 @@ def loaded(source, memory=None, **options):
 
 
 def table(engine):
-    return engine._sheet().table.whole()
+    return engine.workspace.table().table.whole()
 
 
 def cells(engine, name=None):

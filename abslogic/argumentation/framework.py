@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abslogic.argumentation.specificity import Generalities, are_opposite
-from abslogic.deadline import Clock
+from abslogic.argumentation.specificity import BackgroundTheory, are_opposite
+from abslogic.deadline import Deadline
 from abslogic.formula import Atom, Formula, Iff, Not, Predicate
 from abslogic.formula.rewrite import conjuncts
 from abslogic.formula.rules import Literal, Rule
@@ -48,11 +48,11 @@ class Marks(NamedTuple):
 class Framework:
     """For each rule, the rules that defeat it and those that block it."""
 
-    def __init__(self, rules: Sequence[Rule], knowledge: Generalities) -> None:
+    def __init__(self, rules: Sequence[Rule], knowledge: BackgroundTheory) -> None:
         self.rules = rules
         self.opponents = opponents([rule.head for rule in rules], knowledge)
         conditions = [rule.condition for rule in rules]
-        batch, bodies = _encoded(conditions, knowledge.premises, knowledge.clock)
+        batch, bodies = _encoded(conditions, knowledge.premises, knowledge.deadline)
         possible, attackers = _entailing(batch, bodies, bodies, self.opponents)
         self.impossible = (1 << len(rules)) - 1 ^ possible  # the rules whose body K rules out
         self.blockers = _mutual(attackers)
@@ -104,7 +104,7 @@ class Framework:
         return Marks(accepted, standing)
 
 
-def opponents(heads: Sequence[Literal], knowledge: Generalities) -> list[int]:
+def opponents(heads: Sequence[Literal], knowledge: BackgroundTheory) -> list[int]:
     """For each head, the positions of those that are opposite: it and they cannot both hold."""
     positions: dict[Literal, int] = {}
     for index, head in enumerate(heads):
@@ -120,7 +120,7 @@ def opponents(heads: Sequence[Literal], knowledge: Generalities) -> list[int]:
     # A fact can make two heads incompatible, or one impossible, which would hide their clash.
     for facts in [[], knowledge.facts][: 1 + bool(knowledge.facts)] if len(linked) > 1 else ():
         premises, everyone = [*knowledge.premises, *facts], (1 << len(linked)) - 1
-        batch, cases = _encoded([head.formula for head in linked], premises, knowledge.clock)
+        batch, cases = _encoded([head.formula for head in linked], premises, knowledge.deadline)
         denials = [[-literal] for (literal,) in cases]
         possible, excluding = _entailing(batch, cases, denials, [everyone] * len(linked))
         for index in members(possible):
@@ -164,7 +164,7 @@ def _entailing(
 
 
 def _encoded(
-    conditions: Sequence[Formula], premises: Sequence[Premise], clock: Clock
+    conditions: Sequence[Formula], premises: Sequence[Premise], deadline: Deadline
 ) -> tuple[Batch, list[list[int]]]:
     """The premises as clauses, and each condition as a list of their literals."""
     witnesses = (f"{WITNESS}{number}" for number in count(1))
@@ -177,7 +177,7 @@ def _encoded(
             formulas.append(Iff(name, inner))
             inner = name
         atoms[part] = inner, sign
-    batch = Batch(formulas, clock, [atom for atom, _ in atoms.values()])
+    batch = Batch(formulas, deadline, [atom for atom, _ in atoms.values()])
     literals = {part: sign * batch.atoms[atom] for part, (atom, sign) in atoms.items()}
     return batch, [[literals[part] for part in conjuncts(own)] for own in conditions]
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.formula import And, Formula
 from abslogic.formula.rewrite import as_literal, attributes
 from abslogic.formula.rules import Literal
@@ -20,22 +20,22 @@ from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import Reasoner
 
 
-class Generalities:
+class BackgroundTheory:
     """K without its plain facts about the case at hand, so that `it` can stand for anyone.
 
     Knowing the case does not make two rules equally specific.
     """
 
-    def __init__(self, premises: Iterable[Premise], clock: Clock) -> None:
-        self.clock = clock
+    def __init__(self, premises: Iterable[Premise], deadline: Deadline) -> None:
+        self.deadline = deadline
         parts = [signed(*part) for p in premises for part in operands(p.formula, True, True)]
-        self.facts = premises_of([part for part in parts if as_literal(part)], clock)
-        self.premises = premises_of([part for part in parts if not as_literal(part)], clock)
+        self.facts = premises_of([part for part in parts if as_literal(part)], deadline)
+        self.premises = premises_of([part for part in parts if not as_literal(part)], deadline)
         self._reasoner: Reasoner | None = None
 
     def allows(self, formula: Formula, positive: bool = True) -> bool:
         if self._reasoner is None or self._reasoner.spent:
-            self._reasoner = Reasoner(self.clock, self.premises)
+            self._reasoner = Reasoner(self.deadline, self.premises)
         return self._reasoner.possible(formula, positive)
 
     @cached_property

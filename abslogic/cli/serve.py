@@ -22,7 +22,7 @@ from starlette.routing import Route
 
 from abslogic.cli.output import OK, warn
 from abslogic.dialogue import wire
-from abslogic.dialogue.server_policy import Policy, Steward
+from abslogic.dialogue.server_policy import Policy, ServedParty
 from abslogic.engine import Engine
 from abslogic.errors import Error
 from abslogic.script.inputs import whole_number
@@ -35,7 +35,7 @@ _CONNECTIONS = 64
 _UPLOAD_SECONDS = 60
 
 
-def application(steward: Steward, token: str, max_bytes: int) -> Starlette:
+def application(party: ServedParty, token: str, max_bytes: int) -> Starlette:
     worker = ThreadPoolExecutor(1)  # calls take turns, and the loop stays free to show life
     expected = f"Bearer {token}".encode()
 
@@ -43,7 +43,7 @@ def application(steward: Steward, token: str, max_bytes: int) -> Starlette:
         peer = request.client.host if request.client else ""
 
         def refusal(status: int, reason: str) -> Response:
-            worker.submit(steward.note, peer, refused=reason)
+            worker.submit(party.note, peer, refused=reason)
             return Response(wire.write(wire.Reply(error=reason)), status, media_type=_JSON)
 
         if not secrets.compare_digest(request.headers.get("Authorization", "").encode(), expected):
@@ -57,7 +57,7 @@ def application(steward: Steward, token: str, max_bytes: int) -> Starlette:
                         return refusal(413, f"a message has at most {max_bytes:,} bytes")
         except (TimeoutError, ClientDisconnect):
             return refusal(408, "the message did not arrive whole")
-        work = asyncio.wrap_future(worker.submit(steward.answer, bytes(data), peer))
+        work = asyncio.wrap_future(worker.submit(party.answer, bytes(data), peer))
 
         async def reply() -> AsyncIterator[bytes]:
             while not (await asyncio.wait([work], timeout=wire.HEARTBEAT_SECONDS))[0]:
@@ -87,12 +87,12 @@ def serve(options: argparse.Namespace, engine: Engine) -> int:
         for step in engine.steps(Source.of("<command line>", opening(Path(file))), Path()):
             for warning in getattr(step.result, "warnings", ()):
                 warn(f"warning: {warning}")
-    steward = Steward(
+    served = ServedParty(
         lambda name: engine.party(options.target, options.table, name=name),
         policy,
         _record(options.log),
     )
-    server = _server(application(steward, token, max_bytes), options.cert, options.key)
+    server = _server(application(served, token, max_bytes), options.cert, options.key)
     with _listener(options.host, options.port) as listener:
         host, port = listener.getsockname()[:2]
         if not options.cert and not ipaddress.ip_address(host).is_loopback:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import printable
 from abslogic.formula import Value
 from abslogic.formula.rules import Literal, Rule
@@ -58,7 +58,7 @@ class Peer(Protocol):
 
     name: str
 
-    def connected(self, clock: Clock) -> AbstractContextManager[object]:
+    def connected(self, deadline: Deadline) -> AbstractContextManager[object]:
         """Lasts for one dialogue."""
 
     def introduce(self) -> Introduction: ...

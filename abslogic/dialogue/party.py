@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from abslogic.argumentation.specificity import Generalities
-from abslogic.deadline import Clock
+from abslogic.argumentation.specificity import BackgroundTheory
+from abslogic.deadline import Deadline
 from abslogic.dialogue.messages import Introduction, Message, Terms
 from abslogic.dialogue.strategies import Cooperative, Paper, Strategy
 from abslogic.errors import Error
@@ -23,7 +23,7 @@ from abslogic.induction.task import Task, column_classes
 from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.vocabulary import values_of
 from abslogic.rows.background import Background
-from abslogic.rows.checker import Examiner
+from abslogic.rows.checker import QueryChecker
 from abslogic.rows.evaluator import Evaluator
 from abslogic.rows.spelling import respell
 from abslogic.table import bits
@@ -37,12 +37,16 @@ class Party:
     """A `Peer` whose rows are in this process. `withheld` are its columns that have a role."""
 
     def __init__(self, name: str, table: Table, knowledge: Knowledge, target: Formula) -> None:
-        self.name, self.clock, self.withheld = name, knowledge.clock, set(table.roles.values())
+        self.name, self.deadline, self.withheld = (
+            name,
+            knowledge.deadline,
+            set(table.roles.values()),
+        )
         self._table, self._knowledge, self.target = table, knowledge, target
         self._conformed: tuple[object, Evaluator] | None = None
         self._strategy: Strategy
 
-    def connected(self, clock: Clock) -> AbstractContextManager[object]:
+    def connected(self, deadline: Deadline) -> AbstractContextManager[object]:
         return nullcontext()
 
     def introduce(self) -> Introduction:
@@ -88,11 +92,11 @@ class Party:
                 if name not in table.columns and name not in derived
             }
             table = replace(table, columns={**table.columns, **lacking})
-            examiner = Examiner(Evaluator(table, Background(self._knowledge, table)))
-            examiner.refuse_conflicts()
-            self._conformed = terms.kinds, examiner.evaluator
+            checker = QueryChecker(Evaluator(table, Background(self._knowledge, table)))
+            checker.refuse_conflicts()
+            self._conformed = terms.kinds, checker.evaluator
         evaluator = self._conformed[1]
-        general = Generalities(evaluator.background.premises, self._knowledge.clock)
+        general = BackgroundTheory(evaluator.background.premises, self._knowledge.deadline)
         strategy = Paper if terms.paper else Cooperative
         self._strategy = strategy(self.name, Task.of(evaluator, terms.head), general, terms.support)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.dialogue.messages import PROPOSAL, Message, Peer
 from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.pricing import literal_price
@@ -17,8 +17,8 @@ _LITERAL_BITS = 5.0
 class Pooling:
     """Each round the parties propose rules for what the theory still misses. Those that pay are kept."""
 
-    def __init__(self, parties: Sequence[Peer], head: Literal, clock: Clock) -> None:
-        self._parties, self._head, self._clock = parties, head, clock
+    def __init__(self, parties: Sequence[Peer], head: Literal, deadline: Deadline) -> None:
+        self._parties, self._head, self._deadline = parties, head, deadline
         self.log: list[Message] = []
         self.rules: list[Rule] = []
         self._positives, negatives = self._gain(Rule.joining([], head), [])
@@ -26,7 +26,7 @@ class Pooling:
 
     def _gain(self, rule: Rule, others: Sequence[Rule]) -> tuple[float, float]:
         """The positives and negatives of all parties that the rule covers and the others do not."""
-        self._clock.check()
+        self._deadline.check()
         counts = [party.count([rule], others)[0] for party in self._parties]
         return sum(p for p, _ in counts), sum(n for _, n in counts)
 

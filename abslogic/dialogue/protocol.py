@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any
 
 from abslogic.answer import Answer
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.dialogue.messages import VETO, Introduction, Message, Peer, Terms, spell_party
 from abslogic.dialogue.pooling import Pooling
 from abslogic.errors import Error, listing, suggest
@@ -64,7 +64,7 @@ class Dialogue(Answer):
 def dialogue(
     parties: Sequence[Peer],
     target: Formula,
-    clock: Clock,
+    deadline: Deadline,
     *,
     paper: bool,
     graded: bool,
@@ -105,10 +105,10 @@ def dialogue(
     for head in heads:
         begin(head)
         if graded:
-            pooling = Pooling(parties, head, clock)
+            pooling = Pooling(parties, head, deadline)
             joint, logs[head] = pooling.run(), pooling.log
         else:
-            logs[head] = _converse(parties, clock)
+            logs[head] = _converse(parties, deadline)
             joint = _joint_theory(parties)
         rules += joint
         left = {party.name: left[party.name] + party.uncovered(joint) for party in parties}
@@ -174,13 +174,13 @@ def _refuse_two_spellings(noun: str, parties: list[str], words: Sequence[Sequenc
                 )
 
 
-def _converse(parties: Sequence[Peer], clock: Clock) -> list[Message]:
+def _converse(parties: Sequence[Peer], deadline: Deadline) -> list[Message]:
     """Parties take turns until a round in which nothing new is sent. In the first, some only listen."""
     log: list[Message] = []
     for number in count(1):
         before = len(log)
         for party in parties:
-            clock.check()
+            deadline.check()
             log += [
                 message._replace(round=1 + (log[before - 1].round if before else 0))
                 for message in party.speak(log)

@@ -12,7 +12,7 @@ from typing import Any, Self
 
 import httpx
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.dialogue import wire
 from abslogic.dialogue.messages import Introduction, Message, Terms
 from abslogic.dialogue.wire import Nonsense
@@ -40,7 +40,7 @@ class RemoteParty:
         silence: float = SILENCE_SECONDS,
     ) -> None:
         self.name = _address(url)
-        self.clock = Clock()
+        self.deadline = Deadline()
         self._silence = silence
         self._token = _token_for(self.name) if token is None else token
         if not (self._token.isascii() and self._token.isprintable() and self._token.strip()):
@@ -58,14 +58,14 @@ class RemoteParty:
         self._terms: Terms
 
     @contextmanager
-    def connected(self, clock: Clock) -> Iterator[Self]:
-        """For one dialogue, which the clock can stop."""
+    def connected(self, deadline: Deadline) -> Iterator[Self]:
+        """For one dialogue, which the deadline can stop."""
         headers = {
             "Authorization": f"Bearer {self._token.strip()}",
             "Content-Type": "application/json",
             "Accept-Encoding": "identity",
         }
-        self.clock, self._dialogue = clock, secrets.token_hex(16)
+        self.deadline, self._dialogue = deadline, secrets.token_hex(16)
         # No proxy from the environment, since it would be handed the token.
         with httpx.Client(headers=headers, verify=self._trusted, trust_env=False) as self._http:
             yield self
@@ -140,7 +140,7 @@ class RemoteParty:
             hint = "check that the address is that of abslogic serve, in a like version"
             raise self._fault(f"sent nonsense: {error.message}", hint) from None
         except httpx.TimeoutException:
-            self.clock.check()
+            self.deadline.check()
             raise self._fault(f"gave no sign of life for {self._silence:g} s") from None
         except httpx.ConnectError as error:
             hint = "for a certificate of its own making, set SSL_CERT_FILE to that file"
@@ -152,7 +152,7 @@ class RemoteParty:
 
     def _post(self, request: bytes) -> bytes:
         data, end = bytearray(), monotonic() + LONGEST_TURN_SECONDS
-        wait = min(self._silence, max(self.clock.remaining, 0) + 0.05)
+        wait = min(self._silence, max(self.deadline.remaining, 0) + 0.05)
         with self._http.stream("POST", self.name, content=request, timeout=wait) as response:
             if response.status_code == httpx.codes.UNAUTHORIZED:
                 raise self._fault("refused the token", "set ABSLOGIC_TOKEN to the right one")
@@ -160,7 +160,7 @@ class RemoteParty:
                 raise Nonsense(f"it answered with status {response.status_code}, and no JSON")
             for chunk in response.iter_raw():
                 data += chunk
-                self.clock.check()
+                self.deadline.check()
                 if len(data) > wire.MAX_MESSAGE_BYTES:
                     raise Nonsense(f"a message has over {wire.MAX_MESSAGE_BYTES >> 20} MB")
                 if monotonic() > end:

@@ -37,7 +37,7 @@ class _Seat:
     log: list[Message] = field(default_factory=list)
 
 
-class Steward:
+class ServedParty:
     """Stands between a party and those who call it. Nothing leaves before it is in the record."""
 
     def __init__(self, party: Callable[[str], Party], policy: Policy, record: TextIO) -> None:
@@ -46,7 +46,7 @@ class Steward:
         self._judged: set[Formula] = set()
         # A fault of the table or of K names rows, so it must show now, and only to the owner.
         self._own = party("")
-        with self._own.clock:
+        with self._own.deadline:
             self._introduction = self._own.introduce()._replace(support=policy.support)
             kinds, heads = agreement([""], [self._introduction], self._own.target)
             for head in heads[:1]:
@@ -58,7 +58,7 @@ class Steward:
         try:
             request = wire.read(Request, data)
             asked = json.loads(data)
-            with self._own.clock:
+            with self._own.deadline:
                 reply = self._reply(request)
         except Nonsense as error:
             reply = Reply(error=error.message[:1000])

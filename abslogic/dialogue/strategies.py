@@ -10,7 +10,7 @@ from operator import or_
 import numpy as np
 
 from abslogic.argumentation.framework import Framework
-from abslogic.argumentation.specificity import Generalities, simplified
+from abslogic.argumentation.specificity import BackgroundTheory, simplified
 from abslogic.dialogue.messages import ATTACK, PROPOSAL, VETO, Message
 from abslogic.formula import Formula
 from abslogic.formula.rules import Literal, Rule
@@ -26,7 +26,7 @@ _GENTLE_ATTACKS = 2  # after this many, each attack is twice as specific as the 
 
 
 class Strategy:
-    def __init__(self, name: str, task: Task, knowledge: Generalities, support: int) -> None:
+    def __init__(self, name: str, task: Task, knowledge: BackgroundTheory, support: int) -> None:
         self.name, self.task, self.knowledge, self.support = name, task, knowledge, support
         self.theory: list[Rule] = []
         self._pool = Literals(task.evaluator, own_values=support <= 1)
@@ -90,7 +90,7 @@ class Strategy:
 class Cooperative(Strategy):
     """A proposal falls as soon as anyone attacks it, since an attack covers a real negative."""
 
-    def __init__(self, name: str, task: Task, knowledge: Generalities, support: int) -> None:
+    def __init__(self, name: str, task: Task, knowledge: BackgroundTheory, support: int) -> None:
         super().__init__(name, task, knowledge, support)
         self._heard = 0
         self._standing: dict[int, Message] = {}
@@ -181,7 +181,7 @@ class Paper(Strategy):
     is never listed: a sent rule has an undefeated defeater there just if it covers a counterexample.
     """
 
-    def __init__(self, name: str, task: Task, knowledge: Generalities, support: int) -> None:
+    def __init__(self, name: str, task: Task, knowledge: BackgroundTheory, support: int) -> None:
         super().__init__(name, task, knowledge, support)
         self._positions: dict[int, int] = {}
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import DataError
 from abslogic.estimators.coding import Coding
 from abslogic.estimators.inputs import (
@@ -66,7 +66,7 @@ class AbstractionClassifier(CellClassifier):
         self._labels = self._memory.arranged(labels[self._rows])
         if mu is None:
             data = self._codes, labels[self._rows], self._weights
-            self.mu_: float | str = leave_one_out(self._memory, *data, Clock()).mu
+            self.mu_: float | str = leave_one_out(self._memory, *data, Deadline()).mu
         else:
             self.mu_ = "limit" if mu == "limit" else float(mu)
         return self

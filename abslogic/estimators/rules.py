@@ -29,7 +29,7 @@ from abslogic.induction.limits import Limits
 from abslogic.induction.prediction import predict_rows
 from abslogic.induction.theory import Theory
 from abslogic.progress import working
-from abslogic.rows.entry import Sheet
+from abslogic.rows.entry import TableEntry
 from abslogic.rows.evaluator import Evaluator
 from abslogic.script.inputs import as_list
 from abslogic.statements.induce import starting_rules
@@ -95,22 +95,22 @@ class RuleClassifier(CellClassifier):
             name += "_"
         self._values = [v if isinstance(v, bool) else canonical(v) for v in self.classes_.tolist()]
         target = from_cells(kind_of(self._values[0]), self._values).take(labels)
-        engine.workspace.put_table(Sheet(replace(table, columns={**columns, name: target})))
-        examiner = engine.workspace.checker()
+        engine.workspace.put_table(TableEntry(replace(table, columns={**columns, name: target})))
+        checker = engine.workspace.checker()
         options = self.max_literals, self.max_rules, self.min_confidence, self.unequal
         limits = Limits(
             *options, as_list(self.ignore), starting_rules(engine.workspace, self.start)
         )
         heads = [Literal(name, "=", value) for value in self._values]
         with working("learning rules"):
-            theory = learn(examiner.evaluator, Predicate(name), heads, self.method, limits).theory
+            theory = learn(checker.evaluator, Predicate(name), heads, self.method, limits).theory
         sizes = np.bincount(labels)
         default = self._values[int(sizes.argmax())] if theory.default is None else theory.default
         self.theory_ = Theory(theory.target, theory.rules, default)
         self.rules_ = list(theory.rules)
         # Predictions read no other columns.
         used = {
-            *examiner.evaluator.background.names,
+            *checker.evaluator.background.names,
             *attributes(And(*[r.condition for r in theory])),
         }
         self._needed = {index: kind for index, kind in enumerate(types) if kind.name in used}
@@ -118,7 +118,7 @@ class RuleClassifier(CellClassifier):
             {n: table.columns[n] for n in as_list(self.ignore) if n in used & columns.keys()}
         )
         # The classes of the rows under each rule, and under none, with one more row by the prior.
-        covered = [examiner.evaluator.without(name).where(rule.condition) for rule in self.rules_]
+        covered = [checker.evaluator.without(name).where(rule.condition) for rule in self.rules_]
         covered.append(table.everything & ~reduce(or_, covered, table.nothing))
         classes = [bits.pack(labels == label) for label in range(len(sizes))]
         counts = (
@@ -136,7 +136,7 @@ class RuleClassifier(CellClassifier):
         types = list(self._needed.values())
         columns = {kind.name: column for kind, column in zip(types, read_columns(types, cells))}
         table = Table("X", columns, row_count(cells))
-        engine.workspace.put_table(Sheet(table))
+        engine.workspace.put_table(TableEntry(table))
         evaluator, labels = engine.workspace.checker().evaluator, np.zeros(table.size, np.intp)
         predicted = predict_rows(self.theory_, evaluator, engine.workspace.background_theory())
         for label, value in enumerate(self._values):

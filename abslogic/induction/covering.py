@@ -49,7 +49,7 @@ class Covering:
         """Bodies, until every positive is covered that can be. It helps to cover `others` too."""
         left = positives & ~self._lost
         while bits.some(left):
-            self.pool.evaluator.background.clock.check()
+            self.pool.evaluator.background.deadline.check()
             body, covered, negatives = self._grown(left, others)
             if body is not None:
                 body = self.shortened(body)

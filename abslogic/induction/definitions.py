@@ -14,7 +14,7 @@ from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.subsumption import Clashes, clashes
 from abslogic.induction.task import Task, defining_columns, read_head
-from abslogic.rows.checker import Examiner
+from abslogic.rows.checker import QueryChecker
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
 from abslogic.table.bits import Bits
@@ -70,10 +70,10 @@ class Consistency(Decision):
         return bits.count(self.found.rows)
 
 
-def read_rule(examiner: Examiner, formula: Formula) -> Rule:
+def read_rule(checker: QueryChecker, formula: Formula) -> Rule:
     rule = Rule.of(formula)
-    head = read_head(examiner, rule.head.formula)
-    return replace(rule, condition=examiner.about_rows(rule.condition), head=head)
+    head = read_head(checker, rule.head.formula)
+    return replace(rule, condition=checker.about_rows(rule.condition), head=head)
 
 
 def covers(evaluator: Evaluator, rule: Rule) -> Coverage:

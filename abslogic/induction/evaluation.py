@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from abslogic.answer import Answer
-from abslogic.argumentation.specificity import Generalities
+from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.formula import And, Comparison, Formula
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.values import value_text
@@ -112,7 +112,7 @@ class Evaluation(Answer):
         ]
 
 
-def evaluate(theory: Theory, evaluator: Evaluator, general: Generalities) -> Evaluation:
+def evaluate(theory: Theory, evaluator: Evaluator, general: BackgroundTheory) -> Evaluation:
     table = evaluator.table
     is_derived = theory.column not in table.columns and theory.column in evaluator.background.names
     for name in (theory.column, *attributes(And(*[rule.condition for rule in theory]))):

@@ -12,7 +12,7 @@ import numpy as np
 
 from abslogic.answer import Answer
 from abslogic.argumentation import framework
-from abslogic.argumentation.specificity import Generalities
+from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.argumentation.status import Status
 from abslogic.formula import And, Formula, Iff, Predicate
 from abslogic.formula.rules import Literal, Rule
@@ -89,7 +89,9 @@ def stated_target(target: Formula, heads: Sequence[Literal]) -> Formula:
 
 def _accepted_bodies(task: Task, pool: Literals, status: Status) -> tuple[Covering, list[Body]]:
     """An accepted opponent must not entail a body, and one that only stands must not equal it."""
-    knowledge = Generalities(task.evaluator.background.premises, task.evaluator.background.clock)
+    knowledge = BackgroundTheory(
+        task.evaluator.background.premises, task.evaluator.background.deadline
+    )
     obstacles = Obstacles(pool, knowledge)
     rules = status.framework.rules
     against = framework.opponents([*[rule.head for rule in rules], task.head], knowledge)[-1]

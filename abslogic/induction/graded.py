@@ -17,7 +17,7 @@ from abslogic.induction import kernel
 from abslogic.induction.exact import Induction, stated_target, tidy
 from abslogic.induction.limits import Limits
 from abslogic.induction.literals import Literals
-from abslogic.induction.staged_search import Annealer, Draft
+from abslogic.induction.staged_search import Draft, StagedRuleSearch
 from abslogic.induction.subsumption import Clashes
 from abslogic.induction.task import Task
 from abslogic.induction.theory import Theory
@@ -127,12 +127,12 @@ def _search(
     ]
     planes = table.rough_planes
     matrix = np.ascontiguousarray(pool.matrix.T)
-    annealer = Annealer(
-        matrix, classes, fixed, planes, limits.literals or _LONGEST, evaluator.background.clock
+    search = StagedRuleSearch(
+        matrix, classes, fixed, planes, limits.literals or _LONGEST, evaluator.background.deadline
     )
-    by_size = sorted(range(len(heads)), key=lambda label: -annealer.weigh(classes[label]))
+    by_size = sorted(range(len(heads)), key=lambda label: -search.weigh(classes[label]))
     by_size.sort(key=lambda label: bits.some(fixed[label]))
-    return pool, annealer.best(by_size if default is None else [default])
+    return pool, search.best(by_size if default is None else [default])
 
 
 def _within_limits(

@@ -1,7 +1,7 @@
 """The compiled search for one good body.
 
 `matrix[l]` is the bit column of literal l. Rows come as planes, `rows[k]` weighing `scales[k]`.
-A body is worth its positives, less `harm` for each negative and `price` for each literal.
+A body is worth its positives, less `negative_cost` for each negative and `price` for each literal.
 """
 
 from __future__ import annotations
@@ -40,9 +40,9 @@ def cover(matrix: Any, body: Any, skip: int) -> Any:
 
 @compiled()
 def worth(matrix: Any, body: Any, skip: int, problem: Any) -> float:
-    positives, negatives, scales, harm, price, _ = problem
+    positives, negatives, scales, negative_cost, price, _ = problem
     p, n = _counts(cover(matrix, body, skip), positives, negatives, scales)
-    return p - harm * n - price * (len(body) - (skip >= 0))  # type: ignore[no-any-return]
+    return p - negative_cost * n - price * (len(body) - (skip >= 0))  # type: ignore[no-any-return]
 
 
 @compiled()
@@ -57,7 +57,7 @@ def _within(planes: Any, rows: Any) -> Any:
 @compiled()
 def grow(matrix: Any, problem: Any, width: int) -> Any:
     """A beam search toward pure bodies. Returns the one worth most of all that it passes."""
-    positives, negatives, scales, harm, price, longest = problem
+    positives, negatives, scales, negative_cost, price, longest = problem
     beam, following = np.zeros((width, longest), np.int64), np.zeros((width, longest), np.int64)
     size, best, best_worth = 1, np.zeros(0, np.int64), -np.inf
     everything = cover(matrix, best, -1)
@@ -84,8 +84,8 @@ def grow(matrix: Any, problem: Any, width: int) -> Any:
                 alive[literal] = True
                 if n == rest:
                     continue
-                if ceiling - harm * n > best_worth:
-                    best_worth, best = ceiling - harm * n, beam[member, : depth + 1].copy()
+                if ceiling - negative_cost * n > best_worth:
+                    best_worth, best = ceiling - negative_cost * n, beam[member, : depth + 1].copy()
                     best[depth] = literal
                 if n == 0 or ceiling - price <= best_worth:
                     continue
@@ -127,7 +127,7 @@ def _with(body: Any, skip: int, literal: int) -> Any:
 @compiled()
 def climb(matrix: Any, body: Any, problem: Any, swaps: bool) -> Any:
     """Drop, add or (with `swaps`) exchange one literal at a time, while that raises the worth."""
-    positives, negatives, scales, harm, price, longest = problem
+    positives, negatives, scales, negative_cost, price, longest = problem
     current = worth(matrix, body, -1, problem)
     while True:
         best, dropped, added = current + 1e-9, -1, -1
@@ -143,8 +143,8 @@ def climb(matrix: Any, body: Any, problem: Any, swaps: bool) -> Any:
             cost = price * (len(body) + (skip < 0))
             for literal in range(len(matrix)):
                 p, n = _counts(matrix[literal], inside, against, scales)
-                if p - harm * n - cost > best:
-                    best, dropped, added = p - harm * n - cost, skip, literal
+                if p - negative_cost * n - cost > best:
+                    best, dropped, added = p - negative_cost * n - cost, skip, literal
         if dropped < 0 and added < 0:
             return body
         body, current = _with(body, dropped, added), best

@@ -13,7 +13,7 @@ from itertools import islice
 import numpy as np
 
 from abslogic.argumentation.framework import Framework
-from abslogic.argumentation.specificity import Generalities, Span, simplified
+from abslogic.argumentation.specificity import BackgroundTheory, Span, simplified
 from abslogic.argumentation.status import Argument
 from abslogic.formula import And
 from abslogic.formula.rules import Literal, Rule
@@ -33,7 +33,7 @@ def with_derivable(
     background, columns = evaluator.background, evaluator.table.columns
     arguments = [own._replace(rule=respell_rule(own.rule, columns)) for own in stated]
     background.vocabulary.check(And(*[own.rule.formula for own in arguments]).atoms())
-    knowledge = Generalities(background.premises, background.clock)
+    knowledge = BackgroundTheory(background.premises, background.deadline)
     found, rows = list(arguments), dict[Rule, int]()
     pools: dict[str, Literals] = {}
 

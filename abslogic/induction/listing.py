@@ -11,7 +11,7 @@ from itertools import count, islice, product
 import numpy as np
 
 from abslogic.answer import Answer
-from abslogic.argumentation.specificity import Generalities
+from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.formula import And
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import boundary, identity
@@ -98,7 +98,7 @@ class _Lister:
     def __init__(self, task: Task, pool: Literals, ladders: dict[int, Array]) -> None:
         self._task, self._pool, self._ladders = task, pool, ladders
         background = task.evaluator.background
-        self._knowledge = Generalities(background.premises, background.clock)
+        self._knowledge = BackgroundTheory(background.premises, background.deadline)
         self._consequences = Obstacles(pool, self._knowledge)
         self._floor = self._effort = 0.0
         self._seen: set[frozenset[Literal]] = set()
@@ -132,7 +132,7 @@ class _Lister:
         A bound is first taken as weak as it can be. Making it stricter later adds no length.
         """
         task, pool = self._task, self._pool
-        task.evaluator.background.clock.check()
+        task.evaluator.background.deadline.check()
         if not all(self._is_needed(body, index) for index in body if index not in self._ladders):
             return
         covered = pool.rows(body)

@@ -37,7 +37,7 @@ class Matrix:
         for first in range(0, len(literals), 64):  # in strips, since it is laid out by word
             strip = [_where(self._evaluator, literal) for literal in literals[first : first + 64]]
             self._room[:, start + first : start + first + len(strip)] = np.array(strip).T
-            self._evaluator.background.clock.check()
+            self._evaluator.background.deadline.check()
         self.matrix = self._room[:, :end]
 
     def column(self, index: int) -> Bits:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from abslogic.argumentation.specificity import Generalities
+from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.formula import Formula
 from abslogic.formula.rewrite import conjuncts
 from abslogic.formula.rules import Literal
@@ -20,7 +20,7 @@ class Obstacles:
     `matrix[i, j]` says whether obstacle i entails the pool's literal j.
     """
 
-    def __init__(self, pool: Literals, knowledge: Generalities) -> None:
+    def __init__(self, pool: Literals, knowledge: BackgroundTheory) -> None:
         self._pool = pool
         self._knowledge = knowledge
         self._bodies: list[Formula] = []

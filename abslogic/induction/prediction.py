@@ -12,7 +12,7 @@ import numpy as np
 
 from abslogic.answer import Answer
 from abslogic.argumentation.framework import Framework, members
-from abslogic.argumentation.specificity import Generalities
+from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.errors import Error, counted, listing
 from abslogic.formula import And, Formula, Predicate
 from abslogic.formula.rewrite import attributes
@@ -39,7 +39,7 @@ _TIE_BREAKS: list[tuple[Callable[[Rule], float], str]] = [
 class Arbiter:
     """Settles disagreement among the rules that cover a case."""
 
-    def __init__(self, theory: Theory, knowledge: Generalities) -> None:
+    def __init__(self, theory: Theory, knowledge: BackgroundTheory) -> None:
         self._theory = theory
         self._knowledge = knowledge
 
@@ -94,7 +94,7 @@ class Prediction(Answer):
 
 
 def predict(
-    theory: Theory, given: Sequence[Formula], knowledge: Knowledge, general: Generalities
+    theory: Theory, given: Sequence[Formula], knowledge: Knowledge, general: BackgroundTheory
 ) -> Prediction:
     """K decides first, then the rules that cover the case, then the default."""
     case = tuple(formula for formula in given if attributes(formula) != [theory.column])
@@ -162,7 +162,7 @@ def _refuse_slips(case: Formula, conditions: Formula) -> None:
 
 
 def predict_rows(
-    theory: Theory, evaluator: Evaluator, general: Generalities, *, with_knowledge: bool = True
+    theory: Theory, evaluator: Evaluator, general: BackgroundTheory, *, with_knowledge: bool = True
 ) -> dict[Any, Bits]:
     """`predict` for every row at once: the rows that get each value."""
     table, hidden = evaluator.table, evaluator.without(theory.column)

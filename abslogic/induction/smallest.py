@@ -14,7 +14,7 @@ from time import monotonic
 
 import numpy as np
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import OutOfTime
 from abslogic.formula import Formula
 from abslogic.formula.rules import Literal, Rule
@@ -50,14 +50,14 @@ class Smallest(Induction):
 def induce_smallest(
     evaluator: Evaluator, target: Formula, heads: Sequence[Literal], limits: Limits
 ) -> Smallest:
-    clock, hidden = evaluator.background.clock, evaluator.without(heads[0].column)
+    deadline, hidden = evaluator.background.deadline, evaluator.without(heads[0].column)
     complete = can_be_complete(hidden, _MOST_CELLS, limits.ignore)
     pool = Literals(hidden, limits=limits, complete=complete)
     searches = [_Search(Task.of(evaluator, head), pool) for head in heads]
     # A margin is left, since the best theory so far is an answer and must get out in time.
-    deadline = monotonic() + (SECONDS if clock.limit is None else 0.85 * clock.remaining - 0.15)
+    until = monotonic() + (SECONDS if deadline.limit is None else 0.85 * deadline.remaining - 0.15)
     for number, search in enumerate(sorted(searches, key=lambda s: len(s.best))):
-        search.run((deadline - monotonic()) / (len(searches) - number))
+        search.run((until - monotonic()) / (len(searches) - number))
     rules: list[Rule] = [rule for s in searches for rule in as_rules(s.task, pool, s.best)]
     return Smallest(
         Theory(stated_target(target, heads), tuple(rules)),
@@ -98,28 +98,28 @@ class _Search:
         if self.is_proved or seconds <= 0:
             return
         end = monotonic() + seconds
-        with suppress(OutOfTime), Clock(0.6 * seconds) as clock:
-            self._find_seeds(clock)
+        with suppress(OutOfTime), Deadline(0.6 * seconds) as deadline:
+            self._find_seeds(deadline)
             while self.lower_bound < len(self.best):
-                if not self._solve(len(self.best) - 1, clock):
+                if not self._solve(len(self.best) - 1, deadline):
                     self.lower_bound = len(self.best)
         # From below proves the minimum. From above gives something to show if that takes too long.
-        with suppress(OutOfTime), Clock(max((end - monotonic()) / 2, 1e-3)) as clock:
-            self._solve(len(self.best), clock, cheapest=True)
+        with suppress(OutOfTime), Deadline(max((end - monotonic()) / 2, 1e-3)) as deadline:
+            self._solve(len(self.best), deadline, cheapest=True)
             self.is_proved = self.lower_bound == len(self.best)
             return
-        with suppress(OutOfTime), Clock(max(end - monotonic(), 1e-3)) as clock:
-            while self._solve(len(self.best), clock, most=_size(self.best)[1] - 1):
+        with suppress(OutOfTime), Deadline(max(end - monotonic(), 1e-3)) as deadline:
+            while self._solve(len(self.best), deadline, most=_size(self.best)[1] - 1):
                 pass
             self.is_proved = self.lower_bound == len(self.best)
 
-    def _find_seeds(self, clock: Clock) -> None:
+    def _find_seeds(self, deadline: Deadline) -> None:
         """Positives of which no two can share a rule. They bound the rules, and break their symmetry."""
         rows = self._chance.permutation(bits.rows(self.positives))[:_CLIQUE_ROWS]
         for _ in range(_CLIQUE_TRIES):
             seeds: list[int] = []
             for row in self._chance.permutation(rows).tolist():
-                clock.check()
+                deadline.check()
                 true = self._pool.truths(row)
                 shared = (
                     np.flatnonzero(true & self._pool.truths(seed)) for seed in reversed(seeds)
@@ -132,12 +132,12 @@ class _Search:
                 return
 
     def _solve(
-        self, size: int, clock: Clock, *, cheapest: bool = False, most: int | None = None
+        self, size: int, deadline: Deadline, *, cheapest: bool = False, most: int | None = None
     ) -> bool:
         """Look for `size` rules, the `cheapest` or any with at `most` so many literals."""
         width = len(self._pool.literals)
         uses = np.arange(1, size * width + 1).reshape(size, width)
-        solver = Solver(clock)
+        solver = Solver(deadline)
         solver.prefer((-uses).ravel().tolist())
         for rule, seed in enumerate(self._seeds[:size]):
             solver.extend([-variable] for variable in uses[rule, ~self._pool.truths(seed)].tolist())
@@ -149,7 +149,7 @@ class _Search:
         lessons = dict(self._heard)
         while True:
             for row, positive in lessons.items():
-                clock.check()
+                deadline.check()
                 excluding = uses[:, ~self._pool.truths(row)].tolist()
                 if positive:
                     covers, search.top = (

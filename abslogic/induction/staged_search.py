@@ -17,18 +17,18 @@ from typing import Any
 
 import numpy as np
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.induction import kernel
 from abslogic.induction.pricing import literal_price
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 
-_HARMS = (4.0, 1.7, 1.0, 1.0)
+_NEGATIVE_COSTS = (4.0, 1.7, 1.0, 1.0)
 # A literal's bits are a share of its naive code length, since literals overlap and have no order.
 USUAL, STRICT, EXACT = 0.6, 0.9, 0.0
 _EXACT_PRICE, _LAST_EXACT_PRICE = 0.05, 0.3
 _EFFORT = 2**19  # literals times words times the width of the beam
-_CROWD = 1500  # among more literals, near-equal cuts fill the beam, so it earns less effort
+_MANY_LITERALS = 1500  # among more literals, near-equal cuts fill the beam, so it earns less effort
 _SMALL = 2**14
 _WIDEST = 6
 _FOLDS = 3
@@ -48,7 +48,7 @@ class Draft:
         return sum(len(body) for own in self.rules.values() for body, _ in own)
 
 
-class Annealer:
+class StagedRuleSearch:
     def __init__(
         self,
         matrix: Array,
@@ -56,18 +56,18 @@ class Annealer:
         fixed: Sequence[Bits],
         planes: Sequence[tuple[float, Bits]],
         longest: int,
-        clock: Clock,
+        deadline: Deadline,
     ) -> None:
         """`fixed` are each class's rows that given rules cover already."""
         self._matrix, self._classes, self._fixed = matrix, classes, fixed
         self._scales = np.array([scale for scale, _ in planes])
         self._planes = np.array([plane for _, plane in planes])
-        self._longest, self._clock = longest, clock
+        self._longest, self._deadline = longest, deadline
         self._labelled = reduce(or_, classes)
         self._rows = self.weigh(self._labelled)
         work = max(matrix.size * len(planes), 1)
         self._is_small = work < _SMALL
-        effort = _EFFORT if len(matrix) <= _CROWD else _EFFORT // 4
+        effort = _EFFORT if len(matrix) <= _MANY_LITERALS else _EFFORT // 4
         self._width = min(max(effort // work, 1), _WIDEST)
         self._swaps = work < _EFFORT
 
@@ -155,16 +155,16 @@ class Annealer:
                 self._sweep(draft, self._rows, _LAST_EXACT_PRICE, budget=budget)
             return draft
         errors = self.errors(draft) / 2
-        for stage, harm in enumerate(_HARMS, start=1):
+        for stage, negative_cost in enumerate(_NEGATIVE_COSTS, start=1):
             price = literal_price(share * math.log2(len(self._matrix) + 2), errors, self._rows)
-            self._sweep(draft, harm, price, as_it_stands=stage == len(_HARMS))
+            self._sweep(draft, negative_cost, price, as_it_stands=stage == len(_NEGATIVE_COSTS))
             errors = self.cost(draft)
         return draft
 
     def _sweep(
         self,
         draft: Draft,
-        harm: float,
+        negative_cost: float,
         price: float,
         *,
         as_it_stands: bool = False,
@@ -174,17 +174,17 @@ class Annealer:
             if label != draft.default:
                 # In the end, a row that is wrong anyway may be covered at no cost.
                 negatives = (self._right(draft, label) if as_it_stands else self._labelled) & ~own
-                self._revise(draft, label, negatives, harm, price)
-                self._extend(draft, label, negatives, harm, price, budget)
+                self._revise(draft, label, negatives, negative_cost, price)
+                self._extend(draft, label, negatives, negative_cost, price, budget)
 
     def _problem(
-        self, label: int, negatives: Bits, covered: Bits, harm: float, price: float
+        self, label: int, negatives: Bits, covered: Bits, negative_cost: float, price: float
     ) -> Any:
         sides = (
             self._planes & (self._classes[label] & ~covered),
             self._planes & (negatives & ~covered),
         )
-        return *sides, self._scales, float(harm), float(price), self._longest
+        return *sides, self._scales, float(negative_cost), float(price), self._longest
 
     def _fresh(self, problem: Any) -> Array:
         # The beam finds short bodies that greed misses, and greed long ones that the beam loses.
@@ -198,17 +198,23 @@ class Annealer:
         return kernel.worth(self._matrix, body, -1, problem) if len(body) else 0.0
 
     def _extend(
-        self, draft: Draft, label: int, negatives: Bits, harm: float, price: float, budget: float
+        self,
+        draft: Draft,
+        label: int,
+        negatives: Bits,
+        negative_cost: float,
+        price: float,
+        budget: float,
     ) -> None:
         own, covered = draft.rules.setdefault(label, []), self._covered(draft, label)
         while bits.some(self._classes[label] & ~covered) and (
             budget == math.inf or draft.literals < budget
         ):
-            self._clock.check()
+            self._deadline.check()
             # So that a rare class is not ignored, its first rule need only do more good than harm.
-            first = not own and harm == _HARMS[-1] and len(self._classes) > 2
+            first = not own and negative_cost == _NEGATIVE_COSTS[-1] and len(self._classes) > 2
             problem = self._problem(
-                label, negatives, covered, harm, min(price, 0.7) if first else price
+                label, negatives, covered, negative_cost, min(price, 0.7) if first else price
             )
             body = self._fresh(problem)
             if self._worth(body, problem) <= 0:
@@ -216,7 +222,9 @@ class Annealer:
             own.append((body, kernel.cover(self._matrix, body, -1)))
             covered = covered | own[-1][1]
 
-    def _revise(self, draft: Draft, label: int, negatives: Bits, harm: float, price: float) -> None:
+    def _revise(
+        self, draft: Draft, label: int, negatives: Bits, negative_cost: float, price: float
+    ) -> None:
         """Each body in turn is improved, replaced or dropped, given all the others."""
         old, kept = draft.rules.get(label, []), []
         later = np.bitwise_or.accumulate([self._fixed[label], *[rows for _, rows in old[::-1]]])[
@@ -224,8 +232,10 @@ class Annealer:
         ]
         earlier = later[-1]
         for position, (body, _) in enumerate(old):
-            self._clock.check()
-            problem = self._problem(label, negatives, earlier | later[position + 1], harm, price)
+            self._deadline.check()
+            problem = self._problem(
+                label, negatives, earlier | later[position + 1], negative_cost, price
+            )
             body = kernel.climb(self._matrix, body, problem, self._swaps)
             if self._is_small:
                 body = max(body, self._fresh(problem), key=lambda b: self._worth(b, problem))

@@ -131,7 +131,7 @@ def _entailed_by(
     stack = [(0, np.arange(len(general)), _root(general), specific, _root(specific))]
     while stack:
         depth, members, nodes, rows, reached = stack.pop()
-        evaluator.background.clock.check()
+        evaluator.background.deadline.check()
         if not len(members) or not len(rows):
             continue
         if depth == len(names):

@@ -10,7 +10,7 @@ from abslogic.errors import Error, LimitError
 from abslogic.formula import IT, Formula, Predicate
 from abslogic.formula.rules import Literal
 from abslogic.formula.values import spell_name
-from abslogic.rows.checker import Examiner
+from abslogic.rows.checker import QueryChecker
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
 from abslogic.table.bits import Bits
@@ -61,18 +61,18 @@ def described_by(evaluator: Evaluator, ignore: Collection[str] = ()) -> list[str
     return names
 
 
-def read_head(examiner: Examiner, formula: Formula) -> Literal:
+def read_head(checker: QueryChecker, formula: Formula) -> Literal:
     """A literal on a column or on an attribute that K derives, in the table's terms."""
-    head = Literal.of(formula) and Literal.of(examiner.about_rows(formula))
+    head = Literal.of(formula) and Literal.of(checker.about_rows(formula))
     if not head:
         raise Error(
             f"a target is a literal on a column, not: {formula}",
             hint="as in flies, ~flies or species = Adelie",
         )
-    if head.column not in examiner.table.columns:
-        task = Task.of(examiner.evaluator, head)
+    if head.column not in checker.table.columns:
+        task = Task.of(checker.evaluator, head)
         settled = bits.some(task.positives), bits.some(task.negatives)
-        if not all(settled) and not examiner.is_defined(head.formula.atoms()[0]):
+        if not all(settled) and not checker.is_defined(head.formula.atoms()[0]):
             raise Error(
                 f"{spell_name(head.column)} is no column, and the knowledge makes "
                 f"{head.opposite() if settled[0] else head} true of no row",
@@ -92,13 +92,13 @@ def names_a_column(evaluator: Evaluator, target: Formula) -> bool:
     return not isinstance(column, YesNoColumn) and column.unknowns < column.size
 
 
-def read_heads(examiner: Examiner, target: Formula) -> list[Literal]:
-    if not names_a_column(examiner.evaluator, target):
-        return [read_head(examiner, target)]
+def read_heads(checker: QueryChecker, target: Formula) -> list[Literal]:
+    if not names_a_column(checker.evaluator, target):
+        return [read_head(checker, target)]
     assert isinstance(target, Predicate)
-    heads = [Literal(target.name, "=", value) for value in classes(examiner.evaluator, target.name)]
-    if target.name not in examiner.table.columns and not any(
-        bits.some(examiner.evaluator.where(head.formula)) for head in heads
+    heads = [Literal(target.name, "=", value) for value in classes(checker.evaluator, target.name)]
+    if target.name not in checker.table.columns and not any(
+        bits.some(checker.evaluator.where(head.formula)) for head in heads
     ):
         raise Error(
             f"{spell_name(target.name)} is no column, and the knowledge gives no row a value of it",

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from abslogic.argumentation.specificity import Generalities
+from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.errors import Error
 from abslogic.induction.evaluation import Evaluation, evaluate
 from abslogic.induction.theory import Theory
@@ -17,7 +17,7 @@ from abslogic.table.bits import Bits
 
 
 def cross_validate(
-    theory: Theory, evaluator: Evaluator, general: Generalities, folds: int
+    theory: Theory, evaluator: Evaluator, general: BackgroundTheory, folds: int
 ) -> Evaluation:
     """Row i is held out in fold `default_rng(0).permutation(rows)[i] % folds`."""
     table = evaluator.table

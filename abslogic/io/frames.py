@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import DataError, Error
 from abslogic.io.numerals import has
 from abslogic.io.options import Options
@@ -27,18 +27,18 @@ _POLARS_ONLY = re.compile(r"\b(U?Int128|Object)\b")  # types that Arrow lacks
 _BOOKKEEPING = re.compile(r"__(index_level_\d+|null_dask_index|abslogic_\w+)__")
 
 
-def read_frame(frame: Any, clock: Clock = NO_LIMIT, options: Options = _NO_OPTIONS) -> Raw:
+def read_frame(frame: Any, deadline: Deadline = NO_LIMIT, options: Options = _NO_OPTIONS) -> Raw:
     """A pandas or Polars frame, an Arrow table, or a mapping from names to cells."""
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         if named := [n for n in frame.index.names if n is not None and n not in frame.columns]:
             frame = frame.reset_index(named, allow_duplicates=True)
     elif not isinstance(frame, Mapping):
-        table = arrow_table(frame, clock)
+        table = arrow_table(frame, deadline)
         columns = frame_columns(table.schema, len(table))
         arrays = [counting(at) if isinstance(at, range) else table.column(at) for _, at in columns]
         return Raw([title for title, _ in columns], arrays)
-    pairs = list(checked(frame.items(), clock))
-    arrays = [to_arrow(cells, clock, options) for _, cells in checked(pairs, clock)]
+    pairs = list(checked(frame.items(), deadline))
+    arrays = [to_arrow(cells, deadline, options) for _, cells in checked(pairs, deadline)]
     if len({len(array) for array in arrays}) > 1:
         raise DataError("the columns differ in length")
     return Raw([str(name) for name, _ in pairs], arrays)
@@ -68,11 +68,11 @@ def counting(numbers: range) -> Any:
     return pa.array(np.arange(numbers.start, numbers.stop, numbers.step))
 
 
-def arrow_table(frame: Any, clock: Clock = NO_LIMIT) -> Any:
+def arrow_table(frame: Any, deadline: Deadline = NO_LIMIT) -> Any:
     """From a Polars frame, lazy or not, or whatever else gives Arrow a stream of rows."""
     if hasattr(type(frame), "collect"):
         with _reading_frame():
-            frame = in_thread(frame.collect, clock, uses_arrow=False)
+            frame = in_thread(frame.collect, deadline, uses_arrow=False)
     if not hasattr(frame, "__arrow_c_stream__") or not hasattr(frame, "schema"):
         raise DataError(
             f"cannot load a {type(frame).__name__}",
@@ -82,10 +82,10 @@ def arrow_table(frame: Any, clock: Clock = NO_LIMIT) -> Any:
         if not hasattr(frame, "get_columns"):
             return pa.table(frame)
         arrays = [
-            to_arrow(series.to_list(), clock)
+            to_arrow(series.to_list(), deadline)
             if _POLARS_ONLY.search(str(series.dtype))
             else pa.chunked_array(series)
-            for series in checked(frame.get_columns(), clock)
+            for series in checked(frame.get_columns(), deadline)
         ]
         return pa.table(arrays, names=frame.columns)
 
@@ -102,7 +102,7 @@ def _reading_frame() -> Iterator[None]:
         raise DataError(f"cannot read the frame: {cause}") from error
 
 
-def to_arrow(cells: Any, clock: Clock = NO_LIMIT, options: Options = _NO_OPTIONS) -> Any:
+def to_arrow(cells: Any, deadline: Deadline = NO_LIMIT, options: Options = _NO_OPTIONS) -> Any:
     if isinstance(cells, str) or not isinstance(cells, Iterable):
         raise DataError(f"a column is a list of cells, not {cells!r}")
     with suppress(pa.ArrowException, OverflowError, TypeError, ValueError):
@@ -116,7 +116,7 @@ def to_arrow(cells: Any, clock: Clock = NO_LIMIT, options: Options = _NO_OPTIONS
         if not is_mixed and not isinstance(kind, pa.BaseExtensionType):
             return array
     with _reading_frame():
-        return _mixed(list(checked(cells, clock)), options)
+        return _mixed(list(checked(cells, deadline)), options)
 
 
 def _mixed(cells: list[Any], options: Options) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.formula.values import quote
 from abslogic.io.numerals import are_numbers, flags, read_numbers
 from abslogic.table.bits import Array
@@ -24,24 +24,24 @@ _MOST_ROUNDING = 0.02  # as a share of the sum
 
 
 def without_furniture(
-    arrays: list[Any], header: Sequence[Sequence[str]], clock: Clock
+    arrays: list[Any], header: Sequence[Sequence[str]], deadline: Deadline
 ) -> tuple[list[Any], int]:
     """Columns of text less blank rows and repeats of the header's rows, and how many repeats."""
     first, repeats = pc.utf8_trim_whitespace(arrays[0]), 0
     kept = np.ones(len(first), bool)
-    kept[_rows_of(first, arrays[1:], [""] * len(arrays), clock)] = False
+    kept[_rows_of(first, arrays[1:], [""] * len(arrays), deadline)] = False
     for cells in header if len(arrays) > 1 else []:
-        rows = _rows_of(first, arrays[1:], [cell.strip() for cell in cells], clock)
+        rows = _rows_of(first, arrays[1:], [cell.strip() for cell in cells], deadline)
         kept[rows], repeats = False, max(repeats, len(rows))
     if not kept.all():
         chosen = pa.array(kept)
-        arrays = [array.filter(chosen) for array in checked(arrays, clock)]
+        arrays = [array.filter(chosen) for array in checked(arrays, deadline)]
     return arrays, repeats
 
 
-def _rows_of(first: Any, rest: Sequence[Any], cells: Sequence[str], clock: Clock) -> Array:
+def _rows_of(first: Any, rest: Sequence[Any], cells: Sequence[str], deadline: Deadline) -> Array:
     rows = np.flatnonzero(flags(pc.equal(first, cells[0])))
-    for array, cell in checked(zip(rest, cells[1:]), clock):
+    for array, cell in checked(zip(rest, cells[1:]), deadline):
         if not len(rows):
             break
         rows = rows[flags(pc.equal(pc.utf8_trim_whitespace(array.take(rows)), cell))]

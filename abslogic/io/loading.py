@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from pyarrow import ArrowException
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import DataError, LimitError, counted, listing, suggest
 from abslogic.formula.values import spell_name
 from abslogic.io.arrow_types import plain, stored_column
@@ -38,14 +38,14 @@ class Loaded(NamedTuple):
     warnings: Sequence[str] = ()
 
 
-def build(name: str, raw: Raw, options: Options, clock: Clock = NO_LIMIT) -> Loaded:
+def build(name: str, raw: Raw, options: Options, deadline: Deadline = NO_LIMIT) -> Loaded:
     names = column_names(raw.names)
     options = as_stated(options, [raw])
     check_names(names, options)
     ignored = set(options.ignore)
     arrays = {key: array for key, array in zip(names, raw.arrays) if key not in ignored}
     size = len(raw.arrays[0]) if raw.arrays else 0
-    each = mapper(size, clock)
+    each = mapper(size, deadline)
     columns = infer_columns(arrays, options, origin_of([raw]), each)
 
     for key, title in zip(names, raw.names):
@@ -105,11 +105,11 @@ def reading_notes(columns: Mapping[str, Column]) -> list[str]:
     return told[:_MOST_NOTES] + [f"... and {counted(rest, 'more such column')}"] * (rest > 0)
 
 
-def mapper(rows: int, clock: Clock = NO_LIMIT) -> Callable[..., list[Any]]:
+def mapper(rows: int, deadline: Deadline = NO_LIMIT) -> Callable[..., list[Any]]:
     """A `map` for work on columns of so many rows, which stops at the time limit."""
     if rows > _THREADED_ROWS:  # Arrow and numpy release the interpreter
-        return lambda work, items: in_threads(work, items, clock)
-    return lambda work, items: [work(item) for item in checked(items, clock)]
+        return lambda work, items: in_threads(work, items, deadline)
+    return lambda work, items: [work(item) for item in checked(items, deadline)]
 
 
 def column_names(titles: Sequence[str]) -> list[str]:

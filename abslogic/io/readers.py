@@ -13,7 +13,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import LimitError, listing
 from abslogic.io.encoding import decode, find_encoding, with_encoding
 from abslogic.io.formats.json_records import read_json
@@ -36,17 +36,17 @@ _JSON = (".jsonl", ".ndjson", ".json")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
-def read_file(path: Path, options: Options, clock: Clock = NO_LIMIT) -> Raw:
+def read_file(path: Path, options: Options, deadline: Deadline = NO_LIMIT) -> Raw:
     with reading(path):
         suffix = path.suffix.lower()
         if suffix in PARQUET:
             options.refuse_layout(path)
             from abslogic.io.formats.parquet import read_parquet
 
-            return read_parquet(path, clock)
+            return read_parquet(path, deadline)
         if suffix in _WORKBOOKS:
-            return read_workbook(path, options, clock)
-        return _read_text(path, options, clock)
+            return read_workbook(path, options, deadline)
+        return _read_text(path, options, deadline)
 
 
 def is_plain_delimited(path: Path) -> bool:
@@ -70,26 +70,26 @@ def needs_batches(source: Source, memory: int | None) -> bool:
     return can_be_cut and cost(source) > (memory or BUDGET)
 
 
-def _read_text(path: Path, options: Options, clock: Clock) -> Raw:
+def _read_text(path: Path, options: Options, deadline: Deadline) -> Raw:
     from abslogic.io.formats.arff import read_arff
     from abslogic.io.formats.delimited import find_layout, read_last_rows
 
-    inner, data = _content(path, clock)
+    inner, data = _content(path, deadline)
     source, encoding = str(path), options.encoding or find_encoding([data])
     text, suffix = decode(source, data, encoding), Path(inner).suffix.lower()
     if suffix in _JSON:
         options.refuse_layout(path)
-        raw = read_json(source, text, options, clock)
+        raw = read_json(source, text, options, deadline)
     elif suffix == ".arff":
         options.refuse_layout(path)
-        raw = read_arff(source, text, clock)
+        raw = read_arff(source, text, deadline)
     else:
         layout = find_layout(source, text, options)
-        raw = read_last_rows(source, text, layout, options.footer, clock)
+        raw = read_last_rows(source, text, layout, options.footer, deadline)
     return with_encoding(raw, encoding, options)
 
 
-def _content(path: Path, clock: Clock) -> tuple[str, bytes]:
+def _content(path: Path, deadline: Deadline) -> tuple[str, bytes]:
     """The name and bytes of a file, or of the one that it holds compressed."""
     suffix = path.suffix.lower()
     if suffix == ".zip":
@@ -97,17 +97,17 @@ def _content(path: Path, clock: Clock) -> tuple[str, bytes]:
             names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
             if len(names) != 1:
                 raise ValueError(f"it must hold one file, and holds {listing(names) or 'none'}")
-            return names[0], _bounded(archive.open(names[0]), path, clock)
+            return names[0], _bounded(archive.open(names[0]), path, deadline)
     if suffix in _OPENERS:
-        return path.stem, _bounded(_OPENERS[suffix](path), path, clock)
-    return path.name, _bounded(path.open("rb"), path, clock)
+        return path.stem, _bounded(_OPENERS[suffix](path), path, deadline)
+    return path.name, _bounded(path.open("rb"), path, deadline)
 
 
-def _bounded(file: Any, path: Path, clock: Clock) -> bytes:
+def _bounded(file: Any, path: Path, deadline: Deadline) -> bytes:
     data = io.BytesIO()
     with file:
         while block := file.read(2**20):
-            clock.check()
+            deadline.check()
             if data.write(block) and data.tell() > MAX_TEXT_BYTES:
                 raise LimitError(
                     f"{path} holds more than {MAX_TEXT_BYTES >> 30} GB of text",

@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import DataError
 from abslogic.formula.values import TEXT, YES_NO
 from abslogic.io.arrow_types import as_arrow, stored_column
@@ -62,7 +62,7 @@ def store(table: Table, path: Path) -> dict[str, Any]:
     return {**table.roles, "cyclic": table.cyclic}
 
 
-def restore(name: str, path: Path, options: Options, clock: Clock) -> Table | None:
+def restore(name: str, path: Path, options: Options, deadline: Deadline) -> Table | None:
     """The table that `store` wrote to a Parquet file.
 
     None if the file is to be read as any other: it was written or changed by another program, or
@@ -76,8 +76,8 @@ def restore(name: str, path: Path, options: Options, clock: Clock) -> Table | No
         own = {**saved["roles"], "cyclic": saved["cyclic"]}
         if any(value and own.get(option) != value for option, value in asdict(options).items()):
             return None
-        stored = in_thread(file.read, clock)
-        parts = checked(zip(stored.column_names, stored.columns, saved["columns"]), clock)
+        stored = in_thread(file.read, deadline)
+        parts = checked(zip(stored.column_names, stored.columns, saved["columns"]), deadline)
         columns = {key: _column(array, description) for key, array, description in parts}
         rest = dict(list(zip(stored.column_names, stored.columns))[len(columns) :])
         if timeline := saved["timeline"]:

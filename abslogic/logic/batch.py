@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.formula import IT, Atom, Formula
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.models import Models
@@ -33,10 +33,10 @@ class Outcome(NamedTuple):
 
 class Batch:
     def __init__(
-        self, formulas: Iterable[Formula], clock: Clock, also: Iterable[Atom] = ()
+        self, formulas: Iterable[Formula], deadline: Deadline, also: Iterable[Atom] = ()
     ) -> None:
         """`formulas` are skolemized. `also` are atoms that need a variable all the same."""
-        encoder = Encoder(clock)
+        encoder = Encoder(deadline)
         clauses = [clause for formula in formulas for clause in encoder.clauses(formula)]
         for atom in also:
             encoder.literal(atom)
@@ -46,7 +46,7 @@ class Batch:
             for atom, literal in encoder.atoms.items()
             if isinstance(atom, Atom) and atom.term == IT
         }
-        self._clock = clock
+        self._deadline = deadline
         self._size = encoder.size
         self._clauses = [list(dict.fromkeys(clause)) for clause in encoder.definitions + clauses]
         self._containing: list[list[int]] = [[] for _ in range(2 * self._size + 1)]
@@ -59,7 +59,7 @@ class Batch:
 
     @cached_property
     def solver(self) -> Solver:
-        return Solver(self._clock, self._clauses)
+        return Solver(self._deadline, self._clauses)
 
     def solve(self, cases: int, assumed: Mapping[int, int], descents: int = 0) -> Outcome:
         """`assumed` gives the cases that assume each literal. More descents find more models."""
@@ -118,7 +118,7 @@ class Batch:
         return alive
 
     def _propagate(self, allowed: list[int], alive: int, changed: Iterable[int]) -> int:
-        self._clock.check()
+        self._deadline.check()
         queue = deque(changed)
         queued = set(queue)
         while queue and alive:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.formula import And, Atom, Comparison, Forall, Formula, Iff, Membership, Not, Or, Xor
 from abslogic.formula.nodes import FALSE, IT, TRUE, Implies
 from abslogic.formula.values import Value, boundary, identity
@@ -37,8 +37,8 @@ class Encoder:
     `clauses` returns can be solved together with all of it.
     """
 
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
+    def __init__(self, deadline: Deadline) -> None:
+        self._deadline = deadline
         self.size = _TRUE
         self.definitions: list[list[int]] = [[_TRUE]]
         self.atoms: dict[Formula, int] = {TRUE: _TRUE, FALSE: -_TRUE}
@@ -56,7 +56,7 @@ class Encoder:
     def fresh(self) -> int:
         self.size += 1
         if not self.size % 4096:
-            self._clock.check()
+            self._deadline.check()
             check_size(self.size + len(self.definitions))
         return self.size
 
@@ -155,7 +155,7 @@ class Encoder:
             terms = self.individuals
             check_instances(self.template_size, len(terms))
         for term in terms:
-            self._clock.check()
+            self._deadline.check()
             copies = self.individuals[term]
             for template in self.templates[self._instantiated.get(term, 0) :]:
                 self.definitions.append(

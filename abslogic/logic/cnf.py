@@ -9,7 +9,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import LimitError
 from abslogic.formula import IT, TRUE, Atom, Comparison, Formula, Membership, Not, Or
 from abslogic.formula.nodes import VALUED
@@ -46,14 +46,14 @@ class Cnf:
     Unless it is `exact`, it has witnesses, and only the named individuals' atoms may be counted.
     """
 
-    def __init__(self, premises: Sequence[Premise], clock: Clock) -> None:
+    def __init__(self, premises: Sequence[Premise], deadline: Deadline) -> None:
         self.size = self._literals = 0
         self.copies: list[Copy] = []
-        grounding = ground(premises, clock)
+        grounding = ground(premises, deadline)
         self.exact = not grounding.witnesses
         atoms = [atom for own in grounding.atoms for atom in _plain(own).atoms()]
-        facts = _pattern(grounding.facts, [a for a in atoms if a.term != ANYONE], clock)
-        rules = _pattern(grounding.rules, [a for a in atoms if a.term == ANYONE], clock)
+        facts = _pattern(grounding.facts, [a for a in atoms if a.term != ANYONE], deadline)
+        rules = _pattern(grounding.rules, [a for a in atoms if a.term == ANYONE], deadline)
         self._copy(facts, IT, {})
 
         said: dict[str, dict[Atom, int]] = defaultdict(dict)
@@ -61,11 +61,11 @@ class Cnf:
             said[atom.term][atom.replace(term=ANYONE)] = variable
         common = {atom: facts.atoms[atom] for atom in rules.atoms if atom.term != ANYONE}
         valued = {a: v for a, v in rules.atoms.items() if a.traits & VALUED and a not in common}
-        values = cache(lambda atoms: _values(atoms, clock))
+        values = cache(lambda atoms: _values(atoms, deadline))
         individuals = grounding.named + grounding.witnesses
         _check(len(individuals) * rules.literals)
         for term in individuals:
-            clock.check()
+            deadline.check()
             variables = self._copy(rules, term, common | said[term])
             own = {atom: variables[v] for atom, v in valued.items()} | said[term]
             attributes = defaultdict(list)
@@ -117,23 +117,23 @@ def _plain(atom: Atom) -> Formula:
     return atom
 
 
-def _pattern(formulas: Iterable[Formula], atoms: Iterable[Atom], clock: Clock) -> Pattern:
-    encoder = _Tseitin(clock)
+def _pattern(formulas: Iterable[Formula], atoms: Iterable[Atom], deadline: Deadline) -> Pattern:
+    encoder = _Tseitin(deadline)
     for atom in atoms:
         encoder.literal(atom)
     clauses = []
     for formula in formulas:
-        clock.check()
+        deadline.check()
         clauses += encoder.clauses(map_atoms(formula, _plain) if formula.traits else formula)
     literals = {atom: v for atom, v in encoder.atoms.items() if isinstance(atom, Atom)}
     return _renumbered(encoder, clauses, literals)
 
 
-def _values(atoms: Sequence[Atom], clock: Clock) -> Pattern:
+def _values(atoms: Sequence[Atom], deadline: Deadline) -> Pattern:
     """How the tests of one attribute depend on each other."""
-    encoder = Encoder(clock)
+    encoder = Encoder(deadline)
     literals = {atom: encoder.literal(atom.replace(term=IT)) for atom in atoms}
-    solver, true = Solver(clock, encoder.definitions), encoder.atoms[TRUE]
+    solver, true = Solver(deadline, encoder.definitions), encoder.atoms[TRUE]
     # Of the stretches between bounds that make the same atoms true, only the first is allowed.
     seen, clauses = set(), []
     for bounds in encoder.orders():

@@ -126,7 +126,7 @@ def _pruned(reasoner: Reasoner, formula: Formula, needed: dict[Atom, bool]) -> d
     """Drop each value without which the rest still entail the formula, K aside."""
     if len(needed) > _MOST_PRUNED:
         return needed
-    bare = Reasoner(reasoner.clock)
+    bare = Reasoner(reasoner.deadline)
     denial, *literals = bare.assumptions([(formula, False), *needed.items()])
     kept = dict(zip(needed, literals))
     for atom in reversed(needed):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from abslogic.answer import Answer
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import Error
 from abslogic.formula import TRUE, Formula
 from abslogic.formula.rewrite import attributes
@@ -28,11 +28,11 @@ class Findings(Answer):
     """`kept` are the premises from which the findings follow."""
 
     kept: list[Premise]
-    clock: Clock
+    deadline: Deadline
 
     def reason(self, finding: Formula) -> list[Premise]:
-        with self.clock:
-            return minimal_reason(Reasoner(self.clock, self.kept), [], finding, False)
+        with self.deadline:
+            return minimal_reason(Reasoner(self.deadline, self.kept), [], finding, False)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -95,15 +95,15 @@ def _independent_parts(knowledge: Knowledge) -> list[list[Premise]]:
 
 def redundant(knowledge: Knowledge) -> Redundancy:
     """From the last formula to the first, so that of two equivalent ones the earlier stays."""
-    clock = knowledge.clock
-    spare = {p for part in _independent_parts(knowledge) for p in _spare(part, clock)}
+    deadline = knowledge.deadline
+    spare = {p for part in _independent_parts(knowledge) for p in _spare(part, deadline)}
     premises = knowledge.ledger.at()
     kept = [premise for premise in premises if premise not in spare]
-    return Redundancy(kept, clock, [premise for premise in premises if premise in spare])
+    return Redundancy(kept, deadline, [premise for premise in premises if premise in spare])
 
 
-def _spare(premises: Sequence[Premise], clock: Clock) -> list[Premise]:
-    reasoner = Reasoner(clock, premises)
+def _spare(premises: Sequence[Premise], deadline: Deadline) -> list[Premise]:
+    reasoner = Reasoner(deadline, premises)
     denials = {premise: reasoner.denial(premise.formula) for premise in premises}
     problem = Selectable(reasoner)
     untested, spare = list(problem.premises), []
@@ -124,13 +124,13 @@ def _spare(premises: Sequence[Premise], clock: Clock) -> list[Premise]:
 
 def forced(knowledge: Knowledge) -> Backbone:
     """Over K's own atoms. One under a quantifier is tried on each constant and the case at hand."""
-    clock = knowledge.clock
-    found = [f for part in _independent_parts(knowledge) for f in _backbone(part, clock)]
-    return Backbone(knowledge.ledger.at(), clock, found)
+    deadline = knowledge.deadline
+    found = [f for part in _independent_parts(knowledge) for f in _backbone(part, deadline)]
+    return Backbone(knowledge.ledger.at(), deadline, found)
 
 
-def _backbone(premises: Sequence[Premise], clock: Clock) -> list[Formula]:
-    reasoner = Reasoner(clock, premises)
+def _backbone(premises: Sequence[Premise], deadline: Deadline) -> list[Formula]:
+    reasoner = Reasoner(deadline, premises)
     reasoner.encoder.instantiate()  # every instance is a candidate
     named = [term for term in reasoner.encoder.individuals if not term.startswith(ANYONE)]
     atoms = dict.fromkeys(
@@ -140,7 +140,7 @@ def _backbone(premises: Sequence[Premise], clock: Clock) -> list[Formula]:
         for term in (named if atom.term == ANYONE else [atom.term])
     )
     literals = reasoner.assumptions((atom, True) for atom in atoms)
-    solver = Solver(clock, chain(reasoner.encoder.definitions, *reasoner.clauses.values()))
+    solver = Solver(deadline, chain(reasoner.encoder.definitions, *reasoner.clauses.values()))
     solver.solve()
     model = solver.model()
     formulas: dict[int, Formula] = {}

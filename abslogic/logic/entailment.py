@@ -49,12 +49,14 @@ class Question(Decision):
         return self._knowledge.reasoner(self._version)
 
     def _reason(self, denied: Formula, positive: bool) -> list[Premise]:
-        with self._knowledge.clock as clock:
-            return minimal_reason(self._reasoner, premises_of(self.given, clock), denied, positive)
+        with self._knowledge.deadline as deadline:
+            return minimal_reason(
+                self._reasoner, premises_of(self.given, deadline), denied, positive
+            )
 
     def _situation(self, positive: bool) -> Situation | None:
         goals = [*[(premise, True) for premise in self.given], (self.formula, positive)]
-        with self._knowledge.clock:
+        with self._knowledge.deadline:
             return situation(self._reasoner, goals)
 
     @cached_property
@@ -73,7 +75,7 @@ class Entailment(Question):
 
     @cached_property
     def verdict(self) -> Verdict:
-        with self._knowledge.clock:
+        with self._knowledge.deadline:
             possible = self._reasoner.possible(And(*self.given, self.formula))
         if self.holds:
             return "entailed" if possible else "inconsistent"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.formula import IT, TRUE, And, Atom, Forall, Formula, Quantifier, Truth
 from abslogic.formula.nodes import QUANTIFIED
 from abslogic.formula.rewrite import conjoin, constants, disjoin, substitute
@@ -33,7 +33,7 @@ class Grounding(NamedTuple):
     witnesses: list[str]
 
 
-def ground(premises: Sequence[Premise], clock: Clock) -> Grounding:
+def ground(premises: Sequence[Premise], deadline: Deadline) -> Grounding:
     """The result has just those models of the named individuals that extend to a model of K."""
     atoms = list(dict.fromkeys(atom for p in premises for atom in _atoms(p.formula)))
     named = list(dict.fromkeys([IT, *[atom.term for atom in atoms if atom.term != ANYONE]]))
@@ -51,7 +51,7 @@ def ground(premises: Sequence[Premise], clock: Clock) -> Grounding:
     witnesses: list[str] = []
     if others:
         rest = And(*[signed(*other) for other in others])
-        cases = _cases(Reasoner(clock, premises), _closed_parts(rest, rules), dict(others))
+        cases = _cases(Reasoner(deadline, premises), _closed_parts(rest, rules), dict(others))
         if cases is None:
             names = (f"{WITNESS}{number}" for number in count(1))
             rest = skolemize(rest, True, names.__next__)

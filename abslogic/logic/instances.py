@@ -13,13 +13,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.formula import IT, Atom
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.monadic import ANYONE
 from abslogic.logic.solver import Clause, Solver
 
-_LITTER_ALLOWANCE = 500
+_DEAD_CLAUSES_ALLOWED = 500
 _MOST_FAILURES = 8
 
 # What a model says of one individual: the numbers of its tests, negative for those that it fails.
@@ -31,8 +31,8 @@ Misfit = tuple[list[int], list[int]]
 class _Specimen:
     """The templates, said of one individual."""
 
-    def __init__(self, source: Encoder, clock: Clock) -> None:
-        self._encoder = encoder = Encoder(clock)
+    def __init__(self, source: Encoder, deadline: Deadline) -> None:
+        self._encoder = encoder = Encoder(deadline)
         self.closed: dict[int, int] = {}  # the source's ground literals that occur, and ours
         ours: dict[int, int] = {}
         for literal in dict.fromkeys(x for template in source.templates for x in template):
@@ -44,7 +44,9 @@ class _Specimen:
                 ours[abs(literal)], ours[-abs(literal)] = variable, -variable
             if abs(literal) not in source.generic:
                 self.closed[literal] = ours[literal]
-        self.solver = Solver(clock, ([ours[x] for x in template] for template in source.templates))
+        self.solver = Solver(
+            deadline, ([ours[x] for x in template] for template in source.templates)
+        )
         self._synced, self._first_size = 0, encoder.size
         self.spent = False
 
@@ -54,19 +56,19 @@ class _Specimen:
         self.solver.extend(self._encoder.definitions[self._synced :])
         self._synced = len(self._encoder.definitions)
         # Each individual may bring values of its own, which slow down all later checks.
-        self.spent = self._encoder.size > 2 * self._first_size + _LITTER_ALLOWANCE
+        self.spent = self._encoder.size > 2 * self._first_size + _DEAD_CLAUSES_ALLOWED
         return found
 
 
 class Instances:
     """Stands in for the instances that an encoder has not made."""
 
-    def __init__(self, encoder: Encoder, clock: Clock) -> None:
-        self._encoder, self._clock = encoder, clock
+    def __init__(self, encoder: Encoder, deadline: Deadline) -> None:
+        self._encoder, self._deadline = encoder, deadline
         self._templates = 0
 
     def _start(self) -> None:
-        self._specimen = _Specimen(self._encoder, self._clock)
+        self._specimen = _Specimen(self._encoder, self._deadline)
         self._names = {atom.name for atom in self._encoder.generic.values() if atom is not None}
         self._atoms_seen = 0
         self._tests: list[Atom] = []  # atoms with the individual left out, numbered from 1
@@ -101,15 +103,15 @@ class Instances:
         needs = frozenset(self._needed - false)
         assumed: dict[int, int] | None = None
         met = cache(false.isdisjoint)
-        misfits: dict[Description, list[Misfit]] = {}
+        likely_typos: dict[Description, list[Misfit]] = {}
         for term, said in self._said.items():
             description = tuple([number if model[v] > 0 else -number for v, number in said])
             known = self._fitting.get(description)
             if (known is not None and met(known)) or self._encoder.is_instantiated(term):
                 continue
-            while description not in misfits:
+            while description not in likely_typos:
                 if self._specimen.spent:
-                    self._specimen, assumed = _Specimen(self._encoder, self._clock), None
+                    self._specimen, assumed = _Specimen(self._encoder, self._deadline), None
                 if assumed is None:
                     closed = self._specimen.closed
                     assumed = {-ours: x for x, ours in closed.items() if x not in needs}
@@ -118,8 +120,8 @@ class Instances:
                     self._needed |= supposed
                     needs, assumed = needs | supposed, None
                 else:
-                    misfits[description] = found
-            if found := misfits[description]:
+                    likely_typos[description] = found
+            if found := likely_typos[description]:
                 yield term, [[*core, *[-model[said[i][0]] for i in own]] for core, own in found]
             else:
                 self._fitting[description] = needs
@@ -145,22 +147,22 @@ class LazySolver(Solver):
 
     def __init__(
         self,
-        clock: Clock,
+        deadline: Deadline,
         clauses: Iterable[Clause],
         instances: Instances,
         spell_out: Callable[[str], None] = lambda _: None,
     ) -> None:
-        super().__init__(clock, clauses)
+        super().__init__(deadline, clauses)
         self._instances, self._spell_out = instances, spell_out
 
     def solve(self, assumptions: Sequence[int] = ()) -> bool:
         failures = Counter[str]()
         while super().solve(assumptions):
-            misfits = dict(self._instances.lemmas(self.model()))
-            if not misfits:
+            likely_typos = dict(self._instances.lemmas(self.model()))
+            if not likely_typos:
                 return True
-            failures.update(misfits.keys())
-            for term, lemmas in misfits.items():
+            failures.update(likely_typos.keys())
+            for term, lemmas in likely_typos.items():
                 self.extend(lemmas)
                 if failures[term] == _MOST_FAILURES:
                     self._spell_out(term)

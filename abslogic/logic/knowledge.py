@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import TypeGuard
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import Error, suggest
 from abslogic.formula import Atom, Comparison, Formula
 from abslogic.formula.flags import with_flags
@@ -22,8 +22,8 @@ from abslogic.logic.vocabulary import Vocabulary
 class Knowledge:
     """The premises, their vocabulary, and a reasoner that catches up when it is asked for."""
 
-    def __init__(self, clock: Clock) -> None:
-        self.clock = clock
+    def __init__(self, deadline: Deadline) -> None:
+        self.deadline = deadline
         self.ledger: Ledger[Premise] = Ledger()
         self.vocabulary = Vocabulary()
         self.labels: dict[str, Premise] = {}
@@ -57,7 +57,7 @@ class Knowledge:
         if not names:
             return self
         if self._resolved is None or self._resolved[:2] != (self.ledger.version, names):
-            other = Knowledge(self.clock)
+            other = Knowledge(self.deadline)
             for premise in self.ledger.at():
                 formula, miniscoped = (
                     with_flags(own, names) for own in (premise.formula, premise.miniscoped)
@@ -77,7 +77,7 @@ class Knowledge:
                 hint=f"choose another, or first say: forget {spell_name(label)}",
                 about=label,
             )
-        miniscoped = miniscope(formula, self.clock)
+        miniscoped = miniscope(formula, self.deadline)
         serial = self.ledger.issue()
         self._put(serial, Premise(serial, label, stated, formula, miniscoped))
 
@@ -118,10 +118,10 @@ class Knowledge:
         """A reasoner on K as it is, or as it was at `version`."""
         ledger, reasoner = self.ledger, self._reasoner
         if version is not None and version.later is not None and ledger.changed_since(version):
-            return Reasoner(self.clock, ledger.at(version))
+            return Reasoner(self.deadline, ledger.at(version))
         if reasoner is None or self._reasoned is None or reasoner.spent:
             self._reasoner = None
-            reasoner = Reasoner(self.clock, ledger.at())
+            reasoner = Reasoner(self.deadline, ledger.at())
         elif self._reasoned is ledger.version:
             return reasoner
         else:
@@ -140,6 +140,8 @@ def is_bare(atom: Atom) -> TypeGuard[Comparison]:
     return type(atom) is Comparison and isinstance(atom.value, str)
 
 
-def premises_of(formulas: Iterable[Formula], clock: Clock) -> list[Premise]:
+def premises_of(formulas: Iterable[Formula], deadline: Deadline) -> list[Premise]:
     """Premises without labels, numbered apart from K's."""
-    return [Premise(-n, None, f, f, miniscope(f, clock)) for n, f in enumerate(formulas, start=1)]
+    return [
+        Premise(-n, None, f, f, miniscope(f, deadline)) for n, f in enumerate(formulas, start=1)
+    ]

@@ -1,4 +1,4 @@
-"""MaxSAT on our own solver, so that it stops for the clock and for Ctrl-C."""
+"""MaxSAT on our own solver, so that it stops at the deadline and on Ctrl-C."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import and_, or_
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import LimitError, OutOfTime
 from abslogic.formula import And, Atom, Formula, Not, Or, Truth
 from abslogic.formula.kleene import kleene
@@ -26,7 +26,7 @@ _PATIENCE = 5.0
 Term = frozenset[tuple[int, bool]]
 
 
-def minimal(formula: Formula, leaves: Sequence[Formula], clock: Clock) -> Formula:
+def minimal(formula: Formula, leaves: Sequence[Formula], deadline: Deadline) -> Formula:
     """The smaller of a smallest DNF and a smallest CNF, over the given atoms."""
     if len(leaves) > MAX_ATOMS:
         raise LimitError(
@@ -37,7 +37,7 @@ def minimal(formula: Formula, leaves: Sequence[Formula], clock: Clock) -> Formul
     columns = [_column(index, len(leaves)) for index in range(len(leaves))]
     tables = {leaf: (column, everything ^ column) for leaf, column in zip(leaves, columns)}
     true, false = _table(formula, tables, everything)
-    patience = Clock(min(_PATIENCE, clock.limit or _PATIENCE))
+    patience = Deadline(min(_PATIENCE, deadline.limit or _PATIENCE))
     try:
         with patience:
             real = _realisable(leaves, columns, everything, patience)
@@ -45,7 +45,7 @@ def minimal(formula: Formula, leaves: Sequence[Formula], clock: Clock) -> Formul
             terms = minimiser.cover(true & real, true | everything ^ real, None)
             clauses = minimiser.cover(false & real, false | everything ^ real, terms)
     except OutOfTime:
-        clock.check()
+        deadline.check()
         raise _too_hard(f"within {_PATIENCE:g} s") from None
 
     def literals(term: Term, sign: bool) -> list[Formula]:
@@ -80,14 +80,14 @@ def _table(
 
 
 def _realisable(
-    leaves: Sequence[Formula], columns: list[int], everything: int, clock: Clock
+    leaves: Sequence[Formula], columns: list[int], everything: int, deadline: Deadline
 ) -> int:
     """The valuations that values allow: none has `age > 30` without `age > 20`."""
     groups: dict[tuple[str, str], list[int]] = {}
     for index, leaf in enumerate(leaves):
         if isinstance(leaf, Atom) and leaf.traits & VALUED:
             groups.setdefault((leaf.name, leaf.term), []).append(index)
-    reasoner = Reasoner(clock)
+    reasoner = Reasoner(deadline)
     literals = {i: reasoner.encoder.literal(leaves[i]) for group in groups.values() for i in group}
 
     def allowed(group: list[int], assumed: list[int]) -> int:
@@ -103,8 +103,8 @@ def _realisable(
 
 
 class _Minimiser:
-    def __init__(self, columns: list[int], everything: int, clock: Clock) -> None:
-        self._columns, self._everything, self._clock = columns, everything, clock
+    def __init__(self, columns: list[int], everything: int, deadline: Deadline) -> None:
+        self._columns, self._everything, self._deadline = columns, everything, deadline
         self._known: dict[tuple[int, int], set[Term]] = {}
 
     def _primes(self, table: int, atoms: int) -> set[Term]:
@@ -112,7 +112,7 @@ class _Minimiser:
         if not table or table == (1 << 2**atoms) - 1:
             return {frozenset()} if table else set()
         if (table, atoms) not in self._known:
-            self._clock.check()
+            self._deadline.check()
             last = atoms - 1
             high, low = table >> 2**last, table & (1 << 2**last) - 1
             shared = self._primes(high & low, last)
@@ -141,7 +141,7 @@ class _Minimiser:
         if primes == [frozenset()]:
             return primes
         search = MaxSat(
-            Solver(self._clock), {-n: len(t) for n, t in enumerate(primes, 1)}, len(primes)
+            Solver(self._deadline), {-n: len(t) for n, t in enumerate(primes, 1)}, len(primes)
         )
         left, chosen = needed, []
         while left:
@@ -166,7 +166,7 @@ class _Minimiser:
     def _demands(self, left: int, primes: list[Term]) -> Iterator[list[int]]:
         """For some uncovered valuations that share no prime, the primes that could cover each."""
         while left:
-            self._clock.check()
+            self._deadline.check()
             row = (left & -left).bit_length() - 1
             values = {(index, bool(row >> index & 1)) for index in range(len(self._columns))}
             choices = [number for number, term in enumerate(primes, 1) if term <= values]

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import LimitError
 from abslogic.formula import And, Exists, Forall, Formula, Iff, Implies, Not, Or, Quantifier, Xor
 from abslogic.formula.nodes import FALSE, QUANTIFIED, TRUE
@@ -51,18 +51,18 @@ def signed(formula: Formula, positive: bool) -> Formula:
     return formula if positive else negate(formula)
 
 
-def miniscope(formula: Formula, clock: Clock) -> Formula:
+def miniscope(formula: Formula, deadline: Deadline) -> Formula:
     """An equivalent formula whose quantified parts are closed, each a `forall` over ANYONE."""
     if not formula.traits & QUANTIFIED:
         return formula
     if isinstance(formula, Forall) and not formula.parts[0].traits & QUANTIFIED:  # a rule
         return Forall(ANYONE, rename_terms(formula.parts[0], {formula.variable: ANYONE}))
-    return _Miniscoper(clock).rewrite(formula, frozenset())
+    return _Miniscoper(deadline).rewrite(formula, frozenset())
 
 
 class _Miniscoper:
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
+    def __init__(self, deadline: Deadline) -> None:
+        self._deadline = deadline
         self._terms = FreeTerms()
         self._rewritten: dict[tuple[Formula, frozenset[str]], Formula] = {}
         self._closed: dict[tuple[str, Formula, frozenset[str]], Formula] = {}
@@ -102,7 +102,7 @@ class _Miniscoper:
             outside = [part for part in parts if variable not in self._terms.of(part)]
             return disjoin([*outside, self._forall(variable, Or(*inside), outer)])
 
-        self._clock.check()
+        self._deadline.check()
         self._cases += 1
         if self._cases > MAX_CASES:
             raise LimitError(

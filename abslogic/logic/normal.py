@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from abslogic.answer import Answer
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import Error, LimitError, suggest
 from abslogic.formula import And, At, Atom, Exists, Forall, Formula, Iff, Not, Or, Quantifier, Xor
 from abslogic.formula.nodes import Implies, Truth
@@ -29,32 +29,32 @@ class NormalForm(Answer):
     form: str
 
 
-def normalize(formula: Formula, form: str, clock: Clock) -> NormalForm:
+def normalize(formula: Formula, form: str, deadline: Deadline) -> NormalForm:
     """A quantified or timed part is normalised inside, and is then one atom to the rest."""
     if form not in FORMS:
         hint = suggest(form, FORMS, f"the forms are {', '.join(FORMS)}")
         raise Error(f"there is no normal form called {form}", hint=hint, about=form)
-    return NormalForm(_normal(formula, form, clock), form)
+    return NormalForm(_normal(formula, form, deadline), form)
 
 
 def _is_opaque(formula: Formula) -> bool:
     return isinstance(formula, Atom | Quantifier | At)
 
 
-def _normal(formula: Formula, form: str, clock: Clock) -> Formula:
+def _normal(formula: Formula, form: str, deadline: Deadline) -> Formula:
     if form == "minimal":
-        flat = minimal(formula, _leaves(formula), clock)
+        flat = minimal(formula, _leaves(formula), deadline)
     elif _is_normal(formula, form):
         flat = formula
     else:
-        flat = _in_parts(formula, form, clock)
+        flat = _in_parts(formula, form, deadline)
 
     def inside(node: Formula) -> Formula | None:
         negated = isinstance(node, Not)
         inner = node.parts[0] if negated else node
         if not isinstance(inner, Quantifier | At):
             return None
-        body = _normal(Not(inner.parts[0]) if negated else inner.parts[0], form, clock)
+        body = _normal(Not(inner.parts[0]) if negated else inner.parts[0], form, deadline)
         if negated and isinstance(inner, Quantifier):
             return (Exists if isinstance(inner, Forall) else Forall)(inner.variable, body)
         return inner.with_parts([body])
@@ -87,7 +87,7 @@ def _is_normal(formula: Formula, form: str, level: int = 0) -> bool:
     return all(_is_normal(part, form, below) for part in formula.parts)
 
 
-def _in_parts(formula: Formula, form: str, clock: Clock) -> Formula:
+def _in_parts(formula: Formula, form: str, deadline: Deadline) -> Formula:
     conjunctive = form == "cnf" or (form == "nnf" and isinstance(formula, And))
     parts = [signed(*part) for part in operands(formula, True, conjunctive)]
     hard = [part for part in parts if not _is_normal(part, form)]
@@ -99,7 +99,7 @@ def _in_parts(formula: Formula, form: str, clock: Clock) -> Formula:
         )
     done = {}
     for part in hard:
-        clock.check()
+        deadline.check()
         done[part] = _by_sympy(part, form)
     return (conjoin if conjunctive else disjoin)([done.get(part, part) for part in parts])
 

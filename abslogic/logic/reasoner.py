@@ -8,7 +8,7 @@ from itertools import chain, count
 from typing import TYPE_CHECKING
 from weakref import proxy
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.formula import IT, And, Formula, Implies, Not, Or
 from abslogic.formula.nodes import NAMED, QUANTIFIED
 from abslogic.formula.rewrite import constants, rename_terms
@@ -29,7 +29,7 @@ WITNESS, SPARE = "\0witness ", "\0spare "
 _SOLVES_BEFORE_STORING = 24  # a few queries do not repay the import of numpy
 _SOLVES_BEFORE_SPLITTING = 400
 _MOST_PROBES = 2000
-_LITTER_ALLOWANCE = 2000
+_DEAD_CLAUSES_ALLOWED = 2000
 # Templates are copied for every individual up to the first size, and for some up to the second.
 _FEW_INSTANCES = 40_000
 _MOST_SPELT_OUT = 400_000
@@ -42,9 +42,9 @@ class Reasoner:
     assumptions, so nothing that a query adds constrains the next.
     """
 
-    def __init__(self, clock: Clock, premises: Iterable[Premise] = ()) -> None:
-        self.clock = clock
-        self.encoder = Encoder(clock)
+    def __init__(self, deadline: Deadline, premises: Iterable[Premise] = ()) -> None:
+        self.deadline = deadline
+        self.encoder = Encoder(deadline)
         self.premises: dict[int, Premise] = {}
         self.clauses: dict[int, list[list[int]]] = {}
         # True once queries have left more clauses behind than a fresh start would cost.
@@ -59,11 +59,11 @@ class Reasoner:
         self._impossible: set[int] = set()  # literals that the unguarded clauses rule out
         self._solves = 0
         self._split_at = _SOLVES_BEFORE_SPLITTING
-        self._litter = self._clause_count = 0
+        self._dead_clauses = self._clause_count = 0
         # A labelled premise is assumed through a guard, so that forgetting it is one clause. When
         # the guards have cost as much as a new solver would, they are made permanent.
         self._guards: dict[int, int] = {}
-        self._rent = 0
+        self._guard_cost = 0
         for premise in premises:
             self.add(premise)
 
@@ -76,7 +76,7 @@ class Reasoner:
         self._clause_count += len(clauses)
         check_size(self._clause_count + self.encoder.size + len(self.encoder.definitions))
         if not premise.serial % 1024:
-            self.clock.check()
+            self.deadline.check()
         if self._models:
             self._models.restrict(premise.serial, formula)
             self._split_at = self._solves + _SOLVES_BEFORE_SPLITTING
@@ -92,7 +92,7 @@ class Reasoner:
             self._solver, self._impossible = None, set()
         if self._models:
             self._models.release(premise.serial)
-        self._rent = 0
+        self._guard_cost = 0
         self._clause_count -= len(self.clauses[premise.serial])
         self._discard(len(self.clauses.pop(premise.serial)) + len(premise.formula.atoms()))
 
@@ -104,9 +104,9 @@ class Reasoner:
         return [[*clause, -guard] for clause in clauses]
 
     def _discard(self, amount: int) -> None:
-        self._litter += amount
+        self._dead_clauses += amount
         size = len(self.encoder.definitions) + self.encoder.size + len(self.clauses)
-        if 2 * self._litter > size + _LITTER_ALLOWANCE:
+        if 2 * self._dead_clauses > size + _DEAD_CLAUSES_ALLOWED:
             self.spent = True
 
     def possible(self, formula: Formula, positive: bool = True) -> bool:
@@ -168,7 +168,7 @@ class Reasoner:
         new = {c: next(spares) for c in named if c not in self.encoder.individuals}
         ready = [
             skolemize(
-                miniscope(rename_terms(f, new) if new else f, self.clock), sign, spares.__next__
+                miniscope(rename_terms(f, new) if new else f, self.deadline), sign, spares.__next__
             )
             for f, sign in goals
         ]
@@ -193,7 +193,7 @@ class Reasoner:
         terms = list(encoder.individuals)
         if len(terms) > 2 and encoder.template_size * len(terms) > _FEW_INSTANCES:
             if self.instances is None:
-                self.instances = Instances(encoder, self.clock)
+                self.instances = Instances(encoder, self.deadline)
                 self._solver = self._models = None
             # An individual of which nothing is said can be like the case at hand.
             terms = [term for term in (IT, f"{SPARE}1") if term in encoder.individuals]
@@ -258,21 +258,21 @@ class Reasoner:
         self.assumptions([])
         solver, self._solver = self._solver, None
         if solver is None:
-            self._guards, self._synced, self._rent = {}, 0, 0
+            self._guards, self._synced, self._guard_cost = {}, 0, 0
             clauses = (c for premise in self.premises.values() for c in self._guarded(premise))
             if self.instances:
                 spell_out = partial(Reasoner._spell_out, proxy(self))  # no cycle keeps the solver
-                solver = LazySolver(self.clock, clauses, self.instances, spell_out)
+                solver = LazySolver(self.deadline, clauses, self.instances, spell_out)
             else:
-                solver = Solver(self.clock, clauses)
-            self._litter += len(self._guards) // 4
+                solver = Solver(self.deadline, clauses)
+            self._dead_clauses += len(self._guards) // 4
         solver.extend(self.encoder.definitions[self._synced :])
         self._solver, self._synced = solver, len(self.encoder.definitions)
         return solver
 
     def _with_guards(self, solver: Solver, assumptions: list[int]) -> list[int]:
-        self._rent += len(self._guards)
-        if self._rent < 8 * (len(self.clauses) + self._synced):
+        self._guard_cost += len(self._guards)
+        if self._guard_cost < 8 * (len(self.clauses) + self._synced):
             return [*self._guards.values(), *assumptions]
         self._solver = None
         solver.extend([guard] for guard in self._guards.values())

@@ -37,8 +37,8 @@ class Selectable:
         self.top = first + len(premises)
 
     def solver(self, soft: Iterable[int], hard: Iterable[int] = ()) -> Solver:
-        clock, instances = self.reasoner.clock, self.reasoner.instances
-        solver = LazySolver(clock, (), instances) if instances else Solver(clock)
+        deadline, instances = self.reasoner.deadline, self.reasoner.instances
+        solver = LazySolver(deadline, (), instances) if instances else Solver(deadline)
         solver.extend(self.definitions)
         solver.extend(clause for selector in hard for clause in self.clauses[selector])
         solver.extend([*c, -selector] for selector in soft for c in self.clauses[selector])
@@ -76,7 +76,7 @@ class Selectable:
     def _minimal_apart(self, core: list[int]) -> list[int]:
         """A core names few individuals, so it is much cheaper as a problem of its own."""
         premises = [self.premises[s]._replace(serial=s) for s in core]
-        apart = Selectable(Reasoner(self.reasoner.clock, premises), goal=self._goal)
+        apart = Selectable(Reasoner(self.reasoner.deadline, premises), goal=self._goal)
         return [apart.premises[s].serial for s in apart.minimal_conflict(apart.premises)]
 
 

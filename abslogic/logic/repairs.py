@@ -53,7 +53,7 @@ def conflicts(reasoner: Reasoner, limit: int) -> Conflicts:
     problem = Selectable(reasoner)
     solver = problem.solver(problem.premises)
     found: list[list[int]] = []
-    omissions, suspects = Solver(reasoner.clock), dict[int, int]()  # numbered for that solver
+    omissions, suspects = Solver(reasoner.deadline), dict[int, int]()  # numbered for that solver
     containing: dict[int, list[int]] = {}  # for each suspect, its places in `found`
     complete = False
     for _ in range(limit + _MOST_DEAD_ENDS):
@@ -115,12 +115,12 @@ class Consequence(Question):
 
     @property
     def _given(self) -> list[Premise]:
-        return premises_of(self.given, self._knowledge.clock)
+        return premises_of(self.given, self._knowledge.deadline)
 
     @cached_property
     def repair(self) -> list[Premise]:
         """What one best model gives up: one in which the formula is false, if there is any."""
-        with self._knowledge.clock:
+        with self._knowledge.deadline:
             problem = Selectable(self._reasoner, self._given, (self.formula, self.holds))
             return next(_given_up(problem, _optimum(problem), problem.goal))
 
@@ -130,7 +130,7 @@ class Consequence(Question):
 
     def repairs(self, limit: int) -> Repairs:
         """The ways to give up as few premises as possible."""
-        with self._knowledge.clock:
+        with self._knowledge.deadline:
             return repairs(self._reasoner, limit, self._given)
 
     @cached_property
@@ -138,11 +138,11 @@ class Consequence(Question):
         """Where it follows: a minimal reason among the premises that `repair` keeps."""
         if not self.holds:
             return []
-        with self._knowledge.clock as clock:
+        with self._knowledge.deadline as deadline:
             lost = set(self.repair)
             kept = [p for p in self._knowledge.ledger.at(self._version) if p not in lost]
             given = [p for p in self._given if p not in lost]
-            return minimal_reason(Reasoner(clock, kept), given, self.formula, False)
+            return minimal_reason(Reasoner(deadline, kept), given, self.formula, False)
 
 
 def follows(knowledge: Knowledge, formula: Formula, given: tuple[Formula, ...]) -> Consequence:
@@ -153,7 +153,7 @@ def follows(knowledge: Knowledge, formula: Formula, given: tuple[Formula, ...]) 
     if reasoner.possible(And(*given)):
         holds = not reasoner.possible(claim, False)
     else:
-        problem = Selectable(reasoner, premises_of(given, knowledge.clock), (formula, False))
+        problem = Selectable(reasoner, premises_of(given, knowledge.deadline), (formula, False))
         search = _optimum(problem)
         holds = not search.solver.solve([*problem.goal, *search.assumptions])
     return Consequence(holds, formula, given, knowledge).note_typos()

@@ -9,7 +9,7 @@ from time import monotonic
 # solve_limited too. Its extension module can be told to leave signals to Python.
 import pysolvers
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 
 Clause = Sequence[int]
 
@@ -27,8 +27,8 @@ _solve = pysolvers.cadical300_solve_lim
 class Solver:
     """An incremental CaDiCaL that searches in short slices, so that it can be stopped."""
 
-    def __init__(self, clock: Clock, clauses: Iterable[Clause] = ()) -> None:
-        self._clock = clock
+    def __init__(self, deadline: Deadline, clauses: Iterable[Clause] = ()) -> None:
+        self._deadline = deadline
         self._handle = pysolvers.cadical300_new()
         self._delete = pysolvers.cadical300_del
         self._assumed: Sequence[int] = ()
@@ -54,7 +54,7 @@ class Solver:
         self._assumed = assumptions
         _budget(self._handle, _FIRST_BUDGET)
         self._result = _solve(self._handle, assumptions, _LEAVE_SIGNALS) or self._search()
-        self._clock.check()
+        self._deadline.check()
         return self._result > 0
 
     def _search(self) -> int:
@@ -62,7 +62,7 @@ class Solver:
         for option in _FOR_LONG_SEARCHES:
             pysolvers.cadical300_set(self._handle, option, 1)
         while True:
-            self._clock.check()
+            self._deadline.check()
             began = monotonic()
             _budget(self._handle, budget)
             result: int = _solve(self._handle, self._assumed, _LEAVE_SIGNALS)

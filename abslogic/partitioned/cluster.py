@@ -17,7 +17,7 @@ from typing import Any
 
 from distributed import Client, KilledWorker, get_worker
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import Error, PeerError
 from abslogic.io.readers import BUDGET
 from abslogic.partitioned.holder import Delivery, Holder, Recipe
@@ -42,8 +42,8 @@ class Cluster(Host):
 
     is_remote = True
 
-    def __init__(self, clock: Clock, memory: int | None, client: Any) -> None:
-        super().__init__(clock, memory)
+    def __init__(self, deadline: Deadline, memory: int | None, client: Any) -> None:
+        super().__init__(deadline, memory)
         self._process = os.getpid()
         if isinstance(client, str):
             client = _connect(client)
@@ -58,15 +58,15 @@ class Cluster(Host):
         self._called = -math.inf
 
     def workers(self) -> dict[str, int]:
-        with self.clock, self._talking():
+        with self.deadline, self._talking():
             self._call_the_roll()
         return {address: worker.threads for address, worker in self._workers.items()}
 
     def _call_the_roll(self) -> None:
-        deadline = time.monotonic() + WAIT_SECONDS
+        until = time.monotonic() + WAIT_SECONDS
         while not (present := self._present()):
-            self.clock.check()
-            if time.monotonic() > deadline:
+            self.deadline.check()
+            if time.monotonic() > until:
                 raise PeerError(
                     "the cluster has no workers", hint="start one with: dask worker ADDRESS"
                 )
@@ -84,11 +84,11 @@ class Cluster(Host):
     def _present(self) -> Any:
         """The scheduler's list of workers. The client's own methods would wait for it for ever."""
         client, patience = self._client, 3 * WAIT_SECONDS
-        seconds = min(patience, max(self.clock.remaining, 0) + _POLL_SECONDS)
+        seconds = min(patience, max(self.deadline.remaining, 0) + _POLL_SECONDS)
         try:
             told = client.sync(client.scheduler.identity, n_workers=-1, callback_timeout=seconds)
         except TimeoutError:
-            self.clock.check()
+            self.deadline.check()
             raise PeerError(f"the scheduler gave no sign of life for {patience:g} s") from None
         return told["workers"]
 
@@ -118,7 +118,7 @@ class Cluster(Host):
                 if time.monotonic() > self._called + _ROLL_CALL_SECONDS:
                     self._call_the_roll()
                 # Later than the limit here, so that the error is this engine's own.
-                seconds = self.clock.limit and max(self.clock.remaining, 0) + 1
+                seconds = self.deadline.limit and max(self.deadline.remaining, 0) + 1
                 asked = []
                 for address, shards in self._assigned(pending).items():
                     worker = self._workers[address]
@@ -149,10 +149,10 @@ class Cluster(Host):
         while address in self._workers:
             try:
                 delivery: Delivery | None = pickle.loads(future.result(_POLL_SECONDS))
-                self.clock.check()
+                self.deadline.check()
                 return delivery
             except TimeoutError:
-                self.clock.check()
+                self.deadline.check()
             except (KilledWorker, CancelledError):
                 del self._workers[address]
             self._call_the_roll()
@@ -195,6 +195,6 @@ def _fill(holder: Holder, order: bytes, seconds: float | None) -> bytes:
     """On a worker. As bytes, since Dask would search through anything else for its own objects."""
     Spill.folder = get_worker().local_directory  # which Dask clears, also after a kill
     with holder.busy:
-        holder.clock.limit = seconds
-        with holder.clock:
+        holder.deadline.limit = seconds
+        with holder.deadline:
             return pickle.dumps(holder.fill(pickle.loads(order)))

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import Error
 from abslogic.partitioned.spill import Spill
 from abslogic.table.bits import Array
@@ -67,11 +67,11 @@ class Delivery(NamedTuple):
 
 
 class Holder:
-    def __init__(self, budget: int, threads: int, clock: Clock | None = None) -> None:
-        self.budget, self.threads, self.clock = (
+    def __init__(self, budget: int, threads: int, deadline: Deadline | None = None) -> None:
+        self.budget, self.threads, self.deadline = (
             budget,
             min(threads, _MOST_THREADS),
-            clock or Clock(),
+            deadline or Deadline(),
         )
         self.bit_columns: Cache[Any] = Cache(budget // 2)
         self.bulk: Cache[Any] = Cache(budget // 2)  # apart, since one scan would flush the bits
@@ -104,7 +104,7 @@ class Holder:
         def work() -> None:
             for index in iter(lambda: _next(queue), None):
                 try:
-                    self.clock.check()
+                    self.deadline.check()
                     result = Site(self, index).run(order.task, order.own[index])
                     with merging:
                         if order.merge and delivery.results:
@@ -197,7 +197,7 @@ class _Reader(pickle.Unpickler):
         return (
             self.site
             if key == SITE
-            else self.site.holder.clock
+            else self.site.holder.deadline
             if key == CLOCK
             else self.values[key]
         )

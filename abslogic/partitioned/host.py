@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.io.readers import BUDGET
 from abslogic.partitioned.holder import CLOCK, SITE, Delivery, Holder, Life, Order, Recipe
 from abslogic.rows.background import Background
@@ -73,12 +73,12 @@ class Host:
 
     is_remote = False  # whether shards may be read on other machines
 
-    def __init__(self, clock: Clock, memory: int | None) -> None:
-        self.clock, self.memory, self.budget = clock, memory, memory or BUDGET
+    def __init__(self, deadline: Deadline, memory: int | None) -> None:
+        self.deadline, self.memory, self.budget = deadline, memory, memory or BUDGET
         self.recipes: dict[Hashable, Recipe] = {}
         self.numbers = count()
         self._stand_ins: WeakKeyDictionary[Any, Plan] = WeakKeyDictionary()
-        self._holder, self._link = Holder(self.budget, PROCESSORS, clock), Link()
+        self._holder, self._link = Holder(self.budget, PROCESSORS, deadline), Link()
 
     def workers(self) -> dict[str, int]:
         """The other processes, each with its threads."""
@@ -88,7 +88,7 @@ class Host:
         self, work: Callable[..., Any], arguments: tuple[Any, ...], own: Own, merge: Merge
     ) -> list[Any]:
         """The results in the order of the shards, or with `merge` a few that are still to merge."""
-        with self.clock:
+        with self.deadline:
             task, _alive = self.recipe(Life.CACHED, work, arguments)
             deliveries = self._deliveries(task, own, merge)
         errors = {index: error for part in deliveries for index, error in part.errors.items()}
@@ -138,11 +138,11 @@ class _Writer(pickle.Pickler):
     def persistent_id(self, thing: Any) -> Hashable:
         if not isinstance(thing, _REPLACED):
             return SITE if thing is Here else None
-        if isinstance(thing, Clock):
+        if isinstance(thing, Deadline):
             return CLOCK
         plan = thing if isinstance(thing, Plan) else self.host.stand_in(thing)
         self.needs[plan.key] = plan
         return plan.key
 
 
-_REPLACED = Plan, Table, Evaluator, Background, Clock
+_REPLACED = Plan, Table, Evaluator, Background, Deadline

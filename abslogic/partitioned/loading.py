@@ -33,7 +33,7 @@ from abslogic.partitioned.holder import Life, Site
 from abslogic.partitioned.host import Here, Host, Plan, constant
 from abslogic.partitioned.ordering import arrange
 from abslogic.partitioned.pieces import Numbered, Piece
-from abslogic.partitioned.schema_inference import Survey
+from abslogic.partitioned.schema_inference import SchemaInference
 from abslogic.partitioned.spread import Shards
 from abslogic.partitioned.table import ShardedTable
 from abslogic.partitioned.text import Heading, TextPiece, Unified, line_length, passages
@@ -64,7 +64,7 @@ def load(name: str, sources: Sequence[Source], options: Options, host: Host) -> 
     options = _as_stated(options, [heading.raw for heading in headings])
     stored = {key: types.get(key, TEXT) for key in names if key not in options.ignore}
     pieces = Plan(host, Life.KEPT, _numbered, Here, pieces, shards.starts)
-    survey = Survey(shards, pieces, stored, options, origin_of([h.raw for h in headings]))
+    survey = SchemaInference(shards, pieces, stored, options, origin_of([h.raw for h in headings]))
     nameless = stored.keys() & {key for file in files for key in unnamed(file.raw.names)}
     survey.cover(nameless)
     for key in nameless:
@@ -125,8 +125,8 @@ def _cut_text(sources: Sequence[Source], options: Options, host: Host, threads: 
     # Each column of each shard has its overhead, so a wide table gets larger ones.
     lines = max(SHARD_BYTES, SHARD_LINES * line_length(sources[0]))
     most = max(min(lines, host.budget // 8, size // threads), 1)
-    cuts = (part for source in sources for part in passages(source, options, most, host.clock))
-    parts = _batched(checked(cuts, host.clock), most)
+    cuts = (part for source in sources for part in passages(source, options, most, host.deadline))
+    parts = _batched(checked(cuts, host.deadline), most)
     pieces = _pieces(host, TextPiece, options, parts)
     sizes, headings = zip(
         *Shards(host, [0] * len(parts)).each(attrgetter("size", "headings"), pieces)
@@ -190,7 +190,7 @@ def _restamped(shared: tuple[Any, list[list[Any]]]) -> tuple[Any, list[list[Any]
 
 
 def _piece(site: Site, make: Callable[..., Piece], shared: tuple[Any, list[Any]]) -> Piece:
-    return make(shared[0], shared[1][site.shard], site.holder.clock)
+    return make(shared[0], shared[1][site.shard], site.holder.deadline)
 
 
 def _numbered(site: Site, piece: Piece, starts: Sequence[int]) -> Piece:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import DataError
 from abslogic.formula.values import DATE, NUMBER, spell_name
 from abslogic.io.arrow_types import ZONED, as_arrow, plain, stored_column
@@ -92,7 +92,7 @@ def stretches(source: Source, footer: Footer, most: int) -> Iterator[Stretch]:
 
 
 class ParquetPiece:
-    def __init__(self, types: Mapping[str, Any], parts: Sequence[Stretch], _: Clock) -> None:
+    def __init__(self, types: Mapping[str, Any], parts: Sequence[Stretch], _: Deadline) -> None:
         self._types, self._parts = types, parts
         self.size = sum(part.size for part in parts)
 

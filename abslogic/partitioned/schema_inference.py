@@ -22,7 +22,7 @@ from abslogic.partitioned.holder import Life, Site
 from abslogic.partitioned.host import Here, Plan, constant
 from abslogic.partitioned.pieces import Piece
 from abslogic.partitioned.spread import Shards
-from abslogic.partitioned.value_counts import Census, Sample, merged, take_census, written
+from abslogic.partitioned.value_counts import Sample, ValueCounts, merged, take_census, written
 from abslogic.table.arranging import joined
 from abslogic.table.columns import Column
 from abslogic.table.converting import convert
@@ -52,7 +52,7 @@ class Typing(NamedTuple):
         return (legend.take(flags(cells)) if len(self.texts) else legend).take(own.indices)
 
 
-class Survey:
+class SchemaInference:
     """A column is surveyed when it is first asked for, and the shards are then told its typing."""
 
     def __init__(
@@ -69,11 +69,11 @@ class Survey:
         self.typings: dict[str, Typing] = {}
         self._shards, self._pieces, self._origin = shards, pieces, origin
         self.most = max(shards.host.budget // _BYTES_A_VALUE, _FEWEST_VALUES)
-        self._found: dict[str, Sample | Census] = {}
+        self._found: dict[str, Sample | ValueCounts] = {}
         self._told: list[Plan] = []
 
     def cover(self, names: Iterable[str]) -> None:
-        with self._shards.host.clock:
+        with self._shards.host.deadline:
             new = [name for name in dict.fromkeys(names) if name not in self.typings]
             self._take([name for name in new if name not in self._found])
             for name in new:
@@ -96,7 +96,7 @@ class Survey:
             rest = self._shards.starts, names, self.options, self._origin, self.most, complete
             self._found |= self._shards.total(merged, _census, Here, self._pieces, *rest)
 
-    def _typing(self, name: str, found: Sample | Census) -> Typing:
+    def _typing(self, name: str, found: Sample | ValueCounts) -> Typing:
         if isinstance(found, Sample):
             known = [column for column in found.columns if column.unknowns < column.size]
             legend = (
@@ -134,15 +134,15 @@ class Survey:
         ]
         self._take([name for name in names if name not in self._found])
         found = (self._found[name] for name in names)
-        return shown_marks(own.read() for own in found if isinstance(own, Census))
+        return shown_marks(own.read() for own in found if isinstance(own, ValueCounts))
 
 
 def _census(
     site: Site, piece: Piece, starts: Any, names: list[str], options: Options, *rest: Any
-) -> dict[str, Sample | Census]:
+) -> dict[str, Sample | ValueCounts]:
     found = {}
     for name in names:
-        site.holder.clock.check()
+        site.holder.deadline.check()
         own = read(site, piece, name, options)
         found[name] = take_census(own, int(starts[site.shard]), options, *rest)
         site.holder.bulk.keep((ref(piece), name), own.narrow() if isinstance(own, Texts) else own)

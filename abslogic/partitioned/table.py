@@ -19,7 +19,7 @@ from abslogic.partitioned import gathering
 from abslogic.partitioned.holder import Life
 from abslogic.partitioned.host import Here, Plan, constant
 from abslogic.partitioned.pieces import Picked
-from abslogic.partitioned.schema_inference import Survey
+from abslogic.partitioned.schema_inference import SchemaInference
 from abslogic.partitioned.shard import Frame, Gathered, Shard
 from abslogic.partitioned.spread import Shards, Spread
 from abslogic.partitioned.value_counts import merged
@@ -43,7 +43,7 @@ class ShardedTable(Table):
     is_sharded = True
     plan: Plan
     shards: Shards
-    survey: Survey
+    survey: SchemaInference
     pieces: Plan
     frame: Frame
     _link: Plan | None
@@ -55,7 +55,7 @@ class ShardedTable(Table):
     def __init__(
         self,
         name: str,
-        survey: Survey,
+        survey: SchemaInference,
         shards: Shards,
         pieces: Plan,
         *,

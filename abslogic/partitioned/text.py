@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import DataError
 from abslogic.formula.values import spell_name
 from abslogic.io.cells import is_text
@@ -48,20 +48,22 @@ class Passage(NamedTuple):
     encoding: str = ""
     earlier: Sequence[Passage] = ()  # in a file's last passage, all the others
 
-    def read(self, options: Options, clock: Clock) -> Raw:
+    def read(self, options: Options, deadline: Deadline) -> Raw:
         source, layout, name = self.source, self.layout, str(self.source.path)
         with source.unchanged(), reading(source.path):
             if layout is None:
-                return read_file(source.path, options, clock)
+                return read_file(source.path, options, deadline)
             with source.path.open("rb") as file:
                 file.seek(self.first)
                 data = file.read(self.size)
             text = decode(name, data, self.encoding, layout.lines if self.first else 0)
             if self.first + self.size < source.size:
-                raw = read_rows(name, text, layout, clock)
+                raw = read_rows(name, text, layout, deadline)
             else:
-                parts = (own._replace(source=source).read(options, clock) for own in self.earlier)
-                raw = read_last_rows(name, text, layout, options.footer, clock, parts)
+                parts = (
+                    own._replace(source=source).read(options, deadline) for own in self.earlier
+                )
+                raw = read_last_rows(name, text, layout, options.footer, deadline, parts)
         return raw if self.first else with_encoding(raw, self.encoding, options)
 
 
@@ -72,7 +74,7 @@ def line_length(source: Source) -> int:
     return len(head) // (max(head.count(b"\n"), head.count(b"\r")) + 1)
 
 
-def passages(source: Source, options: Options, most: int, clock: Clock) -> list[Passage]:
+def passages(source: Source, options: Options, most: int, deadline: Deadline) -> list[Passage]:
     """The file, cut where a line ends outside quotes."""
     whole, name = [Passage(source, source.size)], str(source.path)
     if source.size < 2 * most or not is_plain_delimited(source.path):
@@ -81,7 +83,7 @@ def passages(source: Source, options: Options, most: int, clock: Clock) -> list[
         head = next(_blocks(file))
         if b"\0" in head:  # UTF-16, where a byte may be half a character
             return whole
-        encoding = options.encoding or find_encoding(checked(_blocks(file), clock))
+        encoding = options.encoding or find_encoding(checked(_blocks(file), deadline))
         if codecs.lookup(encoding).name.startswith("iso2022"):  # a quote's byte may be no quote
             return whole
         layout = find_layout(name, decode(name, head, encoding), options)
@@ -90,7 +92,7 @@ def passages(source: Source, options: Options, most: int, clock: Clock) -> list[
         found: list[Passage] = []
         first, lines, step = 0, 0, most + 4 * layout.characters
         while end - first > step + most // 2:
-            clock.check()
+            deadline.check()
             file.seek(first)
             block = file.read(step)
             size = _whole_records(block, layout.separator)
@@ -150,11 +152,11 @@ class Heading(NamedTuple):
 class TextPiece:
     """Passages, whose columns have the types that they have in their own files."""
 
-    def __init__(self, options: Options, parts: Sequence[Passage], clock: Clock) -> None:
+    def __init__(self, options: Options, parts: Sequence[Passage], deadline: Deadline) -> None:
         self.headings: list[Heading] = []
         self._spill, self._missing, sizes, found = Spill(), options.missing, [], []
         for part in parts:
-            raw = part.read(options, clock)
+            raw = part.read(options, deadline)
             names = column_names(raw.names)
             refuse_repeated(names, options)
             sizes.append(len(raw.arrays[0]))
@@ -165,7 +167,7 @@ class TextPiece:
             self.headings.append(Heading(part.source, raw._replace(arrays=[]), types))
         self.size = sum(sizes)
         self._runs: dict[str, int] = {}  # how many stretches of one type each column has
-        for name in checked(dict.fromkeys(name for own in found for name in own), clock):
+        for name in checked(dict.fromkeys(name for own in found for name in own), deadline):
             arrays = [
                 own[name] if name in own else pa.nulls(size) for own, size in zip(found, sizes)
             ]

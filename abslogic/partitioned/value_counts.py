@@ -50,7 +50,7 @@ class Sample(NamedTuple):
         return Sample(self.columns + other.columns, self.unknowns + other.unknowns)
 
 
-class Census(NamedTuple):
+class ValueCounts(NamedTuple):
     """Of a column of text: its different texts, how many rows have each, and the first that does.
 
     The texts are as they were written, and one can be null.
@@ -70,7 +70,7 @@ class Census(NamedTuple):
     def read(self) -> Texts:
         return Texts(self.name, self.texts, self.notation, (self.counts, self.firsts))
 
-    def grouped(self, kinds: Array) -> Census:
+    def grouped(self, kinds: Array) -> ValueCounts:
         """One text for each kind, the first in the rows."""
         order = np.argsort(self.firsts, kind="stable")
         _, first, kinds = np.unique(kinds[order], return_index=True, return_inverse=True)
@@ -81,7 +81,7 @@ class Census(NamedTuple):
             texts=self.texts.take(chosen), counts=counts[rank], firsts=self.firsts[chosen]
         )
 
-    def plus(self, other: Census) -> Census:
+    def plus(self, other: ValueCounts) -> ValueCounts:
         both = self._replace(
             texts=pa.concat_arrays([self.texts, other.texts]),
             counts=np.concatenate([self.counts, other.counts]),
@@ -91,7 +91,7 @@ class Census(NamedTuple):
         )
         return both.grouped(_codes(both.texts)).bounded()
 
-    def bounded(self) -> Census:
+    def bounded(self) -> ValueCounts:
         if not self.overflows and len(self.texts) <= self.most:
             return self
         # The rest are counted as the last, but unknown cells are still told apart.
@@ -111,12 +111,12 @@ def written(cells: Texts) -> Any:
 
 def take_census(
     own: Column | Texts, start: int, options: Options, origin: Origin, most: int, complete: bool
-) -> Sample | Census:
+) -> Sample | ValueCounts:
     if isinstance(own, Column):
         return Sample.of(own)
     there, name = np.flatnonzero(own.counts), own.name
     rows = own.counts[there], start + _firsts(own)[there]
-    census = Census(name, own.notation, written(own).take(there), *rows, most)
+    census = ValueCounts(name, own.notation, written(own).take(there), *rows, most)
     census = census.grouped(_codes(census.texts))
     is_text = options.kinds.get(name, origin.stated.get(name)) == TEXT
     if len(there) > _MANY and not complete and not is_text:
@@ -137,7 +137,7 @@ def _firsts(texts: Texts) -> Array:
     return firsts
 
 
-def _witnessed(census: Census, options: Options, origin: Origin) -> Census:
+def _witnessed(census: ValueCounts, options: Options, origin: Origin) -> ValueCounts:
     """The census cut down to witnesses, if those show that it holds numbers or dates."""
     cells = census.read()
     if not cells.may_be_figures():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.table.bits import PROCESSORS, Array
 
 UNKNOWN, UNSEEN = -1, -2  # codes beside a column's own, which count from 0
@@ -107,7 +107,7 @@ class Memory:
         back = np.argsort(order)
         return Weighing(totals[back], least[back] + unseen)
 
-    def tallies(self, codes: Array, outcomes: Array, held: Array, clock: Clock) -> Array:
+    def tallies(self, codes: Array, outcomes: Array, held: Array, deadline: Deadline) -> Array:
         """For each held row, the weight of the others by misses, and by whether they share its outcome."""
         from abslogic.probability import kernel
 
@@ -116,7 +116,7 @@ class Memory:
         counts = np.zeros((len(held), len(self._levels) + 1, 2))
 
         def work(chunk: slice) -> None:
-            clock.check()
+            deadline.check()
             kernel.tallies(rows, tuple(c[chunk] for c in cases), counts[chunk])
 
         _in_chunks(work, len(held), self._words.size + self._codes.size + 8 * len(outcomes))

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from abslogic.answer import Answer
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import Error
 from abslogic.probability.batch import UNKNOWN, Memory
-from abslogic.rows.checker import Examiner
+from abslogic.rows.checker import QueryChecker
 from abslogic.table import bits
 from abslogic.table.bits import Array
 
@@ -41,7 +41,7 @@ class Calibration(Answer):
 
 
 def leave_one_out(
-    memory: Memory, codes: Array, outcomes: Array, weights: Array, clock: Clock
+    memory: Memory, codes: Array, outcomes: Array, weights: Array, deadline: Deadline
 ) -> Calibration:
     """Predict each of up to `HELD_OUT` rows from all the others."""
     size = int(outcomes.max(initial=0)) + 1
@@ -51,7 +51,7 @@ def leave_one_out(
     if not len(usable):
         raise Error("mu cannot be chosen, since no two rows have the same outcome")
     held = np.random.default_rng(0).permutation(usable)[:HELD_OUT]
-    tallies = memory.tallies(codes, outcomes, held, clock)
+    tallies = memory.tallies(codes, outcomes, held, deadline)
     tallies[:, 0, 1] += (weights - own)[held]
     # Misses are counted from the least, so that no weight underflows.
     excess = np.arange(tallies.shape[1]) - tallies.any(axis=2).argmax(axis=1)[:, None]
@@ -77,9 +77,9 @@ def leave_one_out(
     return Calibration(dict(sorted(curve.items())), len(held))
 
 
-def calibrate(examiner: Examiner, name: str, given: Sequence[str] | None) -> Calibration:
+def calibrate(checker: QueryChecker, name: str, given: Sequence[str] | None) -> Calibration:
     """The mu for `distribution name given` a row's own values in the given columns."""
-    table, evaluator = examiner.table, examiner.evaluator
+    table, evaluator = checker.table, checker.evaluator
     others = [c for c in table.columns if c != name and c not in table.roles.values()]
 
     def coded(column: str) -> Array:
@@ -98,5 +98,5 @@ def calibrate(examiner: Examiner, name: str, given: Sequence[str] | None) -> Cal
     weights = np.ones(len(rows))
     if table.weights:
         weights = table.weights.of(rows).astype(float) / table.weights.scale
-    clock = evaluator.background.clock
-    return leave_one_out(Memory(codes, weights), codes, outcomes[rows], weights, clock)
+    deadline = evaluator.background.deadline
+    return leave_one_out(Memory(codes, weights), codes, outcomes[rows], weights, deadline)

@@ -17,7 +17,7 @@ from abslogic.probability.outcomes import Outcomes
 from abslogic.probability.probability import exact_text
 from abslogic.probability.query import prepare
 from abslogic.probability.tally import Mu
-from abslogic.rows.checker import Examiner
+from abslogic.rows.checker import QueryChecker
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -54,13 +54,13 @@ class Distribution(Inference):
 
 
 def distribution(
-    examiner: Examiner, name: str, time: int | None, given: Sequence[Formula], mu: Mu
+    checker: QueryChecker, name: str, time: int | None, given: Sequence[Formula], mu: Mu
 ) -> Distribution:
     if time is None and any(formula.traits & TIMED for formula in given):
         hint = f"mark it too, as in: distribution {spell_name(name)}@2"
         raise Error(
             f"{spell_name(name)} has no time, though the evidence has", hint=hint, about=name
         )
-    outcomes = Outcomes(examiner, name, [time])
-    query, coding = prepare(examiner, outcomes.samples(), given, mu, time), outcomes.coding
+    outcomes = Outcomes(checker, name, [time])
+    query, coding = prepare(checker, outcomes.samples(), given, mu, time), outcomes.coding
     return Distribution(query, query.tally(coding.counter), coding, outcomes, time)

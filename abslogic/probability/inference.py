@@ -78,7 +78,7 @@ class Inference(Answer):
         space, levels = self.asked.space, set(self.tally.levels(self.asked.mu))
         if "weight" not in space.table.roles or not levels:
             return int(self.rows)
-        with space.evaluator.background.clock:
+        with space.evaluator.background.deadline:
             return self.asked.total(add, _size, self.reader, levels)
 
     @cached_property
@@ -87,11 +87,11 @@ class Inference(Answer):
         if self.missed == 0:
             return []
         background = self.asked.space.evaluator.background
-        with background.clock as clock:
+        with background.deadline as deadline:
             parts = {self.asked.space.untimed(part): part for part in self.asked.evidence}
-            given = premises_of(parts, clock)
+            given = premises_of(parts, deadline)
             for known in [], background.premises:  # the evidence alone is the plainer cause
-                reasoner = Reasoner(clock, known)
+                reasoner = Reasoner(deadline, known)
                 if not reasoner.possible(And(*parts)):
                     reason = minimal_reason(reasoner, given, FALSE, False)
                     return [str(parts[p.formula] if p in given else p) for p in reason]
@@ -119,7 +119,7 @@ class Inference(Answer):
         columns = [*table.roles.values(), *space.evaluator.sources(names)]
         if not weights:
             return []
-        with space.evaluator.background.clock:
+        with space.evaluator.background.deadline:
             found = sorted(asked.total(add, _found, self.reader, set(weights), most))[:most]
             rows = iter(
                 table.rows(np.array([row for own in found for row in own.rows], int), columns)

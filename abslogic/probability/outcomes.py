@@ -18,7 +18,7 @@ from abslogic.formula.rewrite import literal
 from abslogic.formula.values import identity, is_day, spell_name, value_text
 from abslogic.logic.vocabulary import is_ordering
 from abslogic.probability.query import Query
-from abslogic.rows.checker import Examiner
+from abslogic.rows.checker import QueryChecker
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 from abslogic.table.columns import TextColumn, YesNoColumn
@@ -93,10 +93,10 @@ class Coding:
 class Outcomes:
     """The values, which stay with the answer, and the `coding` that finds them in the rows."""
 
-    def __init__(self, examiner: Examiner, name: str, times: Sequence[int | None]) -> None:
+    def __init__(self, checker: QueryChecker, name: str, times: Sequence[int | None]) -> None:
         self.name = name
-        examiner.require(name)
-        table, background = examiner.table, examiner.evaluator.background
+        checker.require(name)
+        table, background = checker.table, checker.evaluator.background
         column, named = table.columns.get(name), background.values.get(name, {})
         self._digits = isinstance(column, YesNoColumn) and column.is_numeric
         coded = 0

@@ -18,7 +18,7 @@ from abslogic.probability.outcomes import Coding, Outcomes
 from abslogic.probability.probability import exact_text
 from abslogic.probability.query import Query, prepare
 from abslogic.probability.tally import Mu, Tally, is_sharp
-from abslogic.rows.checker import Examiner
+from abslogic.rows.checker import QueryChecker
 from abslogic.table import bits
 from abslogic.table.bits import Array
 from abslogic.table.codes import kinds_of
@@ -72,11 +72,11 @@ class Path(Inference):
         return " ".join(self._values(outcome))
 
 
-def path(examiner: Examiner, name: str, times: range, given: Sequence[Formula], mu: Mu) -> Path:
+def path(checker: QueryChecker, name: str, times: range, given: Sequence[Formula], mu: Mu) -> Path:
     if mu == "symbolic":
         raise Error("the most probable path depends on mu, so mu cannot be symbolic", about=mu)
-    outcomes = Outcomes(examiner, name, times)
-    query = prepare(examiner, outcomes.samples(), given, mu, length=times[-1])
+    outcomes = Outcomes(checker, name, times)
+    query = prepare(checker, outcomes.samples(), given, mu, length=times[-1])
     parts = query.total(add, _runs, outcomes.coding)
     runs, codes = _distinct(np.concatenate([part[1] for part in parts]))
     counts: dict[int, Array] = {}

@@ -13,7 +13,7 @@ from abslogic.formula import Formula
 from abslogic.probability.inference import Inference
 from abslogic.probability.query import Query, prepare
 from abslogic.probability.tally import Mu, Tally
-from abslogic.rows.checker import Examiner
+from abslogic.rows.checker import QueryChecker
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 
@@ -78,9 +78,9 @@ class _Truths:
 
 
 def probability(
-    examiner: Examiner, formula: Formula, given: Sequence[Formula], mu: Mu
+    checker: QueryChecker, formula: Formula, given: Sequence[Formula], mu: Mu
 ) -> Probability:
-    query = prepare(examiner, [formula], given, mu)
+    query = prepare(checker, [formula], given, mu)
     return Probability(query, query.tally(_counter), _Truths())
 
 

@@ -16,7 +16,7 @@ from abslogic.probability.scenes import Scenes
 from abslogic.probability.spaces import Rows
 from abslogic.probability.tally import Mu, Tally, by_misses
 from abslogic.probability.time import Stretches
-from abslogic.rows.checker import Checked, Examiner
+from abslogic.rows.checker import Checked, QueryChecker
 from abslogic.table import bits
 from abslogic.table.bits import Bits
 
@@ -64,40 +64,40 @@ def _is_met(query: Query, formula: Formula) -> bool:
 
 
 def prepare(
-    examiner: Examiner,
+    checker: QueryChecker,
     outcomes: Sequence[Formula],
     given: Sequence[Formula],
     mu: Mu,
     length: int | None = None,
 ) -> Query:
     """`length` is a time that the query speaks of beside those in its formulas."""
-    asked = [examiner.check(formula) for formula in outcomes]
-    evidence = [examiner.check(formula) for formula in given]
-    space = _space(examiner, [*outcomes, *given], length)
+    asked = [checker.check(formula) for formula in outcomes]
+    evidence = [checker.check(formula) for formula in given]
+    space = _space(checker, [*outcomes, *given], length)
     unseen: list[Comparison] = []
     for checked in (*asked, *evidence):
         if checked.unseen and mu is None:
-            examiner.refuse_unseen_text(checked, "(to ask all the same, state a mu)")
+            checker.refuse_unseen_text(checked, "(to ask all the same, state a mu)")
         unseen += checked.unseen
     for checked in asked:
-        _require_definitions(examiner, checked, "so its probability would be biased")
+        _require_definitions(checker, checked, "so its probability would be biased")
     formulas = [tuple(checked.formula for checked in side) for side in (asked, evidence)]
     query = Query(space, formulas[0], formulas[1], mu, tuple(dict.fromkeys(unseen)))
     for checked in evidence:
         if checked.derived and not query.total(or_, _is_met, checked.formula):
             _require_definitions(
-                examiner, checked, f"and no {space.unit} satisfies {checked.formula}"
+                checker, checked, f"and no {space.unit} satisfies {checked.formula}"
             )
     return query
 
 
-def _space(examiner: Examiner, formulas: Sequence[Formula], length: int | None) -> Rows:
+def _space(checker: QueryChecker, formulas: Sequence[Formula], length: int | None) -> Rows:
     traits = 0
     for formula in formulas:
         traits |= formula.traits
     timed = traits & TIMED or length is not None
-    if "scene" in examiner.table.roles and not timed:
-        return Scenes(examiner.evaluator, formulas)
+    if "scene" in checker.table.roles and not timed:
+        return Scenes(checker.evaluator, formulas)
     if traits & (QUANTIFIED | NAMED):
         raise Error(
             "a quantifier or an individual has no meaning here, where each datum is one row",
@@ -105,13 +105,13 @@ def _space(examiner: Examiner, formulas: Sequence[Formula], length: int | None) 
             "to make a group of rows one datum, load with: scene COLUMN",
         )
     if timed:
-        return Stretches(examiner.evaluator, formulas, length or 1)
-    return Rows(examiner.evaluator)
+        return Stretches(checker.evaluator, formulas, length or 1)
+    return Rows(checker.evaluator)
 
 
-def _require_definitions(examiner: Examiner, checked: Checked, consequence: str) -> None:
+def _require_definitions(checker: QueryChecker, checked: Checked, consequence: str) -> None:
     for atom in checked.derived:
-        if not examiner.is_defined(atom):
+        if not checker.is_defined(atom):
             raise _undefined(atom, consequence)
 
 

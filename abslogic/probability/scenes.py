@@ -59,7 +59,7 @@ class Scenes(Rows):
         cache, key = self.table.cache, (self.evaluator.token, "scenes", formula)
         found = cache.get((key, positive))
         if found is None:
-            truths = self._truth(miniscope(formula, self.evaluator.background.clock))
+            truths = self._truth(miniscope(formula, self.evaluator.background.deadline))
             self._truths.clear()
             kept = [cache.keep((key, sign), bits.pack(t)) for sign, t in zip((True, False), truths)]
             found = kept[not positive]

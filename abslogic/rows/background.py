@@ -36,7 +36,7 @@ class Background:
 
     def __init__(self, knowledge: Knowledge, table: Table) -> None:
         knowledge = knowledge.resolved()
-        self.clock = knowledge.clock
+        self.deadline = knowledge.deadline
         self.is_satisfiable = not knowledge.ledger.entries or knowledge.reasoner().possible(TRUE)
         for name in filter(table.columns.__contains__, knowledge.vocabulary.kinds):
             table.column(name)
@@ -56,7 +56,7 @@ class Background:
             )
         ]
         # Respelling can leave a part with no atom: `flag > 5` is false.
-        parts = [p if p.atoms() else Truth(Reasoner(self.clock).possible(p)) for p in parts]
+        parts = [p if p.atoms() else Truth(Reasoner(self.deadline).possible(p)) for p in parts]
         local = [_about_it(part) for part in parts]
         self.entangled = any(formula is None for formula in local)
         self.constraints = parts if self.entangled else [f for f in local if f not in (None, TRUE)]

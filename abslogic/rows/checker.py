@@ -44,7 +44,7 @@ class Checked(NamedTuple):
     unseen: tuple[Comparison, ...]  # equalities with values that neither the rows nor K have
 
 
-class Examiner:
+class QueryChecker:
     """Vets the formulas put to one table under one K."""
 
     def __init__(self, evaluator: Evaluator) -> None:
@@ -159,7 +159,7 @@ class Examiner:
             if isinstance(column, TextColumn) and named:  # its values are those that it or K shows
                 others = (value for value in column.values if identity(value) not in named)
                 formulas.append(Membership(name, [*named.values(), *islice(others, 1)]))
-        return Reasoner(background.clock, premises_of(formulas, background.clock))
+        return Reasoner(background.deadline, premises_of(formulas, background.deadline))
 
     @cached_property
     def _has_conflicts(self) -> bool:
@@ -175,7 +175,7 @@ class Examiner:
         if not self._has_conflicts:
             return
         table, background, conflicts = self.table, self._background, self.evaluator.conflicts
-        reasoner = Reasoner(background.clock, background.premises)
+        reasoner = Reasoner(background.deadline, background.premises)
 
         blamed: list[Premise] = []
 
@@ -196,7 +196,7 @@ class Examiner:
         for row in table.rows(bits.rows(conflicts, _NAMED_CONFLICTS), background.atoms):
             # To the table a date is its midnight, where to K it would be the whole day.
             cells = {n: identity(c) if is_day(c) else c for n, c in row.cells.items()}
-            given = premises_of([description(replace(row, cells=cells))], background.clock)
+            given = premises_of([description(replace(row, cells=cells))], background.deadline)
             lines.append(f"    {row} breaks {broken(given)}")
         hint = f"correct them, or drop them with: table clean from {name} without conflicts"
         for premise in blamed:

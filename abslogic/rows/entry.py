@@ -18,11 +18,11 @@ from abslogic.io.sources import Source, find_sources
 from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.vocabulary import describe
 from abslogic.rows.background import Background, name_clash
-from abslogic.rows.checker import Examiner
+from abslogic.rows.checker import QueryChecker
 from abslogic.rows.conforming import conform_to_knowledge
 from abslogic.rows.evaluator import Evaluator
 from abslogic.rows.spelling import fit, respell
-from abslogic.rows.typos import misfits
+from abslogic.rows.typos import likely_typos
 from abslogic.table.arranging import concatenate
 from abslogic.table.bits import Bits
 from abslogic.table.columns import NumberColumn
@@ -98,33 +98,33 @@ class Selection(NamedTuple):
     table: Callable[[], Table | None]
     rows: Bits | None = None
 
-    def pick(self, examiner: Examiner) -> Bits:
-        evaluator, kept = examiner.evaluator, examiner.table.everything
+    def pick(self, checker: QueryChecker) -> Bits:
+        evaluator, kept = checker.evaluator, checker.table.everything
         if self.without_conflicts:
             kept = kept & ~evaluator.conflicts
         elif self.where is not None:
-            examiner.refuse_conflicts()
+            checker.refuse_conflicts()
         return (
-            kept if self.where is None else kept & evaluator.where(examiner.about_rows(self.where))
+            kept if self.where is None else kept & evaluator.where(checker.about_rows(self.where))
         )
 
 
-class Sheet:
+class TableEntry:
     """A table and the examples typed since. Adding one is cheap: columns are joined on demand."""
 
     def __init__(self, table: Table, origin: File | Selection | str | None = None) -> None:
         self.loaded = table
         self.origin = origin  # None for a typed table, and "memory" where no statement can make it
-        self._typed: list[Example] = []  # shared with later sheets, which only add to it
+        self._typed: list[Example] = []  # shared with later entries, which only add to it
         self._labels: dict[str | None, int] = {}
         self.size = table.size
         self._table: Table | None = table
         self._built = table  # the last table that was joined, from which this one goes on
         self._kinds: Mapping[str, str] = {}
-        self._examiners: dict[Table, Examiner] = {}
+        self._checkers: dict[Table, QueryChecker] = {}
         self._version: object = None  # of K, for those
 
-    def with_example(self, label: str | None, formula: Formula) -> Sheet:
+    def with_example(self, label: str | None, formula: Formula) -> TableEntry:
         cells, kinds = read_example(formula, self.loaded), self._kinds
         if "weight" in self.loaded.roles:
             weight = self.loaded.roles["weight"]
@@ -140,17 +140,17 @@ class Sheet:
                 kind = widen(name, kind, cell)
             if kind != kinds.get(name):
                 kinds = {**kinds, name: kind}
-        sheet = copy(self)
-        if len(self._typed) > self.size - self.loaded.size:  # a later sheet was undone
-            sheet._typed = self.examples
-            sheet._labels = {own: at for at, (own, _) in reversed(list(enumerate(sheet._typed)))}
-        sheet._labels.setdefault(label, len(sheet._typed))
-        sheet._typed.append((label, cells))
-        sheet.size, sheet._kinds = self.size + 1, kinds
-        sheet._table, sheet._examiners = None, {}
+        entry = copy(self)
+        if len(self._typed) > self.size - self.loaded.size:  # a later entry was undone
+            entry._typed = self.examples
+            entry._labels = {own: at for at, (own, _) in reversed(list(enumerate(entry._typed)))}
+        entry._labels.setdefault(label, len(entry._typed))
+        entry._typed.append((label, cells))
+        entry.size, entry._kinds = self.size + 1, kinds
+        entry._table, entry._checkers = None, {}
         if self.loaded.roles.keys() & {"time", "scene"}:
-            sheet.table  # noqa: B018  a row that has no place is an error now
-        return sheet
+            entry.table  # noqa: B018  a row that has no place is an error now
+        return entry
 
     @property
     def examples(self) -> list[Example]:
@@ -172,7 +172,7 @@ class Sheet:
         typed = {name: blank(kind, 0) for name, kind in self._kinds.items()}
         columns = ChainMap(loaded, typed) if typed else loaded  # type: ignore[arg-type]
         atoms = [atom for atom in formula.atoms() if atom.name not in known or atom.name in columns]
-        return misfits(atoms, columns)
+        return likely_typos(atoms, columns)
 
     def refuse_as_individual(self, name: str, formula: Formula) -> None:
         """Refuse a formula for K that names an individual as one of the examples is named."""
@@ -190,15 +190,15 @@ class Sheet:
             self._table = self._built = concatenate([base, rows], lazily=lazily)
         return self._table
 
-    def examiner(self, knowledge: Knowledge, *, whole: bool = False) -> Examiner:
+    def checker(self, knowledge: Knowledge, *, whole: bool = False) -> QueryChecker:
         """The table under K as it is now. With `whole` it is in memory, even if it was in shards."""
         if self._version is not knowledge.ledger.version:
-            self._examiners, self._version = {}, knowledge.ledger.version
+            self._checkers, self._version = {}, knowledge.ledger.version
         table = self.table.whole() if whole else self.table
-        if table not in self._examiners:
+        if table not in self._checkers:
             read = conform_to_knowledge(table, knowledge.vocabulary)
-            self._examiners[table] = Examiner(Evaluator(read, Background(knowledge, read)))
-        return self._examiners[table]
+            self._checkers[table] = QueryChecker(Evaluator(read, Background(knowledge, read)))
+        return self._checkers[table]
 
 
 def _as_table(name: str, examples: Sequence[Example], kinds: Mapping[str, str]) -> Table:

@@ -196,7 +196,7 @@ class Evaluator:
             settled[name] = Or(*closed)
             return Or(name, *[part for part in parts if part not in closed])
 
-        batch = Batch([shortened(formula) for formula in formulas], self.background.clock)
+        batch = Batch([shortened(formula) for formula in formulas], self.background.deadline)
         described = {}
         for atom, variable in batch.atoms.items():
             for sign in 1, -1:

@@ -15,7 +15,7 @@ from abslogic.table.columns import Column, TextColumn
 _FEW_WORDS = 8
 
 
-def misfits(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[str]:
+def likely_typos(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[str]:
     """Warnings for K's atoms that clash with a column's type, or that seem to be mistyped."""
     clashes: dict[str, str] = {}
     for atom in atoms:

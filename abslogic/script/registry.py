@@ -87,7 +87,7 @@ class Registration:
         about = self.about
         if not about.timed:
             return self.function(workspace, *arguments, **options)
-        with workspace.clock:
+        with workspace.deadline:
             if about.changes:
                 with workspace.transaction():
                     result = self.function(workspace, *arguments, **options)

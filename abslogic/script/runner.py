@@ -118,7 +118,7 @@ def _include_dimacs(workspace: Workspace, path: Path) -> None:
     from abslogic.syntax.dimacs import read_dimacs
 
     clauses = read_dimacs(read_source(path))
-    with workspace.clock:
+    with workspace.deadline:
         for clause in clauses:
             workspace.knowledge.add(clause)
 

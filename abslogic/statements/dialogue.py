@@ -67,9 +67,9 @@ def dialogue(
     least = None if support is None else whole_number("support", support)
     with ExitStack() as connections:
         for peer in parties:
-            connections.enter_context(peer.connected(workspace.clock))
+            connections.enter_context(peer.connected(workspace.deadline))
         answer = protocol.dialogue(
-            parties, formula, workspace.clock, paper=paper, graded=graded, support=least
+            parties, formula, workspace.deadline, paper=paper, graded=graded, support=least
         )
     if name is not None:
         workspace.put_theory(name, answer.theory)

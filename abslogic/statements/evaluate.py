@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from abslogic.argumentation.specificity import Generalities
+from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.formula import And
 from abslogic.induction import evaluation
 from abslogic.induction.validation import cross_validate
 from abslogic.rows.conforming import conform_to
-from abslogic.rows.entry import Sheet
+from abslogic.rows.entry import TableEntry
 from abslogic.script.inputs import read_theory, whole_number
 from abslogic.script.manual import BIRDS, FLIGHT
 from abslogic.script.registry import Topic, statement
@@ -49,10 +49,10 @@ def evaluate(
     """
     chosen, entry = read_theory(workspace, theory), workspace.table(on)
     table = conform_to(entry.table, And(*[rule.formula for rule in chosen]))
-    entry = entry if table is entry.table else Sheet(table)
+    entry = entry if table is entry.table else TableEntry(table)
     evaluator = workspace.checker(entry, whole=folds is not None).evaluator
     chosen = chosen.for_columns(evaluator.table.columns)
-    background = Generalities(evaluator.background.premises, workspace.clock)
+    background = BackgroundTheory(evaluator.background.premises, workspace.deadline)
     if folds is not None:
         return cross_validate(chosen, evaluator, background, whole_number("folds", folds))
     return evaluation.evaluate(chosen, evaluator, background)

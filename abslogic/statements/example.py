@@ -8,7 +8,7 @@ from abslogic.formula import IT, And
 from abslogic.formula.nodes import QUANTIFIED
 from abslogic.formula.rewrite import attributes, constants, rename_terms, unquoted
 from abslogic.rows.background import name_clash
-from abslogic.rows.entry import Sheet
+from abslogic.rows.entry import TableEntry
 from abslogic.script.ambiguity import bare_in_knowledge, refuse_ambiguity
 from abslogic.script.inputs import Text, as_typed
 from abslogic.script.registry import Topic, statement
@@ -51,7 +51,7 @@ def example(workspace: Workspace, formula: Text, *, name: str | None = None) -> 
         for premise in knowledge.ledger.entries.values():
             if name in constants(premise.formula):
                 raise name_clash(name, premise.formula)
-    entry = Sheet(Table("examples")) if workspace.current is None else workspace.table()
+    entry = TableEntry(Table("examples")) if workspace.current is None else workspace.table()
     workspace.put_table(entry.with_example(None if name is None else as_name(name), row))
     new_columns = (column for column in attributes(row) if not entry.has_column(column))
     refuse_ambiguity(workspace, bare_in_knowledge(workspace, new_columns))

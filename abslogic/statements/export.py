@@ -97,5 +97,5 @@ def _arguments_text(workspace: Workspace, target: Path) -> tuple[str, str]:
 def _knowledge_text(workspace: Workspace, target: Path) -> tuple[str, str]:
     formats = dict.fromkeys(DIMACS, as_dimacs) | dict.fromkeys(TPTP, as_tptp)
     premises = workspace.knowledge.resolved().ledger.at()
-    text = by_suffix(target, formats, "the knowledge")(premises, workspace.clock)
+    text = by_suffix(target, formats, "the knowledge")(premises, workspace.deadline)
     return text, counted(len(premises), "formula")

@@ -13,8 +13,8 @@ from abslogic.io.loading import Loaded, build
 from abslogic.io.options import Options
 from abslogic.io.readers import needs_batches, read_file
 from abslogic.io.sources import default_name, names_several, passed_over
-from abslogic.rows.entry import File, Sheet
-from abslogic.rows.typos import misfits
+from abslogic.rows.entry import File, TableEntry
+from abslogic.rows.typos import likely_typos
 from abslogic.script.ambiguity import bare_in_knowledge, refuse_ambiguity
 from abslogic.script.files import beside
 from abslogic.script.registry import Topic, statement
@@ -76,15 +76,15 @@ def load(
         origin = file if into is None else origin
     else:
         settings.refuse_layout("a frame")
-        raw = read_frame(source, workspace.clock, settings)
+        raw = read_frame(source, workspace.deadline, settings)
         table, notes, warnings = build(
-            "data" if name is None else name, raw, settings, workspace.clock
+            "data" if name is None else name, raw, settings, workspace.deadline
         )
     if into is not None:
         table = concatenate([workspace.table(into).table, table])
-    workspace.put_table(Sheet(table, origin))
+    workspace.put_table(TableEntry(table, origin))
     refuse_ambiguity(workspace, bare_in_knowledge(workspace, table.columns))
-    doubts = misfits(workspace.knowledge.vocabulary.atoms(), table.columns)
+    doubts = likely_typos(workspace.knowledge.vocabulary.atoms(), table.columns)
     return table_report(table, notes, [*warnings, *doubts])
 
 
@@ -94,20 +94,20 @@ def _read_files(
     if not names_several(path) and file.sources[0].is_parquet:
         from abslogic.io.storing import restore
 
-        if saved := restore(name, path, options, workspace.clock):
+        if saved := restore(name, path, options, workspace.deadline):
             return Loaded(saved, ())
     is_large = needs_batches(file.sources[0], workspace.memory_bytes)
     if workspace.client is None and not names_several(path) and not is_large:
-        raw = read_file(path, options, workspace.clock)
-        return build(name, raw, options, workspace.clock)
+        raw = read_file(path, options, workspace.deadline)
+        return build(name, raw, options, workspace.deadline)
     from abslogic.partitioned import loading
     from abslogic.partitioned.host import Host
 
     if workspace.host is None and workspace.client is None:
-        workspace.host = Host(workspace.clock, workspace.memory_bytes)
+        workspace.host = Host(workspace.deadline, workspace.memory_bytes)
     elif workspace.host is None:
         with needing("cluster"):
             from abslogic.partitioned.cluster import Cluster
-        workspace.host = Cluster(workspace.clock, workspace.memory_bytes, workspace.client)
+        workspace.host = Cluster(workspace.deadline, workspace.memory_bytes, workspace.client)
     loaded = loading.load(name, file.sources, options, workspace.host)
     return loaded._replace(notes=[*loaded.notes, *passed_over(path)])

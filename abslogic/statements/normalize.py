@@ -33,4 +33,4 @@ def normalize(workspace: Workspace, form: str, formula: Text) -> normal.NormalFo
         >>> Engine().normalize("cnf", "a & b | c").formula
         (a | c) & (b | c)
     """
-    return normal.normalize(read_formula(workspace, formula), form, workspace.clock)
+    return normal.normalize(read_formula(workspace, formula), form, workspace.deadline)

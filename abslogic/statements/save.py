@@ -16,7 +16,7 @@ from abslogic.errors import Error, counted
 from abslogic.formula.values import spell_name
 from abslogic.io.sources import belongs_to_a_save
 from abslogic.io.storing import store
-from abslogic.rows.entry import File, Selection, Sheet
+from abslogic.rows.entry import File, Selection, TableEntry
 from abslogic.script.ambiguity import all_attribute_names
 from abslogic.script.files import as_path, by_suffix, write_text, writing
 from abslogic.script.registry import Topic, statement
@@ -81,7 +81,7 @@ def save(workspace: Workspace, path: str | os.PathLike[str]) -> Report:
 
 def _statement_for(
     workspace: Workspace,
-    entry: Sheet,
+    entry: TableEntry,
     folder: Path,
     repeatable: Container[str],
     names: Container[str],
@@ -111,7 +111,7 @@ def _picks_the_same(workspace: Workspace, selection: Selection) -> bool:
     try:
         if source.table is not selection.table():
             return False
-        return not bits.some(selection.pick(source.examiner(workspace.knowledge)) ^ selection.rows)
+        return not bits.some(selection.pick(source.checker(workspace.knowledge)) ^ selection.rows)
     except Error:
         return False
 

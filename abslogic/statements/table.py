@@ -7,7 +7,7 @@ import weakref
 from abslogic.answer import Report
 from abslogic.errors import Error, counted
 from abslogic.formula.values import spell_name
-from abslogic.rows.entry import Selection, Sheet
+from abslogic.rows.entry import Selection, TableEntry
 from abslogic.script.inputs import Text, read_formula
 from abslogic.script.manual import BIRDS
 from abslogic.script.registry import Topic, statement
@@ -65,17 +65,17 @@ def table(
                 about=name,
             )
         roles = {} if time is None else {"time": time}
-        workspace.put_table(Sheet(Table(name, roles=roles, cyclic=cyclic)))
+        workspace.put_table(TableEntry(Table(name, roles=roles, cyclic=cyclic)))
         return Report("")
     entry = workspace.table(source)
     condition = None if where is None else read_formula(workspace, where)
     if condition is not None and not without_conflicts:
         checker = workspace.checker(entry)
     else:
-        checker = entry.examiner(workspace.knowledge)  # its rows may contradict K
+        checker = entry.checker(workspace.knowledge)  # its rows may contradict K
     whole = checker.table
     selection = Selection(whole.name, condition, without_conflicts, weakref.ref(whole))
     kept = selection.pick(checker)
     part = whole.select(kept, name)
-    workspace.put_table(Sheet(part, selection._replace(rows=kept)))
+    workspace.put_table(TableEntry(part, selection._replace(rows=kept)))
     return Report(f"{spell_name(name)}: {part.size:,} of {counted(whole.size, 'row')}")

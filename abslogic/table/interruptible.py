@@ -1,7 +1,7 @@
 """Long work that stops at the time limit and on Ctrl-C.
 
-A loop in Python looks at the clock as it goes. One long call into a library cannot, so it runs in
-another thread while the caller watches the clock.
+A loop in Python looks at the deadline as it goes. One long call into a library cannot, so it runs in
+another thread while the caller watches the deadline.
 """
 
 from __future__ import annotations
@@ -16,31 +16,35 @@ from threading import Thread
 from typing import TypeVar
 from weakref import WeakSet
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.table.bits import PROCESSORS
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-NO_LIMIT = Clock()
+NO_LIMIT = Deadline()
 _POLL_SECONDS = 0.05
 _arrow_threads: WeakSet[Thread] = WeakSet()
 
 
-def checked(items: Iterable[Item], clock: Clock) -> Iterator[Item]:
-    """The items, with a look at the clock before each."""
+def checked(items: Iterable[Item], deadline: Deadline) -> Iterator[Item]:
+    """The items, with a look at the deadline before each."""
     for item in items:
-        clock.check()
+        deadline.check()
         yield item
 
 
-def in_thread(work: Callable[[], Result], clock: Clock, *, uses_arrow: bool = True) -> Result:
+def in_thread(work: Callable[[], Result], deadline: Deadline, *, uses_arrow: bool = True) -> Result:
     """`work()`. It must change nothing, since it runs on unheeded if the caller is stopped."""
-    return in_threads(lambda _: work(), [None], clock, uses_arrow=uses_arrow)[0]
+    return in_threads(lambda _: work(), [None], deadline, uses_arrow=uses_arrow)[0]
 
 
 def in_threads(
-    work: Callable[[Item], Result], items: Iterable[Item], clock: Clock, *, uses_arrow: bool = True
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    deadline: Deadline,
+    *,
+    uses_arrow: bool = True,
 ) -> list[Result]:
     """`work` on each item, on all processors. Once the caller is stopped, no item is begun."""
     tasks = [(item, Future[Result]()) for item in items]
@@ -63,9 +67,9 @@ def in_threads(
                 _arrow_threads.add(thread)
             thread.start()
         results = []
-        for _, future in checked(tasks, clock):
+        for _, future in checked(tasks, deadline):
             while not wait([future], _POLL_SECONDS).done:
-                clock.check()
+                deadline.check()
             results.append(future.result())
         return results
     finally:

@@ -35,8 +35,8 @@ class OwnKnowledge:
             )
         # A table with conflicts can still be the source of a clean one.
         evaluators = [
-            sheet.examiner(self.engine.workspace.knowledge).evaluator
-            for sheet in self.engine.workspace.tables.values()
+            entry.checker(self.engine.workspace.knowledge).evaluator
+            for entry in self.engine.workspace.tables.values()
         ]
         self.tables = [
             (evaluator, rows)

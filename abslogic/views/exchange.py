@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import printable
 from abslogic.formula import (
     IT,
@@ -35,9 +35,9 @@ from abslogic.syntax.names import Names
 _JOINTS = {And: " & ", Or: " | ", Implies: " => ", Iff: " <=> ", Xor: " <~> "}
 
 
-def as_dimacs(premises: Sequence[Premise], clock: Clock) -> str:
+def as_dimacs(premises: Sequence[Premise], deadline: Deadline) -> str:
     """Clauses with one model for each of K's, after comments that name the atoms' variables."""
-    cnf = Cnf(premises, clock)
+    cnf = Cnf(premises, deadline)
 
     @cache
     def lines(pattern: Pattern) -> str:
@@ -49,14 +49,14 @@ def as_dimacs(premises: Sequence[Premise], clock: Clock) -> str:
 
     text, shown = [], []
     for names in _variable_names(cnf):
-        clock.check()
+        deadline.check()
         text.append("".join([f"c {variable} {name}\n" for variable, name in names.items()]))
         if names and not cnf.exact:
             shown.append(f"c p show {' '.join(map(str, names))} 0\n")
     text.append(f"p cnf {cnf.size} {sum(len(copy.pattern.clauses) for copy in cnf.copies)}\n")
     text += shown  # tells a model counter which variables to count
     for copy in cnf.copies:
-        clock.check()
+        deadline.check()
         text.append(lines(copy.pattern).format(*copy.variables))
     return "".join(text)
 
@@ -88,9 +88,9 @@ def _variable_names(cnf: Cnf) -> Iterator[dict[int, str]]:
         yield names
 
 
-def as_tptp(premises: Sequence[Premise], clock: Clock) -> str:
+def as_tptp(premises: Sequence[Premise], deadline: Deadline) -> str:
     """fof axioms. A comparison becomes a predicate, with axioms for how it relates to the others."""
-    encoder, symbols, labels = Encoder(clock), Names(), Names()
+    encoder, symbols, labels = Encoder(deadline), Names(), Names()
     atoms = [atom for premise in premises for atom in premise.formula.atoms()]
     valued = {a: encoder.literal(a.replace(term=IT)) for a in atoms if a.traits & VALUED}
     tests = {literal: str(atom) for atom, literal in reversed(encoder.atoms.items())}

@@ -15,7 +15,7 @@ from abslogic.induction.theory import Theory
 from abslogic.io.options import Options
 from abslogic.logic.components import components
 from abslogic.logic.premise import Premise
-from abslogic.rows.entry import File, Selection, Sheet
+from abslogic.rows.entry import File, Selection, TableEntry
 from abslogic.table.table import Table
 
 _QUOTED_OPTIONS = ("missing", "separator", "decimal", "sheet", "encoding")
@@ -90,9 +90,9 @@ def load(name: str, file: File, folder: Path) -> str:
     return " ".join(filter(None, words))
 
 
-def examples(sheet: Sheet) -> list[str]:
+def examples(entry: TableEntry) -> list[str]:
     lines = []
-    for label, cells in sheet.examples:
+    for label, cells in entry.examples:
         row = And(*[literal(name, "=", cell) for name, cell in cells.items()])
         lines.append(f"example {row}" if label is None else f"example {spell_name(label)}: {row}")
     return lines

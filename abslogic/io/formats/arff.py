@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import DataError, LimitError, Place, counted, listing
 from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO, quote, spell_name
 from abslogic.io.formats.java_dates import as_regex, read_java_dates
@@ -45,15 +45,15 @@ class _Attribute(NamedTuple):
     pattern: str = "yyyy-MM-dd'T'HH:mm:ss"
 
 
-def read_arff(source: str, text: str, clock: Clock) -> Raw:
-    return _Reader(source, text, clock).read()
+def read_arff(source: str, text: str, deadline: Deadline) -> Raw:
+    return _Reader(source, text, deadline).read()
 
 
 class _Reader:
     """Gathers the tokens of all rows in one list, and then types them a column at a time."""
 
-    def __init__(self, source: str, text: str, clock: Clock) -> None:
-        self._source, self._text, self._clock = source, text, clock
+    def __init__(self, source: str, text: str, deadline: Deadline) -> None:
+        self._source, self._text, self._deadline = source, text, deadline
         self._line = 0
         self._tokens: list[str] = []
         self._row_lines: list[int] = []
@@ -75,7 +75,7 @@ class _Reader:
             )
         tokens, arrays = pa.array(self._tokens, pa.large_string()), []
         dense_rows = np.array(self._dense_rows, np.intp)
-        for index, attribute in checked(enumerate(attributes), self._clock):
+        for index, attribute in checked(enumerate(attributes), self._deadline):
             own = tokens.take(np.arange(index, len(tokens), width)).cast(pa.string())
             arrays.append(self._column(attribute, index, dense_rows, own, _zero(attribute)))
         weight = None
@@ -102,7 +102,7 @@ class _Reader:
     def _lines(self) -> Iterator[list[str]]:
         """The tokens of each line that has any. Quoted ones keep their quotes."""
         for line in io.StringIO(self._text, newline=None):
-            self._clock.check()
+            self._deadline.check()
             self._line += 1
             if not _NOT_ONLY_WORDS.search(line):  # most lines, and several times as fast
                 tokens = line.replace(",", " ").split()

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.csv
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import DataError, Place, counted
 from abslogic.io.header import SAMPLE_ROWS, Header, Record, find_header
 from abslogic.io.junk_rows import REPEATS, is_footnote, judge_ending, without_furniture
@@ -69,19 +69,19 @@ def last_lines(text: str, count: int, separator: str) -> int:
     return end
 
 
-def read_rows(source: str, text: str, layout: Layout, clock: Clock) -> Raw:
+def read_rows(source: str, text: str, layout: Layout, deadline: Deadline) -> Raw:
     """The rows of a file or of a part of it, as columns of text."""
     separator, header, body = layout.separator, layout.header, text[layout.characters :]
     width, short = len(header.names), 0
     spaced_quotes = re.search(rf'{re.escape(separator)} +"', body[:SAMPLE_CHARACTERS])
     is_irregular = spaced_quotes or body.count('"') % 2
-    table = None if is_irregular else in_thread(lambda: _parse(body, separator, width), clock)
+    table = None if is_irregular else in_thread(lambda: _parse(body, separator, width), deadline)
     if table is None:
-        tidied, short = _tidied(source, body, layout, clock)
-        table = in_thread(lambda: _parse(tidied, separator, width), clock)
+        tidied, short = _tidied(source, body, layout, deadline)
+        table = in_thread(lambda: _parse(tidied, separator, width), deadline)
     if table is None:
         raise DataError(f"{source} cannot be read as a table", hint="check its quotes")
-    arrays, repeats = without_furniture(table.columns, [row.cells for row in header.rows], clock)
+    arrays, repeats = without_furniture(table.columns, [row.cells for row in header.rows], deadline)
     counts = Counter({REPEATS: repeats, _SHORT: short})
     return Raw(
         header.names, arrays, is_grid=True, separator=separator, notes=header.notes, counts=counts
@@ -93,11 +93,13 @@ def read_last_rows(
     text: str,
     layout: Layout,
     footer: int | None,
-    clock: Clock,
+    deadline: Deadline,
     earlier: Iterable[Raw] = (),
 ) -> Raw:
     """`read_rows`, for text that reaches the end of its file, after the `earlier` parts."""
-    raw = read_rows(source, text[: last_lines(text, footer or 0, layout.separator)], layout, clock)
+    raw = read_rows(
+        source, text[: last_lines(text, footer or 0, layout.separator)], layout, deadline
+    )
     size = len(raw.arrays[0])
     if not size:
         return raw
@@ -109,11 +111,11 @@ def read_last_rows(
     return raw._replace(arrays=arrays, notes=[*raw.notes, *ending.notes], warnings=ending.warnings)
 
 
-def _records(text: str, separator: str, clock: Clock = NO_LIMIT) -> Iterator[Record]:
+def _records(text: str, separator: str, deadline: Deadline = NO_LIMIT) -> Iterator[Record]:
     csv.field_size_limit(2**31 - 1)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     line = 1
-    for cells in checked(reader, clock):
+    for cells in checked(reader, deadline):
         if any(map(str.strip, cells)):
             yield Record(line, reader.line_num, cells)
         line = reader.line_num + 1
@@ -141,7 +143,7 @@ def _parse(body: str, separator: str, width: int) -> Any:
         return None
 
 
-def _tidied(source: str, text: str, layout: Layout, clock: Clock) -> tuple[str, int]:
+def _tidied(source: str, text: str, layout: Layout, deadline: Deadline) -> tuple[str, int]:
     """The records, written again regularly, and how many were short. Other faults are errors."""
     separator, names = layout.separator, layout.header.names
     width, short = len(names), 0
@@ -156,7 +158,7 @@ def _tidied(source: str, text: str, layout: Layout, clock: Clock) -> tuple[str, 
     writer = csv.writer(output, delimiter=separator)
     named = max((index + 1 for index, name in enumerate(names) if name.strip()), default=width)
     unended = 0 if text.endswith(("\r", "\n")) else len(re.findall("\r\n|\r|\n", text)) + 1
-    for line, last, cells in _records(f"{text}\n{_END}", separator, clock):
+    for line, last, cells in _records(f"{text}\n{_END}", separator, deadline):
         if cells == [_END]:
             continue
         if cells[-1].endswith(_END):

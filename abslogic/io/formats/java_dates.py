@@ -78,8 +78,8 @@ def read_java_dates(texts: Any, pattern: str) -> Any:
     time = sum((fields.get(key, zero) * unit for key, unit in _MILLISECONDS.items()), zero)
     moments = pa.array((day + time.astype("m8[ms]")).astype(MOMENT), mask=~is_valid)
     if is_short.any():
-        clock = " %H:%M:%S" * bool(time.any())
-        short, long = (pc.strftime(moments, f"%d %b {year}{clock}") for year in ("%y", "%Y"))
+        time_of_day = " %H:%M:%S" * bool(time.any())
+        short, long = (pc.strftime(moments, f"%d %b {year}{time_of_day}") for year in ("%y", "%Y"))
         return pc.if_else(is_short, short, long)
     return moments.cast(pa.timestamp("us", "UTC")) if "zone" in cells else moments
 

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import DataError, Place
 from abslogic.formula.values import quote
 from abslogic.io.frames import read_frame
@@ -19,11 +19,11 @@ from abslogic.table.interruptible import checked
 _LONG_WHOLE = re.compile(r"\.0(?<=\d{16}\.0)")
 
 
-def read_json(source: str, text: str, options: Options, clock: Clock) -> Raw:
+def read_json(source: str, text: str, options: Options, deadline: Deadline) -> Raw:
     """One object a line, or one array of objects."""
 
     def as_record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        clock.check()  # here, so that one long array can be stopped too
+        deadline.check()  # here, so that one long array can be stopped too
         record = dict(pairs)
         if len(record) < len(pairs):
             ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
@@ -45,9 +45,9 @@ def read_json(source: str, text: str, options: Options, clock: Clock) -> Raw:
             raise DataError(f"this is not JSON: {error.msg}", place=place) from None
     if not records or not all(isinstance(record, dict) for record in records):
         raise DataError(f"{source} must hold objects, one for each row")
-    names = dict.fromkeys(name for record in checked(records, clock) for name in record)
-    columns = {name: [record.get(name) for record in records] for name in checked(names, clock)}
-    return read_frame(columns, clock, options)
+    names = dict.fromkeys(name for record in checked(records, deadline) for name in record)
+    columns = {name: [record.get(name) for record in records] for name in checked(names, deadline)}
+    return read_frame(columns, deadline, options)
 
 
 def _exact(numeral: str) -> int | float:

@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.io.cells import is_text
 from abslogic.io.frames import counting, frame_columns, read_frame
 from abslogic.io.raw import Raw
@@ -20,8 +20,8 @@ from abslogic.table.interruptible import in_thread
 _BATCH_ROWS = 2**20
 
 
-def read_parquet(path: Path, clock: Clock) -> Raw:
-    return read_frame(in_thread(ParquetFile(path).read, clock))
+def read_parquet(path: Path, deadline: Deadline) -> Raw:
+    return read_frame(in_thread(ParquetFile(path).read, deadline))
 
 
 class ParquetFile:

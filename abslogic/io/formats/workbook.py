@@ -12,7 +12,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from abslogic.deadline import Clock
+from abslogic.deadline import Deadline
 from abslogic.errors import DataError, listing, suggest
 from abslogic.io.header import SAMPLE_ROWS, Record, find_header
 from abslogic.io.junk_rows import REPEATS, judge_ending
@@ -58,9 +58,9 @@ def _open_sheet(path: Path, sheet: str | None) -> tuple[Any, list[str]]:
         raise ValueError(error) from None
 
 
-def read_workbook(path: Path, options: Options, clock: Clock) -> Raw:
-    sheet, sheets = in_thread(lambda: _open_sheet(path, options.sheet), clock, uses_arrow=False)
-    numbered = enumerate(checked([] if sheet is None else sheet.iter_rows(), clock), start=1)
+def read_workbook(path: Path, options: Options, deadline: Deadline) -> Raw:
+    sheet, sheets = in_thread(lambda: _open_sheet(path, options.sheet), deadline, uses_arrow=False)
+    numbered = enumerate(checked([] if sheet is None else sheet.iter_rows(), deadline), start=1)
     rows = {line: row for line, row in numbered if any(str(cell).strip() for cell in row)}
     lines = list(rows)[: max(len(rows) - (options.footer or 0), 0)]
     spans: list[Span] = (sheet and _has_spans(path) and sheet.merged_cell_ranges) or []
@@ -70,12 +70,12 @@ def read_workbook(path: Path, options: Options, clock: Clock) -> Raw:
     titles = [rows[record.line] for record in header.rows]
     lines = lines[bisect_right(lines, header.last) :]
     data = [line for line in lines if rows[line] not in titles or len(header.names) == 1]
-    for span in checked(spans, clock):
+    for span in checked(spans, deadline):
         _spread(span, sheet.start[1], rows, data)
     body = [rows[line] for line in data]
 
     def as_text() -> Iterator[list[Any]]:
-        columns = checked(zip(*body[:-1]), clock)
+        columns = checked(zip(*body[:-1]), deadline)
         yield from [[pa.array(map(spell, cells)) for cells in columns]] if body[:-1] else []
 
     last = list(map(spell, body[-1])) if body else []
@@ -83,7 +83,7 @@ def read_workbook(path: Path, options: Options, clock: Clock) -> Raw:
     body = body[: len(body) - ending.is_total]
     arrays = [
         _array([row[index] for row in body], name in options.text, options)
-        for index, name in enumerate(checked(column_names(header.names), clock))
+        for index, name in enumerate(checked(column_names(header.names), deadline))
     ]
     notes = [*header.notes, *ending.notes]
     if len(sheets) > 1 and options.sheet is None:

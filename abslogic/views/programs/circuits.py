@@ -74,7 +74,7 @@ class Circuits:
     def entailed(self, formula: Formula, positive: bool = True) -> Formula:
         """The circuit for an unfolded formula, or for its negation."""
         if (formula, positive) not in self._circuits:
-            self._background.clock.check()
+            self._background.deadline.check()
             self._circuits[formula, positive] = self._build(formula, positive)
         return self._circuits[formula, positive]
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from abslogic.argumentation.framework import Framework, members
-from abslogic.argumentation.specificity import Generalities
+from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.errors import Error
 from abslogic.formula import FALSE, And, Comparison, Formula
 from abslogic.formula.rewrite import conjoin, disjoin
@@ -64,7 +64,7 @@ def _decisions(
             yield circuits.entailed(circuits.unfold(theory.claim(value))), value
     bodies = [circuits.unfold(rule.condition) for rule in rules]
     covers = [circuits.entailed(body) for body in bodies]
-    framework = Framework(rules, Generalities(background.premises, background.clock))
+    framework = Framework(rules, BackgroundTheory(background.premises, background.deadline))
 
     def rank(index: int) -> tuple[float, float]:
         return -rules[index].confidence, -(rules[index].covers or 0)
