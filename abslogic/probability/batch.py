@@ -25,7 +25,11 @@ class Weighing(NamedTuple):
 
 
 class Memory:
-    """Rows of codes, packed for the kernel. Storing them is all the training there is."""
+    """A table's cells, packed as bits so that the kernel can take Hamming distances to cases.
+
+    `codes` has a row for each datum, and in it the index of each cell's value, or `UNKNOWN`. Rows are
+    sorted by their number of set bits, which lets the kernel skip those far from a case.
+    """
 
     def __init__(self, codes: Array, weights: Array) -> None:
         from abslogic.probability.kernel import BLOCK  # numba is slow to import
@@ -54,6 +58,7 @@ class Memory:
         self._weights = weights[self.order].astype(np.float64)
 
     def _spread(self, codes: Array) -> Array:
+        """Repeat each column's codes once for each bit that the column has."""
         return codes if self._all_plain else codes[:, self._column]
 
     @staticmethod
@@ -63,7 +68,7 @@ class Memory:
         return octets.view(np.uint64)
 
     def _cases(self, codes: Array) -> tuple[Array, Array, Array, Array]:
-        """Bits, masks, codes of wide columns, and how much evidence every row misses."""
+        """Pack cases as bits, masks and codes of wide columns. Last, count the values no row has."""
         unseen = np.zeros(len(codes), np.int64)
         if codes.min(initial=0) == UNSEEN or (codes.max(axis=0, initial=0) >= self._levels).any():
             strange = (codes == UNSEEN) | (codes >= self._levels)
@@ -79,15 +84,15 @@ class Memory:
         from abslogic.probability import kernel
 
         bits, masks, wanted, unseen = self._cases(case[None])
-        found: Array = kernel.misses(self._words, self._codes, bits[0], masks[0], wanted[0])
-        return found[self._position] + unseen
+        counts: Array = kernel.misses(self._words, self._codes, bits[0], masks[0], wanted[0])
+        return counts[self._position] + unseen
 
     def arranged(self, outcomes: Array) -> Array:
         """Each row's outcomes (one or more), in the form that `weigh` takes."""
         return np.ascontiguousarray(outcomes.reshape(len(outcomes), -1)[self.order].T, np.int32)
 
     def weigh(self, codes: Array, outcomes: Array, size: int, mu: float) -> Weighing:
-        """`mu` 1 stands for the limit."""
+        """Sum the rows' weights by outcome, for each case. `mu` 1 stands for the limit."""
         from abslogic.probability import kernel
 
         bits, masks, wanted, unseen = self._cases(codes)
@@ -140,7 +145,7 @@ def _ones(words: Array) -> Array:
 
 
 def decay(mu: float, evidence: int) -> Array:
-    """A row's weight for each further miss, as far as a float can tell it from 0, and then 0."""
+    """Return a row's weight after 0, 1, 2, ... misses, until it is too small for a float; then 0."""
     ratio = (1 - mu) / mu
     reach = evidence if ratio else 0
     if 0 < ratio < 1:

@@ -23,7 +23,21 @@ _REFINEMENTS = 3
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Calibration(Answer):
-    """`curve` gives the mean log-likelihood of a held-out row's outcome at each mu that was tried."""
+    """The answer to `calibrate`.
+
+    Attributes:
+        mu: The value under which held-out rows are predicted best.
+        log_likelihood: The mean log-likelihood of a held-out row's outcome, at that value.
+        curve: The same at each value that was tried.
+        rows: How many rows were held out.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, True, True, False], "wet": [True, True, False, False]})
+        >>> answer = engine.calibrate("wet")
+        >>> 0.5 <= answer.mu < 1, answer.rows
+        (True, 4)
+    """
 
     query = "calibrate"
     fields = ("mu", "log_likelihood", "rows")
@@ -45,14 +59,14 @@ def leave_one_out(
 ) -> Calibration:
     """Predict each of up to `HELD_OUT` rows from all the others."""
     size = int(outcomes.max(initial=0)) + 1
-    own = np.minimum(weights, 1)  # a row of weight 3 is three rows, of which two stay
+    left_out = np.minimum(weights, 1)  # a row of weight 3 is three rows, of which two stay
     # An outcome that no other row has is impossible at every mu, and so tells nothing.
-    usable = np.flatnonzero(np.bincount(outcomes, weights, size)[outcomes] > own)
+    usable = np.flatnonzero(np.bincount(outcomes, weights, size)[outcomes] > left_out)
     if not len(usable):
         raise Error("mu cannot be chosen, since no two rows have the same outcome")
     held = np.random.default_rng(0).permutation(usable)[:HELD_OUT]
     tallies = memory.tallies(codes, outcomes, held, deadline)
-    tallies[:, 0, 1] += (weights - own)[held]
+    tallies[:, 0, 1] += (weights - left_out)[held]
     # Misses are counted from the least, so that no weight underflows.
     excess = np.arange(tallies.shape[1]) - tallies.any(axis=2).argmax(axis=1)[:, None]
     excess = excess.clip(min=0)
@@ -69,16 +83,15 @@ def leave_one_out(
     for _ in range(_REFINEMENTS):
         tried = sorted(curve)
         best = tried.index(max(curve, key=curve.__getitem__))
-        for other in {tried[max(best - 1, 0)], tried[min(best + 1, len(tried) - 1)]} - {
-            tried[best]
-        }:
+        neighbours = tried[max(best - 1, 0) : best] + tried[best + 1 : best + 2]
+        for other in neighbours:  # bisect, on the scale of log odds
             odds = math.sqrt(math.prod(mu / (1 - mu) for mu in (other, tried[best])))
             score(round(odds / (1 + odds), 4))
     return Calibration(dict(sorted(curve.items())), len(held))
 
 
 def calibrate(checker: QueryChecker, name: str, given: Sequence[str] | None) -> Calibration:
-    """The mu for `distribution name given` a row's own values in the given columns."""
+    """Choose the mu at which a row's cells in the `given` columns best predict its `name`."""
     table, evaluator = checker.table, checker.evaluator
     others = [c for c in table.columns if c != name and c not in table.roles.values()]
 

@@ -22,6 +22,19 @@ from abslogic.rows.checker import QueryChecker
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Distribution(Inference):
+    """The answer to `distribution`. It also has what every `Inference` has.
+
+    Attributes:
+        values: The probability of each value, as a float.
+        exact: The same as fractions.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, True, True, False], "wet": [True, True, False, False]})
+        >>> engine.distribution("wet", given=["rain"]).exact
+        {'false': Fraction(1, 3), 'true': Fraction(2, 3)}
+    """
+
     query = "distribution"
     fields = ("values", "exact", "missed", "skipped", "rows", "unseen")
 
@@ -35,6 +48,20 @@ class Distribution(Inference):
         return {self.outcomes.text(index): share for index, share in shares.items()}
 
     def likeliest(self, most: int) -> list[tuple[str, Any]]:
+        """List the most probable values.
+
+        Args:
+            most: How many to list at most.
+
+        Returns:
+            Each value as text, with its exact probability, the most probable first.
+
+        Example:
+            >>> engine = Engine()
+            >>> _ = engine.load({"rain": [True, True, True, False], "wet": [True, True, False, False]})
+            >>> engine.distribution("wet", given=["rain"]).likeliest(1)
+            [('true', Fraction(2, 3))]
+        """
         shares = self.tally.shares(self.asked.mu, most)
         return [(self.outcomes.text(index), share) for index, share in shares.items()]
 
@@ -49,7 +76,7 @@ class Distribution(Inference):
     def subject(self) -> str:
         return spell_name(self.outcomes.name) + ("" if self.time is None else f"@{self.time}")
 
-    def _spelt(self, outcome: Any) -> str:
+    def _outcome_text(self, outcome: Any) -> str:
         return self.outcomes.text(*outcome)
 
 

@@ -35,7 +35,22 @@ class Reader(Protocol):
 
 @dataclass(frozen=True)
 class Datum:
-    """A datum behind an answer, with its share of the posterior and the evidence that it misses."""
+    """One row, scene or stretch of time that an answer rests on.
+
+    Attributes:
+        rows: Its rows.
+        weight: How many data it counts as.
+        share: Its part of the posterior.
+        outcome: Whether the formula is true of it, or the value that it has.
+        misses: The evidence that is not true of it.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, True, True, False], "wet": [True, True, False, False]})
+        >>> datum = engine.prob("wet", given=["rain"]).posterior()[0]
+        >>> datum.share, datum.outcome
+        (Fraction(1, 3), True)
+    """
 
     rows: tuple[Row, ...]
     weight: int | float
@@ -50,7 +65,17 @@ class Datum:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Inference(Answer):
-    """An answer that rests on a tally."""
+    """What the answers to `prob`, `distribution` and `path` share.
+
+    Each rests on a tally: the data, counted by outcome and by how much of the evidence they miss.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, True, True, False], "wet": [True, True, False, False]})
+        >>> answer = engine.prob("wet", given=["rain"])
+        >>> answer.rows, answer.missed, answer.skipped
+        (3, 0, 0)
+    """
 
     asked: Query
     tally: Tally
@@ -106,11 +131,27 @@ class Inference(Answer):
     def _numeric_mu(self) -> Mu:
         return "limit" if self.asked.mu == "symbolic" else self.asked.mu
 
-    def _spelt(self, outcome: Any) -> str | bool:
+    def _outcome_text(self, outcome: Any) -> str | bool:
         raise NotImplementedError
 
     def posterior(self, most: int | None = None) -> list[Datum]:
-        """The data that the answer rests on, those that miss the least evidence first."""
+        """List the data that the answer rests on.
+
+        Args:
+            most: How many to list at most. By default all.
+
+        Returns:
+            The data, those that miss the least evidence first.
+
+        Raises:
+            OutOfTime: Finding them takes longer than the engine's time limit.
+
+        Example:
+            >>> engine = Engine()
+            >>> _ = engine.load({"rain": [True, True, True, False], "wet": [True, True, False, False]})
+            >>> [str(datum.rows[0]) for datum in engine.prob("wet", given=["rain"]).posterior(2)]
+            ['row 1', 'row 2']
+        """
         asked, mu = self.asked, self._numeric_mu
         space, table = asked.space, asked.space.table
         weights = self.tally.weights(mu)
@@ -120,23 +161,29 @@ class Inference(Answer):
         if not weights:
             return []
         with space.evaluator.background.deadline:
-            found = sorted(asked.total(add, _found, self.reader, set(weights), most))[:most]
+            supporting = sorted(
+                asked.total(add, _first_supporting, self.reader, set(weights), most)
+            )[:most]
             rows = iter(
-                table.rows(np.array([row for own in found for row in own.rows], int), columns)
+                table.rows(
+                    np.array([row for datum in supporting for row in datum.rows], int), columns
+                )
             )
         return [
             Datum(
-                tuple(islice(rows, len(own.rows))),
-                table.amount(own.weight),
-                Fraction(weights[own.misses] * own.weight, whole),
-                self._spelt(own.outcome),
-                tuple(asked.evidence[index] for index in own.missing),
+                tuple(islice(rows, len(datum.rows))),
+                table.amount(datum.weight),
+                Fraction(weights[datum.misses] * datum.weight, whole),
+                self._outcome_text(datum.outcome),
+                tuple(asked.evidence[index] for index in datum.missing),
             )
-            for own in found
+            for datum in supporting
         ]
 
 
-class _Found(NamedTuple):
+class _Support(NamedTuple):
+    """A `Datum` as one part of the table finds it: by row numbers and positions in the evidence."""
+
     misses: int
     rows: list[int]
     weight: int
@@ -149,13 +196,15 @@ def _size(query: Query, reader: Reader, levels: Collection[int]) -> int:
     return sum(bits.count(data, known) for misses, data in groups if misses in levels)
 
 
-def _found(query: Query, reader: Reader, levels: Collection[int], most: int | None) -> list[_Found]:
-    """The first data at those numbers of misses."""
+def _first_supporting(
+    query: Query, reader: Reader, levels: Collection[int], most: int | None
+) -> list[_Support]:
+    """Return the first data whose number of misses is among the `levels`."""
     space, table, known = query.space, query.space.table, reader.known(query)
-    found: list[_Found] = []
+    supporting: list[_Support] = []
     for misses, data in query.groups():
         if misses in levels:
-            chosen = bits.rows(data & known, None if most is None else most - len(found))
+            chosen = bits.rows(data & known, None if most is None else most - len(supporting))
             hits = [bits.at(space.where(f), chosen) for f in query.evidence] if misses else []
             weights = (
                 [1] * len(chosen) if table.weights is None else table.weights.of(chosen).tolist()
@@ -163,7 +212,7 @@ def _found(query: Query, reader: Reader, levels: Collection[int], most: int | No
             for at, outcome in enumerate(reader.outcomes(query, chosen).tolist()):
                 rows = space.placed(space.members(int(chosen[at]))).tolist()
                 missing = [index for index, hit in enumerate(hits) if not hit[at]]
-                found.append(_Found(misses, rows, weights[at], outcome, missing))
-        if len(found) == most or misses >= max(levels):
+                supporting.append(_Support(misses, rows, weights[at], outcome, missing))
+        if len(supporting) == most or misses >= max(levels):
             break
-    return found
+    return supporting

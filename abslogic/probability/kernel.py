@@ -26,6 +26,7 @@ def popcount(_: Any, word: Any) -> Any:
 
 @compiled(inline="always")
 def _misses(words: Any, codes: Any, case: Any, mask: Any, wanted: Any, out: Any) -> None:
+    """Count into `out` the cells of a case that each row of a block misses, four words at a time."""
     whole = len(case) - len(case) % 4
     out[:] = 0
     for w in range(0, whole, 4):
@@ -52,28 +53,27 @@ def _misses(words: Any, codes: Any, case: Any, mask: Any, wanted: Any, out: Any)
 @compiled()
 def misses(words: Any, codes: Any, case: Any, mask: Any, wanted: Any) -> Any:
     """How much of one case each row misses."""
-    found = np.empty((len(words), BLOCK), np.int64)
+    counts = np.empty((len(words), BLOCK), np.int64)
     for block in range(len(words)):
-        _misses(words[block], codes[block], case, mask, wanted, found[block])
-    return found.ravel()
+        _misses(words[block], codes[block], case, mask, wanted, counts[block])
+    return counts.ravel()
 
 
 @compiled()
 def tallies(rows: Any, cases: Any, counts: Any) -> None:
     """Add to `counts[case, misses, whether the outcomes agree]` the weight of each other row."""
     words, codes, outcomes, weights = rows
-    bits, masks, wanted, own = cases
+    bits, masks, wanted, positions = cases
     out = np.empty(BLOCK, np.int64)
     for block in range(len(words)):
         start = block * BLOCK
         for case in range(len(bits)):
             _misses(words[block], codes[block], bits[case], masks[case], wanted[case], out)
-            tally, itself = counts[case], own[case]
+            tally, itself = counts[case], positions[case]
             for row in range(start, min(start + BLOCK, len(weights))):
                 if row != itself:
-                    tally[out[row - start], np.int64(outcomes[row] == outcomes[itself])] += weights[
-                        row
-                    ]
+                    agrees = np.int64(outcomes[row] == outcomes[itself])
+                    tally[out[row - start], agrees] += weights[row]
 
 
 @compiled(fastmath={"reassoc"})
@@ -87,19 +87,20 @@ def _add_all(
     shares: Any,
     totals: Any,
 ) -> None:
+    """Add the decayed weight of each row of a block to the total of its outcome."""
     size, beyond = len(missed), np.uint64(len(decay) - 1)
     for row in range(size):
         shares[row] = weights[row] * decay[min(np.uint64(missed[row] - best), beyond)]
     for column in range(len(outcomes)):
-        own = outcomes[column][start : start + size]
+        row_outcomes = outcomes[column][start : start + size]
         if len(totals) > _FEW_OUTCOMES:
             for row in range(size):
-                totals[own[row]] += shares[row]
+                totals[row_outcomes[row]] += shares[row]
             continue
         for outcome in range(len(totals)):  # a pass for each, since such a pass is vectorised
             total = 0.0
             for row in range(size):
-                total += shares[row] if own[row] == outcome else 0.0
+                total += shares[row] if row_outcomes[row] == outcome else 0.0
             totals[outcome] += total
 
 

@@ -26,7 +26,23 @@ from abslogic.table.codes import kinds_of
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Path(Inference):
-    """The mode of the joint distribution, which the most probable value at each time need not be."""
+    """The answer to `path`. It also has what every `Inference` has.
+
+    The path is the mode of the joint distribution. It can differ from the most probable value at each
+    time.
+
+    Attributes:
+        path: The value at each time, as text. None where the probability is undefined.
+        value: Its probability, as a float.
+        exact: The same as a fraction.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"t": [1, 2, 3, 4], "sky": ["sun", "rain", "sun", "rain"]}, time="t")
+        >>> answer = engine.path("sky", 2, 3, given=["(sky = sun)@1"])
+        >>> answer.path, answer.value
+        (['rain', 'sun'], 1.0)
+    """
 
     query = "path"
     fields = ("path", "value", "exact", "ties", "missed", "skipped", "rows")
@@ -36,7 +52,21 @@ class Path(Inference):
     runs: Array  # for each outcome of the tally, the index of its value at each time
 
     def best(self, most: int) -> list[tuple[list[str], Fraction]]:
-        """The most probable paths, each with its probability."""
+        """List the most probable paths.
+
+        Args:
+            most: How many to list at most.
+
+        Returns:
+            Each path with its probability, the most probable first.
+
+        Example:
+            >>> engine = Engine()
+            >>> _ = engine.load({"t": [1, 2, 3, 4], "sky": ["sun", "rain", "sun", "rain"]}, time="t")
+            >>> answer = engine.path("sky", 2, 3, given=["(sky = sun)@1"])
+            >>> answer.best(2)
+            [(['rain', 'sun'], Fraction(1, 1))]
+        """
         shares = self.tally.shares(self.asked.mu, most)
         return [(self._values(self.runs[index]), share) for index, share in shares.items()]
 
@@ -68,7 +98,7 @@ class Path(Inference):
     def _values(self, run: Any) -> list[str]:
         return [self.outcomes.text(int(index)) for index in run]
 
-    def _spelt(self, outcome: Any) -> str:
+    def _outcome_text(self, outcome: Any) -> str:
         return " ".join(self._values(outcome))
 
 
@@ -80,10 +110,9 @@ def path(checker: QueryChecker, name: str, times: range, given: Sequence[Formula
     parts = query.total(add, _runs, outcomes.coding)
     runs, codes = _distinct(np.concatenate([part[1] for part in parts]))
     counts: dict[int, Array] = {}
-    for (misses, _, weights, unknown), own in zip(
-        parts, np.split(codes, np.cumsum([len(p[1]) for p in parts]))
-    ):
-        counts.setdefault(misses, np.zeros(len(runs) + 1, object))[own] += weights
+    codes_by_part = np.split(codes, np.cumsum([len(part[1]) for part in parts]))
+    for (misses, _, weights, unknown), indices in zip(parts, codes_by_part):
+        counts.setdefault(misses, np.zeros(len(runs) + 1, object))[indices] += weights
         counts[misses][-1] += unknown
     tally = Tally.of(((v, counts[v].tolist()) for v in sorted(counts)), len(given), mu)
     return Path(query, tally, outcomes.coding, outcomes, times, runs)
@@ -91,17 +120,17 @@ def path(checker: QueryChecker, name: str, times: range, given: Sequence[Formula
 
 def _runs(query: Query, coding: Coding) -> list[tuple[int, Array, Array, int]]:
     """For each number of misses: the runs that occur, the weight of each, and that of the rest."""
-    known, found = coding.known(query), []
+    known, levels = coding.known(query), []
     for misses, data in query.groups():
         starts = bits.rows(data & known)
         runs, codes = _distinct(coding.outcomes(query, starts))
         weights = query.space.table.count_by(codes, starts, len(runs))
-        found.append(
+        levels.append(
             (misses, runs, np.array(weights, object), query.space.table.count(data & ~known))
         )
         if len(starts) and is_sharp(query.mu):
             break
-    return found
+    return levels
 
 
 def _distinct(runs: Array) -> tuple[Array, Array]:

@@ -26,6 +26,19 @@ def exact_text(exact: Any) -> str | None:
 
 
 class Probability(Inference):
+    """The answer to `prob`. It also has what every `Inference` has.
+
+    Attributes:
+        value: The probability as a float. None where it is undefined, or symbolic.
+        exact: The same as a fraction.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, True, True, False], "wet": [True, True, False, False]})
+        >>> engine.prob("wet", given=["rain"]).exact
+        Fraction(2, 3)
+    """
+
     query = "prob"
     fields = ("value", "exact", "missed", "skipped", "rows", "bounds", "unseen")
 
@@ -58,7 +71,7 @@ class Probability(Inference):
     def to_dict(self, **given: Any) -> dict[str, Any]:
         return super().to_dict(exact=exact_text(self.exact))
 
-    def _spelt(self, outcome: Any) -> bool:
+    def _outcome_text(self, outcome: Any) -> bool:
         return bool(outcome)
 
 
@@ -80,6 +93,7 @@ class _Truths:
 def probability(
     checker: QueryChecker, formula: Formula, given: Sequence[Formula], mu: Mu
 ) -> Probability:
+    """Tally the data by the formula's truth and by how much of the evidence they miss."""
     query = prepare(checker, [formula], given, mu)
     return Probability(query, query.tally(_counter), _Truths())
 

@@ -24,7 +24,10 @@ Truths = tuple[Array, Array]  # for each row: whether it is true there, and whet
 
 
 class Scenes(Rows):
-    """Every truth value is worked out for each row. A closed formula's is that of the row's scene."""
+    """The scenes of a table as its data. A scene is known by its first row.
+
+    Truth values are worked out for each row. A closed formula has the same one in all of a scene.
+    """
 
     unit = "scene"
 
@@ -57,13 +60,13 @@ class Scenes(Rows):
 
     def where(self, formula: Formula, positive: bool = True) -> Bits:
         cache, key = self.table.cache, (self.evaluator.token, "scenes", formula)
-        found = cache.get((key, positive))
-        if found is None:
+        rows = cache.get((key, positive))
+        if rows is None:
             truths = self._truth(miniscope(formula, self.evaluator.background.deadline))
             self._truths.clear()
             kept = [cache.keep((key, sign), bits.pack(t)) for sign, t in zip((True, False), truths)]
-            found = kept[not positive]
-        return found
+            rows = kept[not positive]
+        return rows
 
     def is_total(self, formula: Formula) -> bool:
         return False
@@ -104,6 +107,7 @@ class Scenes(Rows):
         return np.any([true for true, _ in truths], axis=0), np.all([f for _, f in truths], axis=0)
 
     def _of_one(self, formula: Formula, subject: str) -> Truths:
+        """Evaluate an unquantified formula that speaks of one individual."""
         plain = rename_terms(formula, {subject: IT})
         true, false = (
             bits.unpack(self.evaluator.where(plain, s), self.table.size) for s in (True, False)
@@ -132,6 +136,7 @@ class Scenes(Rows):
         return named
 
     def _called(self, constant: str) -> Bits:
+        """Return the rows whose id is this constant."""
         table, name = self.table, self.table.roles.get("id")
         for premise in self.evaluator.background.premises:
             if constant in constants(premise.formula):
