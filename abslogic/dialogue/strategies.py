@@ -210,7 +210,9 @@ class Paper(Strategy):
         for number, rule in enumerate(rules):
             if rule.head != self.task.head and number not in self._positions:
                 self._positions[number] = self._obstacles.add(rule.condition)
-        self._covering.heed(np.array([marks.standing >> n & 1 for n in self._positions], bool))
+        self._covering.avoid_only(
+            np.array([marks.standing >> n & 1 for n in self._positions], bool)
+        )
         new = self._cover(self.task.positives & ~self.union(self.theory))
         self.theory += new
         for rule in new:

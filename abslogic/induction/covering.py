@@ -1,4 +1,4 @@
-"""Greedy covering: bodies that together cover the positives, and no negative."""
+"""Sequential covering: grow bodies until they cover the positives, and no negative."""
 
 from __future__ import annotations
 
@@ -27,27 +27,30 @@ class Covering:
         self.negatives = negatives
         self.hopeless = Clashes.of(pool.evaluator.table)  # positives that a negative entails
         self._obstacles = obstacles
-        self._heeded: Array | None = None
+        self._avoided: Array | None = None
         self._table = pool.evaluator.table
-        self._examined = self._lost = self._table.nothing
+        self._examined = self._uncoverable = self._table.nothing
         self._sharpened_at: dict[frozenset[int], int] = {}
         # Bodies share their first literals, and the negatives under those never change.
         self._negatives_under: dict[frozenset[int], Array] = {}
 
-    def heed(self, obstacles: Array) -> None:
-        """Say which of the obstacles count. By default all do."""
-        self._heeded = obstacles
+    def avoid_only(self, obstacles: Array) -> None:
+        """Say, by a mask, which obstacles must not entail a body. By default none may."""
+        self._avoided = obstacles
 
-    def _in_the_way(self) -> Array:
+    def _entailed_by_obstacles(self) -> Array:
         """For each obstacle that counts, the literals that it entails."""
         if self._obstacles is None:
             return np.zeros((0, len(self.pool.literals)), bool)
         matrix = self._obstacles.matrix
-        return matrix if self._heeded is None else matrix[self._heeded]
+        return matrix if self._avoided is None else matrix[self._avoided]
 
     def bodies(self, positives: Bits, others: Bits | None = None) -> Iterator[Body]:
-        """Bodies, until every positive is covered that can be. It helps to cover `others` too."""
-        left = positives & ~self._lost
+        """Yield bodies until every positive is covered that can be.
+
+        A body that also covers `others` is preferred.
+        """
+        left = positives & ~self._uncoverable
         while bits.some(left):
             self.pool.evaluator.background.deadline.check()
             body, covered, negatives = self._grown(left, others)
@@ -60,23 +63,27 @@ class Covering:
             elif bits.some(negatives) and bits.some(left & ~self._examined):
                 # Only at a true dead end is it worth asking which positives are lost.
                 evaluator, ignored = self.pool.evaluator, self.pool.ignored
-                found = clashes(evaluator, left & ~self._examined, self.negatives, ignored)
-                self.hopeless = Clashes.of(self._table, [self.hopeless, found])
-                self._examined, self._lost = self._examined | left, self._lost | found.rows
-                left = left & ~self._lost
+                clashing = clashes(evaluator, left & ~self._examined, self.negatives, ignored)
+                self.hopeless = Clashes.of(self._table, [self.hopeless, clashing])
+                self._examined, self._uncoverable = (
+                    self._examined | left,
+                    self._uncoverable | clashing.rows,
+                )
+                left = left & ~self._uncoverable
             else:
                 given_up = self._table.only(row)  # an obstacle entails it
-                self._lost = self._lost | given_up if self._heeded is None else self._lost
+                if self._avoided is None:
+                    self._uncoverable = self._uncoverable | given_up
                 left = left & ~given_up
 
     def _grown(self, positives: Bits, others: Bits | None) -> tuple[Body | None, Bits, Bits]:
         """A body that covers no negative, or None at a dead end; and the rows still under it."""
         body: Body = []
-        negatives, obstacles = self.negatives, self._in_the_way()
+        negatives, obstacles = self.negatives, self._entailed_by_obstacles()
         while len(obstacles) or bits.some(negatives):
             best = self._best(body, positives, others, negatives, obstacles)
             if best is not None and self._sharpened([*body, best], positives, negatives):
-                obstacles = (wider := self._in_the_way())[wider[:, body].all(axis=1)]
+                obstacles = (wider := self._entailed_by_obstacles())[wider[:, body].all(axis=1)]
                 best = self._best(body, positives, others, negatives, obstacles)
             if best is None:
                 return None, positives, negatives
@@ -89,7 +96,10 @@ class Covering:
         return body, positives, negatives
 
     def _sharpened(self, body: Body, positives: Bits, negatives: Bits) -> bool:
-        """Bodies begin alike, so one is looked at again only once its positives have halved."""
+        """Add finer thresholds near the last literal's, and say whether any was added.
+
+        Many bodies begin alike, so one is tried again only once its positives have halved.
+        """
         if not self.pool.is_coarse(body[-1]):
             return False
         key, size = frozenset(body), bits.count(positives)
@@ -101,6 +111,7 @@ class Covering:
     def _best(
         self, body: Body, positives: Bits, others: Bits | None, negatives: Bits, obstacles: Array
     ) -> int | None:
+        """Return the literal with the highest gain, or None if no literal helps."""
         kept, whole = self.pool.counts(positives)
         key = frozenset(body)
         admitted = self._negatives_under.get(key)
@@ -127,7 +138,7 @@ class Covering:
         later = list(accumulate(columns[::-1], and_, initial=excluded))[::-1]
         kept: Body = []
         earlier = self._table.everything
-        obstacles = self._in_the_way()
+        obstacles = self._entailed_by_obstacles()
         for position, index in enumerate(body):
             rest = [*kept, *body[position + 1 :]]
             if bits.some(earlier & later[position + 1]) or obstacles[:, rest].all(axis=1).any():
@@ -137,7 +148,7 @@ class Covering:
 
 
 def foil_gain(kept: Array, admitted: Array, positives: float, negatives: float) -> Array:
-    """For literals that each keep some of the positives, and admit some of the negatives."""
+    """Return FOIL's gain for literals that keep so many positives and admit so many negatives."""
     return kept * np.log(kept / (kept + admitted) * ((positives + negatives) / (positives or 1)))  # type: ignore[no-any-return]
 
 

@@ -23,6 +23,20 @@ from abslogic.table.table import Row
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Coverage(Answer):
+    """The answer to `covers`.
+
+    Attributes:
+        positives: The number, or weight, of the covered rows in which the head is true.
+        negatives: The same for those in which it is false.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, True, False], "wet": [True, False, False]})
+        >>> answer = engine.covers("rain -> wet")
+        >>> answer.positives, answer.negatives
+        (1, 1)
+    """
+
     query = "covers"
     fields: ClassVar[tuple[str, ...]] = ("positives", "negatives")
 
@@ -39,7 +53,21 @@ class Coverage(Answer):
         return self.task.table.weigh(self.covered & self.task.negatives)
 
     def rows(self, positive: bool, most: int | None = None) -> list[Row]:
-        """The positive, or the negative, rows that the rule covers."""
+        """List rows that the rule covers.
+
+        Args:
+            positive: Whether to list the positive rows, or the negative ones.
+            most: How many to list at most. By default all.
+
+        Returns:
+            The rows, each with the cells that the rule reads.
+
+        Example:
+            >>> engine = Engine()
+            >>> _ = engine.load({"rain": [True, True, False], "wet": [True, False, False]})
+            >>> [str(row) for row in engine.covers("rain -> wet").rows(positive=False)]
+            ['row 2']
+        """
         task = self.task
         chosen = self.covered & (task.positives if positive else task.negatives)
         columns = task.evaluator.sources(attributes(self.rule.condition))
@@ -49,6 +77,15 @@ class Coverage(Answer):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Derivation(Coverage, Decision):
+    """The answer to `derivable`. `holds` says that the rule covers a positive and no negative.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, True, False], "wet": [True, False, False]})
+        >>> engine.derivable("~rain -> ~wet").holds
+        True
+    """
+
     query = "derivable"
     fields = ("holds", "positives", "negatives")
 
@@ -57,17 +94,27 @@ class Derivation(Coverage, Decision):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Consistency(Decision):
+    """The answer to `consistent`. `holds` says that rules can tell the positives from the negatives.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, True, False], "wet": [True, False, False]})
+        >>> answer = engine.consistent("wet")
+        >>> answer.holds, answer.clashes
+        (False, 2)
+    """
+
     query = "consistent"
     fields = ("holds", "clashes")
 
     holds: bool
     evaluator: Evaluator
-    found: Clashes
+    clashing: Clashes
 
     @property
     def clashes(self) -> int:
         """How many rows have a description that a row on the other side entails."""
-        return bits.count(self.found.rows)
+        return bits.count(self.clashing.rows)
 
 
 def read_rule(checker: QueryChecker, formula: Formula) -> Rule:
@@ -97,6 +144,6 @@ def consistent(evaluator: Evaluator, heads: Sequence[Literal]) -> Consistency:
         labelled = reduce(or_, (other.positives for other in others), task.positives)
         sides = [(labelled, labelled)]
     elif others:
-        sides = [(own.positives, own.negatives) for own in (task, *others)]
-    found = Clashes.of(evaluator.table, [clashes(task.evaluator, *side) for side in sides])
-    return Consistency(not found.pairs, evaluator, found)
+        sides = [(each.positives, each.negatives) for each in (task, *others)]
+    clashing = Clashes.of(evaluator.table, [clashes(task.evaluator, *side) for side in sides])
+    return Consistency(not clashing.pairs, evaluator, clashing)

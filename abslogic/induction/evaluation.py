@@ -27,7 +27,22 @@ from abslogic.table.table import Table
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Evaluation(Answer):
-    """Over the rows whose target is known. One that nothing decides counts as wrong."""
+    """The answer to `evaluate`, over the rows whose target is known.
+
+    Attributes:
+        rows: The number of those rows, or their weight.
+        right: How many were predicted correctly.
+        undecided: How many got no prediction. They count as wrong.
+        accuracy: `right` over `rows`, or None if there are no rows.
+        folds: The number of folds, after a cross-validation.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, False, False], "wet": [True, False, True]})
+        >>> answer = engine.evaluate(engine.induce("wet"))
+        >>> answer.rows, answer.right, answer.undecided
+        (3, 2, 0)
+    """
 
     query = "evaluate"
     fields = ("accuracy", "rows", "right", "undecided", "confusion", "classes", "folds")
@@ -71,23 +86,23 @@ class Evaluation(Answer):
         actual = [self.labelled & self.evaluator.where(claim) for claim in claims]
         counts = table.total(np.add, _crossed, table, actual, list(columns.values()))
         return {
-            value_text(value): dict(zip(columns, map(table.amount, own)))
-            for value, own in zip(values, counts.tolist())
-            if any(own)
+            value_text(value): dict(zip(columns, map(table.amount, row)))
+            for value, row in zip(values, counts.tolist())
+            if any(row)
         }
 
     @property
     def classes(self) -> dict[str, dict[str, float | None]]:
         """For each actual value: its rows, recall and precision."""
-        confusion, found = self.confusion, {}
+        confusion, scores = self.confusion, {}
         for value, row in confusion.items():
             rows, given = sum(row.values()), sum(other[value] for other in confusion.values())
-            found[value] = {
+            scores[value] = {
                 "rows": rows,
                 "recall": row[value] / rows,
                 "precision": row[value] / given if given else None,
             }
-        return found
+        return scores
 
     @property
     def unseen(self) -> list[Formula]:
@@ -112,7 +127,8 @@ class Evaluation(Answer):
         ]
 
 
-def evaluate(theory: Theory, evaluator: Evaluator, general: BackgroundTheory) -> Evaluation:
+def evaluate(theory: Theory, evaluator: Evaluator, background: BackgroundTheory) -> Evaluation:
+    """Predict every row, and compare with the target's value there."""
     table = evaluator.table
     is_derived = theory.column not in table.columns and theory.column in evaluator.background.names
     for name in (theory.column, *attributes(And(*[rule.condition for rule in theory]))):
@@ -121,7 +137,7 @@ def evaluate(theory: Theory, evaluator: Evaluator, general: BackgroundTheory) ->
     if theory.is_binary:
         respell(theory.target, table.columns)
     # K gives a derived target its value, so there the rules alone are judged.
-    predicted = predict_rows(theory, evaluator, general, with_knowledge=not is_derived)
+    predicted = predict_rows(theory, evaluator, background, with_knowledge=not is_derived)
     if is_derived:
         claims = map(theory.claim, theory.outcomes(classes(evaluator, theory.column)))
         labelled = reduce(or_, map(evaluator.where, claims), table.nothing)
@@ -136,8 +152,8 @@ def evaluate(theory: Theory, evaluator: Evaluator, general: BackgroundTheory) ->
 def _crossed(table: Table, actual: Sequence[Bits], given: Sequence[Bits]) -> Array:
     """The weight of the rows in each pair of sets. The `given` do not overlap."""
     labels = np.full(table.size, len(given), np.min_scalar_type(len(given)))
-    for label, own in enumerate(given):
-        labels[bits.rows(own & table.everything)] = label
+    for label, members in enumerate(given):
+        labels[bits.rows(members & table.everything)] = label
     counts = [
         table.count_by(labels[rows], rows, len(given) + 1)[:-1] for rows in map(bits.rows, actual)
     ]

@@ -29,7 +29,23 @@ from abslogic.table.bits import Bits
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Induction(Answer):
-    """`left` are the uncovered positives, and `hopeless` those that a negative entails."""
+    """The answer to `induce`.
+
+    Attributes:
+        theory: What was learned.
+        rules: The theory's rules.
+        default: The theory's value where no rule applies, or None.
+        uncovered: The number, or weight, of the positive rows that no rule covers.
+        left: Those rows, as a set.
+        hopeless: The positives whose description a negative's entails. No exact rule covers them.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, False], "wet": [True, False]})
+        >>> answer = engine.induce("wet")
+        >>> str(answer.rules[0]), answer.uncovered
+        ('rain -> wet', 0)
+    """
 
     query = "induce"
     fields: ClassVar[tuple[str, ...]] = ("rules", "uncovered", "default")
@@ -59,7 +75,7 @@ def induce(
     limits: Limits,
     respected: Status | None = None,
 ) -> Induction:
-    """With arguments to respect, only accepted rules are used (Definition 8)."""
+    """Learn rules for each head. Given `respected` arguments, use only accepted rules (Definition 8)."""
     pool = Literals(evaluator.without(heads[0].column), limits=limits)
     rules: list[Rule] = []
     hopeless = []
@@ -83,12 +99,16 @@ def induce(
 
 
 def stated_target(target: Formula, heads: Sequence[Literal]) -> Formula:
-    """A bare column stays so, and a literal is put in the table's terms."""
+    """Return a bare column as it is, and a literal as the table spells it."""
     return target if isinstance(target, Predicate) else heads[0].formula
 
 
 def _accepted_bodies(task: Task, pool: Literals, status: Status) -> tuple[Covering, list[Body]]:
-    """An accepted opponent must not entail a body, and one that only stands must not equal it."""
+    """Find bodies whose rules are accepted against the stated arguments.
+
+    First it looks for bodies that no standing opponent entails. For the positives that remain, it
+    is enough that no accepted opponent entails the body, and that none is equivalent to it.
+    """
     knowledge = BackgroundTheory(
         task.evaluator.background.premises, task.evaluator.background.deadline
     )
@@ -99,9 +119,9 @@ def _accepted_bodies(task: Task, pool: Literals, status: Status) -> tuple[Coveri
     for index in opponents:
         obstacles.add(rules[index].condition)
     covering = Covering(pool, task.negatives, obstacles)
-    covering.heed(np.ones(len(opponents), bool))
+    covering.avoid_only(np.ones(len(opponents), bool))
     bodies = list(covering.bodies(task.positives))
-    covering.heed(np.array([status.marks.accepted >> index & 1 for index in opponents], bool))
+    covering.avoid_only(np.array([status.marks.accepted >> index & 1 for index in opponents], bool))
     for body in covering.bodies(reduce(and_, (~pool.rows(b) for b in bodies), task.positives)):
         condition = And(*[pool.literals[index].formula for index in body])
         if all(knowledge.allows(Iff(condition, rules[i].condition), False) for i in opponents):
@@ -123,6 +143,6 @@ def as_rules(task: Task, pool: Literals, bodies: Sequence[Body]) -> list[Rule]:
 
 
 def tidy(body: Sequence[Literal]) -> list[Literal]:
-    """The literals on each column together, a lower bound before an upper one."""
+    """Sort the literals so that each column's are together, a lower bound before an upper one."""
     columns = list(dict.fromkeys(literal.column for literal in body))
     return sorted(body, key=lambda part: (columns.index(part.column), part.operator[0] != ">"))

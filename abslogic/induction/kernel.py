@@ -16,6 +16,7 @@ from abslogic.probability.kernel import popcount
 
 @compiled(inline="always")
 def _counts(column: Any, positives: Any, negatives: Any, scales: Any) -> tuple[float, float]:
+    """Return the weights of the positives and of the negatives in a bit column."""
     p = n = 0.0
     for plane in range(len(scales)):
         a = b = np.uint64(0)
@@ -47,16 +48,16 @@ def worth(matrix: Any, body: Any, skip: int, problem: Any) -> float:
 
 @compiled()
 def _within(planes: Any, rows: Any) -> Any:
-    found = planes.copy()
+    inside = planes.copy()
     for plane in range(len(planes)):
         for word in range(len(rows)):
-            found[plane, word] &= rows[word]
-    return found
+            inside[plane, word] &= rows[word]
+    return inside
 
 
 @compiled()
 def grow(matrix: Any, problem: Any, width: int) -> Any:
-    """A beam search toward pure bodies. Returns the one worth most of all that it passes."""
+    """Run a beam search toward pure bodies, and return the best body that it meets."""
     positives, negatives, scales, negative_cost, price, longest = problem
     beam, following = np.zeros((width, longest), np.int64), np.zeros((width, longest), np.int64)
     size, best, best_worth = 1, np.zeros(0, np.int64), -np.inf
@@ -115,13 +116,14 @@ def grow(matrix: Any, problem: Any, width: int) -> Any:
 
 @compiled()
 def _with(body: Any, skip: int, literal: int) -> Any:
-    found, size = np.empty(len(body) + 1, np.int64), 0
+    """Return the body without position `skip` and with `literal`. For either, -1 is none."""
+    changed, size = np.empty(len(body) + 1, np.int64), 0
     for position in range(len(body)):
         if position != skip:
-            found[size] = body[position]
+            changed[size] = body[position]
             size += 1
-    found[size] = literal
-    return found[: size + (literal >= 0)]
+    changed[size] = literal
+    return changed[: size + (literal >= 0)]
 
 
 @compiled()
@@ -161,7 +163,7 @@ def _entropy(counts: Any) -> float:
 
 @compiled()
 def cuts(ranks: Any, labels: Any, size: int, classes: int, most: int) -> Any:
-    """Where to cut a numeric column: wherever the entropy of the classes falls most, in turn."""
+    """Cut a numeric column, each time where the entropy of the classes falls most."""
     below = np.zeros((size + 2, classes))
     for row in range(len(ranks)):
         below[ranks[row] + 1, labels[row]] += 1

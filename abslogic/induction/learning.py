@@ -1,4 +1,4 @@
-"""The three ways to learn a theory, behind one door."""
+"""The entry point of induction, which picks the exact, smallest or graded method."""
 
 from __future__ import annotations
 
@@ -24,6 +24,7 @@ def learn(
     limits: Limits,
     respected: Status | None = None,
 ) -> Induction:
+    """Check the options and learn. The theory records how, so that cross-validation can repeat it."""
     if method not in ("exact", "smallest", "graded"):
         raise Error(f"the method is exact, smallest or graded, not {method!r}")
     if method != "graded" and limits != Limits(ignore=limits.ignore):

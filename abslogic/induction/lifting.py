@@ -29,12 +29,14 @@ from abslogic.table import bits
 def with_derivable(
     stated: Sequence[Argument], evaluator: Evaluator
 ) -> tuple[list[Argument], Framework]:
-    """The arguments, then enough derivable rules to give each the mark that all of them would."""
+    """Return the arguments and enough derivable rules to give each the mark that all would give."""
     background, columns = evaluator.background, evaluator.table.columns
-    arguments = [own._replace(rule=respell_rule(own.rule, columns)) for own in stated]
-    background.vocabulary.check(And(*[own.rule.formula for own in arguments]).atoms())
+    arguments = [
+        argument._replace(rule=respell_rule(argument.rule, columns)) for argument in stated
+    ]
+    background.vocabulary.check(And(*[argument.rule.formula for argument in arguments]).atoms())
     knowledge = BackgroundTheory(background.premises, background.deadline)
-    found, rows = list(arguments), dict[Rule, int]()
+    extended, rows = list(arguments), dict[Rule, int]()
     pools: dict[str, Literals] = {}
 
     def pool(column: str) -> Literals:
@@ -45,14 +47,14 @@ def with_derivable(
         if rule not in rows and derivable(evaluator, rule).holds:
             rows[rule] = row
             (named,) = evaluator.table.rows(np.array([row]), ())
-            found.append(Argument(str(named), rule))
+            extended.append(Argument(str(named), rule))
 
     counterexamples = [_counterexamples(evaluator, argument.rule) for argument in arguments]
     batch, weakened = 1, set()
     while True:
-        framework, before = Framework([a.rule for a in found], knowledge), len(found)
+        framework, before = Framework([a.rule for a in extended], knowledge), len(extended)
         standing, tried = framework.marks().standing, False
-        for index, (_, rule) in enumerate(found[:before]):
+        for index, (_, rule) in enumerate(extended[:before]):
             if index < len(arguments) and standing >> index & 1:
                 for row in islice(counterexamples[index], batch):
                     offer(row, pool(rule.head.column).true_of(row), rule.head.opposite())
@@ -61,12 +63,13 @@ def with_derivable(
                 weakened.add(rule)
                 for body in _weaker(rule, pool(rule.head.column).true_of(rows[rule])):
                     offer(rows[rule], body, rule.head)
-        if len(found) == before and not tried:
-            return found, framework
+        if len(extended) == before and not tried:
+            return extended, framework
         batch *= 4
 
 
 def _counterexamples(evaluator: Evaluator, rule: Rule) -> Iterator[int]:
+    """Yield the rows that satisfy the rule's body and contradict its head."""
     if (
         rule.head.column in evaluator.table.columns
         or rule.head.column in evaluator.background.names

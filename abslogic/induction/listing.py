@@ -37,7 +37,19 @@ _SHARES = (1 / 8, 1 / 128, 0)  # of the positives; rules that cover as many are 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class RuleList(Answer):
-    """`complete` says that there are no more."""
+    """The answer to `rules`.
+
+    Attributes:
+        rules: The most general derivable rules, shortest first.
+        complete: Whether there are no more.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, False], "wet": [True, False]})
+        >>> answer = engine.rules("wet")
+        >>> [str(rule) for rule in answer.rules], answer.complete
+        (['rain -> wet'], True)
+    """
 
     query = "rules"
     fields = ("rules", "complete")
@@ -52,8 +64,8 @@ def most_general(evaluator: Evaluator, heads: Sequence[Literal], limit: int) -> 
     hidden = without_repeats(evaluator.without(heads[0].column))
     whole = can_be_complete(hidden, _MOST_CELLS)
     pool = Literals(hidden, most=hidden.table.size if whole else None)
-    ladders = _ladders(pool.literals)
-    listers = [_Lister(Task.of(hidden, head), pool, ladders) for head in heads]
+    bound_chains = _bound_chains(pool.literals)
+    listers = [_Lister(Task.of(hidden, head), pool, bound_chains) for head in heads]
 
     def everything() -> Iterator[Rule]:
         for length in count():
@@ -63,28 +75,28 @@ def most_general(evaluator: Evaluator, heads: Sequence[Literal], limit: int) -> 
             if not any(lister.goes_deeper for lister in listers):
                 return
 
-    found = list(islice(everything(), limit + 1))
-    shown = [replace(rule, covers=covers(evaluator, rule).positives) for rule in found[:limit]]
+    listed = list(islice(everything(), limit + 1))
+    shown = [replace(rule, covers=covers(evaluator, rule).positives) for rule in listed[:limit]]
     shown.sort(key=lambda rule: (len(rule.body), -(rule.covers or 0)))
-    return RuleList(shown, whole and len(found) <= limit, len(found) > limit, evaluator)
+    return RuleList(shown, whole and len(listed) <= limit, len(listed) > limit, evaluator)
 
 
-def _ladders(literals: Sequence[Literal]) -> dict[int, Array]:
+def _bound_chains(literals: Sequence[Literal]) -> dict[int, Array]:
     """For each bound, all those on its side of its column, from the weakest to the strictest."""
     sides: dict[tuple[str, str], list[int]] = {}
     for index, (column, operator, _) in enumerate(literals):
         if operator in (">", "<="):
             sides.setdefault((column, operator), []).append(index)
-    found: dict[int, Array] = {}
-    for (_, operator), own in sides.items():
-        own.sort(key=lambda index: boundary(*literals[index][1:]), reverse=operator == "<=")
-        found |= dict.fromkeys(own, np.array(own))
-    return found
+    by_bound: dict[int, Array] = {}
+    for (_, operator), bounds in sides.items():
+        bounds.sort(key=lambda index: boundary(*literals[index][1:]), reverse=operator == "<=")
+        by_bound |= dict.fromkeys(bounds, np.array(bounds))
+    return by_bound
 
 
-def _widest(bound: Literal, rivals: Bits, table: Table) -> Literal:
-    """The weakest bound on that side that is false of all the rivals."""
-    ends, values = extent(table, bound.column, rivals), table.values(bound.column)
+def _widest(bound: Literal, negatives: Bits, table: Table) -> Literal:
+    """Return the weakest bound on that side that is false of all the negatives."""
+    ends, values = extent(table, bound.column, negatives), table.values(bound.column)
     is_lower = bound.operator == ">"
     rank = bisect_left(values, identity(ends[is_lower]), key=identity) + is_lower if ends else 0
     if not 0 < rank < len(values):
@@ -93,10 +105,10 @@ def _widest(bound: Literal, rivals: Bits, table: Table) -> Literal:
 
 
 class _Lister:
-    """Bodies as minimal hitting sets: each negative must fail some literal."""
+    """Lists bodies as minimal hitting sets: each negative must fail some literal of a body."""
 
-    def __init__(self, task: Task, pool: Literals, ladders: dict[int, Array]) -> None:
-        self._task, self._pool, self._ladders = task, pool, ladders
+    def __init__(self, task: Task, pool: Literals, bound_chains: dict[int, Array]) -> None:
+        self._task, self._pool, self._bound_chains = task, pool, bound_chains
         background = task.evaluator.background
         self._knowledge = BackgroundTheory(background.premises, background.deadline)
         self._consequences = Obstacles(pool, self._knowledge)
@@ -120,37 +132,43 @@ class _Lister:
         """Where a column is cut coarsely, its bound is moved right up to the nearest negative."""
         literals = [self._pool.literals[index] for index in body]
         for at, index in enumerate(body):
-            if index in self._ladders and self._pool.is_coarse(index):
+            if index in self._bound_chains and self._pool.is_coarse(index):
                 rest = Rule.joining(literals[:at] + literals[at + 1 :], self._task.head)
-                rivals = self._task.evaluator.where(rest.condition) & self._task.negatives
-                literals[at] = _widest(literals[at], rivals, self._task.table)
+                negatives = self._task.evaluator.where(rest.condition) & self._task.negatives
+                literals[at] = _widest(literals[at], negatives, self._task.table)
         return literals
 
     def _bodies(self, body: Body, usable: Array, more: int) -> Iterator[Body]:
-        """Each way to exclude one negative is a branch, which later branches do without.
+        """Yield the ways to complete a body with `more` of the `usable` literals, as in MMCS.
 
-        A bound is first taken as weak as it can be. Making it stricter later adds no length.
+        It takes a negative that the body still covers, and branches on the literals that exclude it.
+        Later branches leave out the literals of earlier ones, so no body comes twice. A bound starts
+        weak: for a negative of age 35 it takes `age > 35`, and a later one of 40 turns that into
+        `age > 40`, which adds no length.
         """
         task, pool = self._task, self._pool
         task.evaluator.background.deadline.check()
-        if not all(self._is_needed(body, index) for index in body if index not in self._ladders):
+        if not all(
+            self._is_needed(body, index) for index in body if index not in self._bound_chains
+        ):
             return
         covered = pool.rows(body)
         negatives = covered & task.negatives
         if not bits.some(negatives):
-            yield from [body] * (not more and all(self._is_needed(body, index) for index in body))
+            if not more and all(self._is_needed(body, index) for index in body):
+                yield body
             return
         self._effort -= 1
         positives, usable = covered & task.positives, usable.copy()
         choices = usable & ~pool.truths(int(bits.rows(negatives, 1)[0]))
-        for bound in filter(self._ladders.__contains__, body):
-            ladder = self._ladders[bound]
-            usable[ladder] &= pool.counts(positives, ladder)[0] > self._floor
-            for stricter in ladder[choices[ladder] & usable[ladder]][:1].tolist():
+        for bound in filter(self._bound_chains.__contains__, body):
+            chain = self._bound_chains[bound]
+            usable[chain] &= pool.counts(positives, chain)[0] > self._floor
+            for stricter in chain[choices[chain] & usable[chain]][:1].tolist():
                 yield from self._bodies([stricter if i == bound else i for i in body], usable, more)
-            usable[ladder] &= ~choices[ladder]
-            choices[ladder] = False
-            negatives = negatives & pool.rows(ladder[usable[ladder]][-1:])
+            usable[chain] &= ~choices[chain]
+            choices[chain] = False
+            negatives = negatives & pool.rows(chain[usable[chain]][-1:])
         if not more:
             self.goes_deeper |= bool(choices.any())
             return
@@ -171,10 +189,10 @@ class _Lister:
         choices[order] = True
         for index in order[np.argsort(-gain, kind="stable")].tolist():
             if choices[index] and self._effort > 0:
-                ladder = self._ladders.get(index, np.array([index]))
-                own = ladder[choices[ladder]]
-                yield from self._bodies([*body, int(own[0])], usable, more - 1)
-                usable[own] = choices[own] = False
+                chain = self._bound_chains.get(index, np.array([index]))
+                candidates = chain[choices[chain]]
+                yield from self._bodies([*body, int(candidates[0])], usable, more - 1)
+                usable[candidates] = choices[candidates] = False
 
     def _is_needed(self, body: Body, index: int) -> bool:
         return bits.some(self._pool.rows(i for i in body if i != index) & self._task.negatives)
@@ -185,8 +203,8 @@ class _Lister:
         condition = And(*[literals[index].formula for index in body])
         for index in body:
             if index not in self._weaker:
-                own = self._consequences.add(literals[index].formula)
-                self._weaker[index] = self._consequences.matrix[own].copy()
+                row = self._consequences.add(literals[index].formula)
+                self._weaker[index] = self._consequences.matrix[row].copy()
             rest = [other for other in body if other != index]
             admitted, _ = self._pool.counts(self._pool.rows(rest) & self._task.negatives)
             for other in np.flatnonzero(self._weaker[index] & (admitted == 0)).tolist():

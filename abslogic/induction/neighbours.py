@@ -50,26 +50,26 @@ def _extent(table: Table, name: str, rows: Bits) -> list[Any]:
 def _neighbours(
     table: Table, spans: Mapping[str, Sequence[Any]], rows: Bits
 ) -> dict[str, Neighbours]:
-    chosen, found = bits.rows(rows), {}
+    chosen, by_column = bits.rows(rows), {}
     for name, span in spans.items():
         column, data = _cells(table, name, chosen)
         below, above = data[data < column.scalar(span[0])], data[data > column.scalar(span[-1])]
-        found[name] = Neighbours(
+        by_column[name] = Neighbours(
             Values(below)[below.argmax()] if len(below) else None,
             Values(above)[above.argmin()] if len(above) else None,
             len(below),
             len(above),
             len(chosen) - len(data),
         )
-    return found
+    return by_column
 
 
 def _nearer(one: dict[str, Neighbours], other: dict[str, Neighbours]) -> dict[str, Neighbours]:
     def merged(a: Neighbours, b: Neighbours) -> Neighbours:
-        lower = max([own.lower for own in (a, b) if own.below], key=identity, default=None)
-        higher = min([own.higher for own in (a, b) if own.above], key=identity, default=None)
+        lower = max([side.lower for side in (a, b) if side.below], key=identity, default=None)
+        higher = min([side.higher for side in (a, b) if side.above], key=identity, default=None)
         return Neighbours(
             lower, higher, a.below + b.below, a.above + b.above, a.unknown + b.unknown
         )
 
-    return {name: merged(own, other[name]) for name, own in one.items()}
+    return {name: merged(nearest, other[name]) for name, nearest in one.items()}

@@ -15,9 +15,10 @@ from abslogic.table.bits import Array
 
 
 class Obstacles:
-    """Each is like a negative example of which only some things are known.
+    """A set of such bodies. Each acts as a negative example of which only some things are known.
 
-    `matrix[i, j]` says whether obstacle i entails the pool's literal j.
+    `matrix[i, j]` says whether obstacle i entails the pool's literal j. It is filled in on demand,
+    since both the obstacles and the pool grow.
     """
 
     def __init__(self, pool: Literals, knowledge: BackgroundTheory) -> None:
@@ -55,6 +56,10 @@ class Obstacles:
         return self._knowledge.groups.get(literal.column, literal.column)
 
     def _fill(self, row: int, start: int) -> None:
+        """Fill in one obstacle's row from the literal at `start`.
+
+        K links attributes only within a group, so each group of a conjunction is asked on its own.
+        """
         body, pool = self._bodies[row], self._pool.literals
         literals = [Literal.of(part) for part in conjuncts(body)]
         if not all(literals):
@@ -65,11 +70,11 @@ class Obstacles:
         parts: dict[str, list[Literal]] = {group: [] for group in self._knowledge.groups.values()}
         for literal in filter(None, literals):
             parts.setdefault(self._group(literal), []).append(literal)
-        for group, own in parts.items():
+        for group, stated in parts.items():
             indices = self._members.get(group, [])
             if indices and indices[-1] >= start:
-                known = self._known.setdefault(frozenset([*own, Literal(group, "", "")]), [])
-                known += self._knowledge.entailed(own, [pool[i] for i in indices[len(known) :]])
+                known = self._known.setdefault(frozenset([*stated, Literal(group, "", "")]), [])
+                known += self._knowledge.entailed(stated, [pool[i] for i in indices[len(known) :]])
                 self._matrix[row, indices] = known
 
     def attack(self, body: Sequence[int]) -> Array:

@@ -36,7 +36,7 @@ _TIE_BREAKS: list[tuple[Callable[[Rule], float], str]] = [
 ]
 
 
-class Arbiter:
+class ConflictResolver:
     """Settles disagreement among the rules that cover a case."""
 
     def __init__(self, theory: Theory, knowledge: BackgroundTheory) -> None:
@@ -70,10 +70,22 @@ class Arbiter:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Prediction(Answer):
-    """`value` is the target's value, or for a literal whether it holds. None if nothing decides.
+    """The answer to `predict`.
 
-    `unjudged` are the rules that could change it, and that are neither true nor false of the case
-    for want of the cells in `needs`. While there are any, the value is not `decided`.
+    Attributes:
+        value: The target's value or, for a literal, whether it holds. None if nothing gives one.
+        decided: Whether there is a value that no unknown cell could change.
+        rule: The rule that gave the value, or None where K or the default did.
+        reason: Why, in words.
+        unjudged: The rules that could change the value, and are neither true nor false of the case.
+        needs: The attributes that would settle those rules.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, False], "wet": [True, False]})
+        >>> answer = engine.predict(engine.induce("wet"), given=["rain"])
+        >>> answer.value, answer.decided, str(answer.rule)
+        (True, True, 'rain -> wet')
     """
 
     query = "predict"
@@ -94,11 +106,11 @@ class Prediction(Answer):
 
 
 def predict(
-    theory: Theory, given: Sequence[Formula], knowledge: Knowledge, general: BackgroundTheory
+    theory: Theory, given: Sequence[Formula], knowledge: Knowledge, background: BackgroundTheory
 ) -> Prediction:
     """K decides first, then the rules that cover the case, then the default."""
     case = tuple(formula for formula in given if attributes(formula) != [theory.column])
-    _refuse_slips(And(*case), And(*[rule.condition for rule in theory.rules]))
+    _refuse_case_typos(And(*case), And(*[rule.condition for rule in theory.rules]))
     possible = satisfiable(knowledge, And(*case))
     if not possible.holds:
         raise Error(
@@ -119,14 +131,14 @@ def predict(
         for index, body in enumerate(conditions)
         if index not in covering and satisfiable(knowledge, And(*case, body)).holds
     ]
-    arbiter = Arbiter(theory, general)
-    index, reason = arbiter.decide(covering)
+    resolver = ConflictResolver(theory, background)
+    index, reason = resolver.decide(covering)
     value = theory.default if index is None else theory.values[index]
     if value is None and theory.is_binary and not covering and not unknown:
         return Prediction(False, "every rule's body is false of the case", unused=unused)
 
     def would_change(other: int) -> bool:
-        winner, _ = arbiter.decide(sorted([*covering, other]))
+        winner, _ = resolver.decide(sorted([*covering, other]))
         return (theory.default if winner is None else theory.values[winner]) != value
 
     unjudged = [theory.rules[other] for other in unknown if would_change(other)]
@@ -136,10 +148,8 @@ def predict(
         reason = f"{counted(len(unjudged), 'rule')} cannot be judged without {cells}"
     elif index is None and value is not None:
         reason += ", so the default holds"
-    rule, rules = (
-        None if index is None else theory.rules[index],
-        [theory.rules[i] for i in covering],
-    )
+    rule = None if index is None else theory.rules[index]
+    rules = [theory.rules[i] for i in covering]
     return Prediction(value, reason, rule, rules, unused=unused, unjudged=unjudged, needs=needs)
 
 
@@ -151,8 +161,8 @@ def _needs(conditions: Formula, case: tuple[Formula, ...], knowledge: Knowledge)
     return [name for name in needed if name not in stated] or needed
 
 
-def _refuse_slips(case: Formula, conditions: Formula) -> None:
-    """A value that differs from a rule's only in letter case would silently match no rule."""
+def _refuse_case_typos(case: Formula, conditions: Formula) -> None:
+    """Refuse a value that differs from a rule's only in letter case, since it would match none."""
     known = {(a.name, str(v)) for a in conditions.atoms() for v in values_of(a)}
     folded = {(name, text.casefold()): text for name, text in known}
     for name, text in ((a.name, str(v)) for a in case.atoms() for v in values_of(a)):
@@ -162,16 +172,20 @@ def _refuse_slips(case: Formula, conditions: Formula) -> None:
 
 
 def predict_rows(
-    theory: Theory, evaluator: Evaluator, general: BackgroundTheory, *, with_knowledge: bool = True
+    theory: Theory,
+    evaluator: Evaluator,
+    background: BackgroundTheory,
+    *,
+    with_knowledge: bool = True,
 ) -> dict[Any, Bits]:
     """`predict` for every row at once: the rows that get each value."""
     table, hidden = evaluator.table, evaluator.without(theory.column)
-    found: dict[Any, Bits] = {}
+    by_value: dict[Any, Bits] = {}
     left = table.everything
 
     def assign(value: Any, rows: Bits) -> None:
         nonlocal left
-        found[value], left = found.get(value, table.nothing) | rows & left, left & ~rows
+        by_value[value], left = by_value.get(value, table.nothing) | rows & left, left & ~rows
 
     if with_knowledge and theory.column in evaluator.background.names:
         named = list(evaluator.background.values.get(theory.column, {}).values())
@@ -187,20 +201,20 @@ def predict_rows(
         assign(value, rows & ~disputed)
     if bits.some(disputed & left):
         patterns = table.lazily(_patterns, covered, disputed & left)
-        arbiter, chosen = Arbiter(theory, general), dict[Any, set[bytes]]()
+        resolver, chosen = ConflictResolver(theory, background), dict[Any, set[bytes]]()
         for pattern in sorted(table.total(or_, _distinct, patterns)):
             covering = np.flatnonzero(np.unpackbits(np.frombuffer(pattern, np.uint8)))
-            if (index := arbiter.decide(covering.tolist())[0]) is not None:
+            if (index := resolver.decide(covering.tolist())[0]) is not None:
                 chosen.setdefault(theory.values[index], set()).add(pattern)
-        for value, own in chosen.items():
-            assign(value, table.lazily(_having, table, patterns, own))
+        for value, winning in chosen.items():
+            assign(value, table.lazily(_having, table, patterns, winning))
     if theory.default is not None:
         assign(theory.default, left)
     elif theory.is_binary:
         assign(
             False, bits.meet((hidden.where(body, False) for body in conditions), table.everything)
         )
-    return found
+    return by_value
 
 
 class _Patterns(NamedTuple):
@@ -213,7 +227,7 @@ class _Patterns(NamedTuple):
 
 def _patterns(covered: list[Bits], disputed: Bits) -> _Patterns:
     rows = bits.rows(disputed)
-    patterns = np.packbits([bits.at(own, rows) for own in covered], axis=0)
+    patterns = np.packbits([bits.at(under_rule, rows) for under_rule in covered], axis=0)
     first, kinds = kinds_of((octets, 256) for octets in patterns)
     return _Patterns(patterns.T[first], rows, kinds)
 

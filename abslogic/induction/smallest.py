@@ -1,6 +1,7 @@
 """The theory with the fewest rules, and then the fewest literals.
 
-The solver chooses the literals of k rules. It hears of a row only once a candidate gets it wrong.
+A MaxSAT solver chooses the literals of k rules. The search is counterexample-guided: a row's clauses
+are added only once a candidate gets that row wrong.
 """
 
 from __future__ import annotations
@@ -33,13 +34,25 @@ from abslogic.table.bits import Bits
 
 SECONDS = 45.0  # where the engine has no time limit
 _MOST_CELLS = 2**31  # literals times rows, for a pool that can prove a minimum
-_LESSONS = 4  # rows that are added after each wrong candidate
+_ROWS_PER_REFINEMENT = 4  # rows that are added after each wrong candidate
 _CLIQUE_TRIES, _CLIQUE_ROWS = 12, 4000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Smallest(Induction):
-    """`optimal` says that both minima are proved. No theory has fewer rules than `lower_bound`."""
+    """The answer to `induce ... smallest`.
+
+    Attributes:
+        optimal: Whether it is proved that no theory has fewer rules, or as many with fewer literals.
+        lower_bound: No theory has fewer rules than this.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, False], "wet": [True, False]})
+        >>> answer = engine.induce("wet", smallest=True)
+        >>> answer.optimal, answer.lower_bound
+        (True, 1)
+    """
 
     fields = ("rules", "uncovered", "optimal", "lower_bound")
 
@@ -70,6 +83,8 @@ def induce_smallest(
 
 
 class _Search:
+    """The search for one head. `best` starts as a greedy covering, and only gets smaller."""
+
     def __init__(self, task: Task, pool: Literals) -> None:
         self.task, self._pool = task, pool
         self.covering = Covering(pool, task.negatives)
@@ -79,8 +94,8 @@ class _Search:
         self._keep(bodies)
         self.lower_bound, self.is_proved = int(bool(self.best)), not any(self.best)
         self._seeds: list[int] = []
-        self._heard: dict[int, bool] = {}  # rows, each with whether it is positive
-        self._chance = np.random.default_rng(0)
+        self._encoded_rows: dict[int, bool] = {}  # rows, each with whether it is positive
+        self._random = np.random.default_rng(0)
 
     def _union(self, bodies: Sequence[Body]) -> Bits:
         return reduce(or_, map(self._pool.rows, bodies), self.task.table.nothing)
@@ -103,7 +118,7 @@ class _Search:
             while self.lower_bound < len(self.best):
                 if not self._solve(len(self.best) - 1, deadline):
                     self.lower_bound = len(self.best)
-        # From below proves the minimum. From above gives something to show if that takes too long.
+        # A search from below proves the fewest literals. If it is too slow, one from above improves.
         with suppress(OutOfTime), Deadline(max((end - monotonic()) / 2, 1e-3)) as deadline:
             self._solve(len(self.best), deadline, cheapest=True)
             self.is_proved = self.lower_bound == len(self.best)
@@ -114,11 +129,14 @@ class _Search:
             self.is_proved = self.lower_bound == len(self.best)
 
     def _find_seeds(self, deadline: Deadline) -> None:
-        """Positives of which no two can share a rule. They bound the rules, and break their symmetry."""
-        rows = self._chance.permutation(bits.rows(self.positives))[:_CLIQUE_ROWS]
+        """Find, greedily, a clique of positives of which no two can share a rule.
+
+        Its size is a lower bound on the rules, and giving each its own rule breaks their symmetry.
+        """
+        rows = self._random.permutation(bits.rows(self.positives))[:_CLIQUE_ROWS]
         for _ in range(_CLIQUE_TRIES):
             seeds: list[int] = []
-            for row in self._chance.permutation(rows).tolist():
+            for row in self._random.permutation(rows).tolist():
                 deadline.check()
                 true = self._pool.truths(row)
                 shared = (
@@ -146,42 +164,45 @@ class _Search:
         )
         if most is not None:
             search.at_most(uses.ravel().tolist(), most)
-        lessons = dict(self._heard)
+        new_rows = dict(self._encoded_rows)
         while True:
-            for row, positive in lessons.items():
+            for row, positive in new_rows.items():
                 deadline.check()
                 excluding = uses[:, ~self._pool.truths(row)].tolist()
                 if positive:
-                    covers, search.top = (
-                        range(search.top + 1, search.top + size + 1),
-                        search.top + size,
+                    covers = range(search.top + 1, search.top + size + 1)
+                    search.top += size
+                    solver.extend(
+                        [-c, -x] for c, variables in zip(covers, excluding) for x in variables
                     )
-                    solver.extend([-c, -x] for c, own in zip(covers, excluding) for x in own)
                 solver.extend([list(covers)] if positive else excluding)
             if not search.solve():
                 return False
             model = solver.model()
-            bodies = [[i for i, x in enumerate(own) if holds_in(model, x)] for own in uses.tolist()]
-            lessons = self._mistakes(self._loosened(bodies) if not cheapest else bodies)
-            self._heard |= lessons
-            if not lessons:
-                self._keep(self._loosened(bodies))
+            bodies = [
+                [i for i, x in enumerate(variables) if holds_in(model, x)]
+                for variables in uses.tolist()
+            ]
+            new_rows = self._counterexamples(self._shortened(bodies) if not cheapest else bodies)
+            self._encoded_rows |= new_rows
+            if not new_rows:
+                self._keep(self._shortened(bodies))
                 return True
 
-    def _loosened(self, bodies: list[Body]) -> list[Body]:
+    def _shortened(self, bodies: list[Body]) -> list[Body]:
         negatives = self.task.negatives
         return [
             b if bits.some(self._pool.rows(b) & negatives) else self.covering.shortened(b)
             for b in bodies
         ]
 
-    def _mistakes(self, bodies: Sequence[Body]) -> dict[int, bool]:
+    def _counterexamples(self, bodies: Sequence[Body]) -> dict[int, bool]:
         covered = self._union(bodies)
         sides = (True, self.positives & ~covered), (False, self.task.negatives & covered)
         return {
             row: side
             for side, rows in sides
-            for row in self._chance.permutation(bits.rows(rows))[:_LESSONS].tolist()
+            for row in self._random.permutation(bits.rows(rows))[:_ROWS_PER_REFINEMENT].tolist()
         }
 
 

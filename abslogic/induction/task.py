@@ -23,7 +23,7 @@ MAX_NUMERIC_CLASSES = 100
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """`evaluator` does not see the target's cell, which is no part of a description."""
+    """The positive and negative rows for one head. `evaluator` does not see the target's column."""
 
     evaluator: Evaluator
     head: Literal
@@ -43,7 +43,7 @@ class Task:
 
 
 def defining_columns(evaluator: Evaluator) -> list[str]:
-    """Where the target is no column: those from which K derives it, and which no body may use."""
+    """Return the columns from which K derives a target that is no column. No body may use them."""
     target, columns = evaluator.hidden, evaluator.table.columns
     if target is None or target in columns:
         return []

@@ -21,14 +21,30 @@ from abslogic.table.columns import Column, YesNoColumn
 
 @dataclass(frozen=True, repr=False)
 class Theory(Shown):
-    """`target` is a literal, or a bare column whose values the rules conclude."""
+    """A set of rules for one target. Iterating over it gives the rules.
+
+    Attributes:
+        target: A literal, or a bare column whose values the rules conclude.
+        rules: The rules, in order.
+        default: The value where no rule applies, or None.
+        column: The name of the target's attribute.
+
+    Raises:
+        Error: The target is no literal, or the default does not suit it.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, False], "wet": [True, False]})
+        >>> theory = engine.induce("wet").theory
+        >>> theory.column, [str(rule) for rule in theory]
+        ('wet', ['rain -> wet'])
+    """
 
     target: Formula
     rules: tuple[Rule, ...] = ()
     default: Value | bool | None = None
-    recipe: Callable[[Any], Theory] | None = field(
-        default=None, compare=False
-    )  # learns it from other rows
+    # Learns a theory in the same way from other rows, for cross-validation.
+    recipe: Callable[[Any], Theory] | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if Literal.of(self.target) is None:
@@ -103,6 +119,7 @@ class Theory(Shown):
         return literal(self.column, "=", value)
 
     def with_rule(self, rule: Rule) -> Theory:
+        """Return the theory with one more rule, whose head must be about the target."""
         longer = replace(self, rules=(*self.rules, rule), recipe=None)
         said = [rule.head, *[other.head for other in self.rules[:1]]]
         if not isinstance(self.target, Predicate):

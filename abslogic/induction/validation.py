@@ -17,7 +17,7 @@ from abslogic.table.bits import Bits
 
 
 def cross_validate(
-    theory: Theory, evaluator: Evaluator, general: BackgroundTheory, folds: int
+    theory: Theory, evaluator: Evaluator, background: BackgroundTheory, folds: int
 ) -> Evaluation:
     """Row i is held out in fold `default_rng(0).permutation(rows)[i] % folds`."""
     table = evaluator.table
@@ -30,11 +30,9 @@ def cross_validate(
     predicted: dict[object, Bits] = {}
     correct = table.nothing
     for fold in range(folds):
-        held, part = (
-            bits.pack(assigned == fold),
-            table.take(np.flatnonzero(assigned != fold), table.name),
-        )
-        result = evaluate(learn(Evaluator(part, evaluator.background)), evaluator, general)
+        held = bits.pack(assigned == fold)
+        part = table.take(np.flatnonzero(assigned != fold), table.name)
+        result = evaluate(learn(Evaluator(part, evaluator.background)), evaluator, background)
         correct = correct | result.correct & held
         for value, rows in result.predicted.items():
             predicted[value] = predicted.get(value, table.nothing) | rows & held

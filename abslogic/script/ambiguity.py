@@ -89,13 +89,13 @@ class AttributeNames:
             if column.kind == TEXT and word in column:  # type: ignore[operator]
                 return True
         atoms = [*self._vocabulary.atoms(), *self._atoms]
-        own = [other for other in atoms if other.name == atom.name]
-        if any(isinstance(other, Membership) and word in other.values for other in own):
+        uses = [other for other in atoms if other.name == atom.name]
+        if any(isinstance(other, Membership) and word in other.values for other in uses):
             return True
-        if Predicate(atom.name) in own:
+        if Predicate(atom.name) in uses:
             return yes_or_no(word) is not None
         has_words = any(
-            isinstance(value, str) and value not in self for o in own for value in values_of(o)
+            isinstance(value, str) and value not in self for use in uses for value in values_of(use)
         )
         theirs = [possible_kinds(o) for o in atoms if o.name == word and not _orders_text(o)]
         return has_words and any(TEXT not in kinds for kinds in theirs)

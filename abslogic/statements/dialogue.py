@@ -61,9 +61,13 @@ def dialogue(
         (rash -> measles,)
     """
     between = as_list(between)
-    tables = [own for own in between if isinstance(own, str) and not _is_url(workspace, own)]
+    tables = [
+        entry for entry in between if isinstance(entry, str) and not _is_url(workspace, entry)
+    ]
     formula = read_target(workspace, target, tables[0]) if tables else unquoted(as_typed(target))
-    parties = [_peer(workspace, own, formula) if isinstance(own, str) else own for own in between]
+    parties = [
+        _peer(workspace, entry, formula) if isinstance(entry, str) else entry for entry in between
+    ]
     least = None if support is None else whole_number("support", support)
     with ExitStack() as connections:
         for peer in parties:

@@ -69,8 +69,8 @@ def load(
     if isinstance(source, str | os.PathLike):
         path = beside(Path(), source)
         file = File.at(path, options)
-        for own in file.sources:
-            workspace.note_read(own.path)
+        for member in file.sources:
+            workspace.note_read(member.path)
         name = default_name(path) if name is None else name
         table, notes, warnings = _read_files(workspace, path, file, name, settings)
         origin = file if into is None else origin

@@ -95,13 +95,13 @@ def _(answer: Consistency) -> list[str]:
     if answer.holds:
         return ["consistent: no description entails one on the other side"]
     lead = "inconsistent: some rows on opposite sides cannot be told apart"
-    return [lead, *_pair_names(answer.evaluator, answer.found, 3)]
+    return [lead, *_pair_names(answer.evaluator, answer.clashing, 3)]
 
 
 @detail.register
 def _(answer: Consistency) -> list[str]:
     lead = summary(answer)[0]
-    return [lead] if answer.holds else [lead, *_pair_cells(answer.evaluator, answer.found)]
+    return [lead] if answer.holds else [lead, *_pair_cells(answer.evaluator, answer.clashing)]
 
 
 @summary.register
