@@ -1,4 +1,5 @@
 import io
+import signal
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -10,6 +11,9 @@ from hypothesis import settings
 from abslogic.cli.main import main
 
 ROOT = Path(__file__).parent.parent
+
+# A shell makes its background jobs ignore Ctrl-C, and the tests of stopping would then never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
