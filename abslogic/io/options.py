@@ -9,6 +9,7 @@ from typing import Any
 
 from abslogic.errors import DataError, suggest
 from abslogic.formula.values import DATE, NUMBER, TEXT, spell_name
+from abslogic.io.registry import format_names
 from abslogic.syntax.lexer import normalized
 
 ROLES = ("id", "weight", "time", "sequence", "scene")
@@ -75,7 +76,8 @@ class Options:
     def refuse_layout(self, source: object) -> None:
         """For a source that has no lines to choose from."""
         if self.header is not None or self.names or self.footer is not None:
-            raise DataError(f"header, names and footer are for CSV and workbooks, not for {source}")
+            formats = " and ".join(format_names(lambda each: each.has_layout))
+            raise DataError(f"header, names and footer are for {formats}, not for {source}")
 
     @property
     def roles(self) -> dict[str, str]:

@@ -16,10 +16,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from abslogic.errors import DataError, counted, listing
+from abslogic.io.registry import COMPRESSED, TextFormat, format_names, format_of
 from abslogic.syntax.source import unreadable
 
-PARQUET = (".parquet", ".pq")
-_IN_A_FOLDER = re.compile(r"(?i).*\.(parquet|pq|(csv|tsv)(\.(gz|bz2|xz|zst|zip))?)")
 _WILD = re.compile(r"[*?[]")
 _SECOND = 10**9
 _TICK = 16 * 10**6  # the most nanoseconds by which systems advance the clock that dates files
@@ -87,7 +86,8 @@ class Source(NamedTuple):
 
     @property
     def is_parquet(self) -> bool:
-        return self.path.suffix.lower() in PARQUET
+        file_format = format_of(self.path)
+        return file_format is not None and file_format.name == "Parquet"
 
     def restamped(self) -> Source:
         """The same file as a worker finds it, whose machine has its own inodes and ctimes."""
@@ -149,9 +149,8 @@ def find_sources(path: Path) -> list[Source]:
     for file in sorted(filterfalse(belongs_to_a_save, found), key=_natural):
         files.setdefault(os.path.realpath(file), file)  # links may lead to one file twice
     if not files:
-        fault = (
-            f"{path} holds no CSV or Parquet file" if root == path else f"no file matches {path}"
-        )
+        formats = " or ".join(format_names(lambda each: each.in_folders))
+        fault = f"{path} holds no {formats} file" if root == path else f"no file matches {path}"
         raise DataError(fault, about=Path)
     top = _above_partitions(root)
     return [Source.at(Path(os.path.abspath(file)), top) for file in files.values()]
@@ -172,9 +171,17 @@ def _listed(path: Path) -> tuple[Path, list[Path], list[Path]]:
     found, others = [file for file in matches if not file.is_dir()], set()
     for folder in filter(Path.is_dir, matches):
         inside = list(filterfalse(Path.is_dir, _matches(folder, "**")))
-        found += [file for file in inside if _IN_A_FOLDER.fullmatch(file.name)]
+        found += filter(_is_read_in_folders, inside)
         others.update(inside)
     return root, found, list(others.difference(found))
+
+
+def _is_read_in_folders(file: Path) -> bool:
+    if file.suffix.lower() in COMPRESSED:
+        inner = format_of(Path(file.stem))
+        return isinstance(inner, TextFormat) and inner.in_folders
+    file_format = format_of(file)
+    return file_format is not None and file_format.in_folders
 
 
 def _matches(root: Path, pattern: str) -> list[Path]:

@@ -1,1 +1,1 @@
-"""One module for each file format."""
+"""One module for each file format. `abslogic.io.registry` says what a module must hold."""

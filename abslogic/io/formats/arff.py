@@ -20,7 +20,9 @@ from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO, quote, spell_nam
 from abslogic.io.formats.java_dates import as_regex, read_java_dates
 from abslogic.io.inference import SPELLINGS
 from abslogic.io.numerals import flags
+from abslogic.io.options import Options
 from abslogic.io.raw import Raw
+from abslogic.io.registry import TextFormat, register
 from abslogic.table.columns import FLOAT_INTEGERS
 from abslogic.table.interruptible import checked
 
@@ -45,7 +47,7 @@ class _Attribute(NamedTuple):
     pattern: str = "yyyy-MM-dd'T'HH:mm:ss"
 
 
-def read_arff(source: str, text: str, deadline: Deadline) -> Raw:
+def read_arff(source: str, text: str, options: Options, deadline: Deadline) -> Raw:
     return _Reader(source, text, deadline).read()
 
 
@@ -259,3 +261,6 @@ def _is_yes_no(values: Sequence[str]) -> bool:
         for spelling in SPELLINGS
         if spelling.keys() >= set(words)
     )
+
+
+register(TextFormat(name="ARFF", suffixes=[".arff"], read=read_arff, in_folders=False))

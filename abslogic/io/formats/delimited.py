@@ -20,6 +20,7 @@ from abslogic.io.header import SAMPLE_ROWS, Header, Record, find_header
 from abslogic.io.junk_rows import REPEATS, is_footnote, judge_ending, without_furniture
 from abslogic.io.options import Options
 from abslogic.io.raw import Raw
+from abslogic.io.registry import TextFormat, register
 from abslogic.table.interruptible import NO_LIMIT, checked, in_thread
 
 _SEPARATORS = "\t;|,"  # on a tie the comma loses, since it also stands in numbers
@@ -36,6 +37,12 @@ class Layout(NamedTuple):
     header: Header
     characters: int
     lines: int
+
+
+def read_csv(source: str, text: str, options: Options, deadline: Deadline) -> Raw:
+    """Read the text of a whole file."""
+    layout = find_layout(source, text, options)
+    return read_last_rows(source, text, layout, options.footer, deadline)
 
 
 def find_layout(source: str, text: str, options: Options) -> Layout:
@@ -183,3 +190,13 @@ def _tidied(source: str, text: str, layout: Layout, deadline: Deadline) -> tuple
             )
         writer.writerow((cells + [""] * width)[:width])
     return output.getvalue(), short
+
+
+CSV = TextFormat(
+    name="CSV",
+    suffixes=[".csv", ".tsv"],
+    read=read_csv,
+    has_layout=True,
+    cost=lambda path: 5 * path.stat().st_size,
+)
+register(CSV)

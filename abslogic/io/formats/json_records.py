@@ -14,8 +14,10 @@ from abslogic.formula.values import quote
 from abslogic.io.frames import read_frame
 from abslogic.io.options import Options
 from abslogic.io.raw import Raw
+from abslogic.io.registry import TextFormat, register
 from abslogic.table.interruptible import checked
 
+_SUFFIXES = [".json", ".jsonl", ".ndjson"]
 _LONG_WHOLE = re.compile(r"\.0(?<=\d{16}\.0)")
 
 
@@ -54,3 +56,6 @@ def _exact(numeral: str) -> int | float:
     """A whole number stays one, since a float would round 9007199254740993.0."""
     whole, point, fraction = numeral.partition(".")
     return int(whole) if point and not fraction.strip("0") else float(numeral)
+
+
+register(TextFormat(name="JSON", suffixes=_SUFFIXES, read=read_json, in_folders=False))

@@ -9,18 +9,19 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from abslogic.deadline import Deadline
 from abslogic.io.cells import is_text
 from abslogic.io.frames import counting, frame_columns, read_frame
+from abslogic.io.options import Options
 from abslogic.io.raw import Raw
+from abslogic.io.registry import BinaryFormat, register
 from abslogic.table.interruptible import in_thread
 
 _BATCH_ROWS = 2**20
 
 
-def read_parquet(path: Path, deadline: Deadline) -> Raw:
+def read_parquet(path: Path, options: Options, deadline: Deadline) -> Raw:
     return read_frame(in_thread(ParquetFile(path).read, deadline))
 
 
@@ -46,6 +47,8 @@ class ParquetFile:
         ]
 
     def _open(self, **settings: Any) -> Any:
+        import pyarrow.parquet as pq
+
         # Spark's INT96 times would wrap round after the year 2262 as nanoseconds.
         return pq.ParquetFile(
             self._path, metadata=self._footer, coerce_int96_timestamp_unit="us", **settings
@@ -82,3 +85,14 @@ def _register_pandas_types(schema: Any) -> None:
             import pandas as pd
 
             pa.array(pd.array([], "period[D]"))
+
+
+def _cost(path: Path) -> int:
+    """Estimate the memory for a file at 16 bytes a cell."""
+    import pyarrow.parquet as pq
+
+    footer = pq.read_metadata(path)
+    return int(16 * footer.num_rows * footer.num_columns)
+
+
+register(BinaryFormat(name="Parquet", suffixes=[".parquet", ".pq"], read=read_parquet, cost=_cost))

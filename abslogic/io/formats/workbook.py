@@ -19,6 +19,7 @@ from abslogic.io.junk_rows import REPEATS, judge_ending
 from abslogic.io.loading import column_names
 from abslogic.io.options import Options
 from abslogic.io.raw import Raw
+from abslogic.io.registry import BinaryFormat, register
 from abslogic.io.texts import Texts
 from abslogic.table.interruptible import checked, in_thread
 from abslogic.table.notation import Notation
@@ -162,3 +163,14 @@ def spell(cell: Any) -> str:
     if isinstance(cell, float) and _is_whole(cell):
         return str(int(cell))
     return cell.isoformat() if isinstance(cell, date) else "" if cell is None else str(cell)
+
+
+register(
+    BinaryFormat(
+        name="workbooks",
+        suffixes=[".xlsx", ".xlsm", ".xls", ".ods"],
+        read=read_workbook,
+        in_folders=False,
+        has_layout=True,
+    )
+)

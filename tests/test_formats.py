@@ -1,0 +1,75 @@
+"""A file format is one module, which the registry finds."""
+
+import gzip
+import subprocess
+import sys
+
+import pytest
+
+import abslogic
+from abslogic.io import formats, registry
+
+PAIRS = """
+import pyarrow as pa
+
+from abslogic.io.raw import Raw
+from abslogic.io.registry import TextFormat, register
+
+
+def read_pairs(source, text, options, deadline):
+    keys, values = zip(*[line.split("=") for line in text.splitlines()])
+    return Raw(["key", "value"], [pa.array(keys), pa.array(values)], is_grid=True)
+
+
+register(TextFormat(name="pairs", suffixes=[".pairs"], read=read_pairs))
+"""
+
+
+@pytest.fixture
+def pairs(write, monkeypatch):
+    """Adds a module for files with lines such as `a=1` to the package of formats."""
+    folder = write("formats/pairs.py", PAIRS).parent
+    write("formats/helpers.py", "'A module that registers nothing.'")
+    monkeypatch.setattr(formats, "__path__", [*formats.__path__, str(folder)])
+    registry._import_formats.cache_clear()
+    yield
+    registry._by_suffix.pop(".pairs", None)
+    for name in "pairs", "helpers":
+        sys.modules.pop(f"{formats.__name__}.{name}", None)
+
+
+@pytest.mark.parametrize("memory", [None, 1e-6])
+@pytest.mark.parametrize(("path", "share"), [("in/a.pairs", 0.5), ("in", 0.75), ("in/b*", 1)])
+def test_a_new_format_needs_one_module(path, share, memory, pairs, write):
+    write("in/a.pairs", "a=1\nb=5\n" * 500)
+    write("in/b.PAIRS.gz", gzip.compress(b"c=7\n" * 1000))
+    engine = abslogic.Engine(memory=memory)
+    report = engine.load(path).text
+    assert engine.prob("value > 2").value == share
+    assert ("within" in report) == (memory is not None and path != "in/a.pairs")
+
+
+def test_a_new_format_is_in_the_messages_and_gets_the_usual_errors(pairs, write):
+    write("empty/notes.txt", ""), write("t.pairs", "a=1\n"), write("bad.pairs", "a\n")
+    for path, options, message in [
+        ("empty", {}, "holds no CSV or Parquet or pairs file"),
+        ("t.pairs", {"header": 1}, "are for CSV and workbooks, not for t.pairs"),
+        ("bad.pairs", {}, "cannot read bad.pairs"),
+    ]:
+        with pytest.raises(abslogic.DataError, match=message):
+            abslogic.Engine().load(path, **options)
+
+
+def test_two_formats_cannot_share_a_suffix():
+    assert registry.format_names(lambda each: ".csv" in each.suffixes) == ["CSV"]
+    with pytest.raises(ValueError, match="two formats"):
+        registry.register(registry.TextFormat(name="other", suffixes=[".csv"], read=print))
+
+
+def test_loading_csv_imports_no_other_format(write):
+    write("t.csv", "a,b\n1,x\n")
+    script = "import abslogic, sys; abslogic.Engine().load('t.csv'); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    imported = [name for name in modules if name.startswith(f"{formats.__name__}.")]
+    assert imported == ["abslogic.io.formats.delimited"]
+    assert not {"pyarrow.parquet", "python_calamine"} & set(modules)
