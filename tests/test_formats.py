@@ -1,6 +1,9 @@
-"""A file format is one module, which the registry finds."""
+"""The registry of file formats, and what the readers share."""
 
+import csv
 import gzip
+import io
+import random
 import subprocess
 import sys
 
@@ -8,6 +11,7 @@ import pytest
 
 import abslogic
 from abslogic.io import formats, registry
+from abslogic.io.formats.delimited import _records
 
 PAIRS = """
 import pyarrow as pa
@@ -73,3 +77,25 @@ def test_loading_csv_imports_no_other_format(write):
     imported = [name for name in modules if name.startswith(f"{formats.__name__}.")]
     assert imported == ["abslogic.io.formats.delimited"]
     assert not {"pyarrow.parquet", "python_calamine"} & set(modules)
+
+
+@pytest.mark.parametrize("separator", ",\t|^] ")
+def test_records_are_split_as_the_csv_module_does(separator):
+    generator, pieces = random.Random(0), [separator, separator, *'ab ""\r\n', "\r\n"]
+    for _ in range(2000):
+        text = "".join(generator.choices(pieces, k=generator.randrange(14))) + "z"
+        lines = io.StringIO(text, newline="")
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        expected = [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
+        assert [(last, cells) for _, last, cells in _records(text, separator)] == expected, text
+
+
+@pytest.mark.parametrize("memory", [None, 1e-6])
+def test_long_cells_load_and_leave_the_limit_of_the_csv_module(memory, write):
+    limit, long = csv.field_size_limit(), "x,\n" * 70_000 + "x"
+    write("t.csv", f'a,b\n"{long}", 1\n{"y" * 200_000},2,\nz,3\n')
+    engine = abslogic.Engine(memory=memory)
+    engine.load("t.csv")
+    cells = [datum.rows[0].cells["a"] for datum in engine.prob("a = z or a != z").posterior()]
+    assert sorted(cells) == [long, "y" * 200_000, "z"]
+    assert csv.field_size_limit() == limit < len(long)

@@ -61,7 +61,7 @@ def find_layout(source: str, text: str, options: Options) -> Layout:
     records = list(islice(_records(sample, separator), SAMPLE_ROWS + max(options.header or [0])))
     header = find_header(source, records, options)
     start = sum(map(len, islice(io.StringIO(sample, newline=""), header.last)))
-    for spaced in [*csv.reader(io.StringIO(sample[:start], newline=""), delimiter=separator)][-1:]:
+    for *_, spaced in list(_records(sample[:start], separator, spaces=""))[-1:]:
         if [title.lstrip(" ") for title in spaced] == header.names:  # as databases will name them
             header = header._replace(names=spaced)
     return Layout(separator, header, skipped + start, header.last)
@@ -118,14 +118,34 @@ def read_last_rows(
     return raw._replace(arrays=arrays, notes=[*raw.notes, *ending.notes], warnings=ending.warnings)
 
 
-def _records(text: str, separator: str, deadline: Deadline = NO_LIMIT) -> Iterator[Record]:
-    csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    line = 1
-    for cells in checked(reader, deadline):
+def _records(
+    text: str, separator: str, deadline: Deadline = NO_LIMIT, spaces: str = " *+"
+) -> Iterator[Record]:
+    """Split text into the records that are not blank, as `csv.reader` would.
+
+    That reader refuses long cells unless its limit is raised, which holds for the whole process.
+    `spaces` is the pattern that is skipped before each cell. An unclosed quote runs to the end.
+    """
+    mark = re.escape(separator)
+    cell = rf'{spaces}(?:"((?:[^"]++|"")*+)"?)?([^{mark}\r\n]*+)'  # a quoted part, and the rest
+    each_cell, between_cells = re.compile(mark + cell), re.compile(mark + spaces)
+    record = rf'([^"\r\n]*+|{cell}(?:{mark}{cell})*+)(?:\r\n?|\n|\Z)'
+    last = 0
+    for match in checked(re.finditer(record, text), deadline):
+        written = separator + match[1]
+        line = last = last + 1
+        if '"' in written:
+            parts = each_cell.findall(written)
+            cells = [quoted.replace('""', '"') + rest for quoted, rest in parts]
+            last += _line_ends(written)
+        else:
+            cells = between_cells.split(written)[1:]
         if any(map(str.strip, cells)):
-            yield Record(line, reader.line_num, cells)
-        line = reader.line_num + 1
+            yield Record(line, last, cells)
+
+
+def _line_ends(text: str) -> int:
+    return text.count("\n") + text.count("\r") - text.count("\r\n")
 
 
 def _regularity(sample: str, separator: str) -> tuple[int, bool]:
@@ -164,12 +184,12 @@ def _tidied(source: str, text: str, layout: Layout, deadline: Deadline) -> tuple
     output = io.StringIO()
     writer = csv.writer(output, delimiter=separator)
     named = max((index + 1 for index, name in enumerate(names) if name.strip()), default=width)
-    unended = 0 if text.endswith(("\r", "\n")) else len(re.findall("\r\n|\r|\n", text)) + 1
+    unended = 0 if text.endswith(("\r", "\n")) else _line_ends(text) + 1
     for line, last, cells in _records(f"{text}\n{_END}", separator, deadline):
         if cells == [_END]:
             continue
         if cells[-1].endswith(_END):
-            opened = last - len(re.findall("\r\n|\r|\n", cells[-1]))
+            opened = last - _line_ends(cells[-1])
             raise error(
                 "a quote on this line is never closed", 'close it, or double it: ""', opened
             )
