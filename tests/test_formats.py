@@ -3,10 +3,13 @@
 import csv
 import gzip
 import io
+import json
 import random
 import subprocess
 import sys
+from datetime import date, datetime
 
+import openpyxl
 import pytest
 
 import abslogic
@@ -99,3 +102,42 @@ def test_long_cells_load_and_leave_the_limit_of_the_csv_module(memory, write):
     cells = [datum.rows[0].cells["a"] for datum in engine.prob("a = z or a != z").posterior()]
     assert sorted(cells) == [long, "y" * 200_000, "z"]
     assert csv.field_size_limit() == limit < len(long)
+
+
+def loaded(kind, cells, write, **options):
+    """An engine with the cells as the column x of a frame, a JSON file or a workbook."""
+    source = {"x": cells, "y": [7] * len(cells)}
+    if kind == "json":
+        source = write("t.json", json.dumps([{"x": cell, "y": 7} for cell in cells]))
+    elif kind == "xlsx":
+        book, source = openpyxl.Workbook(), write("t.xlsx", "")
+        for row in [["x", "y"], *[[cell, 7] for cell in cells]]:
+            book.active.append(row)
+        book.save(source)
+    engine = abslogic.Engine()
+    engine.load(source, **options)
+    return engine
+
+
+@pytest.mark.parametrize("kind", ["frame", "json", "xlsx"])
+@pytest.mark.parametrize(
+    ("cells", "options", "query"),
+    [
+        ([1.5, "2,5"], {}, "x = 1.5"),
+        ([1.125, "2,500"], {"decimal": ","}, "x = 1.125"),
+        ([1.5, "2"], {"text": "x"}, 'x = "1.5"'),
+        ([1.5, "02134"], {}, 'x = "1.5"'),
+        ([45382.5, "45383"], {"date": "x"}, "x = 2024-03-31T12:00"),
+    ],
+)
+def test_a_number_among_texts_keeps_its_value(kind, cells, options, query, write):
+    assert loaded(kind, cells, write, **options).prob(query).value == 0.5
+
+
+@pytest.mark.parametrize("kind", ["frame", "xlsx"])
+def test_a_cell_after_a_date_keeps_its_value(kind, write):
+    days = [date(2024, 1, 1), date(2024, 1, 2), date(2024, 1, 3)]
+    engine = loaded(kind, [*days, datetime(2024, 1, 3, 5)], write)
+    assert engine.prob("x > 2024-01-03T04:00").value == 0.25
+    with pytest.warns(abslogic.Caution, match='row 4 of x has "5", which is no date'):
+        loaded(kind, [*days, 5], write)

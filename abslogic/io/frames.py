@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -13,15 +14,17 @@ import pyarrow as pa
 
 from abslogic.deadline import Deadline
 from abslogic.errors import DataError, Error
-from abslogic.io.numerals import has
+from abslogic.formula.values import DATE, TEXT
+from abslogic.io.loading import column_names
+from abslogic.io.numerals import PADDED_CODE, has
 from abslogic.io.options import Options
 from abslogic.io.raw import Raw
 from abslogic.io.texts import Texts
+from abslogic.table.columns import FLOAT_INTEGERS
 from abslogic.table.interruptible import NO_LIMIT, checked, in_thread
 from abslogic.table.notation import Notation
 
 _NO_OPTIONS = Options()
-_GROUPED = re.compile(r"-?\d{1,3}\.\d{3}")  # as thousands are beside a decimal comma
 _POLARS_ONLY = re.compile(r"\b(U?Int128|Object)\b")  # types that Arrow lacks
 # Columns in which pandas, Dask and `save` keep a row's place.
 _BOOKKEEPING = re.compile(r"__(index_level_\d+|null_dask_index|abslogic_\w+)__")
@@ -37,11 +40,14 @@ def read_frame(frame: Any, deadline: Deadline = NO_LIMIT, options: Options = _NO
         columns = frame_columns(table.schema, len(table))
         arrays = [counting(at) if isinstance(at, range) else table.column(at) for _, at in columns]
         return Raw([title for title, _ in columns], arrays)
-    pairs = list(checked(frame.items(), deadline))
-    arrays = [to_arrow(cells, deadline, options) for _, cells in checked(pairs, deadline)]
+    titles = [str(title) for title in frame]
+    arrays = [
+        to_arrow(cells, deadline, options, options.kinds.get(name))
+        for name, (_, cells) in checked(zip(column_names(titles), frame.items()), deadline)
+    ]
     if len({len(array) for array in arrays}) > 1:
         raise DataError("the columns differ in length")
-    return Raw([str(name) for name, _ in pairs], arrays)
+    return Raw(titles, arrays)
 
 
 def frame_columns(schema: Any, rows: int) -> list[tuple[str, int | range]]:
@@ -102,7 +108,17 @@ def _reading_frame() -> Iterator[None]:
         raise DataError(f"cannot read the frame: {cause}") from error
 
 
-def to_arrow(cells: Any, deadline: Deadline = NO_LIMIT, options: Options = _NO_OPTIONS) -> Any:
+def to_arrow(
+    cells: Any,
+    deadline: Deadline = NO_LIMIT,
+    options: Options = _NO_OPTIONS,
+    declared: str | None = None,
+) -> Any:
+    """Convert a column to the Arrow type that its cells share, or else to text.
+
+    Texts that mean unknown, such as NA, do not make text of a column of typed cells. `declared` is
+    the type that the options give the column.
+    """
     if isinstance(cells, str) or not isinstance(cells, Iterable):
         raise DataError(f"a column is a list of cells, not {cells!r}")
     with suppress(pa.ArrowException, OverflowError, TypeError, ValueError):
@@ -110,34 +126,61 @@ def to_arrow(cells: Any, deadline: Deadline = NO_LIMIT, options: Options = _NO_O
         plain = hasattr(cells, "iloc") and isinstance(getattr(cells, "dtype", None), np.dtype)
         array = pa.array(np.asarray(cells) if plain else cells, from_pandas=True)
         kind = getattr(array.type, "value_type", array.type)
-        of_objects = isinstance(cells, list | tuple) or getattr(cells, "dtype", None) == "O"
-        # Among floats, Arrow takes True for 1.
-        is_mixed = of_objects and pa.types.is_floating(kind) and bool in set(map(type, cells))
-        if not is_mixed and not isinstance(kind, pa.BaseExtensionType):
+        if not isinstance(kind, pa.BaseExtensionType) and not _was_coerced(cells, kind):
             return array
     with _reading_frame():
-        return _mixed(list(checked(cells, deadline)), options)
+        cells = list(checked(cells, deadline))
+        words = pa.array({cell for cell in cells if isinstance(cell, str)}, pa.string())
+        texts = Texts("", words, Notation(missing=options.missing))
+        if len(words) and texts.absent.all():
+            typed = [None if isinstance(cell, str) else cell for cell in cells]
+            return to_arrow(typed, deadline, options, declared)
+        # With no texts, nothing but a given decimal mark could misread a number.
+        has_mark = bool(len(words) or options.decimal)
+        are_numbers = has_mark and declared not in (TEXT, DATE) and are_figures(texts)
+        return as_texts(cells, are_figures=are_numbers)
 
 
-def _mixed(cells: list[Any], options: Options) -> Any:
-    """Cells of several types, or of one that Arrow lacks, as a file would spell them.
+def _was_coerced(cells: Any, kind: Any) -> bool:
+    """Tell whether Arrow changed the value of a Python object to fit it to the others' type."""
+    if not (isinstance(cells, list | tuple) or getattr(cells, "dtype", None) == "O"):
+        return False
+    if pa.types.is_temporal(kind):  # after a date, it takes 5 for a date, and cuts off a time
+        misfits = (int, float, datetime) if pa.types.is_date(kind) else (int, float)
+        return any(isinstance(cell, misfits) and cell == cell for cell in cells)  # NaN is null
+    return pa.types.is_floating(kind) and bool in set(map(type, cells))  # it takes True for 1
 
-    A number among them keeps its value, whatever decimal mark the texts have.
+
+def are_figures(texts: Texts) -> bool:
+    """Tell whether each known text is a number, with either decimal mark, and none is a code."""
+    is_number = texts.numeric["."] | texts.numeric[","]
+    return bool(is_number.all()) and not has(texts.texts, PADDED_CODE)
+
+
+def as_texts(cells: Sequence[Any], *, are_figures: bool) -> Any:
+    """Spell typed cells so that they can stand in a column of text.
+
+    If its texts `are_figures`, 1.125 is spelt 1125e-3, which no decimal mark can read otherwise.
     """
-    words = pa.array({cell for cell in cells if isinstance(cell, str)}, pa.string())
-    if len(words) and Texts("", words, Notation(missing=options.missing)).absent.all():
-        typed = [None if isinstance(cell, str) else cell for cell in cells]
-        return to_arrow(typed, options=options)
-    may_be_comma = not options.decimal and has(words, r"^\D*[\d. ]*\d,\d+\D*$")
 
-    def spell(cell: Any) -> str | None:
-        text = str(cell)
+    def written(cell: Any) -> str | None:
+        text = spell(cell)
         if not isinstance(cell, str) and text in ("None", "NaT", "nan", "<NA>"):
             return None
-        if not isinstance(cell, float | np.floating | Decimal):
-            return text
-        if options.decimal:
-            return text.replace(".", options.decimal)
-        return text + "0" if may_be_comma and _GROUPED.fullmatch(text) else text
+        if are_figures and isinstance(cell, float | np.floating | Decimal) and "." in text:
+            sign, digits, exponent = Decimal(text).as_tuple()
+            return f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
+        return text
 
-    return pa.array(map(spell, cells), pa.string())
+    return pa.array(map(written, cells), pa.string())
+
+
+def spell(cell: Any) -> str:
+    """Write a typed cell as a text file would have it."""
+    return cell.isoformat() if isinstance(cell, date) else str(whole_as_int(cell))
+
+
+def whole_as_int(cell: Any) -> Any:
+    """Turn a float such as 2.0 into an int. Leave any other cell as it is."""
+    is_whole = isinstance(cell, float) and cell.is_integer() and abs(cell) < FLOAT_INTEGERS
+    return int(cell) if is_whole else cell

@@ -17,7 +17,7 @@ from abslogic.errors import DataError
 from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO, quote, spell_name
 from abslogic.io import numerals
 from abslogic.io.cells import narrowed
-from abslogic.io.numerals import flags
+from abslogic.io.numerals import PADDED_CODE, flags
 from abslogic.io.options import Options
 from abslogic.io.parsing import TooLong, doubt, doubt_of_mark, parse, remedies
 from abslogic.io.texts import Texts
@@ -29,7 +29,6 @@ SPELLINGS = (
     {"true": True, "false": False, "t": True, "f": False},
     {"yes": True, "no": False, "y": True, "n": False},
 )
-_PADDED_CODE = r"^0\d\d+$"  # such as 02134
 _LETTER_CODE = r"^[A-Z][A-Z0-9]{1,4}$"
 _PLACEHOLDER = r"^[-–—−.*_?/]+$"
 _QUANTITY = r"^[-+~]?\d+([.,]\d+)*( ?[a-zA-Zµ°][a-zA-Z/²³]{0,4}\.?|\*+)$"  # such as 33g
@@ -109,7 +108,7 @@ def _clocks(cells: Texts) -> Column | None:
 def _numbers(cells: Texts, declared: str | None, origin: Origin) -> Column | None:
     if not cells.points and declared:
         raise DataError(f"{cells.first_cell(cells.words)}, which is no number", about=cells.name)
-    if not cells.points or (not declared and numerals.has(cells.texts, _PADDED_CODE)):
+    if not cells.points or (not declared and numerals.has(cells.texts, PADDED_CODE)):
         return None
     point, unsettled = _decimal_mark(cells, origin)
     with suppress(TooLong):  # they are keys, which text keeps apart
@@ -263,7 +262,7 @@ def _is_spoilt_numbers(cells: Texts, words: Array) -> bool:
     is_measured = (
         quantities | cells.matching(_PLACEHOLDER) | ~words & cells.matching(r"[.,]\d*[1-9]")
     ).any() or numbers > (FEW_LABELS if (labels == words).all() else _FEW_NUMBERS)
-    return bool(is_mostly_figures and is_measured and not cells.matching(_PADDED_CODE).any())
+    return bool(is_mostly_figures and is_measured and not cells.matching(PADDED_CODE).any())
 
 
 def _doubt_of_case(cells: Texts, column: TextColumn) -> DataError | None:

@@ -49,6 +49,7 @@ _ZONE = r"(?:z|utc|(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)"
 _DAY_AND_MONTH = rf"^{_WEEKDAY}(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?\d\d"
 CLOCK = f"(?i)^{_CLOCK}$"
 OFFSET = f"(?i){_CLOCK} ?{_ZONE}$"
+PADDED_CODE = r"^0\d\d+$"  # such as 02134
 SHORT_YEAR = r"^(\D*\d\d?\D)*\D*\d\d?(\D*$|:)"  # no long number stands before the time
 OPEN_YEARS = 1936, 1969  # from the one until the other, two digits could as well mean 20xx
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime, time, timedelta
-from decimal import Decimal
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
@@ -14,23 +13,18 @@ import pyarrow as pa
 
 from abslogic.deadline import Deadline
 from abslogic.errors import DataError, listing, suggest
+from abslogic.formula.values import TEXT
+from abslogic.io.frames import are_figures, as_texts, spell, to_arrow, whole_as_int
 from abslogic.io.header import SAMPLE_ROWS, Record, find_header
 from abslogic.io.junk_rows import REPEATS, judge_ending
 from abslogic.io.loading import column_names
 from abslogic.io.options import Options
 from abslogic.io.raw import Raw
 from abslogic.io.registry import BinaryFormat, register
-from abslogic.io.texts import Texts
 from abslogic.table.interruptible import checked, in_thread
-from abslogic.table.notation import Notation
 
-_TYPES = {
-    frozenset([bool]): pa.bool_(),
-    frozenset([date]): pa.date32(),
-    frozenset([datetime]): pa.timestamp("us"),
-    frozenset([time]): pa.time64("us"),
-    frozenset([timedelta]): pa.duration("us"),
-}
+__all__ = ["are_figures", "as_texts"]
+
 Span = tuple[tuple[int, int], tuple[int, int]]  # the corners of a merged cell, counted from 0
 
 
@@ -83,7 +77,7 @@ def read_workbook(path: Path, options: Options, deadline: Deadline) -> Raw:
     ending = judge_ending(path.name, last, as_text(), options.footer)
     body = body[: len(body) - ending.is_total]
     arrays = [
-        _array([row[index] for row in body], name in options.text, options)
+        _array([row[index] for row in body], options.kinds.get(name), options)
         for index, name in enumerate(checked(column_names(header.names), deadline))
     ]
     notes = [*header.notes, *ending.notes]
@@ -109,60 +103,16 @@ def _spread(span: Span, margin: int, rows: dict[int, list[Any]], data: Sequence[
             rows[line][left : left + width] = [first[left]] * width
 
 
-def _array(cells: list[Any], is_text: bool, options: Options) -> Any:
-    """In the cells' own type if they have one in common, and otherwise as text."""
+def _array(cells: list[Any], declared: str | None, options: Options) -> Any:
+    """Convert a column to the type that its cells share, or else to text."""
     if options.missing:
         cells = ["" if spell(cell) in options.missing else cell for cell in cells]
-    kinds = set(map(type, cells))
-    if kinds <= {str} and not any(cells):
-        return pa.nulls(len(cells))  # which fits whatever type the column has in other files
-    if is_text or kinds <= {str}:
-        return pa.array(cells if kinds <= {str} else map(spell, cells), pa.string())
-    if str in kinds:
-        words = list({cell for cell in cells if type(cell) is str})
-        texts = Texts("", pa.array(words), Notation(missing=options.missing))
-        if len(texts.texts):
-            return as_texts(cells, are_figures=are_figures(texts))
-        cells = [None if type(cell) is str else cell for cell in cells]
-        kinds.remove(str)
-    if kinds <= {int, float}:
-        whole = all(cell is None or _is_whole(cell) for cell in cells)
-        return pa.array(cells, pa.float64()).cast(pa.int64() if whole else pa.float64())
-    if kinds == {date, datetime}:
-        moments = [datetime.combine(c, time()) if type(c) is date else c for c in cells]
-        return pa.array(moments, pa.timestamp("us"))
-    kind = _TYPES.get(frozenset(kinds))
-    return pa.array(cells, kind) if kind else as_texts(cells, are_figures=False)
-
-
-def are_figures(texts: Texts) -> bool:
-    """Whether each known text is a number, with one decimal mark or the other."""
-    return bool((texts.numeric["."] | texts.numeric[","]).all())
-
-
-def as_texts(cells: Sequence[Any], *, are_figures: bool) -> Any:
-    """Typed cells, spelt to stand in a column of text.
-
-    If its texts `are_figures`, 1.125 is spelt 1125e-3, which no decimal mark can read otherwise.
-    """
-
-    def unmarked(cell: Any) -> str:
-        if type(cell) is not float or "." not in (text := spell(cell)):
-            return spell(cell)
-        sign, digits, exponent = Decimal(text).as_tuple()
-        return f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
-
-    return pa.array(map(unmarked if are_figures else spell, cells), pa.string())
-
-
-def _is_whole(number: float) -> bool:
-    return abs(number) < 2**53 and number == int(number)
-
-
-def spell(cell: Any) -> str:
-    if isinstance(cell, float) and _is_whole(cell):
-        return str(int(cell))
-    return cell.isoformat() if isinstance(cell, date) else "" if cell is None else str(cell)
+    cells = [None if cell == "" else whole_as_int(cell) for cell in cells]
+    if declared == TEXT:
+        return as_texts(cells, are_figures=False)
+    if datetime in map(type, cells):  # calamine gives a time at midnight as a date
+        cells = [datetime.combine(cell, time()) if type(cell) is date else cell for cell in cells]
+    return to_arrow(cells, options=options, declared=declared)
 
 
 register(
