@@ -141,3 +141,11 @@ def test_a_cell_after_a_date_keeps_its_value(kind, write):
     assert engine.prob("x > 2024-01-03T04:00").value == 0.25
     with pytest.warns(abslogic.Caution, match='row 4 of x has "5", which is no date'):
         loaded(kind, [*days, 5], write)
+
+
+@pytest.mark.parametrize("memory", [None, 1e-6])
+@pytest.mark.parametrize("header", ["a,b", '"a","b"'])
+def test_joined_files_may_each_have_a_byte_order_mark(header, memory, write):
+    write("t.csv", (f"\ufeff{header}\r\n" + "p,q\r\nr,s\r\n" * 10) * 30)
+    report = abslogic.Engine(memory=memory).load("t.csv").text
+    assert "600 rows" in report and "skipped 29 repeats of the header" in report

@@ -79,6 +79,7 @@ def last_lines(text: str, count: int, separator: str) -> int:
 def read_rows(source: str, text: str, layout: Layout, deadline: Deadline) -> Raw:
     """The rows of a file or of a part of it, as columns of text."""
     separator, header, body = layout.separator, layout.header, text[layout.characters :]
+    body = body.replace("\n\ufeff", "\n").removeprefix("\ufeff")  # left where files were joined
     width, short = len(header.names), 0
     spaced_quotes = re.search(rf'{re.escape(separator)} +"', body[:SAMPLE_CHARACTERS])
     is_irregular = spaced_quotes or body.count('"') % 2
