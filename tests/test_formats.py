@@ -149,3 +149,8 @@ def test_joined_files_may_each_have_a_byte_order_mark(header, memory, write):
     write("t.csv", (f"\ufeff{header}\r\n" + "p,q\r\nr,s\r\n" * 10) * 30)
     report = abslogic.Engine(memory=memory).load("t.csv").text
     assert "600 rows" in report and "skipped 29 repeats of the header" in report
+
+
+def test_a_cell_may_be_longer_than_the_blocks_in_which_arrow_reads(write):
+    write("t.csv", "a,b\np,2\n" + "q" * 2**25 + ",3\nr,4\n")
+    assert "3 rows" in abslogic.Engine().load("t.csv").text

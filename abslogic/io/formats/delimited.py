@@ -86,7 +86,8 @@ def read_rows(source: str, text: str, layout: Layout, deadline: Deadline) -> Raw
     table = None if is_irregular else in_thread(lambda: _parse(body, separator, width), deadline)
     if table is None:
         tidied, short = _tidied(source, body, layout, deadline)
-        table = in_thread(lambda: _parse(tidied, separator, width), deadline)
+        # In one block, since no record may be longer than that.
+        table = in_thread(lambda: _parse(tidied, separator, width, 2**31 - 1), deadline)
     if table is None:
         raise DataError(f"{source} cannot be read as a table", hint="check its quotes")
     arrays, repeats = without_furniture(table.columns, [row.cells for row in header.rows], deadline)
@@ -157,13 +158,13 @@ def _regularity(sample: str, separator: str) -> tuple[int, bool]:
     return (most if 2 * sum(split.values()) >= len(widths) else 0), not most and separator == ","
 
 
-def _parse(body: str, separator: str, width: int) -> Any:
+def _parse(body: str, separator: str, width: int, block_size: int = 2**24) -> Any:
     """The records as a table, or None if they are irregular."""
     keys = [str(index) for index in range(width)]
     try:
         return pyarrow.csv.read_csv(
             pa.BufferReader((body or "\n").encode()),
-            pyarrow.csv.ReadOptions(column_names=keys, block_size=2**24),
+            pyarrow.csv.ReadOptions(column_names=keys, block_size=block_size),
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values='"' in body),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
         )
