@@ -154,3 +154,10 @@ def test_joined_files_may_each_have_a_byte_order_mark(header, memory, write):
 def test_a_cell_may_be_longer_than_the_blocks_in_which_arrow_reads(write):
     write("t.csv", "a,b\np,2\n" + "q" * 2**25 + ",3\nr,4\n")
     assert "3 rows" in abslogic.Engine().load("t.csv").text
+
+
+@pytest.mark.parametrize("path", ["t.jsonl", "*.jsonl"])
+def test_json_needs_a_column(path, write):
+    write("t.jsonl", "{}\n{}\n")
+    with pytest.raises(abslogic.DataError, match="must hold objects"):
+        abslogic.Engine().load(path)

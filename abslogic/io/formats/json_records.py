@@ -45,8 +45,8 @@ def read_json(source: str, text: str, options: Options, deadline: Deadline) -> R
             place = Place.within(source, line, error.pos, error.pos + 1)
             place = place._replace(line=place.line + number - 1)
             raise DataError(f"this is not JSON: {error.msg}", place=place) from None
-    if not records or not all(isinstance(record, dict) for record in records):
-        raise DataError(f"{source} must hold objects, one for each row")
+    if not any(records) or not all(isinstance(record, dict) for record in records):
+        raise DataError(f"{source} must hold objects, one for each row, with a key for each column")
     names = dict.fromkeys(name for record in checked(records, deadline) for name in record)
     columns = {name: [record.get(name) for record in records] for name in checked(names, deadline)}
     return read_frame(columns, deadline, options)
