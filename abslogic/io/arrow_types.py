@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from abslogic.errors import DataError
 from abslogic.formula.values import spell_name
 from abslogic.io.cells import is_text, typed_column
-from abslogic.io.numerals import flags
+from abslogic.io.numerals import flags, unchunked
 from abslogic.table.columns import MOMENT, Column, DateColumn, OrderedColumn
 
 _UUID_BYTES = pa.binary(16)  # all that older versions of Arrow keep of Parquet's UUID
@@ -25,14 +25,14 @@ def plain(array: Any) -> Any:
     """The same cells with no encoding, but for a dictionary of texts. A UUID becomes its text."""
     kind = array.type
     if pa.types.is_dictionary(kind) and not is_text(kind.value_type):
-        encoded = _whole(array)
+        encoded = unchunked(array)
         return plain(encoded.dictionary).take(encoded.indices)
     if pa.types.is_run_end_encoded(kind):
         return plain(pc.run_end_decode(array))
     if isinstance(kind, pa.BaseExtensionType):
         if kind.extension_name.startswith("pandas."):  # periods and intervals
             return pa.array(array.to_pandas().astype("string"), pa.string())
-        storage = _whole(array).storage
+        storage = unchunked(array).storage
         return storage.cast(pa.bool_()) if kind.extension_name == "arrow.bool8" else plain(storage)
     if kind == _UUID_BYTES:
         return pa.array([cell and str(UUID(bytes=cell)) for cell in array.to_pylist()], pa.string())
@@ -65,7 +65,3 @@ def as_arrow(column: OrderedColumn, *, zoned: bool = False) -> Any:
         return cells
     instants = pa.nulls(column.size, cells.type) if column.instants is None else column.instants
     return pa.StructArray.from_arrays([cells, instants], fields=list(ZONED))
-
-
-def _whole(array: Any) -> Any:
-    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array

@@ -39,19 +39,21 @@ def is_text(kind: Any) -> bool:
 def typed_column(
     name: str, array: Any, declared: str | None, missing: Collection[str]
 ) -> Column | None:
-    """The column, if Arrow's own type settles it. Otherwise its `Texts` must be read."""
-    column = _typed_column(name, array, declared, missing)
+    """Make the column if Arrow's type settles it. Return None if its `Texts` must be read."""
+    if pa.types.is_nested(array.type):
+        raise DataError(
+            f"the cells of {spell_name(name)} are not single values",
+            hint=f"leave it out with: ignore {spell_name(name)}",
+        )
+    column = _typed_column(array, declared, missing)
     return column and replace(column, notation=Notation.of_type(array.type, missing))
 
 
-def _typed_column(
-    name: str, array: Any, declared: str | None, missing: Collection[str]
-) -> Column | None:
+def _typed_column(array: Any, declared: str | None, missing: Collection[str]) -> Column | None:
     kind = array.type
     if pa.types.is_boolean(kind) and declared is None:
         valid = _packed(array.is_valid()) if array.null_count else None
-        true = _packed(array) if valid is None else _packed(array) & valid
-        return YesNoColumn(size=len(array), known=valid, true=true)
+        return YesNoColumn(size=len(array), known=valid, true=_packed(array.fill_null(False)))
     if (pa.types.is_timestamp(kind) or pa.types.is_date(kind)) and declared in (None, DATE):
         local = pc.local_timestamp(array) if getattr(kind, "tz", None) else array
         return date_column(flags(local).astype(MOMENT))
@@ -60,16 +62,11 @@ def _typed_column(
     if pa.types.is_duration(array.type):
         seconds = flags(array) / np.timedelta64(1, "s")
         return number_column(np.nan_to_num(seconds), ~np.isnan(seconds))
-    if pa.types.is_nested(kind):
-        raise DataError(
-            f"the cells of {spell_name(name)} are not single values",
-            hint=f"leave it out with: ignore {spell_name(name)}",
-        )
     if declared not in (None, NUMBER):
         return None
     if pa.types.is_decimal(kind) and (pc.max(pc.abs(array)).as_py() or 0) > FLOAT_INTEGERS:
         with suppress(pa.ArrowInvalid):
-            return _typed_column(name, array.cast(pa.int64()), declared, missing)
+            return _typed_column(array.cast(pa.int64()), declared, missing)
         return None  # as text, none of its digits is lost
     if kind == pa.float32() or pa.types.is_decimal(kind):
         array = array.cast(pa.string()).cast(pa.float64())  # so that 0.1 stays 0.1
@@ -77,7 +74,7 @@ def _typed_column(
         array = array.cast(pa.float64())
     elif not pa.types.is_integer(kind):
         return None
-    known = bits.unpack(_packed(array.is_valid()), len(array))
+    known = flags(array.is_valid().cast(pa.uint8())).view(bool)
     data = flags(array.fill_null(0) if array.null_count else array)
     if data.dtype.kind == "f" and not np.isfinite(data).all():
         known, data = known & ~np.isnan(data), np.nan_to_num(data)
@@ -89,16 +86,8 @@ def _typed_column(
 
 
 def _packed(array: Any) -> Bits:
-    """From Arrow's own bits, since its conversion to numpy is ten times slower."""
-    chunks = [chunk for chunk in getattr(array, "chunks", [array]) if len(chunk)]
-    octets = [np.frombuffer(chunk.buffers()[1], np.uint8)[chunk.offset // 8 :] for chunk in chunks]
-    cells = [
-        np.unpackbits(own, count=chunk.offset % 8 + len(chunk), bitorder="little")[
-            chunk.offset % 8 :
-        ]
-        for own, chunk in zip(octets, chunks)
-    ]
-    return bits.pack(np.concatenate([np.zeros(0, np.uint8), *cells]))
+    """Pack Arrow's booleans by way of bytes, since its conversion of them to numpy is slow."""
+    return bits.pack(flags(array.cast(pa.uint8())))
 
 
 def number_column(data: Array, known: Array) -> Column:

@@ -15,7 +15,7 @@ _GUESSED = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
 
 def find_encoding(blocks: Iterable[bytes]) -> str:
     """The encoding of a file, which is given whole or in blocks of whole lines."""
-    found = UTF8
+    encoding = UTF8
     for block in blocks:
         if block.isascii():  # spares most files the import
             continue
@@ -24,8 +24,8 @@ def find_encoding(blocks: Iterable[bytes]) -> str:
         name = chardet.detect(block, include_encodings=_GUESSED, max_bytes=len(block))["encoding"]
         if name is None or name.upper().startswith(UTF8) or _has_utf8_line(block):
             return UTF8
-        found = name
-    return found
+        encoding = name
+    return encoding
 
 
 def _has_utf8_line(block: bytes) -> bool:

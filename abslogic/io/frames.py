@@ -74,28 +74,6 @@ def counting(numbers: range) -> Any:
     return pa.array(np.arange(numbers.start, numbers.stop, numbers.step))
 
 
-def arrow_table(frame: Any, deadline: Deadline = NO_LIMIT) -> Any:
-    """From a Polars frame, lazy or not, or whatever else gives Arrow a stream of rows."""
-    if hasattr(type(frame), "collect"):
-        with _reading_frame():
-            frame = in_thread(frame.collect, deadline, uses_arrow=False)
-    if not hasattr(frame, "__arrow_c_stream__") or not hasattr(frame, "schema"):
-        raise DataError(
-            f"cannot load a {type(frame).__name__}",
-            hint="give a path, a pandas or Polars frame, an Arrow table or a dict of columns",
-        )
-    with _reading_frame():
-        if not hasattr(frame, "get_columns"):
-            return pa.table(frame)
-        arrays = [
-            to_arrow(series.to_list(), deadline)
-            if _POLARS_ONLY.search(str(series.dtype))
-            else pa.chunked_array(series)
-            for series in checked(frame.get_columns(), deadline)
-        ]
-        return pa.table(arrays, names=frame.columns)
-
-
 @contextmanager
 def _reading_frame() -> Iterator[None]:
     """Tells whatever another library raises as a `DataError`."""
@@ -106,6 +84,27 @@ def _reading_frame() -> Iterator[None]:
     except Exception as error:
         cause = str(error).partition("\n")[0]
         raise DataError(f"cannot read the frame: {cause}") from error
+
+
+@_reading_frame()
+def arrow_table(frame: Any, deadline: Deadline = NO_LIMIT) -> Any:
+    """From a Polars frame, lazy or not, or whatever else gives Arrow a stream of rows."""
+    if hasattr(type(frame), "collect"):
+        frame = in_thread(frame.collect, deadline, uses_arrow=False)
+    if not hasattr(frame, "__arrow_c_stream__") or not hasattr(frame, "schema"):
+        raise DataError(
+            f"cannot load a {type(frame).__name__}",
+            hint="give a path, a pandas or Polars frame, an Arrow table or a dict of columns",
+        )
+    if not hasattr(frame, "get_columns"):
+        return pa.table(frame)
+    arrays = [
+        to_arrow(series.to_list(), deadline)
+        if _POLARS_ONLY.search(str(series.dtype))
+        else pa.chunked_array(series)
+        for series in checked(frame.get_columns(), deadline)
+    ]
+    return pa.table(arrays, names=frame.columns)
 
 
 def to_arrow(

@@ -62,7 +62,7 @@ def find_header(
     if options.names:
         usual = Counter(len(record.cells) for record in records[above:]).most_common(1)[0][0]
         given = len(options.names)
-        if given > width or any("".join(own.cells[given:]).strip() for own in records[above:]):
+        if given > width or any("".join(row.cells[given:]).strip() for row in records[above:]):
             raise DataError(f"{counted(given, 'name')} cannot name the {width} columns of {source}")
         names = [*options.names, *[""] * (usual - given)]
     return Header(rows, names, notes)
@@ -75,9 +75,9 @@ def _joined(rows: Sequence[Record]) -> list[str]:
     titles: list[str] = []
     previous: list[str] = []
     for column in zip_longest(*[row.cells for row in rows], fillvalue=""):
-        own = [cell.strip() for cell in column]
-        first = next((level for level, cell in enumerate(own) if cell), 0)
-        previous = previous[:first] + own[first:] if previous else own
+        cells = [cell.strip() for cell in column]
+        first = next((level for level, cell in enumerate(cells) if cell), 0)
+        previous = previous[:first] + cells[first:] if previous else cells
         titles.append(" ".join(dict.fromkeys(filter(None, previous))))
     return titles
 
@@ -95,23 +95,23 @@ def _guess(
 
     first = _first_full(records)
     row = at(first)
-    if first and row.is_like_data and at(first - 1).labels and len(at(first - 1).filled) > 1:
+    if first and row.is_like_data and at(first - 1).has_labels and len(at(first - 1).filled) > 1:
         first -= 1  # a header that leaves most columns unnamed
         row = at(first)
-    own, upper = records[first], records[max(first - 1, 0)]
+    record, upper = records[first], records[max(first - 1, 0)]
     if options.names and not first and row.is_like_data:
         return []
-    is_named = not options.names or row.labels or row.cells == list(options.names)
-    is_apart = not first or upper.last + 1 < own.line or upper.cells[0].startswith("#")
+    is_named = not options.names or row.has_labels or row.cells == list(options.names)
+    is_apart = not first or upper.last + 1 < record.line or upper.cells[0].startswith("#")
     is_below_title = is_apart or upper.line in merged or row.stands_out
     if row.is_like_data or not is_named or not is_below_title:
-        hint = f"header {own.line} if it is, or header none (and names A, B, ...) if there is none"
+        hint = f"header {record.line} if it is, "
         if first:
-            hint = (
-                f"header {own.line} if it is, header {upper.line} if that line is, or header none"
-            )
+            hint += f"header {upper.line} if that line is, or header none"
             hint += '; for a file of one column, a separator that it lacks, such as separator "|"'
-        raise ask(own, "this line could be the header, or a row of data", hint)
+        else:
+            hint += "or header none (and names A, B, ...) if there is none"
+        raise ask(record, "this line could be the header, or a row of data", hint)
 
     last = first
     if not is_apart and row.needs_groups_of(upper.cells):
@@ -120,7 +120,7 @@ def _guess(
         last += 1
     rows = records[first : last + 1]
     if len(rows) > 1 and rows[0].line not in merged:
-        lines = listing(record.line for record in rows)
+        lines = listing(each.line for each in rows)
         hint = f"header {lines} to join these lines, or header N if line N alone is the header"
         raise ask(rows[1], "this line could be a second row of the header", hint)
     return rows
@@ -169,19 +169,19 @@ class _Row:
         return cell not in column and 4 * kinds.count(_kind(cell)) < len(kinds)
 
     @cached_property
-    def labels(self) -> bool:
+    def has_labels(self) -> bool:
         return any(map(self._is_label, self.filled))
 
     @cached_property
-    def _strangers(self) -> int:
+    def _novel_cells(self) -> int:
         """How many cells are none of the few values that their columns repeat."""
-        columns = ((cell, self._column(index)) for index, cell in self.filled.items())
-        return sum(cell not in own and 0 < 2 * len(set(own)) <= len(own) for cell, own in columns)
+        pairs = ((cell, self._column(index)) for index, cell in self.filled.items())
+        return sum(cell not in rest and 0 < 2 * len(set(rest)) <= len(rest) for cell, rest in pairs)
 
     @property
     def stands_out(self) -> bool:
         """Whether anything shows that it is a header."""
-        return self.labels or self._strangers > 0 or any(map(_YEAR.fullmatch, self.cells))
+        return self.has_labels or self._novel_cells > 0 or any(map(_YEAR.fullmatch, self.cells))
 
     @cached_property
     def _has_figures(self) -> bool:
@@ -190,7 +190,7 @@ class _Row:
         if all(map(_YEAR.fullmatch, figures.values())):
             like = _YEAR if len(figures) > 1 else re.compile(r"\d{3,4}")
             columns = map(self._column, figures)
-            return any(2 * len(list(filter(like.fullmatch, own))) > len(own) for own in columns)
+            return any(2 * len([*filter(like.fullmatch, rest)]) > len(rest) for rest in columns)
         cells, has_words = list(figures.values()), len(figures) < len(self.filled)
         starts = [0] if not has_words else [0, 1] if len(cells) > 2 else []
         if any(cells == [str(start + step) for step in range(len(cells))] for start in starts):
@@ -200,13 +200,13 @@ class _Row:
     @cached_property
     def is_like_data(self) -> bool:
         if self._has_figures:
-            return not self.labels
+            return not self.has_labels
         words = [(cell, set(self._column(i))) for i, cell in self.filled.items()]
-        varied = [(cell, own) for cell, own in words if len(own) > 1 and _kind(cell) == "word"]
+        varied = [(cell, rest) for cell, rest in words if len(rest) > 1 and _kind(cell) == "word"]
         again = [cell for cell, column in varied if cell in column]
         # One letter proves little: a column called y may well hold y and n.
         recurs = any(len(cell) > 1 for cell in again) or 2 * len(again) > len(varied)
-        return recurs and len(again) >= self._strangers and not self.labels
+        return recurs and len(again) >= self._novel_cells and not self.has_labels
 
     def needs_groups_of(self, upper: Sequence[str]) -> bool:
         """Whether the row above tells apart, or supplies, titles that this one repeats or lacks."""

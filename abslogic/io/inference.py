@@ -54,10 +54,9 @@ class Origin(NamedTuple):
 
     def declaring(self, options: Options) -> Options:
         """The options, with the stated numbers as declared ones: then 1 and 0 stay numbers."""
-        numbers = [
-            n for n, kind in self.stated.items() if kind == NUMBER and n not in options.kinds
-        ]
-        return replace(options, number=(*options.number, *numbers))
+        numbers = [name for name, kind in self.stated.items() if kind == NUMBER]
+        undeclared = [name for name in numbers if name not in options.kinds]
+        return replace(options, number=(*options.number, *undeclared))
 
 
 def shown_marks(columns: Iterable[Texts]) -> set[str]:
@@ -75,7 +74,7 @@ def infer(cells: Texts, options: Options, origin: Origin) -> Column:
     column = None
     if declared != TEXT and len(cells.texts):
         is_time = declared is not None or cells.name == options.time
-        column = _clocks(cells) if is_time else None
+        column = _times_of_day(cells) if is_time else None
         if not declared:
             column = column or _yes_no(cells)
         if declared != DATE:
@@ -99,7 +98,7 @@ def _yes_no(cells: Texts, *, lone: bool = False) -> Column | None:
     return None
 
 
-def _clocks(cells: Texts) -> Column | None:
+def _times_of_day(cells: Texts) -> Column | None:
     if not numerals.has(cells.figures[:1], numerals.CLOCK):
         return None
     return parse(cells, NUMBER, replace(cells.notation, is_clock=True, point="."))
@@ -112,9 +111,8 @@ def _numbers(cells: Texts, declared: str | None, origin: Origin) -> Column | Non
         return None
     point, unsettled = _decimal_mark(cells, origin)
     with suppress(TooLong):  # they are keys, which text keeps apart
-        column = parse(
-            cells, NUMBER, cells.notation.of_numbers(cells.texts, point), is_checked=True
-        )
+        notation = cells.notation.of_numbers(cells.texts, point)
+        column = parse(cells, NUMBER, notation, is_checked=True)
         unsettled = unsettled or (None if declared else _doubt_of_units(cells, column))
         column = replace(column, doubt=unsettled, notation=_noting_twins(cells, column))
         return column if declared else narrowed(column)
@@ -182,9 +180,8 @@ def _dates(cells: Texts, declared: str | None, is_time: bool) -> Column | None:
         order = notation.date_order or shown
         year_first = None if notation.date_order else _doubt_of_year_first(cells, shown)
         is_open = shown is None and notation.date_order is not None
-        notation = replace(
-            notation, date_order="ymd" if year_first else order, is_order_open=is_open
-        )
+        order = "ymd" if year_first else order
+        notation = replace(notation, date_order=order, is_order_open=is_open)
     column = parse(cells, DATE, notation)
     if column.doubt is None:
         return replace(column, doubt=year_first)
@@ -217,10 +214,8 @@ def _text(cells: Texts) -> TextColumn:
 
 def _plain_text(cells: Texts, declared: str | None, origin: Origin) -> Column:
     """Text of no other type, in which NA may be a value."""
-    name, markers = (
-        spell_name(cells.name),
-        cells.markers() if cells.notation.missing is None else [],
-    )
+    name = spell_name(cells.name)
+    markers = cells.markers() if cells.notation.missing is None else []
     kept, unsettled = [], None
     if markers and not origin.is_grid and cells.has_nulls():  # that is how it says unknown
         kept = markers
@@ -259,9 +254,10 @@ def _is_spoilt_numbers(cells: Texts, words: Array) -> bool:
     rest = words & ~quantities
     are_few_words = rest.sum() <= min((~rest).sum(), FEW_LABELS)
     is_mostly_figures = are_few_words or (is_many and cells.rows(rest) < cells.rows(~rest))
-    is_measured = (
-        quantities | cells.matching(_PLACEHOLDER) | ~words & cells.matching(r"[.,]\d*[1-9]")
-    ).any() or numbers > (FEW_LABELS if (labels == words).all() else _FEW_NUMBERS)
+    fractions = ~words & cells.matching(r"[.,]\d*[1-9]")
+    most_categories = FEW_LABELS if (labels == words).all() else _FEW_NUMBERS
+    measures = quantities | fractions | cells.matching(_PLACEHOLDER)
+    is_measured = measures.any() or numbers > most_categories
     return bool(is_mostly_figures and is_measured and not cells.matching(PADDED_CODE).any())
 
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from abslogic.deadline import Deadline
 from abslogic.formula.values import quote
-from abslogic.io.numerals import are_numbers, flags, read_numbers
+from abslogic.io.numerals import are_numbers, flags, read_numbers, unchunked
 from abslogic.table.bits import Array
 from abslogic.table.interruptible import checked
 
@@ -23,7 +23,7 @@ _PROSE = re.compile(r"[#*(©†]|\W{3,}$|.*\w: |(\S+ +){3}\S")
 _MOST_ROUNDING = 0.02  # as a share of the sum
 
 
-def without_furniture(
+def without_junk_rows(
     arrays: list[Any], header: Sequence[Sequence[str]], deadline: Deadline
 ) -> tuple[list[Any], int]:
     """Columns of text less blank rows and repeats of the header's rows, and how many repeats."""
@@ -54,14 +54,11 @@ def is_footnote(cells: Sequence[str]) -> bool:
 
 
 class Ending(NamedTuple):
-    """What a file's last row is."""
+    """Whether a file's last row is a total, which is dropped, and what to report of that row."""
 
     is_total: bool = False
-    warnings: tuple[str, ...] = ()
-
-    @property
-    def notes(self) -> list[str]:
-        return ["skipped the last row, which is a total"] * self.is_total
+    notes: Sequence[str] = ()
+    warnings: Sequence[str] = ()
 
 
 def judge_ending(
@@ -93,7 +90,7 @@ def judge_ending(
         if is_value or not rows:
             return Ending()
         if right and right == {index for index, _ in totals}:
-            return Ending(is_total=True)
+            return Ending(is_total=True, notes=["skipped the last row, which is a total"])
         fault = f"says {quote(cells[label])}, but does not hold the sums of the others"
     elif is_footnote(cells):
         fault = f"could be a footnote: {quote(cells[0][:60])}"
@@ -106,8 +103,7 @@ def judge_ending(
 
 def _numbers(array: Any, mark: str) -> Array:
     """The cells that are numbers with this decimal mark."""
-    texts = pc.utf8_trim_whitespace(array).cast(pa.large_string())
-    texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+    texts = unchunked(pc.utf8_trim_whitespace(array).cast(pa.large_string()))
     numbers = read_numbers(texts.filter(pa.array(are_numbers(texts, mark))), mark)
     return np.zeros(0) if numbers is None else numbers.astype(float)
 

@@ -58,9 +58,8 @@ def build(name: str, raw: Raw, options: Options, deadline: Deadline = NO_LIMIT) 
     table = Table(name, columns, size, options.roles, cyclic=options.cyclic)
     table.weights  # noqa: B018  a bad weight is an error now, not at the first query
     (table,) = each(arrange, [table])
-    return Loaded(
-        table, [*raw.notes, *count_notes(raw.counts), *reading_notes(columns)], raw.warnings
-    )
+    notes = [*raw.notes, *count_notes(raw.counts), *reading_notes(columns)]
+    return Loaded(table, notes, raw.warnings)
 
 
 def as_stated(options: Options, raws: Sequence[Raw]) -> Options:
@@ -73,9 +72,8 @@ def origin_of(raws: Sequence[Raw]) -> Origin:
     """What a table's files say of their columns. A type is stated only if they all state it."""
     first, *others = map(_stated_types, raws)
     stated = dict(set(first.items()).intersection(*[other.items() for other in others]))
-    return Origin(
-        any(raw.is_grid for raw in raws), frozenset(raw.separator for raw in raws), stated
-    )
+    separators = frozenset(raw.separator for raw in raws)
+    return Origin(any(raw.is_grid for raw in raws), separators, stated)
 
 
 def _stated_types(raw: Raw) -> dict[str, str]:
@@ -92,9 +90,8 @@ def infer_columns(
     texts = {key: cells for key, cells in read.items() if isinstance(cells, Texts)}
     others = [cells for key, cells in texts.items() if key not in origin.stated]
     origin = origin._replace(marks=cache(lambda: shown_marks(others)))
-    return read | dict(
-        zip(texts, each(lambda cells: infer(cells, options, origin), texts.values()))
-    )
+    inferred = each(lambda cells: infer(cells, options, origin), texts.values())
+    return read | dict(zip(texts, inferred))
 
 
 def reading_notes(columns: Mapping[str, Column]) -> list[str]:
@@ -126,23 +123,19 @@ def unnamed(titles: Sequence[str]) -> list[str]:
     return [name for name, title in zip(column_names(titles), titles) if not title.strip()]
 
 
-def stated_notation(name: str, options: Options) -> Notation:
-    """As much of a column's notation as the options settle."""
-    return Notation(
+def read_column(name: str, array: Any, options: Options) -> Column | Texts:
+    """The column, if its Arrow type settles it, or else its texts."""
+    notation = Notation(
         missing=options.missing,
         point=options.decimal,
         date_order=options.date_order,
         years_from=options.years_from,
         is_folded=name in options.fold,
     )
-
-
-def read_column(name: str, array: Any, options: Options) -> Column | Texts:
-    """The column, if its Arrow type settles it, or else its texts."""
     try:
         array = plain(array)
         typed = stored_column(name, array, options.kinds.get(name), options.missing or ())
-        return typed or Texts(name, array, stated_notation(name, options))
+        return typed or Texts(name, array, notation)
     except ArrowException as error:
         hint = f"leave it out with: ignore {spell_name(name)}"
         raise DataError(f"cannot read the column {spell_name(name)}: {error}", hint=hint) from None
@@ -165,8 +158,7 @@ def check_names(names: list[str], options: Options) -> None:
         if name not in known:
             spellings = [spell_name(other) for other in names]
             hint = suggest(name, spellings, f"it has {listing(spellings)}")
-            raise DataError(
-                f"the table has no column {spell_name(str(name))}", hint=hint, about=name
-            )
+            message = f"the table has no column {spell_name(str(name))}"
+            raise DataError(message, hint=hint, about=name)
     for name in set(options.roles.values()) & set(options.ignore):
         raise DataError(f"{spell_name(name)} has a role, so it cannot be ignored", about=name)

@@ -20,7 +20,7 @@ _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 UNITS = "$€£¥%"
 _UNIT = f"[{UNITS}]"
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = (
     r"(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
@@ -41,14 +41,14 @@ _WHOLE_MONTHS = (
     rf"{_MONTH}[-, ]+(?P<year>\d{{4}})",
     rf"(?P<year>\d{{4}})[- ]{_MONTH}",
 )
-_CLOCK = (
+_TIME = (
     r"(?P<hours>\d\d?):(?P<minutes>\d\d)"
     r"(?::(?P<seconds>\d\d)(?:\.(?P<fraction>\d{1,6})\d*)?)? ?(?P<half>[ap]m)?"
 )
 _ZONE = r"(?:z|utc|(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)"
 _DAY_AND_MONTH = rf"^{_WEEKDAY}(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?\d\d"
-CLOCK = f"(?i)^{_CLOCK}$"
-OFFSET = f"(?i){_CLOCK} ?{_ZONE}$"
+CLOCK = f"(?i)^{_TIME}$"
+OFFSET = f"(?i){_TIME} ?{_ZONE}$"
 PADDED_CODE = r"^0\d\d+$"  # such as 02134
 SHORT_YEAR = r"^(\D*\d\d?\D)*\D*\d\d?(\D*$|:)"  # no long number stands before the time
 OPEN_YEARS = 1936, 1969  # from the one until the other, two digits could as well mean 20xx
@@ -56,6 +56,11 @@ OPEN_YEARS = 1936, 1969  # from the one until the other, two digits could as wel
 
 def flags(array: Any) -> Array:
     return array.to_numpy(zero_copy_only=False)  # type: ignore[no-any-return]
+
+
+def unchunked(array: Any) -> Any:
+    """Join an Arrow array's chunks, if it has any."""
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
 def are_numbers(texts: Any, point: str) -> Array:
@@ -123,13 +128,13 @@ def may_have_twins(texts: Any, point: str) -> bool:
     """
     lines = joined(texts, "\n")
 
-    def found(pattern: str) -> bool:
+    def occurs(pattern: str) -> bool:
         return bool(pc.match_substring_regex(lines, f"(?m){pattern}").as_py())
 
     # Leading zeros, a power of ten such as 1E3, or more digits than a float has.
-    if found(rf"^[-+]?0\d|[eE]\d|[1-9][\d{point}]{{18}}$"):
+    if occurs(rf"^[-+]?0\d|[eE]\d|[1-9][\d{point}]{{18}}$"):
         return True
-    if not found(rf"\{point}\d*[1-9]0+\D*$") or found(rf"^\{point}"):  # no code is written .5
+    if not occurs(rf"\{point}\d*[1-9]0+\D*$") or occurs(rf"^\{point}"):  # no code is written .5
         return False
     fractions = pc.extract_regex(shapes(texts).unique(), rf"\{point}(?P<digits>9+)").drop_null()
     return len(fractions.field(0).unique()) > 1
@@ -156,8 +161,8 @@ def _spellings(order: str | None) -> list[str]:
     """Both Python and Arrow read these patterns. They are for text in lower case."""
     if order == "months":
         return [f"^{month}$" for month in _WHOLE_MONTHS]
-    days = [*[_YEAR_FIRST] * (order == "ymd"), *_DAYS]
-    return [f"^{_WEEKDAY}{day}(?:(?:t|,? ){_CLOCK} ?{_ZONE}?)?$" for day in days]
+    days = (_YEAR_FIRST, *_DAYS) if order == "ymd" else _DAYS
+    return [f"^{_WEEKDAY}{day}(?:(?:t|,? ){_TIME} ?{_ZONE}?)?$" for day in days]
 
 
 def looks_like_date(text: str, order: str | None = None) -> bool:
@@ -166,22 +171,15 @@ def looks_like_date(text: str, order: str | None = None) -> bool:
 
 def days_and_months(texts: Sequence[str]) -> Array:
     """The first and the second number of each date such as 01/02/2024, and 0 for other texts."""
-    rows, parts = _matches(_lower(texts), _DAY_AND_MONTH)
+    rows, parts = match_groups(_lower(texts), _DAY_AND_MONTH)
     numbers = np.zeros((2, len(texts)), np.int64)
-    numbers[:, rows] = _integers(parts["first"]), _integers(parts["second"])
+    numbers[:, rows] = integers(parts["first"]), integers(parts["second"])
     return numbers
 
 
 def shown_order(first: Array, second: Array) -> str | None:
     """The order that some of those numbers show, by being too large for a month."""
     return "dmy" if (first > 12).any() else "mdy" if (second > 12).any() else None
-
-
-def read_iso_dates(texts: Any) -> Array | None:
-    try:
-        return flags(pc.cast(texts, pa.timestamp("us")))
-    except pa.ArrowInvalid:
-        return None
 
 
 def read_dates(texts: Sequence[str], order: str | None, years_from: int | None = None) -> Array:
@@ -194,7 +192,7 @@ def read_dates(texts: Sequence[str], order: str | None, years_from: int | None =
     unread = np.arange(len(texts))
     for spelling in _spellings(order):
         if len(unread):
-            rows, parts = _matches(lower.take(unread), spelling)
+            rows, parts = match_groups(lower.take(unread), spelling)
             moments[unread[rows]] = _days(parts, order, years_from or OPEN_YEARS[0]) + _times(parts)
             unread = np.delete(unread, rows)
     return moments
@@ -202,14 +200,15 @@ def read_dates(texts: Sequence[str], order: str | None, years_from: int | None =
 
 def read_clocks(texts: Sequence[str]) -> Array:
     """Times of day as seconds since midnight. What is no such time becomes NaN."""
-    seconds, (rows, parts) = np.full(len(texts), np.nan), _matches(_lower(texts), CLOCK)
+    rows, parts = match_groups(_lower(texts), CLOCK)
+    seconds = np.full(len(texts), np.nan)
     seconds[rows] = _times(parts) / np.timedelta64(1, "s")
     return seconds
 
 
 def read_serials(texts: Sequence[str]) -> Array:
     """A spreadsheet's counts of days as dates, to the second. What is no such count becomes NaT."""
-    rows, parts = _matches(_lower(texts), r"^(?P<days>[1-9]\d{2,4}(?:[.,]\d+)?)$")
+    rows, parts = match_groups(_lower(texts), r"^(?P<days>[1-9]\d{2,4}(?:[.,]\d+)?)$")
     days = flags(pc.replace_substring(parts["days"], ",", ".").cast(pa.float64()))
     moments = np.full(len(texts), "NaT", MOMENT)
     moments[rows] = np.datetime64("1899-12-30") + np.rint(days * 86400).astype("timedelta64[s]")
@@ -221,7 +220,7 @@ def _lower(texts: Sequence[str]) -> Any:
     return pc.ascii_lower(pc.utf8_normalize(pa.array(texts, pa.large_string()), "NFKC"))
 
 
-def _matches(texts: Any, pattern: str) -> tuple[Array, dict[str, Any]]:
+def match_groups(texts: Any, pattern: str) -> tuple[Array, dict[str, Any]]:
     """The positions of the texts that match, and what each named group holds in them."""
     groups = pc.extract_regex(texts, pattern)
     rows = np.flatnonzero(flags(groups.is_valid()))
@@ -229,35 +228,43 @@ def _matches(texts: Any, pattern: str) -> tuple[Array, dict[str, Any]]:
     return rows, defaultdict(lambda: pa.repeat("", len(rows)), parts)
 
 
-def _integers(digits: Any) -> Array:
+def integers(digits: Any) -> Array:
     """A part that is left out is 0."""
     return flags(pc.ascii_lpad(digits, 1, "0").cast(pa.int64()))
 
 
 def _days(parts: dict[str, Any], order: str | None, earliest: int) -> Array:
-    day = _integers(parts["day"]) + (order == "months")  # a month is its first day
+    day = integers(parts["day"]) + (order == "months")  # a month is its first day
     if "first" in parts:
-        first, second = _integers(parts["first"]), _integers(parts["second"])
+        first, second = integers(parts["first"]), integers(parts["second"])
         is_day_first = first > 12 if order == "mdy" else second <= 12
         day, month = np.where(is_day_first, [first, second], [second, first])
-    elif "name" in parts:
-        names = pc.utf8_slice_codeunits(parts["name"], 0, 3)
-        month = flags(pc.index_in(names, pa.array(_MONTHS))) + 1
     else:
-        month = _integers(parts["month"])
-    year = _integers(parts["year"])
+        month = month_numbers(parts["name"]) if "name" in parts else integers(parts["month"])
+    year = integers(parts["year"])
     has_century = flags(pc.binary_length(parts["year"])) == 4
     year = np.where(has_century, year, earliest + (year - earliest) % 100)
+    return np.where(year > 0, calendar_days(year, month, day), np.datetime64("NaT", "D"))
+
+
+def month_numbers(names: Any) -> Array:
+    """Number the months that have these names, from 1."""
+    starts = pc.utf8_lower(pc.utf8_slice_codeunits(names, 0, 3))
+    return flags(pc.index_in(starts, pa.array(MONTHS))) + 1
+
+
+def calendar_days(year: Array, month: Array, day: Array) -> Array:
+    """Make dates of their numbers, with NaT for one such as 30 February."""
     months = (12 * (year - 1970) + month - 1).astype("datetime64[M]")
     days = months + (day - 1).astype("timedelta64[D]")
-    exists = (year > 0) & (month >= 1) & (month <= 12) & (days.astype(months.dtype) == months)
+    exists = (month >= 1) & (month <= 12) & (days.astype(months.dtype) == months)
     return np.where(exists, days, np.datetime64("NaT", "D"))
 
 
 def _times(parts: dict[str, Any]) -> Array:
     """The time since midnight, less the offset."""
     hours, minutes, seconds, zone_hours, zone_minutes = (
-        _integers(parts[name])
+        integers(parts[name])
         for name in ("hours", "minutes", "seconds", "zone_hours", "zone_minutes")
     )
     is_am, is_pm, is_west = (
@@ -267,7 +274,7 @@ def _times(parts: dict[str, Any]) -> Array:
     exists = (hours <= np.where(is_am | is_pm, 12, 23)) & (minutes < 60) & (seconds < 60)
     hours = np.where(is_am | is_pm, hours % 12 + 12 * is_pm, hours)
     offset = np.where(is_west, -1, 1) * (60 * zone_hours + zone_minutes)
-    fraction = _integers(pc.ascii_rpad(parts["fraction"], 6, "0"))
+    fraction = integers(pc.ascii_rpad(parts["fraction"], 6, "0"))
     micros = (60 * (60 * hours + minutes - offset) + seconds) * 10**6 + fraction
     exists &= zone_hours < 24
     return np.where(exists, micros.astype("timedelta64[us]"), np.timedelta64("NaT", "us"))

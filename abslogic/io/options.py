@@ -44,18 +44,10 @@ class Options:
     @classmethod
     def of(cls, given: dict[str, Any]) -> Options:
         for key in given.keys() - cls.__dataclass_fields__.keys():
-            raise DataError(
-                f"load has no option {key}", hint=suggest(key, cls.__dataclass_fields__)
-            )
+            hint = suggest(key, cls.__dataclass_fields__)
+            raise DataError(f"load has no option {key}", hint=hint)
         given = {key: value for key, value in given.items() if value is not None}
-        lists = {"ignore", "text", "number", "date", "fold", "missing", "names"} & given.keys()
-        listed: dict[str, Any] = {key: _strings(given[key]) for key in lists}
-        for key in given.keys() & {*ROLES, *lists} - {"missing"}:  # as titles are read
-            own = listed.get(key, given[key])
-            listed[key] = tuple(map(normalized, own)) if key in lists else normalized(str(own))
-        if "header" in given:
-            listed["header"] = _lines(given["header"])
-        options = cls(**given | listed)
+        options = cls(**{key: _converted(key, value) for key, value in given.items()})
         if options.decimal not in (None, ".", ","):
             raise DataError('the decimal mark is "." or ","', about=options.decimal)
         if options.date_order not in (None, "dmy", "mdy", "ymd"):
@@ -92,6 +84,17 @@ class Options:
                 if kinds.setdefault(name, kind) != kind:
                     raise DataError(f"{spell_name(name)} is given two types", about=name)
         return kinds
+
+
+def _converted(option: str, value: Any) -> Any:
+    """Give an option's value the type of its field. Names are normalized as titles are."""
+    if option in ROLES:
+        return normalized(str(value))
+    if option in ("ignore", "text", "number", "date", "fold", "names"):
+        return tuple(map(normalized, _strings(value)))
+    if option == "missing":
+        return _strings(value)
+    return _lines(value) if option == "header" else value
 
 
 def _lines(given: Any) -> tuple[int, ...]:

@@ -35,12 +35,9 @@ def parse(cells: Texts, kind: str, notation: Notation, *, is_checked: bool = Fal
 
     `is_checked` says that the notation was inferred from these cells, among others.
     """
-    read = {TEXT: _text, YES_NO: _yes_no, NUMBER: _numbers, DATE: _dates}[kind]
-    cells = cells.under(notation)
-    column = (
-        read(cells, notation) if is_checked or kind != NUMBER else _new_numbers(cells, notation)
-    )
-    return replace(column, notation=notation)
+    read_numbers = _numbers if is_checked else _new_numbers
+    read = {TEXT: _text, YES_NO: _yes_no, NUMBER: read_numbers, DATE: _dates}[kind]
+    return replace(read(cells.under(notation), notation), notation=notation)
 
 
 def doubt(cells: Texts, faulty: Array, fault: str, hint: str = "") -> DataError | None:
@@ -84,9 +81,8 @@ def _new_numbers(cells: Texts, notation: Notation) -> Column:
         fits = np.any([cells.numeric[point] for point in notation.point or ".,"], axis=0)
     if stray := doubt(cells, ~fits, f"is no {'time of day' if notation.is_clock else 'number'}"):
         raise stray
-    return replace(
-        _numbers(cells, notation), doubt=None if notation.point else doubt_of_mark(cells, ",")
-    )
+    unsettled = None if notation.point else doubt_of_mark(cells, ",")
+    return replace(_numbers(cells, notation), doubt=unsettled)
 
 
 def _numbers(cells: Texts, notation: Notation) -> Column:
@@ -94,11 +90,11 @@ def _numbers(cells: Texts, notation: Notation) -> Column:
     if notation.point is None and numerals.has_character(figures, ","):  # each shows its own mark
         swapped = pc.replace_substring(pc.replace_substring(figures, ".", ""), ",", ".")
         figures = pc.if_else(pa.array(cells.numeric["."]), figures, swapped)
-    data = (
-        numerals.read_clocks(figures)
-        if notation.is_clock
-        else numerals.read_numbers(figures, notation.point or ".")
-    )
+    data: Array | None
+    if notation.is_clock:
+        data = numerals.read_clocks(figures)
+    else:
+        data = numerals.read_numbers(figures, notation.point or ".")
     if data is None:
         name = spell_name(cells.name)
         raise TooLong(f"{name} has numbers too long to hold", hint=f"add to the load: text {name}")
@@ -107,8 +103,9 @@ def _numbers(cells: Texts, notation: Notation) -> Column:
 
 
 def _dates(cells: Texts, notation: Notation) -> Column:
-    moments, unsettled = numerals.read_iso_dates(cells.texts), None
-    if moments is None:
+    try:
+        moments, unsettled = flags(cells.texts.cast(pa.timestamp("us"))), None
+    except pa.ArrowInvalid:  # they are not all in ISO 8601
         order = "months" if notation.is_monthly else notation.date_order
         moments = numerals.read_dates(cells.texts, order, notation.years_from)
         unsettled = _doubt_of_order(cells, notation) or _doubt_of_century(cells, notation, moments)
@@ -130,10 +127,9 @@ def _doubt_of_order(cells: Texts, notation: Notation) -> DataError | None:
     if order is None:
         faulty = (first != second) & (np.maximum(first, second) <= 12)
         return doubt(cells, faulty, "could be day first or month first", hint)
-    faulty, fault = (second if order == "dmy" else first) > 12, "does not fit the order"
-    return doubt(
-        cells, faulty, f"{fault} of the others, {order}", f"{hint}, and keep to that order"
-    )
+    months = second if order == "dmy" else first
+    fault = f"does not fit the order of the others, {order}"
+    return doubt(cells, months > 12, fault, f"{hint}, and keep to that order")
 
 
 def _doubt_of_century(cells: Texts, notation: Notation, moments: Array) -> DataError | None:

@@ -16,8 +16,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from abslogic.errors import DataError, counted, listing
+from abslogic.io.raw import reading
 from abslogic.io.registry import COMPRESSED, TextFormat, format_names, format_of
-from abslogic.syntax.source import unreadable
 
 _WILD = re.compile(r"[*?[]")
 _SECOND = 10**9
@@ -35,10 +35,8 @@ class Stamp(NamedTuple):
 
     @classmethod
     def of(cls, path: Path) -> Stamp:
-        try:
+        with reading(path):
             status = path.stat()
-        except (OSError, ValueError) as error:
-            raise unreadable(path, error) from None
         return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
     @classmethod
@@ -68,14 +66,10 @@ class Source(NamedTuple):
     @classmethod
     def at(cls, path: Path, root: Path | None = None) -> Source:
         stamp = Stamp.settled(path)
-        folders = (
-            [part.partition("=") for part in Path(os.path.relpath(path, root)).parts[:-1]]
-            if root
-            else []
-        )
+        folders = Path(os.path.relpath(path, root)).parts[:-1] if root else ()
         cells = {
             unquote(name): unquote(cell).replace("__HIVE_DEFAULT_PARTITION__", "")
-            for name, sign, cell in folders
+            for name, sign, cell in (folder.partition("=") for folder in folders)
             if name and sign
         }
         return cls(Path(os.path.abspath(path)), stamp, _digest(path, stamp), cells)
@@ -123,13 +117,10 @@ def _digest(path: Path, stamp: Stamp) -> bytes:
         return b""
     digest, last = hashlib.sha256(), max(stamp.size - _BLOCK_BYTES, 0)
     blocks = min(_BLOCKS, -(-stamp.size // _BLOCK_BYTES))
-    try:
-        with path.open("rb") as file:
-            for block in range(blocks):
-                file.seek(last * block // max(blocks - 1, 1))
-                digest.update(file.read(_BLOCK_BYTES))
-    except OSError as error:
-        raise unreadable(path, error) from None
+    with reading(path), path.open("rb") as file:
+        for block in range(blocks):
+            file.seek(last * block // max(blocks - 1, 1))
+            digest.update(file.read(_BLOCK_BYTES))
     return digest.digest()
 
 
@@ -144,9 +135,9 @@ def find_sources(path: Path) -> list[Source]:
     """In the order of their names, with part2 before part10. Hidden files and `_SUCCESS` are left out."""
     if not names_several(path):
         return [Source.at(path)]
-    root, found, _ = _listed(path)
+    root, readable, _ = _listed(path)
     files: dict[str, Path] = {}
-    for file in sorted(filterfalse(belongs_to_a_save, found), key=_natural):
+    for file in sorted(filterfalse(belongs_to_a_save, readable), key=_natural):
         files.setdefault(os.path.realpath(file), file)  # links may lead to one file twice
     if not files:
         formats = " or ".join(format_names(lambda each: each.in_folders))
@@ -168,12 +159,12 @@ def _listed(path: Path) -> tuple[Path, list[Path], list[Path]]:
     """The folder that is searched, the files to read, and those of other types."""
     root = next(folder for folder in (path, *path.parents) if os.path.isdir(folder))
     matches = [root] if root == path else _matches(root, str(path.relative_to(root)))
-    found, others = [file for file in matches if not file.is_dir()], set()
+    readable, others = [file for file in matches if not file.is_dir()], set()
     for folder in filter(Path.is_dir, matches):
         inside = list(filterfalse(Path.is_dir, _matches(folder, "**")))
-        found += filter(_is_read_in_folders, inside)
+        readable += filter(_is_read_in_folders, inside)
         others.update(inside)
-    return root, found, list(others.difference(found))
+    return root, readable, list(others.difference(readable))
 
 
 def _is_read_in_folders(file: Path) -> bool:
@@ -194,7 +185,7 @@ def _matches(root: Path, pattern: str) -> list[Path]:
 
 def _above_partitions(folder: Path) -> Path:
     folder = Path(os.path.abspath(folder))
-    return next(own for own in (folder, *folder.parents) if "=" not in own.name)
+    return next(above for above in (folder, *folder.parents) if "=" not in above.name)
 
 
 def _natural(path: Path) -> tuple[list[str | int], Path]:

@@ -55,7 +55,7 @@ def store(table: Table, path: Path) -> dict[str, Any]:
         "timeline": timeline and {"wraps": timeline.wraps.tolist(), "uneven": timeline.uneven},
         "columns": [_describe(column) for column in table.columns.values()],
     }
-    text = json.dumps(description, default=lambda own: {"table": own.to_pydict()})
+    text = json.dumps(description, default=lambda arrow: {"table": arrow.to_pydict()})
     with pyarrow.parquet.ParquetWriter(path, stored.schema) as writer:
         writer.write_table(stored)
         writer.add_key_value_metadata({SAVE_KEY: text})
@@ -73,8 +73,8 @@ def restore(name: str, path: Path, options: Options, deadline: Deadline) -> Tabl
         saved = json.loads(file.metadata.get(SAVE_KEY, "{}"))
         if not saved or saved.get("outline") != _outline(file.schema, sum(file.groups)):
             return None
-        own = {**saved["roles"], "cyclic": saved["cyclic"]}
-        if any(value and own.get(option) != value for option, value in asdict(options).items()):
+        implied = {**saved["roles"], "cyclic": saved["cyclic"]}
+        if any(value and implied.get(key) != value for key, value in asdict(options).items()):
             return None
         stored = in_thread(file.read, deadline)
         parts = checked(zip(stored.column_names, stored.columns, saved["columns"]), deadline)
@@ -151,12 +151,12 @@ def _column(array: Any, saved: Mapping[str, Any]) -> Column:
         column = from_cells(kind, [cell and json.loads(cell) for cell in array.to_pylist()])
     else:
         column = stored_column("", array, kind)
-    notation = Notation(**{key: _thawed(value) for key, value in saved["notation"].items()})
+    notation = Notation(**{key: _from_json(value) for key, value in saved["notation"].items()})
     return replace(column, notation=notation, doubt=saved["doubt"] and DataError(**saved["doubt"]))  # type: ignore[no-any-return]
 
 
-def _thawed(value: Any) -> Any:
+def _from_json(value: Any) -> Any:
     """A field of a `Notation`, from JSON."""
     if isinstance(value, dict):
         return pa.table(value["table"])
-    return tuple(map(_thawed, value)) if isinstance(value, list) else value
+    return tuple(map(_from_json, value)) if isinstance(value, list) else value

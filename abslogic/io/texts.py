@@ -33,13 +33,17 @@ class Texts:
     """
 
     def __init__(
-        self, name: str, array: Any, notation: Notation, census: tuple[Array, Array] | None = None
+        self,
+        name: str,
+        array: Any,
+        notation: Notation,
+        census: tuple[Array, Array] | None = None,
     ) -> None:
         self.name, self.notation, self._census = name, notation, census
         self._may_have_unused = pa.types.is_dictionary(array.type)
         if not self._may_have_unused:
             array = (array if is_text(array.type) else array.cast(pa.string())).dictionary_encode()
-        encoded = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+        encoded = numerals.unchunked(array)
         self.written, indices = encoded.dictionary.cast(pa.large_string()), encoded.indices
         if indices.null_count:
             indices = indices.cast(pa.int32()).fill_null(len(self.written))
@@ -91,10 +95,9 @@ class Texts:
         else:
             absent = self._among(pc.utf8_lower(cleaned), ["", *map(str.lower, MISSING)])
             absent &= ~self._among(cleaned, notation.kept)
-        if (
-            self._may_have_unused
-            and not np.isin(range(len(absent)), self.indices[:_FIRST_ROWS]).all()
-        ):
+        # Most categories occur in the first rows, which spares counting them all.
+        first_rows = self.indices[:_FIRST_ROWS]
+        if self._may_have_unused and not np.isin(range(len(absent)), first_rows).all():
             absent = absent | (self.counts[:-1] == 0)
         return absent
 
@@ -104,8 +107,8 @@ class Texts:
 
     def markers(self) -> list[str]:
         """The texts, such as NA, that occur and are taken for unknown."""
-        found = np.flatnonzero(self.absent & (self.absent.any() and self.counts[:-1] > 0))
-        return [text for text in self.cleaned.take(found).to_pylist() if text]
+        markers = np.flatnonzero(self.absent & (self.absent.any() and self.counts[:-1] > 0))
+        return [text for text in self.cleaned.take(markers).to_pylist() if text]
 
     def has_nulls(self) -> bool:
         return bool(self.counts[np.append(flags(self.written.is_null()), True)].any())

@@ -7,7 +7,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,13 +14,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from abslogic.deadline import Deadline
-from abslogic.errors import DataError, LimitError, Place, counted, listing
+from abslogic.errors import DataError, LimitError, counted, listing
 from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO, quote, spell_name
 from abslogic.io.formats.java_dates import as_regex, read_java_dates
 from abslogic.io.inference import SPELLINGS
 from abslogic.io.numerals import flags
 from abslogic.io.options import Options
-from abslogic.io.raw import Raw
+from abslogic.io.raw import Raw, line_place
 from abslogic.io.registry import TextFormat, register
 from abslogic.table.columns import FLOAT_INTEGERS
 from abslogic.table.interruptible import checked
@@ -78,8 +77,8 @@ class _Reader:
         tokens, arrays = pa.array(self._tokens, pa.large_string()), []
         dense_rows = np.array(self._dense_rows, np.intp)
         for index, attribute in checked(enumerate(attributes), self._deadline):
-            own = tokens.take(np.arange(index, len(tokens), width)).cast(pa.string())
-            arrays.append(self._column(attribute, index, dense_rows, own, _zero(attribute)))
+            cells = tokens.take(np.arange(index, len(tokens), width)).cast(pa.string())
+            arrays.append(self._column(attribute, index, dense_rows, cells, _zero(attribute)))
         weight = None
         if width in self._sparse:
             weight = WEIGHT
@@ -88,18 +87,11 @@ class _Reader:
             attributes.append(_Attribute(weight, NUMBER))
             none = pa.array([], pa.string())
             arrays.append(self._column(attributes[-1], width, dense_rows[:0], none, 1))
-        stated = {
-            index: attribute.kind
-            for index, attribute in enumerate(attributes)
-            if attribute.kind != DATE
-        }
-        return Raw([own.name for own in attributes], arrays, stated=stated, weight=weight)
+        stated = {index: each.kind for index, each in enumerate(attributes) if each.kind != DATE}
+        return Raw([each.name for each in attributes], arrays, stated=stated, weight=weight)
 
     def _fault(self, message: str, hint: str = "") -> DataError:
-        lines = io.StringIO(self._text, newline=None)
-        line = next(islice(lines, self._line - 1, None)).removesuffix("\n")
-        place = Place(self._source, self._line, 1, len(line), line)
-        return DataError(message, hint=hint, place=place)
+        return DataError(message, hint=hint, place=line_place(self._source, self._text, self._line))
 
     def _lines(self) -> Iterator[list[str]]:
         """The tokens of each line that has any. Quoted ones keep their quotes."""
@@ -171,8 +163,9 @@ class _Reader:
             raise self._fault("a sparse row is written {INDEX VALUE, ...}")
         last = -1
         for index, token in zip(tokens[1::2], tokens[2::2]):
-            if not (index.isdecimal() and last < (last := int(index)) < width):
+            if not (index.isdecimal() and last < int(index) < width):
                 raise self._fault(f"the indices of a sparse row must rise from 0 to {width - 1}")
+            last = int(index)
             self._sparse[last] += row, token
 
     def _column(self, attribute: _Attribute, index: int, rows: Any, tokens: Any, zero: Any) -> Any:

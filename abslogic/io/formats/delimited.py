@@ -15,11 +15,11 @@ import pyarrow as pa
 import pyarrow.csv
 
 from abslogic.deadline import Deadline
-from abslogic.errors import DataError, Place, counted
+from abslogic.errors import DataError, counted
 from abslogic.io.header import SAMPLE_ROWS, Header, Record, find_header
-from abslogic.io.junk_rows import REPEATS, is_footnote, judge_ending, without_furniture
+from abslogic.io.junk_rows import REPEATS, is_footnote, judge_ending, without_junk_rows
 from abslogic.io.options import Options
-from abslogic.io.raw import Raw
+from abslogic.io.raw import Raw, line_place
 from abslogic.io.registry import TextFormat, register
 from abslogic.table.interruptible import NO_LIMIT, checked, in_thread
 
@@ -52,18 +52,17 @@ def find_layout(source: str, text: str, options: Options) -> Layout:
     declared = _DECLARED.match(text)  # Excel's way to name the separator
     separator = options.separator or (declared and declared[1])
     skipped = declared.end() if declared else 0
-    if separator is not None and (
-        len(separator) != 1 or separator in '"\r\n' or ord(separator) > 127
-    ):
+    if separator and (len(separator) > 1 or separator in '"\r\n' or not separator.isascii()):
         raise DataError(f"{separator!r} cannot be a separator", about=separator)
     sample = text[skipped : skipped + SAMPLE_CHARACTERS]
     separator = separator or max(_SEPARATORS, key=lambda mark: _regularity(sample, mark))
     records = list(islice(_records(sample, separator), SAMPLE_ROWS + max(options.header or [0])))
     header = find_header(source, records, options)
     start = sum(map(len, islice(io.StringIO(sample, newline=""), header.last)))
-    for *_, spaced in list(_records(sample[:start], separator, spaces=""))[-1:]:
-        if [title.lstrip(" ") for title in spaced] == header.names:  # as databases will name them
-            header = header._replace(names=spaced)
+    # Titles keep the spaces before them, since a database that reads the file keeps them too.
+    spaced = [record.cells for record in _records(sample[:start], separator, spaces="")]
+    if spaced and [title.lstrip(" ") for title in spaced[-1]] == header.names:
+        header = header._replace(names=spaced[-1])
     return Layout(separator, header, skipped + start, header.last)
 
 
@@ -90,8 +89,8 @@ def read_rows(source: str, text: str, layout: Layout, deadline: Deadline) -> Raw
         table = in_thread(lambda: _parse(tidied, separator, width, 2**31 - 1), deadline)
     if table is None:
         raise DataError(f"{source} cannot be read as a table", hint="check its quotes")
-    arrays, repeats = without_furniture(table.columns, [row.cells for row in header.rows], deadline)
-    counts = Counter({REPEATS: repeats, _SHORT: short})
+    arrays, repeats = without_junk_rows(table.columns, [row.cells for row in header.rows], deadline)
+    counts = {REPEATS: repeats, _SHORT: short}
     return Raw(
         header.names, arrays, is_grid=True, separator=separator, notes=header.notes, counts=counts
     )
@@ -106,9 +105,8 @@ def read_last_rows(
     earlier: Iterable[Raw] = (),
 ) -> Raw:
     """`read_rows`, for text that reaches the end of its file, after the `earlier` parts."""
-    raw = read_rows(
-        source, text[: last_lines(text, footer or 0, layout.separator)], layout, deadline
-    )
+    end = last_lines(text, footer or 0, layout.separator)
+    raw = read_rows(source, text[:end], layout, deadline)
     size = len(raw.arrays[0])
     if not size:
         return raw
@@ -178,10 +176,7 @@ def _tidied(source: str, text: str, layout: Layout, deadline: Deadline) -> tuple
     width, short = len(names), 0
 
     def error(message: str, hint: str, line: int) -> DataError:
-        shown = next(islice(io.StringIO(text, newline=""), line - 1, None), "").rstrip("\r\n")
-        return DataError(
-            message, hint=hint, place=Place(source, layout.lines + line, 1, len(shown), shown)
-        )
+        return DataError(message, hint=hint, place=line_place(source, text, line, layout.lines))
 
     output = io.StringIO()
     writer = csv.writer(output, delimiter=separator)
@@ -192,9 +187,8 @@ def _tidied(source: str, text: str, layout: Layout, deadline: Deadline) -> tuple
             continue
         if cells[-1].endswith(_END):
             opened = last - _line_ends(cells[-1])
-            raise error(
-                "a quote on this line is never closed", 'close it, or double it: ""', opened
-            )
+            hint = 'close it, or double it: ""'
+            raise error("a quote on this line is never closed", hint, opened)
         hint = ""
         if any(map(str.strip, cells[width:])):
             hint = f"quote any cell that holds a {separator!r}"
@@ -205,11 +199,9 @@ def _tidied(source: str, text: str, layout: Layout, deadline: Deadline) -> tuple
             elif 2 * len(cells) <= named + 1 and is_footnote([cells[0], ""]):
                 hint = "if it is a row, give it all its cells"
         if hint:
-            raise error(
-                f"this line has {counted(len(cells), 'cell')}, but the header has {width}",
-                f"{hint}; to drop the last N lines, add to the load: footer N",
-                line,
-            )
+            message = f"this line has {counted(len(cells), 'cell')}, but the header has {width}"
+            hint += "; to drop the last N lines, add to the load: footer N"
+            raise error(message, hint, line)
         writer.writerow((cells + [""] * width)[:width])
     return output.getvalue(), short
 

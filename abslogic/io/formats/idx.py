@@ -6,13 +6,12 @@ import gzip
 import math
 import os
 import re
-import zlib
 from pathlib import Path
 
 import numpy as np
 
 from abslogic.errors import DataError
-from abslogic.syntax.source import unreadable
+from abslogic.io.raw import reading
 from abslogic.table.bits import Array
 
 MAX_BYTES = 4 * 2**30
@@ -21,16 +20,15 @@ _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: "
 
 def read_mnist(folder: str | os.PathLike[str]) -> tuple[Array, Array, Array, Array]:
     """The training images and labels, then the test images and labels. Files may be gzipped."""
+    files = list(filter(Path.is_file, Path(folder).rglob("*idx*")))
 
     def read(part: str, kind: str) -> Array:
         pattern = re.compile(rf"(.*[-_])?({part})[-_]{kind}[-_.]idx\d-[a-z]+(\.gz)?")
-        found = sorted(
-            p for p in Path(folder).rglob("*idx*") if pattern.fullmatch(p.name) and p.is_file()
-        )
-        if len({path.name.removesuffix(".gz").replace(".", "-") for path in found}) != 1:
+        paths = sorted(path for path in files if pattern.fullmatch(path.name))
+        if len({path.name.removesuffix(".gz").replace(".", "-") for path in paths}) != 1:
             name = f"{part.split('|')[0]}-{kind}-idx...-ubyte"
-            raise DataError(f"{folder} has {'several files' if found else 'no file'} like {name}")
-        return read_idx(found[0])
+            raise DataError(f"{folder} has {'several files' if paths else 'no file'} like {name}")
+        return read_idx(paths[0])
 
     train, test = ((read(part, "images"), read(part, "labels")) for part in ("train", "t10k|test"))
     if any(len(images) != len(labels) for images, labels in (train, test)):
@@ -39,19 +37,16 @@ def read_mnist(folder: str | os.PathLike[str]) -> tuple[Array, Array, Array, Arr
 
 
 def read_idx(path: Path) -> Array:
-    try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            magic = file.read(4)
-            if len(magic) < 4 or any(magic[:2]) or magic[2] not in _TYPES or not magic[3]:
-                raise ValueError("it is not in the IDX format")
-            kind = np.dtype(_TYPES[magic[2]])
-            shape = np.frombuffer(file.read(4 * magic[3]), ">u4").tolist()
-            size = math.prod(shape) * kind.itemsize
-            if size > MAX_BYTES:
-                raise ValueError(f"it announces more than {MAX_BYTES >> 30} GB")
-            data = file.read(size + 1)
-            if len(data) != size or len(shape) != magic[3]:
-                raise ValueError("its length is not what its header says")
-    except (OSError, ValueError, EOFError, zlib.error) as error:
-        raise unreadable(path, error) from None
+    with reading(path), gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+        magic = file.read(4)
+        if len(magic) < 4 or any(magic[:2]) or magic[2] not in _TYPES or not magic[3]:
+            raise ValueError("it is not in the IDX format")
+        kind = np.dtype(_TYPES[magic[2]])
+        shape = np.frombuffer(file.read(4 * magic[3]), ">u4").tolist()
+        size = math.prod(shape) * kind.itemsize
+        if size > MAX_BYTES:
+            raise ValueError(f"it announces more than {MAX_BYTES >> 30} GB")
+        data = file.read(size + 1)
+        if len(data) != size or len(shape) != magic[3]:
+            raise ValueError("its length is not what its header says")
     return np.frombuffer(data, kind).astype(kind.newbyteorder("=")).reshape(shape)

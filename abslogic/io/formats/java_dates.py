@@ -9,12 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from abslogic.io.numerals import flags
-from abslogic.table.bits import Array
+from abslogic.io.numerals import MONTHS, calendar_days, flags, integers, match_groups, month_numbers
 from abslogic.table.columns import MOMENT
 
 _PIECE = re.compile(r"'(?:[^']|'')*'|([a-zA-Z])\1*|.")
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _OFFSET = r"(?P<zone>Z|UTC|GMT|(?:GMT)?(?P<east>[-+]\d\d?):?(?P<minutes>\d\d)?)"
 _WORDS = {"a": "(?P<a>(?i:[ap]m))", "E": "[a-zA-Z]+", "X": _OFFSET, "Z": _OFFSET, "z": _OFFSET}
 # Each numeric field's least and greatest value. A field that is left out has the first.
@@ -33,7 +31,7 @@ def as_regex(pattern: str) -> str:
             literal = text[1:-1].replace("''", "'") or "'" if text[0] == "'" else text
             parts.append(re.escape(literal))
         elif letter == "M" and len(text) > 2:
-            parts.append(f"(?P<month>(?i:{'|'.join(_MONTHS)}))[a-zA-Z]*")
+            parts.append(f"(?P<month>(?i:{'|'.join(MONTHS)}))[a-zA-Z]*")
         elif letter in _RANGES:  # only a number that touches the next has a fixed width
             width = len(text) if after and after[1] in _RANGES and after[0][:3] != "MMM" else "1,9"
             parts.append(rf"(?P<{'yy' if text in ('y', 'yy') else letter}>\d{{{width}}})")
@@ -50,42 +48,37 @@ def read_java_dates(texts: Any, pattern: str) -> Any:
     Java gives a year of two digits its century by today's date. If there is such a year, the result
     is texts such as `02 Jan 24`, whose century is then settled as in any other file.
     """
-    found = pc.extract_regex(texts, as_regex(pattern))
-    cells = dict(zip([field.name for field in found.type], found.flatten()))
-    is_valid, is_short = flags(found.is_valid()), np.zeros(len(texts), bool)
-    fields = {key: _whole(cells[key]) for key in _RANGES if key in cells}
+    rows, cells = match_groups(texts, as_regex(pattern))
+    fields = {key: integers(cells[key]) for key in _RANGES if key in cells}
+    is_short = np.zeros(len(texts), bool)
     if "yy" in cells:
-        is_short = flags(pc.equal(pc.utf8_length(cells["yy"]), 2).fill_null(False))
-        fields["y"] = _whole(cells["yy"]) + 2000 * is_short
+        is_short[rows] = flags(pc.utf8_length(cells["yy"])) == 2
+        fields["y"] = integers(cells["yy"]) + 2000 * is_short[rows]
     if "month" in cells:
-        fields["M"] = 1 + _whole(pc.index_in(pc.utf8_lower(cells["month"]), pa.array(_MONTHS)))
+        fields["M"] = month_numbers(cells["month"])
+    zero, one = np.zeros(len(rows), np.int64), np.ones(len(rows), np.int64)
+    year = fields.get("y", 1970 * one)
+    day = calendar_days(year, fields.get("M", one), fields.get("d", one))
+    if "D" in fields:  # the day of the year
+        day = calendar_days(year, one, one) + (fields["D"] - 1).astype("m8[D]")
+        day[day >= calendar_days(year + 1, one, one)] = "NaT"
     for key, numbers in fields.items():
-        is_valid = is_valid & (_RANGES[key][0] <= numbers) & (numbers <= _RANGES[key][1])
+        day[(numbers < _RANGES[key][0]) | (numbers > _RANGES[key][1])] = "NaT"
 
-    zero = np.zeros(len(texts), np.int64)
-    month = (12 * (fields.get("y", zero + 1970) - 1970) + fields.get("M", 1) - 1).astype("M8[M]")
-    day = month + (fields.get("D", fields.get("d", zero + 1)) - 1).astype("m8[D]")
-    span = "M8[Y]" if "D" in fields else "M8[M]"
-    is_valid = is_valid & (day.astype(span) == month.astype(span))  # unlike 30 February
     if "H" not in fields:
         fields["H"] = fields.get("k", zero) % 24 + fields.get("h", fields.get("K", zero)) % 12
-        if "a" in cells and "k" not in fields:
-            fields["H"] += 12 * _whole(pc.equal(pc.utf8_lower(cells["a"]), "pm"))
+        if "k" not in fields:
+            fields["H"] += 12 * flags(pc.equal(pc.utf8_lower(cells["a"]), "pm"))
     if "zone" in cells:
-        sign = 1 - 2 * _whole(pc.starts_with(cells["east"], "-"))
-        east = 60 * _whole(pc.utf8_ltrim(cells["east"], "+-")) + _whole(cells["minutes"])
+        sign = np.where(flags(pc.starts_with(cells["east"], "-")), -1, 1)
+        east = 60 * integers(pc.utf8_ltrim(cells["east"], "+-")) + integers(cells["minutes"])
         fields["m"] = fields.get("m", zero) - sign * east
     time = sum((fields.get(key, zero) * unit for key, unit in _MILLISECONDS.items()), zero)
-    moments = pa.array((day + time.astype("m8[ms]")).astype(MOMENT), mask=~is_valid)
+    dates = np.full(len(texts), "NaT", MOMENT)
+    dates[rows] = day + time.astype("m8[ms]")
+    moments = pa.array(dates)
     if is_short.any():
-        time_of_day = " %H:%M:%S" * bool(time.any())
+        time_of_day = " %H:%M:%S" if time.any() else ""
         short, long = (pc.strftime(moments, f"%d %b {year}{time_of_day}") for year in ("%y", "%Y"))
         return pc.if_else(is_short, short, long)
     return moments.cast(pa.timestamp("us", "UTC")) if "zone" in cells else moments
-
-
-def _whole(cells: Any) -> Array:
-    """As whole numbers, with 0 for an empty or null cell."""
-    if cells.type == pa.string():
-        cells = pc.utf8_lpad(cells, 1, "0")
-    return flags(cells.cast(pa.int64()).fill_null(0))

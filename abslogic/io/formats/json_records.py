@@ -29,20 +29,20 @@ def read_json(source: str, text: str, options: Options, deadline: Deadline) -> R
         record = dict(pairs)
         if len(record) < len(pairs):
             ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
-            where = source if whole else f"line {number} of {source}"
+            where = source if is_array else f"line {number} of {source}"
             raise DataError(f"an object in {where} has {quote(key)} twice", hint="rename one")
         return record
 
     parse_float = _exact if _LONG_WHOLE.search(text) else float  # which is much the faster
     decoder = json.JSONDecoder(object_pairs_hook=as_record, parse_float=parse_float)
-    whole = text.lstrip().startswith("[")
+    is_array = text.lstrip().startswith("[")
     records: list[Any] = []
-    for number, line in enumerate([text] if whole else io.StringIO(text, newline=None), start=1):
+    for number, line in enumerate([text] if is_array else io.StringIO(text, newline=None), start=1):
         try:
-            found = decoder.decode(line := line.rstrip()) if line.strip() else []
-            records += found if isinstance(found, list) else [found]
+            parsed = decoder.decode(line.rstrip()) if line.strip() else []
+            records += parsed if isinstance(parsed, list) else [parsed]
         except json.JSONDecodeError as error:
-            place = Place.within(source, line, error.pos, error.pos + 1)
+            place = Place.within(source, line.rstrip(), error.pos, error.pos + 1)
             place = place._replace(line=place.line + number - 1)
             raise DataError(f"this is not JSON: {error.msg}", place=place) from None
     if not any(records) or not all(isinstance(record, dict) for record in records):

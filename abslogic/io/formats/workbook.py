@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,12 +28,7 @@ __all__ = ["are_figures", "as_texts"]
 Span = tuple[tuple[int, int], tuple[int, int]]  # the corners of a merged cell, counted from 0
 
 
-def _has_spans(path: Path) -> bool:
-    """Whether calamine can tell which cells are merged."""
-    return path.suffix.lower() != ".ods"
-
-
-def _open_sheet(path: Path, sheet: str | None) -> tuple[Any, list[str]]:
+def _open_sheet(path: Path, sheet: str | None, has_spans: bool) -> tuple[Any, list[str]]:
     """The named sheet, or else the first with cells, if any; and the names of all."""
     from python_calamine import CalamineError, CalamineWorkbook
 
@@ -44,21 +39,21 @@ def _open_sheet(path: Path, sheet: str | None) -> tuple[Any, list[str]]:
         if sheet not in (None, *names):
             hint = suggest(sheet, names, f"it has {listing(names)}")
             raise DataError(f"{path} has no sheet called {sheet}", hint=hint, about=sheet)
-        sheets = (
-            book.get_sheet_by_name(name, load_merged_cells=_has_spans(path))
-            for name in ([sheet] if sheet else names)
-        )
-        return next((own for own in sheets if own.height), None), names
+        wanted = [sheet] if sheet else names
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=has_spans) for name in wanted)
+        return next((each for each in sheets if each.height), None), names
     except CalamineError as error:
         raise ValueError(error) from None
 
 
 def read_workbook(path: Path, options: Options, deadline: Deadline) -> Raw:
-    sheet, sheets = in_thread(lambda: _open_sheet(path, options.sheet), deadline, uses_arrow=False)
+    has_spans = path.suffix.lower() != ".ods"  # there calamine cannot tell which cells are merged
+    open_sheet = partial(_open_sheet, path, options.sheet, has_spans)
+    sheet, sheets = in_thread(open_sheet, deadline, uses_arrow=False)
     numbered = enumerate(checked([] if sheet is None else sheet.iter_rows(), deadline), start=1)
     rows = {line: row for line, row in numbered if any(str(cell).strip() for cell in row)}
     lines = list(rows)[: max(len(rows) - (options.footer or 0), 0)]
-    spans: list[Span] = (sheet and _has_spans(path) and sheet.merged_cell_ranges) or []
+    spans: list[Span] = (sheet and has_spans and sheet.merged_cell_ranges) or []
     sample = lines[: SAMPLE_ROWS + max(options.header or [0])]
     records = [Record(line, line, list(map(spell, rows[line]))) for line in sample]
     header = find_header(str(path), records, options, {top + 1 for (top, _), _ in spans})
@@ -66,38 +61,40 @@ def read_workbook(path: Path, options: Options, deadline: Deadline) -> Raw:
     lines = lines[bisect_right(lines, header.last) :]
     data = [line for line in lines if rows[line] not in titles or len(header.names) == 1]
     for span in checked(spans, deadline):
-        _spread(span, sheet.start[1], rows, data)
+        _fill_merged_cell(span, sheet.start[1], rows, data)
     body = [rows[line] for line in data]
 
     def as_text() -> Iterator[list[Any]]:
-        columns = checked(zip(*body[:-1]), deadline)
-        yield from [[pa.array(map(spell, cells)) for cells in columns]] if body[:-1] else []
+        if len(body) > 1:
+            yield [pa.array(map(spell, cells)) for cells in checked(zip(*body[:-1]), deadline)]
 
     last = list(map(spell, body[-1])) if body else []
     ending = judge_ending(path.name, last, as_text(), options.footer)
-    body = body[: len(body) - ending.is_total]
+    body = body[:-1] if ending.is_total else body
     arrays = [
         _array([row[index] for row in body], options.kinds.get(name), options)
         for index, name in enumerate(checked(column_names(header.names), deadline))
     ]
     notes = [*header.notes, *ending.notes]
     if len(sheets) > 1 and options.sheet is None:
-        notes.append(
-            f'read the sheet {sheet.name}, of {listing(sheets)}; choose with: sheet "NAME"'
-        )
-    counts = Counter({REPEATS: (len(lines) - len(data)) // max(len(titles), 1)})
+        hint = 'choose with: sheet "NAME"'
+        notes.append(f"read the sheet {sheet.name}, of {listing(sheets)}; {hint}")
+    counts = {REPEATS: (len(lines) - len(data)) // max(len(titles), 1)}
     return Raw(
         header.names, arrays, is_grid=True, notes=notes, counts=counts, warnings=ending.warnings
     )
 
 
-def _spread(span: Span, margin: int, rows: dict[int, list[Any]], data: Sequence[int]) -> None:
+def _fill_merged_cell(
+    span: Span, margin: int, rows: dict[int, list[Any]], data: Sequence[int]
+) -> None:
     """Put a merged cell's value in all that it covers of the rows of `data`."""
     (top, left), (bottom, right) = span
     lines = data[bisect_left(data, top + 1) : bisect_right(data, bottom + 1)]
     first, left = rows.get(top + 1, []), left - margin
     # A cell alone in its row is a remark or a heading, and not the value of every column.
-    if lines and lines[0] == top + 1 and 0 <= left < len(first) > first.count("") + 1:
+    is_alone = len(first) - first.count("") <= 1
+    if lines and lines[0] == top + 1 and 0 <= left < len(first) and not is_alone:
         width = min(right - margin + 1, len(first)) - left
         for line in lines:
             rows[line][left : left + width] = [first[left]] * width
