@@ -22,7 +22,7 @@ ZONED = pa.struct({"local": pa.timestamp("us"), "instant": pa.timestamp("us")})
 
 
 def plain(array: Any) -> Any:
-    """The same cells with no encoding, but for a dictionary of texts. A UUID becomes its text."""
+    """Undo every encoding but a dictionary of texts. A UUID becomes its text."""
     kind = array.type
     if pa.types.is_dictionary(kind) and not is_text(kind.value_type):
         encoded = unchunked(array)
@@ -42,7 +42,7 @@ def plain(array: Any) -> Any:
 def stored_column(
     name: str, array: Any, declared: str | None = None, missing: Collection[str] = ()
 ) -> Column | None:
-    """`typed_column`, with the instants of zoned times, and a doubt for dates that Python lacks."""
+    """Call `typed_column`, keep the instants of zoned times, and doubt years beyond 1 to 9999."""
     instants = array if getattr(array.type, "tz", None) else None
     if array.type == ZONED:
         array, instants = array.flatten()
@@ -59,7 +59,7 @@ def stored_column(
 
 
 def as_arrow(column: OrderedColumn, *, zoned: bool = False) -> Any:
-    """Its numbers or local times as an Arrow array, or its times as one of the type `ZONED`."""
+    """Convert numbers or local times to Arrow, or with `zoned` times to the type `ZONED`."""
     cells = pa.array(column.data, mask=~column.is_known())
     if not (zoned and isinstance(column, DateColumn)):
         return cells

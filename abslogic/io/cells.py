@@ -1,4 +1,4 @@
-"""Cells that came with an Arrow type, as a column. They are never parsed."""
+"""Make columns of cells that came with an Arrow type. Such cells are never parsed."""
 
 from __future__ import annotations
 
@@ -31,6 +31,7 @@ _DIGITS = {"1": True, "0": False}
 
 
 def is_text(kind: Any) -> bool:
+    """Tell whether an Arrow type is one of the string types."""
     return bool(
         pa.types.is_string(kind) or pa.types.is_large_string(kind) or kind == pa.string_view()
     )
@@ -91,13 +92,14 @@ def _packed(array: Any) -> Bits:
 
 
 def number_column(data: Array, known: Array) -> Column:
+    """Make a column from a copy of the numbers, with 0 in each unknown cell."""
     column = NumberColumn.of(data if known.all() else np.where(known, data, 0), mask(known))
     # A frame's memory can change.
     return replace(column, data=data.copy()) if column.data is data else column
 
 
 def narrowed(column: Column) -> Column:
-    """A column of numbers, as yes/no if they are all 1 or 0."""
+    """Turn a column of numbers into yes/no if they are all 1 or 0."""
     assert isinstance(column, NumberColumn)
     data = column.data
     if data.dtype.kind != "i" or column.unknowns == column.size or data.min() < 0 or data.max() > 1:
@@ -113,6 +115,7 @@ def narrowed(column: Column) -> Column:
 
 
 def date_column(moments: Array) -> Column:
+    """Make a column of dates, in which NaT is unknown."""
     known = ~np.isnat(moments)
     data = np.where(known, moments, np.datetime64(0, "us"))
     return DateColumn(size=len(data), known=mask(known), data=data)

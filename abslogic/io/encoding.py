@@ -1,4 +1,4 @@
-"""A file's bytes as text. No byte is ever replaced."""
+"""Decode a file's bytes, without ever replacing one."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _GUESSED = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
 
 
 def find_encoding(blocks: Iterable[bytes]) -> str:
-    """The encoding of a file, which is given whole or in blocks of whole lines."""
+    """Detect the encoding of a file, which is given whole or in blocks of whole lines."""
     encoding = UTF8
     for block in blocks:
         if block.isascii():  # spares most files the import
@@ -29,7 +29,10 @@ def find_encoding(blocks: Iterable[bytes]) -> str:
 
 
 def _has_utf8_line(block: bytes) -> bool:
-    """Windows-1252 would read such a line too, as `ZÃ¼rich`, and so split one value in two."""
+    """Tell whether some line is valid UTF-8 and not ASCII.
+
+    Windows-1252 would read such a line too, as `ZÃ¼rich`, and so split one value in two.
+    """
     if b"\0" in block or block.decode(UTF8, "ignore").isascii():
         return False
     lines = (line for line in block.splitlines() if not line.isascii())
@@ -37,7 +40,7 @@ def _has_utf8_line(block: bytes) -> bool:
 
 
 def decode(source: str, data: bytes, encoding: str, lines: int = 0) -> str:
-    """The text of bytes that stand after so many `lines` of their file."""
+    """Decode bytes that come after so many `lines` of their file, or point at the bad byte."""
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -53,7 +56,7 @@ def decode(source: str, data: bytes, encoding: str, lines: int = 0) -> str:
 
 
 def with_encoding(raw: Raw, encoding: str, options: Options) -> Raw:
-    """The columns, with a note of any encoding but UTF-8."""
+    """Record the encoding in the columns, with a note, unless it is UTF-8."""
     if codecs.lookup(encoding).name.startswith("utf-8"):
         return raw
     hint = "" if options.encoding else '; if letters look wrong, choose with: encoding "NAME"'

@@ -31,7 +31,7 @@ _BOOKKEEPING = re.compile(r"__(index_level_\d+|null_dask_index|abslogic_\w+)__")
 
 
 def read_frame(frame: Any, deadline: Deadline = NO_LIMIT, options: Options = _NO_OPTIONS) -> Raw:
-    """A pandas or Polars frame, an Arrow table, or a mapping from names to cells."""
+    """Read a pandas or Polars frame, an Arrow table, or a mapping from names to cells."""
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         if named := [n for n in frame.index.names if n is not None and n not in frame.columns]:
             frame = frame.reset_index(named, allow_duplicates=True)
@@ -51,10 +51,10 @@ def read_frame(frame: Any, deadline: Deadline = NO_LIMIT, options: Options = _NO
 
 
 def frame_columns(schema: Any, rows: int) -> list[tuple[str, int | range]]:
-    """The columns that `read_frame` finds in the frame from which an Arrow table was made.
+    """List the columns of the frame from which an Arrow table was made.
 
-    Each has its title and its place in the schema, or its cells if it is a pandas RangeIndex.
-    A named index comes first, and one with no name is no column.
+    Each has its title and its place in the schema, or its cells if it is a pandas RangeIndex. A
+    named index comes first, and one with no name is no column.
     """
     titles = schema.names
     columns: list[tuple[str, int | range]] = []
@@ -71,12 +71,13 @@ def frame_columns(schema: Any, rows: int) -> list[tuple[str, int | range]]:
 
 
 def counting(numbers: range) -> Any:
+    """Write out a range as an Arrow array."""
     return pa.array(np.arange(numbers.start, numbers.stop, numbers.step))
 
 
 @contextmanager
 def _reading_frame() -> Iterator[None]:
-    """Tells whatever another library raises as a `DataError`."""
+    """Turn whatever another library raises into a `DataError`."""
     try:
         yield
     except (Error, MemoryError):
@@ -88,7 +89,7 @@ def _reading_frame() -> Iterator[None]:
 
 @_reading_frame()
 def arrow_table(frame: Any, deadline: Deadline = NO_LIMIT) -> Any:
-    """From a Polars frame, lazy or not, or whatever else gives Arrow a stream of rows."""
+    """Convert a Polars frame, lazy or not, or anything with Arrow's stream interface."""
     if hasattr(type(frame), "collect"):
         frame = in_thread(frame.collect, deadline, uses_arrow=False)
     if not hasattr(frame, "__arrow_c_stream__") or not hasattr(frame, "schema"):

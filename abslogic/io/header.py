@@ -1,4 +1,8 @@
-"""Which rows of a grid name its columns. Where a row of data could be lost, it asks."""
+"""Find the rows that name the columns of a CSV file or a sheet.
+
+The heuristics compare a row with the cells below it. Where a row of data could be lost, they raise
+an error that names the option to add.
+"""
 
 from __future__ import annotations
 
@@ -31,6 +35,8 @@ class Record(NamedTuple):
 
 
 class Header(NamedTuple):
+    """The rows of the header, the titles that they give, and notes for the report."""
+
     rows: Sequence[Record]
     names: list[str]
     notes: Sequence[str] = ()
@@ -44,7 +50,7 @@ class Header(NamedTuple):
 def find_header(
     source: str, records: Sequence[Record], options: Options, merged: Collection[int] = ()
 ) -> Header:
-    """From the first records of a file. A cell on one of the `merged` lines spans several."""
+    """Find the header among the first records. The `merged` lines have merged cells."""
     if not records:
         raise DataError(f"{source} is empty")
     if options.header is None:
@@ -69,7 +75,7 @@ def find_header(
 
 
 def _joined(rows: Sequence[Record]) -> list[str]:
-    """A title for each column. One in an upper row also heads the blank cells to its right."""
+    """Join header rows into titles. An upper title also heads the blank cells to its right."""
     if len(rows) == 1:
         return rows[0].cells
     titles: list[str] = []
@@ -85,6 +91,8 @@ def _joined(rows: Sequence[Record]) -> list[str]:
 def _guess(
     source: str, records: Sequence[Record], options: Options, merged: Collection[int]
 ) -> Sequence[Record]:
+    """Choose the rows of the header when no option gives them, or raise if that is unsafe."""
+
     def ask(row: Record, message: str, hint: str) -> DataError:
         shown = ", ".join(row.cells)
         place = Place(source, row.line, 1, len(shown), shown)
@@ -127,7 +135,7 @@ def _guess(
 
 
 def _first_full(records: Sequence[Record]) -> int:
-    """The first record that fills most of the columns. A title fills a cell or two."""
+    """Find the first record that fills most of the columns. A title fills a cell or two."""
     filled = [[bool(cell.strip()) for cell in record.cells] for record in records]
     width = Counter(map(len, reversed(filled))).most_common(1)[0][0]
     used = sum(map(any, zip(*[row for row in filled if len(row) == width])))
@@ -141,11 +149,12 @@ def _first_full(records: Sequence[Record]) -> int:
 
 
 def _kind(cell: str) -> str | None:
+    """Classify a cell roughly, as "date", "number" or "word"."""
     return _KINDS.fullmatch(cell).lastgroup  # type: ignore[union-attr]
 
 
 class _Row:
-    """The first of some records, compared with the columns that the others make."""
+    """A candidate for the header: the first of some records, compared with those below it."""
 
     def __init__(self, records: Sequence[Record], missing: Sequence[str] | None) -> None:
         self._record, *self._below = records
@@ -157,7 +166,7 @@ class _Row:
         return cell.lower() not in self._unknown
 
     def _column(self, index: int) -> list[str]:
-        """The known cells below, but for those in repeats of this row."""
+        """List the known cells below, but for those in repeats of this row."""
         rows = (row.cells for row in self._below if row.cells != self._record.cells)
         cells = (row[index].strip() for row in rows if index < len(row))
         return list(filter(self._is_known, cells))
@@ -170,11 +179,12 @@ class _Row:
 
     @cached_property
     def has_labels(self) -> bool:
+        """Whether some cell is of another kind than its column."""
         return any(map(self._is_label, self.filled))
 
     @cached_property
     def _novel_cells(self) -> int:
-        """How many cells are none of the few values that their columns repeat."""
+        """How many cells stand above a column of a few repeated values, and are none of them."""
         pairs = ((cell, self._column(index)) for index, cell in self.filled.items())
         return sum(cell not in rest and 0 < 2 * len(set(rest)) <= len(rest) for cell, rest in pairs)
 
@@ -185,7 +195,7 @@ class _Row:
 
     @cached_property
     def _has_figures(self) -> bool:
-        """Whether it has numbers or dates other than those that people use as titles."""
+        """Whether it has numbers or dates, other than titles such as years or 0, 1, 2."""
         figures = {index: cell for index, cell in self.filled.items() if _kind(cell) != "word"}
         if all(map(_YEAR.fullmatch, figures.values())):
             like = _YEAR if len(figures) > 1 else re.compile(r"\d{3,4}")
@@ -199,6 +209,7 @@ class _Row:
 
     @cached_property
     def is_like_data(self) -> bool:
+        """Whether it has figures, or words that recur below, and no label."""
         if self._has_figures:
             return not self.has_labels
         words = [(cell, set(self._column(i))) for i, cell in self.filled.items()]

@@ -1,6 +1,7 @@
-"""A column's type and notation, inferred from its distinct texts.
+"""Infer a column's type and notation from its distinct texts.
 
-What the texts leave open is never guessed: the column gets a `doubt` that names the option.
+What the texts leave open is never guessed. The column gets a `doubt`: an error that names the
+option to add, which `load` shows as a warning and a query on the column raises.
 """
 
 from __future__ import annotations
@@ -53,19 +54,19 @@ class Origin(NamedTuple):
     marks: Callable[[], set[str]] = set
 
     def declaring(self, options: Options) -> Options:
-        """The options, with the stated numbers as declared ones: then 1 and 0 stay numbers."""
+        """Declare the columns that the file states to be numbers, so that 1 and 0 stay such."""
         numbers = [name for name, kind in self.stated.items() if kind == NUMBER]
         undeclared = [name for name in numbers if name not in options.kinds]
         return replace(options, number=(*options.number, *undeclared))
 
 
 def shown_marks(columns: Iterable[Texts]) -> set[str]:
-    """The decimal marks of the columns whose numbers leave no doubt of theirs."""
+    """Collect the decimal marks of the columns whose numbers fit only one."""
     return {cells.points[0] for cells in columns if len(cells.points) == 1}
 
 
 def infer(cells: Texts, options: Options, origin: Origin) -> Column:
-    """The cells as a column of the declared type, or else of the first that fits them all."""
+    """Make a column of the declared type, or else of the first type that fits all cells."""
     declared, stated = options.kinds.get(cells.name), origin.stated.get(cells.name)
     if stated and declared in (None, TEXT):
         cells = cells.under(replace(cells.notation, is_verbatim=True))
@@ -85,7 +86,7 @@ def infer(cells: Texts, options: Options, origin: Origin) -> Column:
 
 
 def _yes_no(cells: Texts, *, lone: bool = False) -> Column | None:
-    """A `lone` F or N is as likely a letter as a no."""
+    """Try the cells as yes/no. A column of only F or N counts just with `lone`."""
     texts = cells.texts[:33].to_pylist()
     words = set(map(str.lower, texts))
     for spelling in SPELLINGS if len(texts) <= 32 else ():
@@ -99,12 +100,14 @@ def _yes_no(cells: Texts, *, lone: bool = False) -> Column | None:
 
 
 def _times_of_day(cells: Texts) -> Column | None:
+    """Try the cells as times of day, which become seconds since midnight."""
     if not numerals.has(cells.figures[:1], numerals.CLOCK):
         return None
     return parse(cells, NUMBER, replace(cells.notation, is_clock=True, point="."))
 
 
 def _numbers(cells: Texts, declared: str | None, origin: Origin) -> Column | None:
+    """Try the cells as numbers. Codes such as 02134 and very long keys are none."""
     if not cells.points and declared:
         raise DataError(f"{cells.first_cell(cells.words)}, which is no number", about=cells.name)
     if not cells.points or (not declared and numerals.has(cells.texts, PADDED_CODE)):
@@ -120,7 +123,10 @@ def _numbers(cells: Texts, declared: str | None, origin: Origin) -> Column | Non
 
 
 def _decimal_mark(cells: Texts, origin: Origin) -> tuple[str, DataError | None]:
-    """Other columns can settle 1,234. They never make a thousand of 1.234."""
+    """Choose the decimal mark, with a doubt if it is open.
+
+    Other columns can settle 1,234. They never make a thousand of 1.234.
+    """
     points, given = cells.points, cells.notation.point
     if given is not None:
         return given if given in points else points[0], None
@@ -140,7 +146,7 @@ def _decimal_mark(cells: Texts, origin: Origin) -> tuple[str, DataError | None]:
 
 
 def _doubt_of_units(cells: Texts, column: Column) -> DataError | None:
-    """`$5` beside `5` is five either way, but `12%` beside `0.12` is not, nor is `€5`."""
+    """Doubt mixed units: `12%` beside `0.12`, or `$5` beside `€5`, but not `$5` beside `5`."""
     signs = [sign for sign in column.notation.symbols if sign in numerals.UNITS]
     if not signs or (len(signs) == 1 and signs != ["%"]):
         return None
@@ -151,7 +157,7 @@ def _doubt_of_units(cells: Texts, column: Column) -> DataError | None:
 
 
 def _noting_twins(cells: Texts, column: Column) -> Notation:
-    """Its notation, with two texts that were read as one number, if it has such."""
+    """Add to the notation two texts that became one number, such as 1.1 and 1.10, if any did."""
     assert isinstance(column, OrderedColumn)
     point = column.notation.point or "."
     if not numerals.may_have_twins(cells.figures, point):
@@ -163,6 +169,7 @@ def _noting_twins(cells: Texts, column: Column) -> Notation:
 
 
 def _dates(cells: Texts, declared: str | None, is_time: bool) -> Column | None:
+    """Try the cells as dates. If only most are dates, make text with a doubt."""
     is_monthly = is_time and numerals.looks_like_date(cells.texts[0].as_py(), "months")
     if not (declared or is_monthly or cells.may_be_dates()):
         return None
@@ -195,7 +202,7 @@ def _dates(cells: Texts, declared: str | None, is_time: bool) -> Column | None:
 
 
 def _doubt_of_year_first(cells: Texts, shown: str | None) -> DataError | None:
-    """For dates such as 24/03/31, if they lie closer together with the year first."""
+    """Doubt dates such as 24/03/31, if they lie closer together with the year first."""
     faulty = cells.matching(r"^\d\d[-/.]\d\d?[-/.]\d\d($|[ Tt,])")
     if not faulty.all():
         return None
@@ -213,7 +220,11 @@ def _text(cells: Texts) -> TextColumn:
 
 
 def _plain_text(cells: Texts, declared: str | None, origin: Origin) -> Column:
-    """Text of no other type, in which NA may be a value."""
+    """Make text of cells that fit no other type.
+
+    NA may be a value there. The column is doubted if it looks like numbers with bad cells, or if
+    values differ only in letter case.
+    """
     name = spell_name(cells.name)
     markers = cells.markers() if cells.notation.missing is None else []
     kept, unsettled = [], None
@@ -241,7 +252,7 @@ def _plain_text(cells: Texts, declared: str | None, origin: Origin) -> Column:
 
 
 def _is_spoilt_numbers(cells: Texts, words: Array) -> bool:
-    """Whether these are numbers with some bad cells, and not categories such as 2, 4, 5more.
+    """Tell numbers with some bad cells from categories such as 2, 4, 5more.
 
     Categories have a few whole numbers, beside words that label other such numbers.
     """
@@ -262,6 +273,7 @@ def _is_spoilt_numbers(cells: Texts, words: Array) -> bool:
 
 
 def _doubt_of_case(cells: Texts, column: TextColumn) -> DataError | None:
+    """Doubt two values that differ only in letter case, and point at the rarer."""
     seen: dict[str, str] = {}
     for value in column.values:
         other = seen.setdefault(value.casefold(), value)

@@ -1,4 +1,4 @@
-"""Rows of a grid that are no data: bare separators, repeats of the header, a total, a footnote."""
+"""Find the rows that are no data: blank ones, repeats of the header, a total, a footnote."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _MOST_ROUNDING = 0.02  # as a share of the sum
 def without_junk_rows(
     arrays: list[Any], header: Sequence[Sequence[str]], deadline: Deadline
 ) -> tuple[list[Any], int]:
-    """Columns of text less blank rows and repeats of the header's rows, and how many repeats."""
+    """Drop blank rows and repeats of the header from columns of text, and count the repeats."""
     first, repeats = pc.utf8_trim_whitespace(arrays[0]), 0
     kept = np.ones(len(first), bool)
     kept[_rows_of(first, arrays[1:], [""] * len(arrays), deadline)] = False
@@ -40,6 +40,7 @@ def without_junk_rows(
 
 
 def _rows_of(first: Any, rest: Sequence[Any], cells: Sequence[str], deadline: Deadline) -> Array:
+    """Find the rows that equal `cells`. The `first` column is already trimmed."""
     rows = np.flatnonzero(flags(pc.equal(first, cells[0])))
     for array, cell in checked(zip(rest, cells[1:]), deadline):
         if not len(rows):
@@ -64,7 +65,11 @@ class Ending(NamedTuple):
 def judge_ending(
     source: str, last: Sequence[str], above: Iterable[Sequence[Any]], footer: int | None
 ) -> Ending:
-    """`above` gives the other rows, in parts, as columns of text. It is read only for a total."""
+    """Decide whether the last row is a total, or warn if it could be one or a footnote.
+
+    `above` gives the other rows, in parts, as columns of text. It is read only if the row says
+    Total, to compare the sums.
+    """
     cells = [cell.strip() for cell in last]
     label = next((index for index, cell in enumerate(cells) if _TOTAL.fullmatch(cell)), None)
     if footer == 0:
@@ -102,13 +107,13 @@ def judge_ending(
 
 
 def _numbers(array: Any, mark: str) -> Array:
-    """The cells that are numbers with this decimal mark."""
+    """Read those cells that are numbers with this decimal mark."""
     texts = unchunked(pc.utf8_trim_whitespace(array).cast(pa.large_string()))
     numbers = read_numbers(texts.filter(pa.array(are_numbers(texts, mark))), mark)
     return np.zeros(0) if numbers is None else numbers.astype(float)
 
 
 def _rounding(cell: str, mark: str, total: float, rows: int) -> float:
-    """How far a sum may be from its total, if each of the rows was rounded as that was."""
+    """Bound how far a sum may be from its total, if each row was rounded as the total was."""
     half = 0.5 * 10.0 ** -len(re.sub(r"\D", "", cell.partition(mark)[2]))
     return max(half, min(half * (rows + 1), _MOST_ROUNDING * abs(total)), 1e-9 * abs(total))

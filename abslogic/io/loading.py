@@ -1,4 +1,4 @@
-"""`load`: raw columns and options as a table."""
+"""Build a table in memory from a reader's columns and the options of `load`."""
 
 from __future__ import annotations
 
@@ -39,6 +39,7 @@ class Loaded(NamedTuple):
 
 
 def build(name: str, raw: Raw, options: Options, deadline: Deadline = NO_LIMIT) -> Loaded:
+    """Type each column, and order the rows if the table has times or scenes."""
     names = column_names(raw.names)
     options = as_stated(options, [raw])
     check_names(names, options)
@@ -63,13 +64,13 @@ def build(name: str, raw: Raw, options: Options, deadline: Deadline = NO_LIMIT) 
 
 
 def as_stated(options: Options, raws: Sequence[Raw]) -> Options:
-    """The options, with the column of weights that the files declare."""
+    """Add to the options the column of weights that the files declare, if any."""
     weight = next((raw.weight for raw in raws if raw.weight not in (None, *options.ignore)), None)
     return replace(options, weight=options.weight or weight)
 
 
 def origin_of(raws: Sequence[Raw]) -> Origin:
-    """What a table's files say of their columns. A type is stated only if they all state it."""
+    """Gather what the files say of their columns. A type counts only if all state it."""
     first, *others = map(_stated_types, raws)
     stated = dict(set(first.items()).intersection(*[other.items() for other in others]))
     separators = frozenset(raw.separator for raw in raws)
@@ -84,7 +85,11 @@ def _stated_types(raw: Raw) -> dict[str, str]:
 def infer_columns(
     arrays: Mapping[str, Any], options: Options, origin: Origin, each: Callable[..., list[Any]]
 ) -> dict[str, Column]:
-    """Arrow arrays as columns, each of the type that it has or that its texts show."""
+    """Turn Arrow arrays into columns. `each` is a `mapper`.
+
+    Typed arrays keep their types. The others are inferred afterwards, since the decimal mark of one
+    column of text can settle that of another.
+    """
     options = origin.declaring(options)
     read = dict(zip(arrays, each(lambda key: read_column(key, arrays[key], options), arrays)))
     texts = {key: cells for key, cells in read.items() if isinstance(cells, Texts)}
@@ -95,7 +100,7 @@ def infer_columns(
 
 
 def reading_notes(columns: Mapping[str, Column]) -> list[str]:
-    """What the report says of how cells were read. A doubt says more, and takes the place."""
+    """List the notes on how cells were read. A column in doubt gets a warning instead."""
     notes = [column.notation.note(name) for name, column in columns.items() if not column.doubt]
     told = list(filter(None, notes))
     rest = len(told) - _MOST_NOTES
@@ -103,13 +108,14 @@ def reading_notes(columns: Mapping[str, Column]) -> list[str]:
 
 
 def mapper(rows: int, deadline: Deadline = NO_LIMIT) -> Callable[..., list[Any]]:
-    """A `map` for work on columns of so many rows, which stops at the time limit."""
+    """Choose a `map` for columns of so many rows, threaded if long. It obeys the deadline."""
     if rows > _THREADED_ROWS:  # Arrow and numpy release the interpreter
         return lambda work, items: in_threads(work, items, deadline)
     return lambda work, items: [work(item) for item in checked(items, deadline)]
 
 
 def column_names(titles: Sequence[str]) -> list[str]:
+    """Normalize titles as names. A blank one becomes `column3`, by its position."""
     if len(titles) > MAX_COLUMNS:
         raise LimitError(f"a table has at most {MAX_COLUMNS:,} columns, not {len(titles):,}")
     return [
@@ -119,12 +125,12 @@ def column_names(titles: Sequence[str]) -> list[str]:
 
 
 def unnamed(titles: Sequence[str]) -> list[str]:
-    """Columns with no title. An empty one is left by a separator at the end of each line."""
+    """Name the columns with no title, as a separator at the end of each line leaves one."""
     return [name for name, title in zip(column_names(titles), titles) if not title.strip()]
 
 
 def read_column(name: str, array: Any, options: Options) -> Column | Texts:
-    """The column, if its Arrow type settles it, or else its texts."""
+    """Make the column if its Arrow type settles it, or else return its texts for `infer`."""
     notation = Notation(
         missing=options.missing,
         point=options.decimal,
@@ -142,6 +148,7 @@ def read_column(name: str, array: Any, options: Options) -> Column | Texts:
 
 
 def refuse_repeated(names: list[str], options: Options) -> None:
+    """Raise a `DataError` if two columns have one name that is not ignored."""
     for name, times in Counter(names).items():
         if times > 1 and name not in options.ignore:
             places = [index for index, other in enumerate(names, start=1) if other == name]
@@ -152,6 +159,7 @@ def refuse_repeated(names: list[str], options: Options) -> None:
 
 
 def check_names(names: list[str], options: Options) -> None:
+    """Check that the names are distinct, and that the options name only columns that exist."""
     refuse_repeated(names, options)
     known = set(names)
     for name in (*options.roles.values(), *options.ignore, *options.kinds, *options.fold):

@@ -1,4 +1,4 @@
-"""Numbers and dates as they are spelt in cells. Each function takes a column's distinct texts."""
+"""Recognize and read numbers, dates and times of day, in Arrow arrays of distinct texts."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ _TIME = (
 )
 _ZONE = r"(?:z|utc|(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)"
 _DAY_AND_MONTH = rf"^{_WEEKDAY}(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?\d\d"
-CLOCK = f"(?i)^{_TIME}$"
+CLOCK = f"(?i)^{_TIME}$"  # a time of day, such as 9:30
 OFFSET = f"(?i){_TIME} ?{_ZONE}$"
 PADDED_CODE = r"^0\d\d+$"  # such as 02134
 SHORT_YEAR = r"^(\D*\d\d?\D)*\D*\d\d?(\D*$|:)"  # no long number stands before the time
@@ -55,6 +55,7 @@ OPEN_YEARS = 1936, 1969  # from the one until the other, two digits could as wel
 
 
 def flags(array: Any) -> Array:
+    """Convert an Arrow array of any type to numpy."""
     return array.to_numpy(zero_copy_only=False)  # type: ignore[no-any-return]
 
 
@@ -64,7 +65,7 @@ def unchunked(array: Any) -> Any:
 
 
 def are_numbers(texts: Any, point: str) -> Array:
-    """Which texts are numbers if `point` is the decimal mark."""
+    """Tell which texts are numbers if `point` is the decimal mark."""
     whole = rf"(\d+|[1-9]\d{{0,2}}([{_GROUPING[point]}]\d{{3}})+)"
     number = rf"({whole}(\{point}\d*)?|\{point}\d+){_EXPONENT}"
     pattern = (
@@ -74,22 +75,23 @@ def are_numbers(texts: Any, point: str) -> Array:
 
 
 def has(texts: Any, pattern: str) -> bool:
+    """Tell whether the pattern occurs in any of the texts."""
     return bool(pc.any(pc.match_substring_regex(texts, pattern)).as_py())
 
 
 def has_character(texts: Any, pattern: str) -> bool:
-    """`has`, for a pattern of one character, in one search through all the texts."""
+    """Do as `has` for a pattern of one character, in one quick search of all the texts."""
     return bool(pc.match_substring_regex(joined(texts), pattern).as_py())
 
 
 def joined(texts: Any, separator: str = "") -> Any:
-    """An array of large strings as one Arrow scalar."""
+    """Join an array of large strings into one Arrow scalar."""
     whole = pa.LargeListArray.from_arrays([0, len(texts)], texts)
     return pc.binary_join(whole, pa.scalar(separator, texts.type))[0]
 
 
 def shapes(texts: Any) -> Any:
-    """The texts with a 9 for each digit."""
+    """Replace each digit by 9, so that texts written alike become equal."""
     valid, offsets, letters = texts.buffers()
     nines = pa.py_buffer(letters.to_pybytes().translate(_NINES))
     return pa.Array.from_buffers(
@@ -98,7 +100,7 @@ def shapes(texts: Any) -> Any:
 
 
 def read_numbers(texts: Any, point: str) -> Array | None:
-    """The numbers, or None if they are whole and too long to hold, as identifiers can be."""
+    """Read the numbers. Return None if they are whole and too long to hold, as keys can be."""
     if point == "," or has_character(texts, r"[^-.0-9]"):
         texts = pc.replace_substring(texts, "−", "-")
         texts = pc.replace_substring_regex(texts, "(?i)inf(inity)?", "1e999")
@@ -116,15 +118,16 @@ def read_numbers(texts: Any, point: str) -> Array | None:
 
 
 def _rounds_whole_numbers(texts: Any, numbers: Array) -> bool:
+    """Tell whether some whole number lost digits when it was read as a float."""
     long = np.flatnonzero(np.isfinite(numbers) & (np.abs(numbers) >= FLOAT_INTEGERS))
     wholes = (re.fullmatch(r"(-?\d+)(\.0*)?", text) for text in texts.take(long).to_pylist())
     return any(whole and int(whole[1]) != n for whole, n in zip(wholes, numbers[long].tolist()))
 
 
 def may_have_twins(texts: Any, point: str) -> bool:
-    """Whether numbers are written irregularly enough for two texts to be one number.
+    """Tell quickly whether two of the texts could be one number, as 1.1 and 1.10 are.
 
-    They are not where all have the fewest digits, or all as many decimals, as programs write them.
+    They cannot where all have the fewest digits, or all as many decimals, as programs write them.
     """
     lines = joined(texts, "\n")
 
@@ -141,7 +144,7 @@ def may_have_twins(texts: Any, point: str) -> bool:
 
 
 def twins(texts: Any, numbers: Array, point: str) -> tuple[str, ...]:
-    """Two texts of the least number that has several, unless they differ as little as 5 and 5.0."""
+    """Find two texts that are one number, and differ by more than 5 and 5.0 do."""
     ranked = np.sort(numbers)
     shared = np.flatnonzero(np.isin(numbers, ranked[1:][ranked[1:] == ranked[:-1]]))
     seen: dict[float, tuple[str, str]] = {}
@@ -158,7 +161,7 @@ def twins(texts: Any, numbers: Array, point: str) -> tuple[str, ...]:
 
 
 def _spellings(order: str | None) -> list[str]:
-    """Both Python and Arrow read these patterns. They are for text in lower case."""
+    """List the patterns of dates in lower case. Both Python and Arrow can read them."""
     if order == "months":
         return [f"^{month}$" for month in _WHOLE_MONTHS]
     days = (_YEAR_FIRST, *_DAYS) if order == "ymd" else _DAYS
@@ -170,7 +173,7 @@ def looks_like_date(text: str, order: str | None = None) -> bool:
 
 
 def days_and_months(texts: Sequence[str]) -> Array:
-    """The first and the second number of each date such as 01/02/2024, and 0 for other texts."""
+    """Extract the first two numbers of each date such as 01/02/2024, and 0 for other texts."""
     rows, parts = match_groups(_lower(texts), _DAY_AND_MONTH)
     numbers = np.zeros((2, len(texts)), np.int64)
     numbers[:, rows] = integers(parts["first"]), integers(parts["second"])
@@ -178,15 +181,15 @@ def days_and_months(texts: Sequence[str]) -> Array:
 
 
 def shown_order(first: Array, second: Array) -> str | None:
-    """The order that some of those numbers show, by being too large for a month."""
+    """Infer dmy or mdy from a number that is too large for a month, if there is one."""
     return "dmy" if (first > 12).any() else "mdy" if (second > 12).any() else None
 
 
 def read_dates(texts: Sequence[str], order: str | None, years_from: int | None = None) -> Array:
-    """Dates in any usual spelling, in UTC where they have an offset. What is no date becomes NaT.
+    """Read dates in any usual spelling, in UTC where they have an offset, and others as NaT.
 
-    `order` is dmy, mdy or ymd; or "months", for texts such as Jan 2021.
-    A date that cannot be in the given order, as 31/03/2024 cannot be in mdy, is read in the other.
+    `order` is dmy, mdy or ymd; or "months", for texts such as Jan 2021. A date that cannot be in
+    the given order, as 31/03/2024 cannot be in mdy, is read in the other.
     """
     lower, moments = _lower(texts), np.full(len(texts), "NaT", MOMENT)
     unread = np.arange(len(texts))
@@ -199,7 +202,7 @@ def read_dates(texts: Sequence[str], order: str | None, years_from: int | None =
 
 
 def read_clocks(texts: Sequence[str]) -> Array:
-    """Times of day as seconds since midnight. What is no such time becomes NaN."""
+    """Read times of day as seconds since midnight, and other texts as NaN."""
     rows, parts = match_groups(_lower(texts), CLOCK)
     seconds = np.full(len(texts), np.nan)
     seconds[rows] = _times(parts) / np.timedelta64(1, "s")
@@ -207,7 +210,7 @@ def read_clocks(texts: Sequence[str]) -> Array:
 
 
 def read_serials(texts: Sequence[str]) -> Array:
-    """A spreadsheet's counts of days as dates, to the second. What is no such count becomes NaT."""
+    """Read a spreadsheet's counts of days as dates, to the second, and other texts as NaT."""
     rows, parts = match_groups(_lower(texts), r"^(?P<days>[1-9]\d{2,4}(?:[.,]\d+)?)$")
     days = flags(pc.replace_substring(parts["days"], ",", ".").cast(pa.float64()))
     moments = np.full(len(texts), "NaT", MOMENT)
@@ -216,12 +219,15 @@ def read_serials(texts: Sequence[str]) -> Array:
 
 
 def _lower(texts: Sequence[str]) -> Any:
-    """In lower case, and with full-width digits as plain ones."""
+    """Put texts in lower case, with full-width digits as plain ones."""
     return pc.ascii_lower(pc.utf8_normalize(pa.array(texts, pa.large_string()), "NFKC"))
 
 
 def match_groups(texts: Any, pattern: str) -> tuple[Array, dict[str, Any]]:
-    """The positions of the texts that match, and what each named group holds in them."""
+    """Return the positions of the texts that match, and what each named group holds in them.
+
+    A group that the pattern lacks holds empty texts.
+    """
     groups = pc.extract_regex(texts, pattern)
     rows = np.flatnonzero(flags(groups.is_valid()))
     parts = zip([field.name for field in groups.type], groups.drop_null().flatten())
@@ -229,11 +235,12 @@ def match_groups(texts: Any, pattern: str) -> tuple[Array, dict[str, Any]]:
 
 
 def integers(digits: Any) -> Array:
-    """A part that is left out is 0."""
+    """Read digits as whole numbers, and an empty text as 0."""
     return flags(pc.ascii_lpad(digits, 1, "0").cast(pa.int64()))
 
 
 def _days(parts: dict[str, Any], order: str | None, earliest: int) -> Array:
+    """Make days of matched groups. Two-digit years lie in the century from `earliest`."""
     day = integers(parts["day"]) + (order == "months")  # a month is its first day
     if "first" in parts:
         first, second = integers(parts["first"]), integers(parts["second"])
@@ -262,7 +269,7 @@ def calendar_days(year: Array, month: Array, day: Array) -> Array:
 
 
 def _times(parts: dict[str, Any]) -> Array:
-    """The time since midnight, less the offset."""
+    """Make times since midnight of matched groups, less any offset from UTC."""
     hours, minutes, seconds, zone_hours, zone_minutes = (
         integers(parts[name])
         for name in ("hours", "minutes", "seconds", "zone_hours", "zone_minutes")

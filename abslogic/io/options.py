@@ -17,7 +17,7 @@ ROLES = ("id", "weight", "time", "sequence", "scene")
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """The options of `load`."""
+    """The options of `load`, as docs/tables.md lists them."""
 
     id: str | None = None
     weight: str | None = None
@@ -43,6 +43,7 @@ class Options:
 
     @classmethod
     def of(cls, given: dict[str, Any]) -> Options:
+        """Check the keywords given to `load`, and raise a `DataError` for a bad one."""
         for key in given.keys() - cls.__dataclass_fields__.keys():
             hint = suggest(key, cls.__dataclass_fields__)
             raise DataError(f"load has no option {key}", hint=hint)
@@ -66,17 +67,19 @@ class Options:
         return options
 
     def refuse_layout(self, source: object) -> None:
-        """For a source that has no lines to choose from."""
+        """Raise a `DataError` for header, names or footer, as the source has no lines."""
         if self.header is not None or self.names or self.footer is not None:
             formats = " and ".join(format_names(lambda each: each.has_layout))
             raise DataError(f"header, names and footer are for {formats}, not for {source}")
 
     @property
     def roles(self) -> dict[str, str]:
+        """The column for each role that has one, such as id or weight."""
         return {role: getattr(self, role) for role in ROLES if getattr(self, role) is not None}
 
     @cached_property
     def kinds(self) -> dict[str, str]:
+        """The type that each column is declared to have."""
         pairs = [(TEXT, self.text), (NUMBER, self.number), (DATE, self.date)]
         kinds: dict[str, str] = {}
         for kind, names in pairs:
@@ -98,6 +101,7 @@ def _converted(option: str, value: Any) -> Any:
 
 
 def _lines(given: Any) -> tuple[int, ...]:
+    """Read the option `header` as line numbers. There are none for `header none`."""
     lines = list(given) if isinstance(given, list | tuple | range) else [given]
     if given is False or lines == ["none"]:
         return ()

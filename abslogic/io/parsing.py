@@ -1,4 +1,4 @@
-"""Texts as cells of a known type and notation. Each is read on its own, whatever the others are.
+"""Parse texts whose type and notation are known. No cell depends on the others.
 
 A whole column, a part of one and a batch of new cases are all read by `parse`.
 """
@@ -31,9 +31,9 @@ class TooLong(DataError):
 
 
 def parse(cells: Texts, kind: str, notation: Notation, *, is_checked: bool = False) -> Column:
-    """The cells as a column, with a `doubt` for the first that the notation does not settle.
+    """Make a column, with a `doubt` for the first cell that the notation does not settle.
 
-    `is_checked` says that the notation was inferred from these cells, among others.
+    `is_checked` says that the notation was inferred from these cells, so they all fit it.
     """
     read_numbers = _numbers if is_checked else _new_numbers
     read = {TEXT: _text, YES_NO: _yes_no, NUMBER: read_numbers, DATE: _dates}[kind]
@@ -41,13 +41,14 @@ def parse(cells: Texts, kind: str, notation: Notation, *, is_checked: bool = Fal
 
 
 def doubt(cells: Texts, faulty: Array, fault: str, hint: str = "") -> DataError | None:
-    """For the first cell that has one of the faulty texts, if any does."""
+    """Make an error about the first cell that has one of the faulty texts, if any does."""
     if not faulty.any():
         return None
     return DataError(f"{cells.first_cell(faulty)}, which {fault}", hint=hint or remedies(cells))
 
 
 def remedies(cells: Texts) -> str:
+    """Write the usual hint for a cell that does not fit its column."""
     return (
         'correct it, or add to the load: missing "..." if it means unknown, '
         f"or text {spell_name(cells.name)} if the column is text"
@@ -55,7 +56,7 @@ def remedies(cells: Texts) -> str:
 
 
 def doubt_of_mark(cells: Texts, marks: str) -> DataError | None:
-    """For the first number with one of these marks that reads differently under each."""
+    """Doubt the first number that has one of these marks and could be read both ways."""
     fault = "could have a decimal mark or a thousands mark"
     faulty = cells.matching(f"[{marks}]") & cells.numeric["."] & cells.numeric[","]
     return doubt(cells, faulty, fault, 'add decimal "." or decimal "," to the load')
@@ -67,7 +68,7 @@ def _text(cells: Texts, _: Notation) -> Column:
 
 
 def _yes_no(cells: Texts, _: Notation) -> Column:
-    """A word that says neither is unknown."""
+    """Read yes/no words. Any other word is unknown."""
     truths = [TRUTHS.get(word.lower()) for word in cells.texts.to_pylist()]
     known = cells.spread(np.array([truth is not None for truth in truths], bool), False)
     true = bits.pack(cells.spread(np.array(truths, bool), False))
@@ -75,6 +76,7 @@ def _yes_no(cells: Texts, _: Notation) -> Column:
 
 
 def _new_numbers(cells: Texts, notation: Notation) -> Column:
+    """Read numbers that inference has not seen, and raise for a cell that is none."""
     if notation.is_clock:
         fits = ~np.isnan(numerals.read_clocks(cells.texts))
     else:
@@ -119,6 +121,7 @@ def _dates(cells: Texts, notation: Notation) -> Column:
 
 
 def _doubt_of_order(cells: Texts, notation: Notation) -> DataError | None:
+    """Doubt the first date whose order of day and month is open, or unlike the others."""
     order, hint = notation.date_order, "add 'dates dmy' or 'dates mdy' to the load"
     first, second = numerals.days_and_months(cells.texts)
     if order == "ymd":  # which says nothing of a date that ends in a year of four digits
@@ -133,6 +136,7 @@ def _doubt_of_order(cells: Texts, notation: Notation) -> DataError | None:
 
 
 def _doubt_of_century(cells: Texts, notation: Notation, moments: Array) -> DataError | None:
+    """Doubt the first two-digit year that could be in either century."""
     if notation.years_from is not None:
         return None
     start, end = (np.datetime64(str(year)) for year in numerals.OPEN_YEARS)

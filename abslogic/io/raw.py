@@ -48,6 +48,7 @@ class Raw(NamedTuple):
 
 
 def count_notes(counts: Mapping[tuple[str, str], int]) -> list[str]:
+    """Fill in the templates of `Raw.counts`, leaving out those that count nothing."""
     return [text.format(counted(times, noun)) for (text, noun), times in counts.items() if times]
 
 
@@ -59,7 +60,7 @@ def line_place(source: str, text: str, line: int, lines_before: int = 0) -> Plac
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Tells whatever goes wrong with a file as a `DataError`."""
+    """Turn any failure to read the file into a `DataError`."""
     try:
         yield
     except Error:

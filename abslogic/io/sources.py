@@ -26,7 +26,7 @@ _BLOCKS, _BLOCK_BYTES = 16, 2**16  # of a file's sample
 
 
 class Stamp(NamedTuple):
-    """What one machine's file system says of a file. Times are in nanoseconds."""
+    """A file's size, times in nanoseconds and inode, by which a change is noticed."""
 
     size: int
     modified: int
@@ -35,13 +35,14 @@ class Stamp(NamedTuple):
 
     @classmethod
     def of(cls, path: Path) -> Stamp:
+        """Ask the file system for the stamp."""
         with reading(path):
             status = path.stat()
         return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
     @classmethod
     def settled(cls, path: Path) -> Stamp:
-        """The stamp, after waiting until another write would get a later time than the last one."""
+        """Take the stamp, and wait until another write would get a later time than the last."""
         stamp = cls.of(path)
         tick = _TICK if stamp.changed % _SECOND else 2 * _SECOND  # FAT counts in two seconds
         age = time.time_ns() - stamp.changed
@@ -51,11 +52,11 @@ class Stamp(NamedTuple):
 
 
 class Source(NamedTuple):
-    """A file as it was found. Two are equal only if the file was not touched in between.
+    """A file as it was when listed. Two are equal only if it was not touched in between.
 
-    The `stamp` tells a change on this machine, and `digest`, the hash of a sample of the bytes,
-    tells the file from another on any machine. `cells` are from folders called `column=value` on
-    the way to it.
+    The `stamp` reveals a change on this machine. The `digest`, a hash of a sample of the bytes,
+    identifies the file on any machine. `cells` come from the folders called `column=value` on its
+    path (Hive partitioning).
     """
 
     path: Path
@@ -65,6 +66,7 @@ class Source(NamedTuple):
 
     @classmethod
     def at(cls, path: Path, root: Path | None = None) -> Source:
+        """Describe a file. Folders below `root` may give it cells."""
         stamp = Stamp.settled(path)
         folders = Path(os.path.relpath(path, root)).parts[:-1] if root else ()
         cells = {
@@ -84,7 +86,7 @@ class Source(NamedTuple):
         return file_format is not None and file_format.name == "Parquet"
 
     def restamped(self) -> Source:
-        """The same file as a worker finds it, whose machine has its own inodes and ctimes."""
+        """Stamp the file again on a worker, whose machine has other inodes and ctimes."""
         stamp = Stamp.settled(self.path)
         # Whole seconds, since machines that share a file may keep its time less finely.
         is_as_old = stamp.modified // _SECOND == self.stamp.modified // _SECOND
@@ -128,11 +130,15 @@ _cached_digest = lru_cache(maxsize=2**16)(_digest)
 
 
 def names_several(path: Path) -> bool:
+    """Tell whether the path is a folder or a pattern."""
     return os.path.isdir(path) or bool(_WILD.search(str(path)) and not os.path.exists(path))
 
 
 def find_sources(path: Path) -> list[Source]:
-    """In the order of their names, with part2 before part10. Hidden files and `_SUCCESS` are left out."""
+    """List the files that a path names, in natural order: part2 comes before part10.
+
+    Hidden files, `_SUCCESS` and the files of a saved state are left out.
+    """
     if not names_several(path):
         return [Source.at(path)]
     root, readable, _ = _listed(path)
@@ -148,7 +154,7 @@ def find_sources(path: Path) -> list[Source]:
 
 
 def passed_over(path: Path) -> list[str]:
-    """A note on the files in a folder that `find_sources` leaves out for their type."""
+    """Write a note on the files of a folder that are left out for their type, if any are."""
     others = _listed(path)[2] if names_several(path) else []
     names = [file.name for file in sorted(others, key=_natural) if file.suffix != ".abl"]
     note = f"passed over {counted(len(names), 'file')} of another type: {listing(names, 3)}"
@@ -156,7 +162,7 @@ def passed_over(path: Path) -> list[str]:
 
 
 def _listed(path: Path) -> tuple[Path, list[Path], list[Path]]:
-    """The folder that is searched, the files to read, and those of other types."""
+    """Return the folder that is searched, the files to read, and those of other types."""
     root = next(folder for folder in (path, *path.parents) if os.path.isdir(folder))
     matches = [root] if root == path else _matches(root, str(path.relative_to(root)))
     readable, others = [file for file in matches if not file.is_dir()], set()
@@ -176,6 +182,7 @@ def _is_read_in_folders(file: Path) -> bool:
 
 
 def _matches(root: Path, pattern: str) -> list[Path]:
+    """Expand a pattern, without the bookkeeping files of Spark and Excel."""
     return [
         root / name
         for name in glob(pattern, root_dir=root, recursive=True)
@@ -184,17 +191,19 @@ def _matches(root: Path, pattern: str) -> list[Path]:
 
 
 def _above_partitions(folder: Path) -> Path:
+    """Find the nearest folder, from this one up, that is not called `column=value`."""
     folder = Path(os.path.abspath(folder))
     return next(above for above in (folder, *folder.parents) if "=" not in above.name)
 
 
 def _natural(path: Path) -> tuple[list[str | int], Path]:
+    """Make a sort key in which digits count as numbers."""
     words = re.split(r"([0-9]+)", path.as_posix())
     return [int(word) if index % 2 else word for index, word in enumerate(words)], path
 
 
 def default_name(path: Path) -> str:
-    """`sales` for sales.csv, sales-*.csv and sales/*.csv alike."""
+    """Name a table after its path: `sales` for sales.csv, sales-*.csv and sales/*.csv alike."""
     if not names_several(path):
         return path.name.split(".")[0]
     fixed = Path(_WILD.split(os.path.abspath(path))[0] + "_")
@@ -204,6 +213,6 @@ def default_name(path: Path) -> str:
 
 
 def belongs_to_a_save(path: Path) -> bool:
-    """Whether `save` wrote this file, as `study.2-days.parquet` is for `study.abl`."""
+    """Tell whether `save` wrote the file, as it does `study.2-days.parquet` for `study.abl`."""
     named = re.fullmatch(r"(.+)\.[0-9]+-\w*(\.[0-9]+)?\.parquet", path.name)
     return named is not None and path.with_name(f"{named[1]}.abl").exists()

@@ -63,10 +63,10 @@ def store(table: Table, path: Path) -> dict[str, Any]:
 
 
 def restore(name: str, path: Path, options: Options, deadline: Deadline) -> Table | None:
-    """The table that `store` wrote to a Parquet file.
+    """Read back the table that `store` wrote to a Parquet file.
 
-    None if the file is to be read as any other: it was written or changed by another program, or
-    the options ask for something that the table did not have.
+    Return None if the file is to be read as any other: it was written or changed by another
+    program, or the options ask for something that the table did not have.
     """
     with reading(path):
         file = ParquetFile(path)
@@ -98,10 +98,12 @@ def restore(name: str, path: Path, options: Options, deadline: Deadline) -> Tabl
 
 
 def _outline(schema: Any, rows: int) -> list[Any]:
+    """Summarize the shape of a file, to notice if another program has rewritten it."""
     return [rows, *[[field.name, str(field.type)] for field in schema]]
 
 
 def _array(column: Column) -> Any:
+    """Convert a column's cells to Arrow."""
     if isinstance(column, OrderedColumn):
         if column.data.dtype == object:  # numbers that no machine type holds
             texts = list(map(str, column.data.tolist()))
@@ -116,7 +118,7 @@ def _array(column: Column) -> Any:
 
 
 def _describe(column: Column) -> dict[str, Any]:
-    """What the cells alone do not tell."""
+    """Describe for JSON what the cells alone do not tell."""
     notation, doubt = column.notation, column.doubt
     description: dict[str, Any] = {
         "kind": column.kind,
@@ -138,6 +140,7 @@ def _describe(column: Column) -> dict[str, Any]:
 
 
 def _column(array: Any, saved: Mapping[str, Any]) -> Column:
+    """Rebuild a column from the results of `_array` and `_describe`."""
     kind = saved["kind"]
     column: Any
     if kind == TEXT:
@@ -156,7 +159,7 @@ def _column(array: Any, saved: Mapping[str, Any]) -> Column:
 
 
 def _from_json(value: Any) -> Any:
-    """A field of a `Notation`, from JSON."""
+    """Restore a field of a `Notation`."""
     if isinstance(value, dict):
         return pa.table(value["table"])
     return tuple(map(_from_json, value)) if isinstance(value, list) else value

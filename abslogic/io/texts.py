@@ -24,12 +24,14 @@ _FIRST_ROWS, _FIRST_TEXTS = 4096, 64
 
 
 class Texts:
-    """Each row is an index into the texts as they were `written`; a null is one past them.
+    """A dictionary-encoded column of text.
 
-    `cleaned` are those texts trimmed and normalized, and `texts` the ones among them that occur
-    and do not mean unknown. Types are tried on `texts`.
+    Each row is an index into the texts as they were `written`; a null is one past them. `cleaned`
+    are those texts trimmed and normalized, and `texts` the ones among them that occur and do not
+    mean unknown. Types are tried on `texts`.
 
-    With a `census`, each cell stands for a number of rows, of which it gives the first.
+    With a `census`, the array summarizes a larger column. Its two arrays say how many rows each
+    cell stands for, and which is the first of them.
     """
 
     def __init__(
@@ -50,7 +52,7 @@ class Texts:
         self.indices = flags(indices)
 
     def under(self, notation: Notation) -> Texts:
-        """The same cells, cleaned and told from unknown ones as another notation says."""
+        """Return the same cells, cleaned and told from unknown ones as another notation says."""
         if notation.cleaning == self.notation.cleaning:
             return self
         other = object.__new__(Texts)
@@ -59,7 +61,7 @@ class Texts:
         return other
 
     def narrow(self) -> Texts:
-        """Make it small, to be kept."""
+        """Shrink the indices to the smallest integer type, and set `nbytes`, for a cache."""
         self.indices = self.indices.astype(np.min_scalar_type(len(self.written)))
         self.nbytes = self.indices.nbytes + 4 * self.written.nbytes
         return self
@@ -106,7 +108,7 @@ class Texts:
         return self.cleaned.filter(pa.array(~self.absent))
 
     def markers(self) -> list[str]:
-        """The texts, such as NA, that occur and are taken for unknown."""
+        """List the texts, such as NA, that occur and are taken for unknown."""
         markers = np.flatnonzero(self.absent & (self.absent.any() and self.counts[:-1] > 0))
         return [text for text in self.cleaned.take(markers).to_pylist() if text]
 
@@ -148,20 +150,21 @@ class Texts:
         return any(numerals.looks_like_date(text, order) for text in self.texts[:3].to_pylist())
 
     def matching(self, pattern: str) -> Array:
+        """Tell which `texts` have the pattern in them."""
         return flags(pc.match_substring_regex(self.figures, pattern))
 
     def spread(self, values: Array, unknown: Any) -> Array:
-        """One value for each of the `texts`, as one for each row."""
+        """Expand one value for each of the `texts` into one for each row."""
         table = np.full(len(self.written) + 1, unknown, values.dtype)
         table[:-1][~self.absent] = values
         return look_up(table, self.indices)
 
     def rows(self, chosen: Array) -> int:
-        """How many rows have one of the chosen `texts`."""
+        """Count the rows that have one of the chosen `texts`."""
         return int(self.counts[:-1][~self.absent][chosen].sum())
 
     def first_cell(self, chosen: Array) -> str:
-        """Names the first cell that has one of the chosen `texts`."""
+        """Describe, for a message, the first cell that has one of the chosen `texts`."""
         row = int(np.argmax(self.spread(chosen, False)))
         number = 1 + (self._census[1][row] if self._census else row)
         text = self.cleaned[int(self.indices[row])].as_py()
@@ -169,7 +172,7 @@ class Texts:
 
 
 def _normalized(texts: Any) -> Any:
-    """Python does the work, since older versions of Arrow never compose."""
+    """Normalize Unicode in Python, since older versions of Arrow never compose accents."""
     whole = numerals.joined(texts, "\n").as_py()
     if whole.isascii() or normalized(whole) == whole:
         return texts

@@ -94,7 +94,7 @@ class _Reader:
         return DataError(message, hint=hint, place=line_place(self._source, self._text, self._line))
 
     def _lines(self) -> Iterator[list[str]]:
-        """The tokens of each line that has any. Quoted ones keep their quotes."""
+        """Yield the tokens of each line that has any. Quoted ones keep their quotes."""
         for line in io.StringIO(self._text, newline=None):
             self._deadline.check()
             self._line += 1
@@ -110,6 +110,7 @@ class _Reader:
                 yield tokens
 
     def _header(self, lines: Iterator[list[str]]) -> list[_Attribute]:
+        """Read the attributes, up to the line @data."""
         attributes = []
         for keyword, *rest in lines:
             if keyword.lower() == "@attribute":
@@ -146,6 +147,7 @@ class _Reader:
         return attribute._replace(pattern=rest[0])
 
     def _add_row(self, tokens: list[str], width: int) -> None:
+        """Store the tokens of a dense or sparse row, and any weight in braces after them."""
         row = len(self._row_lines)
         self._row_lines.append(self._line)
         if tokens[-1] == "}" and len(tokens) > 3 and tokens[-3] == "{":
@@ -169,7 +171,10 @@ class _Reader:
             self._sparse[last] += row, token
 
     def _column(self, attribute: _Attribute, index: int, rows: Any, tokens: Any, zero: Any) -> Any:
-        """From the tokens of the dense `rows`, and of sparse ones. Any other row has `zero`."""
+        """Type a column from the `tokens` of the dense `rows` and those of the sparse rows.
+
+        A sparse row that leaves the attribute out has `zero`.
+        """
         if sparse := self._sparse.get(index):
             rows = np.append(rows, sparse[::2])
             tokens = pa.concat_arrays([tokens, pa.array(sparse[1::2], pa.string())])
@@ -190,7 +195,7 @@ class _Reader:
 
 
 def _unquoted(token: str) -> str:
-    """Backslashes escape only within quotes, as in Java's StreamTokenizer."""
+    """Take off a token's quotes, and undo its escapes as Java's StreamTokenizer does."""
 
     def meaning(escape: re.Match[str]) -> str:
         code = escape[1]
@@ -200,7 +205,7 @@ def _unquoted(token: str) -> str:
 
 
 def _texts(tokens: Any) -> Any:
-    """What the tokens say. Only a bare ? is unknown."""
+    """Unquote an array of tokens. Only a bare ? is unknown."""
     texts = pc.if_else(pc.equal(tokens, "?"), None, tokens)
     if not pc.any(pc.or_(pc.starts_with(tokens, "'"), pc.starts_with(tokens, '"'))).as_py():
         return texts
@@ -210,7 +215,7 @@ def _texts(tokens: Any) -> Any:
 
 
 def _typed(attribute: _Attribute, texts: Any) -> tuple[Any, str]:
-    """The cells, with a null for each that does not fit the type, and what is wrong with those."""
+    """Return the cells, with a null for each that does not fit, and the words for that fault."""
     if attribute.kind == NUMBER:
         return _numbers(texts), "is no number"
     if attribute.kind == DATE:
@@ -238,14 +243,14 @@ def _numbers(texts: Any) -> Any:
 
 
 def _zero(attribute: _Attribute) -> Any:
-    """What a sparse row means by leaving the attribute out."""
+    """Return the value that a sparse row means by leaving the attribute out."""
     if attribute.values:
         return attribute.values[0]
     return None if attribute.kind == TEXT else 0
 
 
 def _is_yes_no(values: Sequence[str]) -> bool:
-    """A pair such as {y, n}, or the lone {t} of market baskets."""
+    """Tell whether the values are a pair such as {y, n}, or the lone {t} of market baskets."""
     words = sorted(value.lower() for value in values)
     if words in ([], ["f"], ["n"]):
         return False

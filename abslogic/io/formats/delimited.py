@@ -1,4 +1,7 @@
-"""CSV and its kin, as people and spreadsheets save them."""
+"""CSV and TSV, as people and spreadsheets save them.
+
+Arrow parses the rows. If they are irregular, they are first split in Python and written again.
+"""
 
 from __future__ import annotations
 
@@ -46,6 +49,7 @@ def read_csv(source: str, text: str, options: Options, deadline: Deadline) -> Ra
 
 
 def find_layout(source: str, text: str, options: Options) -> Layout:
+    """Find the separator and the header from the start of the text."""
     if "\0" in text[:SAMPLE_CHARACTERS]:
         hint = 'save it as CSV or Parquet, or add its encoding, such as: encoding "utf-16-le"'
         raise DataError(f"{source} is not a text table", hint=hint)
@@ -67,7 +71,7 @@ def find_layout(source: str, text: str, options: Options) -> Layout:
 
 
 def last_lines(text: str, count: int, separator: str) -> int:
-    """Where the last `count` lines that are not blank begin."""
+    """Find where the last `count` lines that are not blank begin."""
     end = len(text)
     while count and end:
         kept = text[:end].rstrip(f'{separator}" \t\r\n')
@@ -76,7 +80,7 @@ def last_lines(text: str, count: int, separator: str) -> int:
 
 
 def read_rows(source: str, text: str, layout: Layout, deadline: Deadline) -> Raw:
-    """The rows of a file or of a part of it, as columns of text."""
+    """Read the rows of a file or of a part of it, as columns of text."""
     separator, header, body = layout.separator, layout.header, text[layout.characters :]
     body = body.replace("\n\ufeff", "\n").removeprefix("\ufeff")  # left where files were joined
     width, short = len(header.names), 0
@@ -104,7 +108,10 @@ def read_last_rows(
     deadline: Deadline,
     earlier: Iterable[Raw] = (),
 ) -> Raw:
-    """`read_rows`, for text that reaches the end of its file, after the `earlier` parts."""
+    """Read text that reaches the end of its file, and drop the footer and any total.
+
+    The `earlier` parts of the file are read only to check a total.
+    """
     end = last_lines(text, footer or 0, layout.separator)
     raw = read_rows(source, text[:end], layout, deadline)
     size = len(raw.arrays[0])
@@ -149,7 +156,10 @@ def _line_ends(text: str) -> int:
 
 
 def _regularity(sample: str, separator: str) -> tuple[int, bool]:
-    """How many records the separator cuts into one same number of cells."""
+    """Score a separator by how many records it cuts into the same number of cells.
+
+    If none cuts any, the comma wins.
+    """
     widths = [len(record.cells) for record in islice(_records(sample, separator), SAMPLE_ROWS)]
     split = Counter(width for width in widths if width > 1)
     most = max(split.values(), default=0)
@@ -157,7 +167,7 @@ def _regularity(sample: str, separator: str) -> tuple[int, bool]:
 
 
 def _parse(body: str, separator: str, width: int, block_size: int = 2**24) -> Any:
-    """The records as a table, or None if they are irregular."""
+    """Parse the records with Arrow. Return None if they are irregular."""
     keys = [str(index) for index in range(width)]
     try:
         return pyarrow.csv.read_csv(
@@ -171,7 +181,7 @@ def _parse(body: str, separator: str, width: int, block_size: int = 2**24) -> An
 
 
 def _tidied(source: str, text: str, layout: Layout, deadline: Deadline) -> tuple[str, int]:
-    """The records, written again regularly, and how many were short. Other faults are errors."""
+    """Write the records again regularly, and count the short ones. Raise for other faults."""
     separator, names = layout.separator, layout.header.names
     width, short = len(names), 0
 

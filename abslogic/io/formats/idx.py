@@ -19,7 +19,30 @@ _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: "
 
 
 def read_mnist(folder: str | os.PathLike[str]) -> tuple[Array, Array, Array, Array]:
-    """The training images and labels, then the test images and labels. Files may be gzipped."""
+    """Read a folder of images in the format of MNIST.
+
+    Args:
+        folder: It holds four files with names such as `train-images-idx3-ubyte` and
+            `t10k-labels-idx1-ubyte`, which may be gzipped.
+
+    Returns:
+        The training images and labels, then the test images and labels.
+
+    Raises:
+        DataError: A file is missing, repeated or damaged, or an image has no label.
+
+    Example:
+        >>> from tempfile import TemporaryDirectory
+        >>> images = bytes.fromhex("00000803 00000001 00000001 00000002 00ff")
+        >>> labels = bytes.fromhex("00000801 00000001 07")
+        >>> with TemporaryDirectory() as folder:
+        ...     for part in "train", "t10k":
+        ...         _ = Path(folder, f"{part}-images-idx3-ubyte").write_bytes(images)
+        ...         _ = Path(folder, f"{part}-labels-idx1-ubyte").write_bytes(labels)
+        ...     train_images, train_labels, test_images, test_labels = read_mnist(folder)
+        >>> train_images.tolist(), train_labels.tolist()
+        ([[[0, 255]]], [7])
+    """
     files = list(filter(Path.is_file, Path(folder).rglob("*idx*")))
 
     def read(part: str, kind: str) -> Array:
@@ -37,6 +60,7 @@ def read_mnist(folder: str | os.PathLike[str]) -> tuple[Array, Array, Array, Arr
 
 
 def read_idx(path: Path) -> Array:
+    """Read one file, which may be gzipped, as an array of the shape that it declares."""
     with reading(path), gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
         magic = file.read(4)
         if len(magic) < 4 or any(magic[:2]) or magic[2] not in _TYPES or not magic[3]:

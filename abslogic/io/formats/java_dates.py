@@ -22,7 +22,7 @@ _MILLISECONDS = {"H": 3_600_000, "m": 60_000, "s": 1000, "S": 1}
 
 
 def as_regex(pattern: str) -> str:
-    """With a named group for each field. Raises ValueError for a letter that is not supported."""
+    """Translate a pattern, with a named group for each field. Raise ValueError if it cannot."""
     pieces = list(_PIECE.finditer(pattern))
     parts = []
     for piece, after in zip(pieces, [*pieces[1:], None]):
@@ -43,7 +43,7 @@ def as_regex(pattern: str) -> str:
 
 
 def read_java_dates(texts: Any, pattern: str) -> Any:
-    """An Arrow array of timestamps, with a null for each text that does not fit the pattern.
+    """Read timestamps, with a null for each text that does not fit the pattern.
 
     Java gives a year of two digits its century by today's date. If there is such a year, the result
     is texts such as `02 Jan 24`, whose century is then settled as in any other file.

@@ -22,7 +22,7 @@ _LONG_WHOLE = re.compile(r"\.0(?<=\d{16}\.0)")
 
 
 def read_json(source: str, text: str, options: Options, deadline: Deadline) -> Raw:
-    """One object a line, or one array of objects."""
+    """Read one object a line, or one array of objects."""
 
     def as_record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         deadline.check()  # here, so that one long array can be stopped too
@@ -53,7 +53,7 @@ def read_json(source: str, text: str, options: Options, deadline: Deadline) -> R
 
 
 def _exact(numeral: str) -> int | float:
-    """A whole number stays one, since a float would round 9007199254740993.0."""
+    """Read a whole number as an int, since a float would round 9007199254740993.0."""
     whole, point, fraction = numeral.partition(".")
     return int(whole) if point and not fraction.strip("0") else float(numeral)
 

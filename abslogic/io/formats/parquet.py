@@ -26,7 +26,10 @@ def read_parquet(path: Path, options: Options, deadline: Deadline) -> Raw:
 
 
 class ParquetFile:
-    """`titles` and `types` are those of its frame's columns. `groups` are the row groups' sizes."""
+    """A file's metadata, with methods to read its cells.
+
+    `titles` and `types` are those of its frame's columns. `groups` are the row groups' sizes.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -55,12 +58,12 @@ class ParquetFile:
         )
 
     def read(self) -> Any:
-        """All that it stores, as an Arrow table."""
+        """Read all that it stores, as an Arrow table."""
         with self._open() as file:
             return file.read()
 
     def cells(self, column: int, group: int, first: int, size: int) -> Iterator[Any]:
-        """Some rows of one column in a row group, in batches. The file then stays open."""
+        """Yield some rows of one column in a row group, in batches. The file stays open."""
         title, place = self._columns[column]
         if isinstance(place, range):
             yield counting(place[self._starts[group] + first :][:size])
@@ -78,7 +81,7 @@ class ParquetFile:
 
 
 def _register_pandas_types(schema: Any) -> None:
-    """Arrow reads periods as bare numbers until pandas has once handed it one."""
+    """Make pandas register its types with Arrow, which would read periods as bare numbers."""
     names = ((field.metadata or {}).get(b"ARROW:extension:name", b"") for field in schema)
     if any(name.startswith(b"pandas.") for name in names):
         with suppress(ImportError):

@@ -23,13 +23,13 @@ from abslogic.io.raw import Raw
 from abslogic.io.registry import BinaryFormat, register
 from abslogic.table.interruptible import checked, in_thread
 
-__all__ = ["are_figures", "as_texts"]
+__all__ = ["are_figures", "as_texts"]  # tables in parts import them from here
 
 Span = tuple[tuple[int, int], tuple[int, int]]  # the corners of a merged cell, counted from 0
 
 
 def _open_sheet(path: Path, sheet: str | None, has_spans: bool) -> tuple[Any, list[str]]:
-    """The named sheet, or else the first with cells, if any; and the names of all."""
+    """Return the named sheet, or else the first with cells, if any; and the names of all."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -47,6 +47,7 @@ def _open_sheet(path: Path, sheet: str | None, has_spans: bool) -> tuple[Any, li
 
 
 def read_workbook(path: Path, options: Options, deadline: Deadline) -> Raw:
+    """Read one sheet, without its title, blank rows, repeated headers and total."""
     has_spans = path.suffix.lower() != ".ods"  # there calamine cannot tell which cells are merged
     open_sheet = partial(_open_sheet, path, options.sheet, has_spans)
     sheet, sheets = in_thread(open_sheet, deadline, uses_arrow=False)
@@ -88,7 +89,10 @@ def read_workbook(path: Path, options: Options, deadline: Deadline) -> Raw:
 def _fill_merged_cell(
     span: Span, margin: int, rows: dict[int, list[Any]], data: Sequence[int]
 ) -> None:
-    """Put a merged cell's value in all that it covers of the rows of `data`."""
+    """Copy a merged cell's value to all that it covers on the lines of `data`.
+
+    `margin` is the number of empty columns before the first of `rows`.
+    """
     (top, left), (bottom, right) = span
     lines = data[bisect_left(data, top + 1) : bisect_right(data, bottom + 1)]
     first, left = rows.get(top + 1, []), left - margin
