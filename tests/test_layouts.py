@@ -187,7 +187,7 @@ def test_save_writes_the_options(write):
     again = abslogic.Engine()
     again.run('include "s.abl"')
     assert again.prob("w = mať & `my n` = 5").value == 0.5
-    assert list(again._sheet("u").table.columns) == ["a", "b kg"]
+    assert list(again.workspace.table("u").table.columns) == ["a", "b kg"]
 
 
 def test_typed_cells_are_never_parsed_again(load):

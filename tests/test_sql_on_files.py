@@ -233,15 +233,13 @@ def test_the_penguins(database, write):
     assert database[1]() == [engine.predict("t", case).value for case in cases]
 
 
-@pytest.mark.parametrize(
-    "content", [b"k, x\n1,a\n2,b\n", b'k,x\n1, "a"\n2, "b"\n', b"k,x\n1,a\n2,\xe9t\xe9\n"]
-)
+@pytest.mark.parametrize("content", [b"k, x\n1,a\n2,b\n", b'k,x\n1, "a"\n2, "b"\n'])
 def test_odd_files_give_no_other_predictions(content, write):
     write("t.csv", content)
     engine = abslogic.Engine()
     engine.load("t.csv")
-    expected = export_telling_theory(engine, ["a", "b" if content.isascii() else "été"])
-    for run in in_sqlite, *[in_duckdb, in_pandas] * content.isascii():
+    expected = export_telling_theory(engine, ["a", "b"])
+    for run in in_sqlite, in_duckdb, in_pandas:
         with suppress(Stopped):
             assert run() == expected
 

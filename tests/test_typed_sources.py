@@ -125,7 +125,7 @@ def test_a_sequence_is_ordered_by_instant_and_compared_by_local_time(memory):
         engine = loaded(source, memory, time="at")
         assert_in_order(engine)
         assert engine.prob("at >= 2024-11-03T01:00 & at < 2024-11-03T02:00").exact * 60 == 12
-        engine.run("table early from " + engine._current + " where n < 40")
+        engine.run("table early from " + engine.workspace.current + " where n < 40")
         assert_in_order(engine, 40)
 
 
