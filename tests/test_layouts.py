@@ -244,3 +244,11 @@ def test_files_of_different_types(memory, write):
 def test_files_that_are_passed_over_are_counted(write):
     write("in/a.csv", "a\n5\n"), write("in/b.xlsx", ""), write("in/_SUCCESS", "")
     assert "passed over 1 file of another type: b.xlsx" in abslogic.Engine().load("in").text
+
+
+def test_a_dot_typed_in_a_workbook_with_decimal_commas_asks(load):
+    path = workbook([["n", "price"], [31, "1,5"], ["1.200", "1.234,5"]])
+    with pytest.warns(abslogic.Caution), pytest.raises(abslogic.DataError, match="thousands mark"):
+        load(path)
+    assert load(path, decimal=",")[0] == [["n", "price"], [31, 1.5], [1200, 1234.5]]
+    assert load(workbook([["n"], [1.125], ["1.250"]]))[0] == [["n"], [1.125], [1.25]]

@@ -136,7 +136,8 @@ def _decimal_mark(cells: Texts, origin: Origin) -> tuple[str, DataError | None]:
     if len(points) == 1 or is_mixed:
         return points[0], doubt_of_mark(cells, ".,") if is_mixed else None
     has_dots, has_commas = (numerals.has_character(cells.figures, m) for m in (r"\.", ","))
-    if not has_commas and origin.separators <= {",", None}:
+    is_workbook = origin.is_grid and None in origin.separators  # its texts are as they were typed
+    if not has_commas and origin.separators <= {",", None} and not is_workbook:
         return ".", None
     shown = origin.marks()
     if shown == {"."} or (shown == {","} and not has_dots):
