@@ -252,3 +252,13 @@ def test_a_dot_typed_in_a_workbook_with_decimal_commas_asks(load):
         load(path)
     assert load(path, decimal=",")[0] == [["n", "price"], [31, 1.5], [1200, 1234.5]]
     assert load(workbook([["n"], [1.125], ["1.250"]]))[0] == [["n"], [1.125], [1.25]]
+
+
+def test_a_first_sheet_that_could_be_a_cover_warns(load):
+    book = openpyxl.load_workbook(workbook([["Sales report"], ["Made in May"]]))
+    for row in ["shop", "n"], ["a", 1]:
+        (book["Rows"] if "Rows" in book else book.create_sheet("Rows")).append(row)
+    book.save("t.xlsx")
+    with pytest.warns(abslogic.Caution, match="of Sheet, Rows; choose with"):
+        load(Path("t.xlsx"))
+    assert load(Path("t.xlsx"), sheet="Rows")[0] == [["shop", "n"], ["a", 1]]

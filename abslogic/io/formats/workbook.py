@@ -76,14 +76,14 @@ def read_workbook(path: Path, options: Options, deadline: Deadline) -> Raw:
         _array([row[index] for row in body], options.kinds.get(name), options)
         for index, name in enumerate(checked(column_names(header.names), deadline))
     ]
-    notes = [*header.notes, *ending.notes]
+    notes, warnings = [*header.notes, *ending.notes], [*ending.warnings]
     if len(sheets) > 1 and options.sheet is None:
         hint = 'choose with: sheet "NAME"'
-        notes.append(f"read the sheet {sheet.name}, of {listing(sheets)}; {hint}")
+        could_be_cover = len(header.names) == 1 or not body
+        told = warnings if could_be_cover else notes
+        told.append(f"read the sheet {sheet.name}, of {listing(sheets)}; {hint}")
     counts = {REPEATS: (len(lines) - len(data)) // max(len(titles), 1)}
-    return Raw(
-        header.names, arrays, is_grid=True, notes=notes, counts=counts, warnings=ending.warnings
-    )
+    return Raw(header.names, arrays, is_grid=True, notes=notes, counts=counts, warnings=warnings)
 
 
 def _fill_merged_cell(
