@@ -262,3 +262,8 @@ def test_a_first_sheet_that_could_be_a_cover_warns(load):
     with pytest.warns(abslogic.Caution, match="of Sheet, Rows; choose with"):
         load(Path("t.xlsx"))
     assert load(Path("t.xlsx"), sheet="Rows")[0] == [["shop", "n"], ["a", 1]]
+
+
+@pytest.mark.parametrize("label", ["Sum", "Total (all)"])
+def test_other_labels_of_a_total(label, load):
+    assert load(f"k,n\na,1\nb,2\n{label},3\n")[0] == [["k", "n"], ["a", 1], ["b", 2]]

@@ -18,7 +18,7 @@ from abslogic.table.bits import Array
 from abslogic.table.interruptible import checked
 
 REPEATS = "skipped {} of the header", "repeat"
-_TOTAL = re.compile(r"(?i)(grand )?totals?:?")
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum)( \(.*\))?:?")
 _PROSE = re.compile(r"[#*(©†]|\W{3,}$|.*\w: |(\S+ +){3}\S")
 _MOST_ROUNDING = 0.02  # as a share of the sum
 
