@@ -40,6 +40,7 @@ def ruled_out(argument: Argument) -> Error:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Debate(Answer):
+    views = "argumentation"
     arguments: Sequence[Argument]
     framework: Framework
 

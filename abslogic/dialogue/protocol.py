@@ -27,6 +27,7 @@ class Dialogue(Answer):
 
     query = "dialogue"
     fields = ("rules", "uncovered", "rounds", "sent", "single_row", "vetoes")
+    views = "dialogue"
 
     theory: Theory
     logs: dict[Literal, list[Message]]

@@ -37,6 +37,7 @@ class Coverage(Answer):
         (1, 1)
     """
 
+    views = "induction"
     query = "covers"
     fields: ClassVar[tuple[str, ...]] = ("positives", "negatives")
 
@@ -106,6 +107,7 @@ class Consistency(Decision):
 
     query = "consistent"
     fields = ("holds", "clashes")
+    views = "induction"
 
     holds: bool
     evaluator: Evaluator

@@ -46,6 +46,7 @@ class Evaluation(Answer):
 
     query = "evaluate"
     fields = ("accuracy", "rows", "right", "undecided", "confusion", "classes", "folds")
+    views = "induction"
 
     theory: Theory
     evaluator: Evaluator

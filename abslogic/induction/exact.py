@@ -47,6 +47,7 @@ class Induction(Answer):
         ('rain -> wet', 0)
     """
 
+    views = "induction"
     query = "induce"
     fields: ClassVar[tuple[str, ...]] = ("rules", "uncovered", "default")
 

@@ -53,6 +53,7 @@ class RuleList(Answer):
 
     query = "rules"
     fields = ("rules", "complete")
+    views = "induction"
 
     rules: list[Rule]
     complete: bool

@@ -90,6 +90,7 @@ class Prediction(Answer):
 
     query = "predict"
     fields = ("value", "decided", "rule", "reason", "unjudged", "needs")
+    views = "induction"
 
     value: Any
     reason: str

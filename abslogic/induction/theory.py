@@ -40,6 +40,7 @@ class Theory(Shown):
         ('wet', ['rain -> wet'])
     """
 
+    views = "induction"
     target: Formula
     rules: tuple[Rule, ...] = ()
     default: Value | bool | None = None

@@ -27,6 +27,7 @@ _BLOCK = 256  # premises that share a solver; the others are built in, and cost 
 class Findings(Answer):
     """`kept` are the premises from which the findings follow."""
 
+    views = "logic"
     kept: list[Premise]
     deadline: Deadline
 
@@ -65,6 +66,7 @@ class Diagnosis(Answer):
 
     query = "diagnose"
     fields = ("satisfiable", "findings")
+    views = "logic"
 
     satisfiable: bool
     findings: tuple[Conflicts, Repairs] | tuple[Redundancy, Backbone]

@@ -24,6 +24,7 @@ Verdict = Literal["entailed", "refuted", "open", "inconsistent"]
 class Question(Decision):
     """A question put to K, which keeps the version of K that it was put to."""
 
+    views = "logic"
     holds: bool
     formula: Formula
     given: tuple[Formula, ...]

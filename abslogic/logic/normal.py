@@ -24,6 +24,7 @@ MAX_SYMPY_DEPTH = 100
 class NormalForm(Answer):
     query = "normalize"
     fields = ("formula", "form")
+    views = "logic"
 
     formula: Formula
     form: str

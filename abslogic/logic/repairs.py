@@ -24,6 +24,7 @@ _MOST_DEAD_ENDS = 2000
 class PremiseSets(Answer):
     """Sets of premises. `complete` says that there are no more."""
 
+    views = "logic"
     sets: list[list[Premise]]
     complete: bool
 

@@ -41,6 +41,7 @@ class Calibration(Answer):
 
     query = "calibrate"
     fields = ("mu", "log_likelihood", "rows")
+    views = "probability"
 
     curve: dict[float, float]
     rows: int

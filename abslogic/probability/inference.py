@@ -77,6 +77,7 @@ class Inference(Answer):
         (3, 0, 0)
     """
 
+    views = "probability"
     asked: Query
     tally: Tally
     reader: Reader

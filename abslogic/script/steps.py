@@ -21,6 +21,9 @@ class Unanswered(Answer):
     def to_dict(self, **given: Any) -> dict[str, Any]:
         return {"query": self.query, "out_of_time": True}
 
+    def to_frame(self) -> Any:
+        raise self.error
+
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(name) if name.startswith("_") else self.error
 
