@@ -1,48 +1,37 @@
-"""Answers as people read them. Each layer's views are imported when one of its answers is shown."""
+"""Answers as people read them, and the state in other formats.
+
+`logic`, `probability`, `induction`, `argumentation` and `dialogue` each register the generic
+functions of `abslogic.answer` for one layer's answers, and are imported when one is first shown.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property, singledispatch
-from importlib import import_module
-from typing import Any
 
-from abslogic.answer import Answer, as_html, as_records, as_text
+from abslogic.answer import Answer, Records, detail, records, summary, with_views
 from abslogic.errors import printable
-from abslogic.views import frames
 
 
 @singledispatch
-def summary(subject: object) -> list[str]:
-    """The lines that follow a query."""
-    raise NotImplementedError(type(subject))
-
-
-@singledispatch
-def detail(answer: object) -> list[str]:
-    """The lines that follow `why`."""
-    return summary(answer)
-
-
-def with_views(subject: object) -> Any:
-    layer = type(subject).__module__.split(".")[1]
-    if layer != "views":
-        import_module(f"abslogic.views.{layer}")
-    return subject
-
-
-@as_text.register(object)
-def _text(subject: object) -> str:
-    return "\n".join(map(printable, summary(with_views(subject))))
-
-
-as_html.register(object, frames.html)
-as_records.register(object, frames.records)
+def grounds(answer: Answer) -> Records:
+    """List the rows of an explanation's frame. By default they are those of the answer's."""
+    return records(answer)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Explanation(Answer):
-    """What an answer rests on."""
+    """The result of `why`: what an answer rests on.
+
+    Attributes:
+        answer: The answer that it explains.
+
+    Example:
+        >>> engine = Engine()
+        >>> explanation = engine.why(engine.entails("a | ~a"))
+        >>> explanation.about, explanation.text
+        ('entails', 'entailed: it holds by logic alone')
+    """
 
     query = "why"
     fields = ("about", "text")
@@ -51,11 +40,14 @@ class Explanation(Answer):
 
     @property
     def about(self) -> str:
+        """The keyword of the query that is explained."""
         return self.answer.query
 
     @cached_property
     def text(self) -> str:
+        """The explanation, which is worked out when it is first read."""
         return "\n".join(map(printable, detail(with_views(self.answer))))
 
 
 summary.register(Explanation, lambda explanation: explanation.text.split("\n"))
+records.register(Explanation, lambda explanation: grounds(with_views(explanation.answer)))

@@ -7,12 +7,13 @@ import textwrap
 from collections.abc import Iterator
 from itertools import islice
 
+from abslogic.answer import Records, detail, html, records, summary
 from abslogic.argumentation.framework import members
 from abslogic.argumentation.status import Attack, Debate, Node, Status
 from abslogic.errors import counted, listing, printable
 from abslogic.formula.values import spell_name
-from abslogic.views import detail, summary
 from abslogic.views.layout import PALE_BLUE, PALE_ORANGE, SHOWN, cut, indented
+from abslogic.views.notebook import html_table
 
 MOST_NODES = 40
 FILLS = {True: PALE_BLUE, False: PALE_ORANGE}
@@ -39,26 +40,37 @@ def _(answer: Attack) -> list[str]:
         reason = f"{one.head} and {other.head} can both hold"
     else:
         verb = {"defeats": "entails", "blocks": "is equivalent to", "none": "does not entail"}
-        reason = (
-            f"the heads are opposite, and {one.condition} {verb[answer.relation]} {other.condition}"
-        )
+        bodies = f"{one.condition} {verb[answer.relation]} {other.condition}"
+        reason = f"the heads are opposite, and {bodies}"
     return [*summary(answer), *indented([*answer.arguments, reason])]
 
 
 @summary.register
 def _(answer: Status) -> list[str]:
     sides = ("accepted", answer.accepted), ("rejected", answer.rejected)
-    lines = [f"{word}: {listing(map(spell_name, own), 3 * SHOWN)}" for word, own in sides if own]
+    lines = [
+        f"{side}: {listing(labels, 3 * SHOWN, spell_name)}" for side, labels in sides if labels
+    ]
     return lines or ["there is no argument"]
 
 
+@records.register
+def _(answer: Status) -> Records:
+    asked = [(answer.arguments[i], answer.marks.undefeated(i, False)) for i in answer.asked]
+    return [{"label": a.label, "rule": a.rule.text, "accepted": mark} for a, mark in asked]
+
+
+html.register(Status, html_table)
+
+
 def shown_tree(answer: Status, rule: int) -> tuple[list[Node], bool]:
-    """The first nodes of a tree, and whether they are all."""
+    """List the first nodes of an argument's dialectical tree, and tell whether they are all."""
     nodes = list(islice(answer.tree(rule), MOST_NODES + 1))
     return nodes[:MOST_NODES], len(nodes) <= MOST_NODES
 
 
 def _explained(answer: Status, rule: int) -> list[str]:
+    """Lay out an argument's dialectical tree, its argumentation lines and its defeaters."""
     nodes, whole = shown_tree(answer, rule)
     verdict = "accepted" if nodes[0].undefeated else "rejected"
     if len(nodes) == 1:
@@ -69,9 +81,7 @@ def _explained(answer: Status, rule: int) -> list[str]:
         how = "" if len(node.line) == 1 else "block by " if node.is_block else "defeat by "
         said = f"{_label(answer, index)}: {answer.arguments[index].rule}"
         tree.append(f"{'  ' * len(node.line)}[{mark}] {how}{said}")
-    lines = [
-        " < ".join(_label(answer, index) for index in node.line) for node in nodes if node.is_leaf
-    ]
+    lines = [" < ".join(_label(answer, i) for i in node.line) for node in nodes if node.is_leaf]
     defeaters = [_label(answer, index) for index in answer.defeaters(rule)]
     return [
         f"{_label(answer, rule)} is {verdict} (U undefeated, D defeated)",
@@ -85,35 +95,36 @@ def _explained(answer: Status, rule: int) -> list[str]:
 @detail.register
 def _(answer: Status) -> list[str]:
     lines = [line for rule in answer.asked[:SHOWN] for line in _explained(answer, rule)]
-    if len(answer.asked) > SHOWN:
-        lines.append(
-            f"... and {counted(len(answer.asked) - SHOWN, 'more argument')}: ask status LABEL"
-        )
+    if (rest := len(answer.asked) - SHOWN) > 0:
+        lines.append(f"... and {counted(rest, 'more argument')}: ask status LABEL")
     return lines or summary(answer)
 
 
 def attacks(answer: Debate) -> Iterator[tuple[int, int]]:
-    """Each attacker with its target. A block is an attack each way."""
+    """Yield each attacker with its target. A block is an attack each way."""
     framework = answer.framework
     for target, pair in enumerate(zip(framework.defeaters, framework.blockers)):
         yield from ((attacker, target) for attacker in members(pair[0] | pair[1]))
 
 
 def as_iccma(answer: Debate) -> str:
+    """Write the attack graph in the format of the ICCMA solver competition."""
     lines = [f"p af {len(answer.arguments)}"]
     lines += [f"# {number} {argument}" for number, argument in enumerate(answer.arguments, start=1)]
     return "\n".join([*lines, *[f"{a + 1} {b + 1}" for a, b in attacks(answer)], ""])
 
 
 def as_aspartix(answer: Debate) -> str:
-    """Labels serve as constants if all of them can; otherwise a1, a2, ... do, with comments."""
+    """Write the attack graph as ASPARTIX facts.
+
+    Labels serve as constants if all of them can; otherwise a1, a2, ... do, with comments.
+    """
     names, notes = [argument.label for argument in answer.arguments], []
     if "not" in names or not all(re.fullmatch(r"[a-z][A-Za-z0-9_]*", name) for name in names):
         names = [f"a{number}" for number in range(1, len(names) + 1)]
         notes = [f"% {name} is {argument}" for name, argument in zip(names, answer.arguments)]
-    facts = [f"arg({name})." for name in names] + [
-        f"att({names[a]},{names[b]})." for a, b in attacks(answer)
-    ]
+    facts = [f"arg({name})." for name in names]
+    facts += [f"att({names[a]},{names[b]})." for a, b in attacks(answer)]
     return "\n".join([*notes, *facts, ""])
 
 
@@ -122,7 +133,7 @@ Edge = tuple[int, int, bool]  # from, to, and whether it is a block
 
 
 def graph(answer: Status) -> tuple[list[Vertex], list[Edge]]:
-    """The dialectical tree of the one argument that was asked about, or else the attack graph."""
+    """Build the dialectical tree if just one argument was asked about, or else the attack graph."""
     if len(answer.asked) == 1:
         nodes = shown_tree(answer, answer.asked[0])[0]
         shown = [(node.line[-1], node.undefeated) for node in nodes]
@@ -137,6 +148,8 @@ def graph(answer: Status) -> tuple[list[Vertex], list[Edge]]:
 
 
 def as_dot(answer: Status) -> str:
+    """Write the `graph` for Graphviz."""
+
     def quoted(*lines: str) -> str:
         escaped = (
             printable(line).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from abslogic.answer import Records, detail, html, records, summary
 from abslogic.errors import amount, counted, listing
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Rule
@@ -20,15 +22,16 @@ from abslogic.induction.subsumption import Clashes
 from abslogic.induction.theory import Theory
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
-from abslogic.views import detail, summary
 from abslogic.views.layout import SHOWN, brief, cut, decimal, grid, indented
-from abslogic.views.tables import row_grid
+from abslogic.views.notebook import html_table
+from abslogic.views.tables import row_grid, row_record
 
 _SHOWN_RULES = 40
+_INCONSISTENT = "inconsistent: some rows on opposite sides cannot be told apart"
 
 
 def rule_lines(rules: Sequence[Rule], most: int | None = _SHOWN_RULES) -> list[str]:
-    """Each rule as it can be typed again, with its counts in a comment."""
+    """Spell each rule as it can be typed again, with its counts in a comment."""
     texts = [rule.text for rule in rules[:most]]
     width = min(max(map(len, texts), default=0), 76)
     lines = [f"{text:{width}}{_counts(rule)}".rstrip() for text, rule in zip(texts, rules)]
@@ -40,6 +43,18 @@ def _counts(rule: Rule) -> str:
         return ""
     wrong = f", {amount(rule.wrong)} wrong, confidence {rule.confidence:.3f}" if rule.wrong else ""
     return f"  # {counted(rule.covers, 'row')}{wrong}"
+
+
+@records.register(Theory)
+@records.register(RuleList)
+@records.register(Induction)
+def rule_records(answer: Any) -> Records:
+    """List the `rules` of a theory or an answer, with their counts."""
+    return [
+        {"if": str(rule.condition), "then": str(rule.head)}
+        | {"covers": rule.covers, "wrong": rule.wrong, "confidence": rule.confidence}
+        for rule in answer.rules
+    ]
 
 
 def size_of(rules: Sequence[Rule]) -> str:
@@ -66,42 +81,45 @@ def _(answer: Derivation) -> list[str]:
 @detail.register
 def _(answer: Coverage) -> list[str]:
     lines = []
-    for positive, noun, among in (
-        (False, "negative", answer.task.negatives),
-        (True, "positive", answer.task.positives),
-    ):
-        rows, total = answer.rows(positive, SHOWN), bits.count(answer.covered & among)
-        if rows:
-            lines += [
-                f"the {noun}s that it covers",
-                *indented(cut(row_grid(rows), total, "row", len(rows))),
-            ]
+    for positive, noun in (False, "negative"), (True, "positive"):
+        if rows := answer.rows(positive, SHOWN):
+            side = answer.task.positives if positive else answer.task.negatives
+            shown = cut(row_grid(rows), bits.count(answer.covered & side), "row", len(rows))
+            lines += [f"the {noun}s that it covers", *indented(shown)]
     return lines or ["its body is true of no row whose target is known"]
 
 
-def _pair_names(evaluator: Evaluator, found: Clashes, most: int) -> list[str]:
-    rows = evaluator.table.rows(np.array(found.pairs[:most], int).ravel(), ())
+@records.register
+def _(answer: Coverage) -> Records:
+    sides = True, False
+    return [{**row_record(row), "positive": side} for side in sides for row in answer.rows(side)]
+
+
+def _pair_names(evaluator: Evaluator, clashes: Clashes, most: int) -> list[str]:
+    """Name pairs of rows, a positive and a negative, that no rule can tell apart."""
+    rows = evaluator.table.rows(np.array(clashes.pairs[:most], int).ravel(), ())
     lines = [f"all that is known of {a} is true of {b} too" for a, b in zip(rows[::2], rows[1::2])]
-    return indented(cut(lines, bits.count(found.rows), "row"))
+    return indented(cut(lines, bits.count(clashes.rows), "row"))
 
 
-def _pair_cells(evaluator: Evaluator, found: Clashes) -> list[str]:
-    rows = evaluator.table.rows(np.array(found.pairs[: SHOWN // 2], int).ravel())
-    return [*_pair_names(evaluator, found, SHOWN // 2), "", *indented(row_grid(rows))]
+def _pair_cells(evaluator: Evaluator, clashes: Clashes) -> list[str]:
+    """Name a few such pairs, and lay out their cells."""
+    rows = evaluator.table.rows(np.array(clashes.pairs[: SHOWN // 2], int).ravel())
+    return [*_pair_names(evaluator, clashes, SHOWN // 2), "", *indented(row_grid(rows))]
 
 
 @summary.register
 def _(answer: Consistency) -> list[str]:
     if answer.holds:
         return ["consistent: no description entails one on the other side"]
-    lead = "inconsistent: some rows on opposite sides cannot be told apart"
-    return [lead, *_pair_names(answer.evaluator, answer.clashing, 3)]
+    return [_INCONSISTENT, *_pair_names(answer.evaluator, answer.clashing, 3)]
 
 
 @detail.register
 def _(answer: Consistency) -> list[str]:
-    lead = summary(answer)[0]
-    return [lead] if answer.holds else [lead, *_pair_cells(answer.evaluator, answer.clashing)]
+    if answer.holds:
+        return summary(answer)
+    return [_INCONSISTENT, *_pair_cells(answer.evaluator, answer.clashing)]
 
 
 @summary.register
@@ -113,36 +131,38 @@ def default_line(theory: Theory) -> list[str]:
     return [] if theory.default is None else [f"otherwise {theory.claim(theory.default)}"]
 
 
+def _cut_short(answer: RuleList) -> list[str]:
+    cause = "raise the limit" if answer.is_cut_short else "not every value of a column was tried"
+    return [] if answer.complete else [f"... there may be more: {cause}"]
+
+
 @summary.register
 def _(answer: RuleList) -> list[str]:
-    cause = "raise the limit" if answer.is_cut_short else "not every value of a column was tried"
-    more = [] if answer.complete else [f"... there may be more: {cause}"]
-    return [*rule_lines(answer.rules, None), *more] or ["no rule is derivable"]
+    return [*rule_lines(answer.rules, None), *_cut_short(answer)] or ["no rule is derivable"]
 
 
 def _uncovered(answer: Induction) -> str:
-    rival = (
-        "a negative"
-        if bits.count(answer.hopeless.rows) == bits.count(answer.left)
-        else "a negative or an argument"
-    )
+    rows_suffice = bits.count(answer.hopeless.rows) == bits.count(answer.left)
+    rival = "a negative" if rows_suffice else "a negative or an argument"
     return f"uncovered: {counted(answer.uncovered, 'positive')} that no rule can tell from {rival}"
 
 
-@summary.register
-def _(answer: Induction) -> list[str]:
-    lines = [
-        size_of(answer.rules),
-        *indented([*rule_lines(answer.rules), *default_line(answer.theory)]),
-    ]
+def _induction(answer: Induction, rules: list[str]) -> list[str]:
+    """Describe a learned theory, around the lines of its `rules`."""
+    lead = size_of(answer.rules)
     if isinstance(answer, Smallest):
-        unproved = (
-            f"not proved smallest; any theory has at least {counted(answer.lower_bound, 'rule')}"
-        )
-        lines[0] += f" ({'proved smallest' if answer.optimal else unproved})"
+        bound = f"any theory has at least {counted(answer.lower_bound, 'rule')}"
+        lead += " (proved smallest)" if answer.optimal else f" (not proved smallest; {bound})"
+    lines = [lead, *indented([*rules, *default_line(answer.theory)])]
     if answer.uncovered and answer.default is None:
         lines += [_uncovered(answer), *_pair_names(answer.evaluator, answer.hopeless, 3)]
     return lines
+
+
+summary.register(Induction, lambda answer: _induction(answer, rule_lines(answer.rules)))
+html.register(Induction, lambda answer: html_table(answer, *_induction(answer, [])))
+html.register(RuleList, lambda answer: html_table(answer, *_cut_short(answer)))
+html.register(Theory, lambda theory: html_table(theory, *default_line(theory)))
 
 
 @detail.register
@@ -163,16 +183,15 @@ def _(answer: Induction) -> list[str]:
 @summary.register
 def _(answer: Prediction) -> list[str]:
     value = "undecided" if answer.value is None else spell_value(answer.value)
-    lines = [f"{value}, by {answer.rule}" if answer.rule else f"{value}: {answer.reason}"]
-    if answer.unjudged:
-        if answer.rule is None:
-            lines = [f"undecided: {answer.reason}"]
-        else:
-            lines.append(
-                f"  but this may change with {listing(answer.needs, spell=spell_name)}, by"
-            )
-        lines += indented(rule_lines(answer.unjudged, SHOWN))
-        if answer.rule is None and answer.value is not None:
+    pending = indented(rule_lines(answer.unjudged, SHOWN))
+    if answer.rule:
+        lines = [f"{value}, by {answer.rule}"]
+        if pending:
+            needs = listing(answer.needs, spell=spell_name)
+            lines += [f"  but this may change with {needs}, by", *pending]
+    else:
+        lines = [f"{'undecided' if pending else value}: {answer.reason}", *pending]
+        if pending and answer.value is not None:
             lines.append(f"  if none applies, the default is {value}")
     if answer.because:
         lines.append(f"  because {listing(answer.because)}")
@@ -193,9 +212,8 @@ def _(answer: Prediction) -> list[str]:
 def _(answer: Evaluation) -> list[str]:
     if answer.accuracy is None:
         return ["undefined: no row has a known target"]
-    lines = [
-        f"accuracy {decimal(answer.accuracy)}: {amount(answer.right)} right of {counted(answer.rows, 'row')}"
-    ]
+    score = f"{amount(answer.right)} right of {counted(answer.rows, 'row')}"
+    lines = [f"accuracy {decimal(answer.accuracy)}: {score}"]
     lines[0] += f", by {answer.folds}-fold cross-validation" if answer.folds else ""
     if answer.undecided:
         lines.append(f"  {counted(answer.undecided, 'row')} undecided, and counted as wrong")
@@ -207,13 +225,13 @@ def _(answer: Evaluation) -> list[str]:
 
 
 def _confusion(answer: Evaluation) -> list[str]:
+    """Lay out the confusion matrix, with each class's recall and precision."""
     predicted = next(iter(answer.confusion.values()), ())
     rows = [["actual \\ predicted", *map(brief, predicted), "recall", "precision"]]
     for (value, counts), figures in zip(answer.confusion.items(), answer.classes.values()):
-        shares = [
-            "" if figures[key] is None else f"{figures[key]:.3f}" for key in ("recall", "precision")
-        ]
-        rows.append([brief(value), *map(amount, counts.values()), *shares])
+        shares = figures["recall"], figures["precision"]
+        texts = ["" if share is None else f"{share:.3f}" for share in shares]
+        rows.append([brief(value), *map(amount, counts.values()), *texts])
     return indented(grid(rows, right=range(1, len(rows[0])))) if len(rows) > 1 else []
 
 
@@ -224,16 +242,19 @@ def _(answer: Evaluation) -> list[str]:
     figures = summary(answer) + (_confusion(answer) if len(answer.confusion) > SHOWN else [])
     if not len(chosen):
         return figures
-    said = ["nothing"] * len(chosen)
+    predicted = ["nothing"] * len(chosen)
     for value, rows in answer.predicted.items():
         for position in np.flatnonzero(bits.at(rows, chosen)):
-            said[position] = brief(value_text(value))
+            predicted[position] = brief(value_text(value))
     names = answer.evaluator.sources(name for rule in theory for name in attributes(rule.condition))
-    lines = row_grid(
-        answer.evaluator.table.rows(chosen, [*names, theory.column]), {"predicted": said}
-    )
-    return [
-        *figures,
-        "the rows that it gets wrong",
-        *indented(cut(lines, bits.count(wrong), "row", len(chosen))),
-    ]
+    cells = answer.evaluator.table.rows(chosen, [*names, theory.column])
+    lines = cut(row_grid(cells, {"predicted": predicted}), bits.count(wrong), "row", len(chosen))
+    return [*figures, "the rows that it gets wrong", *indented(lines)]
+
+
+@records.register
+def _(answer: Evaluation) -> Records:
+    return [{"actual": actual, **counts} for actual, counts in answer.confusion.items()]
+
+
+html.register(Evaluation, lambda answer: html_table(answer, *summary(answer)))

@@ -1,34 +1,38 @@
-"""Answers about K."""
+"""Answers about K. Where a function takes `most`, it shows no more formulas than that in a list."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
+from abslogic.answer import Records, detail, records, summary
 from abslogic.errors import counted, listing
 from abslogic.formula.values import spell_name
 from abslogic.logic.counterexample import Situation
 from abslogic.logic.diagnosis import Backbone, Diagnosis, Redundancy
-from abslogic.logic.entailment import Entailment, Satisfiability
+from abslogic.logic.entailment import Entailment, Question, Satisfiability
 from abslogic.logic.normal import NormalForm
 from abslogic.logic.premise import Premise
-from abslogic.logic.repairs import Conflicts, Consequence, PremiseSets, Repairs
-from abslogic.views import detail, summary
+from abslogic.logic.repairs import Consequence, PremiseSets, Repairs
 from abslogic.views.layout import SHOWN, cut, indented
 
-_SOUND = "none: the knowledge is satisfiable"
-_VERDICTS = {
-    "entailed": ("entailed", "it holds by logic alone"),
-    "refuted": ("refuted", "it is false by logic alone"),
-    "inconsistent": ("inconsistent: the premises contradict each other, so anything follows", ""),
-}
+
+def verdict(answer: Question) -> str:
+    """Name the outcome of a question, in the words that its text starts with."""
+    if isinstance(answer, Entailment):
+        return answer.verdict
+    if isinstance(answer, Satisfiability):
+        return "satisfiable" if answer.holds else "unsatisfiable"
+    return "follows" if answer.holds else "does not follow"
 
 
 def stated(premises: Sequence[Premise], most: int | None = None) -> list[str]:
+    """List premises as they were stated, with the evidence marked as given."""
     lines = [f"{'given ' * (p.serial < 0)}{p.statement}" for p in premises[:most]]
     return indented(cut(lines, len(premises), "formula"))
 
 
 def _situation(situation: Situation, most: int | None) -> list[str]:
+    """List a model's literals, on one line for each individual."""
     literals = situation.literals
     lines = []
     if situation.domain:
@@ -44,10 +48,13 @@ def _situation(situation: Situation, most: int | None) -> list[str]:
 def _entailment(answer: Entailment, most: int | None) -> list[str]:
     if answer.situation is not None:
         return ["open: it does not follow, and is false when", *_situation(answer.situation, most)]
-    verdict, unaided = _VERDICTS[answer.verdict]
-    if not answer.premises:
-        return [f"{verdict}: {unaided}"]
-    return [f"{verdict}, because" if unaided else verdict, *stated(answer.premises, most)]
+    if answer.verdict == "inconsistent":
+        lead = "inconsistent: the premises contradict each other, so anything follows"
+    elif answer.premises:
+        lead = f"{answer.verdict}, because"
+    else:
+        lead = f"{answer.verdict}: it {'holds' if answer.holds else 'is false'} by logic alone"
+    return [lead, *stated(answer.premises, most)]
 
 
 def _satisfiability(answer: Satisfiability, most: int | None) -> list[str]:
@@ -59,40 +66,37 @@ def _satisfiability(answer: Satisfiability, most: int | None) -> list[str]:
     return ["unsatisfiable, because", *stated(answer.premises, most)]
 
 
-def _sets(answer: PremiseSets, noun: str, most: int | None) -> list[str]:
+def _sets(answer: PremiseSets, most: int | None) -> list[str]:
+    if not answer.sets:
+        return ["none: the knowledge is satisfiable"]
+    if isinstance(answer, Repairs):
+        lead = f"a smallest repair gives up {counted(len(answer.sets[0]), 'formula')}"
+    else:
+        lead = "at least " * (not answer.complete) + counted(len(answer.sets), "minimal conflict")
     lines = []
     for number, premises in enumerate(answer.sets, start=1):
-        lines += [f"{noun} {number}", *stated(premises, most)]
-    return indented(
-        lines if answer.complete else [*lines, "... there may be more: raise the limit"]
-    )
+        lines += [f"{set_noun(answer)} {number}", *stated(premises, most)]
+    if not answer.complete:
+        lines.append("... there may be more: raise the limit")
+    return [lead, *indented(lines)]
 
 
-def _conflicts(answer: Conflicts, most: int | None) -> list[str]:
-    if not answer.sets:
-        return [_SOUND]
-    found = counted(len(answer.sets), "minimal conflict")
-    return [found if answer.complete else f"at least {found}", *_sets(answer, "conflict", most)]
-
-
-def _repairs(answer: Repairs, most: int | None) -> list[str]:
-    if not answer.sets:
-        return [_SOUND]
-    size = counted(len(answer.sets[0]), "formula")
-    return [f"a smallest repair gives up {size}", *_sets(answer, "repair", most)]
+def set_noun(answer: PremiseSets) -> str:
+    """Name one of the sets: "conflict" or "repair"."""
+    return answer.query.removesuffix("s")
 
 
 @summary.register
 def _(answer: Consequence) -> list[str]:
-    verdict = "follows" if answer.holds else "does not follow"
     if not answer.repair:
-        return [f"{verdict}, and no premise had to be given up"]
-    return [f"{verdict}, with {counted(len(answer.repair), 'premise')} given up for consistency"]
+        return [f"{verdict(answer)}, and no premise had to be given up"]
+    size = counted(len(answer.repair), "premise")
+    return [f"{verdict(answer)}, with {size} given up for consistency"]
 
 
 @detail.register
 def _(answer: Consequence) -> list[str]:
-    lines = _repairs(answer.repairs(SHOWN), None) if answer.repair else ["nothing was given up"]
+    lines = _sets(answer.repairs(SHOWN), None) if answer.repair else ["nothing was given up"]
     without = f"without {listing(answer.given_up)}, " if answer.repair else ""
     if not answer.holds:
         return [*lines, f"{without}{answer.formula} can be false"]
@@ -106,8 +110,8 @@ def _(answer: Consequence) -> list[str]:
 def _(answer: Redundancy) -> list[str]:
     if not answer.premises:
         return ["no formula is redundant"]
-    found = counted(len(answer.premises), "redundant formula")
-    return [f"{found}, which can all go together", *stated(answer.premises, 2 * SHOWN)]
+    size = counted(len(answer.premises), "redundant formula")
+    return [f"{size}, which can all go together", *stated(answer.premises, 2 * SHOWN)]
 
 
 @summary.register
@@ -117,8 +121,9 @@ def _(answer: Backbone) -> list[str]:
     return [counted(len(literals), "forced literal"), *indented(lines)]
 
 
-def _with_reasons(answer: Redundancy | Backbone) -> list[str]:
-    """Reasons for the first findings, and then the rest by name."""
+@detail.register
+def _(answer: Redundancy | Backbone) -> list[str]:
+    """Give reasons for the first findings, and then name the rest."""
     if isinstance(answer, Redundancy):
         findings = [(premise.statement, premise.formula) for premise in answer.premises]
     else:
@@ -131,16 +136,25 @@ def _with_reasons(answer: Redundancy | Backbone) -> list[str]:
     return [*lines, *(["and likewise", *indented(rest)] if rest else [])] or summary(answer)
 
 
+def _premise_records(premises: Sequence[Premise]) -> Records:
+    return [{"label": premise.label, "formula": str(premise.formula)} for premise in premises]
+
+
+@records.register
+def _(answer: PremiseSets) -> Records:
+    sets = enumerate(map(_premise_records, answer.sets), start=1)
+    return [{set_noun(answer): number, **row} for number, rows in sets for row in rows]
+
+
 summary.register(Diagnosis, lambda answer: [x for part in answer.findings for x in summary(part)])
 detail.register(Diagnosis, lambda answer: [x for part in answer.findings for x in detail(part)])
-summary.register(Conflicts, lambda answer: _conflicts(answer, SHOWN))
-detail.register(Conflicts, lambda answer: _conflicts(answer, None))
-summary.register(Repairs, lambda answer: _repairs(answer, SHOWN))
-detail.register(Repairs, lambda answer: _repairs(answer, None))
-detail.register(Redundancy, _with_reasons)
-detail.register(Backbone, _with_reasons)
+summary.register(PremiseSets, lambda answer: _sets(answer, SHOWN))
+detail.register(PremiseSets, lambda answer: _sets(answer, None))
 summary.register(Entailment, lambda answer: _entailment(answer, SHOWN))
 detail.register(Entailment, lambda answer: _entailment(answer, None))
 summary.register(Satisfiability, lambda answer: _satisfiability(answer, SHOWN))
 detail.register(Satisfiability, lambda answer: _satisfiability(answer, None))
 summary.register(NormalForm, lambda answer: [str(answer.formula)])
+records.register(Question, lambda answer: _premise_records(answer.premises))
+records.register(Redundancy, lambda answer: _premise_records(answer.premises))
+records.register(Backbone, lambda answer: [{"literal": str(x)} for x in answer.literals])

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from abslogic.answer import Records, detail, html, records, summary
 from abslogic.errors import amount, counted, listing
 from abslogic.formula.values import value_text
 from abslogic.probability.calibration import Calibration
@@ -15,14 +16,16 @@ from abslogic.probability.paths import Path
 from abslogic.probability.probability import Probability, exact_text
 from abslogic.probability.tally import is_sharp
 from abslogic.probability.time import Stretches
-from abslogic.views import detail, summary
+from abslogic.views import grounds
 from abslogic.views.layout import SHOWN, brief, cut, decimal, grid, indented
-from abslogic.views.tables import row_grid
+from abslogic.views.notebook import html_table
+from abslogic.views.tables import row_grid, row_record
 
 _LONGEST_FRACTION = 24
 
 
 def _number(exact: Any) -> str:
+    """Spell a probability as a fraction, if that is short, and as a decimal."""
     text = str(exact_text(exact))
     if not isinstance(exact, Fraction) or exact.denominator == 1:
         return text
@@ -31,23 +34,18 @@ def _number(exact: Any) -> str:
 
 
 def _undefined(answer: Inference) -> list[str]:
+    """Say why there is no probability."""
     unit = answer.asked.space.unit
     if answer.missed is None or answer.skipped:
-        reason = (
-            f"the outcome is unknown in every {unit}{' that fits' * bool(answer.asked.evidence)}"
-            if answer.tally.counts
-            else f"there is no {unit}"
-        )
-        return [f"undefined: {reason}"]
+        if not answer.tally.counts:
+            return [f"undefined: there is no {unit}"]
+        fitting = " that fits" if answer.asked.evidence else ""
+        return [f"undefined: the outcome is unknown in every {unit}{fitting}"]
     if answer.asked.mu == 1:
-        return [
-            f"undefined: no {unit} satisfies all the evidence",
-            *indented(_contradiction(answer) or ["without mu 1, the nearest decide"]),
-        ]
-    return [
-        f"undefined: no {unit} satisfies any of the evidence",
-        *indented([*_contradiction(answer), *_unseen(answer)]),
-    ]
+        extent, notes = "all", _contradiction(answer) or ["without mu 1, the nearest decide"]
+    else:
+        extent, notes = "any of", [*_contradiction(answer), *_unseen(answer)]
+    return [f"undefined: no {unit} satisfies {extent} the evidence", *indented(notes)]
 
 
 def _contradiction(answer: Inference) -> list[str]:
@@ -61,11 +59,8 @@ def _unseen(answer: Inference) -> list[str]:
     return [f"no row has {listing(answer.unseen)}"] if answer.unseen else []
 
 
-def _basis(answer: Inference) -> str:
-    return f"from {_data(answer)}"
-
-
 def _data(answer: Inference) -> str:
+    """Count the rows, or stretches of rows, that the answer rests on."""
     unit = answer.asked.space.unit
     if isinstance(answer.rows, int):
         return counted(answer.rows, unit)
@@ -73,6 +68,7 @@ def _data(answer: Inference) -> str:
 
 
 def _notes(answer: Inference) -> list[str]:
+    """List what a reader must know to trust the number."""
     asked, notes = answer.asked, _unseen(answer)
     unit = asked.space.unit
     if isinstance(asked.space, Stretches) and asked.space.timeline.uneven:
@@ -83,10 +79,10 @@ def _notes(answer: Inference) -> list[str]:
         notes.append(f"no {unit} satisfies all the evidence; {nearest} {least}")
         notes += _contradiction(answer)
     if isinstance(answer, Probability) and not is_sharp(asked.mu):
-        plain = (
-            "" if asked.mu == "symbolic" else f"; without that it is {_number(answer.unblurred)}"
-        )
-        notes.append(f"mu also blurs the outcome, which it does not in distribution{plain}")
+        note = "mu also blurs the outcome, which it does not in distribution"
+        if asked.mu != "symbolic":
+            note += f"; without that it is {_number(answer.unblurred)}"
+        notes.append(note)
     if answer.skipped:
         note = f"left out {counted(answer.skipped, unit)} where the outcome is unknown"
         bounds = getattr(answer, "bounds", None)
@@ -100,7 +96,7 @@ def _notes(answer: Inference) -> list[str]:
 def _(answer: Probability) -> list[str]:
     if answer.exact is None:
         return _undefined(answer)
-    return [f"{_number(answer.exact)}, {_basis(answer)}", *_notes(answer)]
+    return [f"{_number(answer.exact)}, from {_data(answer)}", *_notes(answer)]
 
 
 @summary.register
@@ -110,7 +106,8 @@ def _(answer: Distribution) -> list[str]:
         return _undefined(answer)
     totals = answer.tally.totals(answer.asked.mu)
     lines = grid([[brief(value), _number(share)] for value, share in shares])
-    return [*cut(lines, len(totals) - totals.count(0), "value"), _basis(answer), *_notes(answer)]
+    lines = cut(lines, len(totals) - totals.count(0), "value")
+    return [*lines, f"from {_data(answer)}", *_notes(answer)]
 
 
 @summary.register
@@ -120,7 +117,7 @@ def _(answer: Path) -> list[str]:
         return _undefined(answer)
     lines = grid([[" → ".join(map(brief, values)), _number(share)] for values, share in best])
     tie = [f"  the first ties with {counted(answer.ties, 'other path')}"] if answer.ties else []
-    return [*lines, _basis(answer), *tie, *_notes(answer)]
+    return [*lines, f"from {_data(answer)}", *tie, *_notes(answer)]
 
 
 @summary.register
@@ -147,12 +144,11 @@ def _(answer: Inference) -> list[str]:
     data = data[: max(1, 3 * SHOWN // max(len(datum.rows) for datum in data))]
 
     def beside(cells: list[str]) -> list[str]:
-        """A datum's cell stands in its first row."""
-        return [
-            text
-            for datum, cell in zip(data, cells)
-            for text in [cell, *[""] * (len(datum.rows) - 1)]
-        ]
+        """Make a column that has each datum's cell in the first of its rows."""
+        column = []
+        for datum, cell in zip(data, cells):
+            column += [cell, *[""] * (len(datum.rows) - 1)]
+        return column
 
     extra = {
         "outcome": beside([brief(value_text(datum.outcome)) for datum in data]),
@@ -171,3 +167,33 @@ def _(answer: Inference) -> list[str]:
     if isinstance(answer.rows, int):
         return [lead, *indented(cut(lines, answer.rows, space.unit, sum(d.weight for d in data)))]
     return [lead, *indented(cut(lines, answer.size, space.unit, len(data)))]
+
+
+@grounds.register(Inference)
+@records.register(Probability)
+def _(answer: Inference) -> Records:
+    return [
+        {**row_record(row), "outcome": datum.outcome, "share": float(datum.share)}
+        for datum in answer.posterior()
+        for row in datum.rows
+    ]
+
+
+@html.register
+def _(answer: Distribution) -> str:
+    return html_table(answer, f"from {_data(answer)}", *_notes(answer))
+
+
+@records.register
+def _(answer: Path) -> Records:
+    return [{"path": " ".join(path), "probability": float(p)} for path, p in answer.best(1000)]
+
+
+@records.register
+def _(answer: Distribution) -> Records:
+    return [{"value": value, "probability": p} for value, p in answer.values.items()]
+
+
+@records.register
+def _(answer: Calibration) -> Records:
+    return [{"mu": mu, "log_likelihood": score} for mu, score in answer.curve.items()]

@@ -10,7 +10,7 @@ import numpy as np
 from abslogic.answer import Report
 from abslogic.errors import counted
 from abslogic.formula.values import spell_name, spell_value, value_text
-from abslogic.table.columns import Cell, Column, OrderedColumn, TextColumn
+from abslogic.table.columns import Column, OrderedColumn, TextColumn
 from abslogic.table.lazy import at_hand
 from abslogic.table.table import Row, Table
 from abslogic.views.layout import SHOWN, brief, cut, grid, indented
@@ -19,12 +19,13 @@ _SHOWN_COLUMNS = 60
 _CELLS_IN_A_LINE = 10
 
 
-def cell_text(cell: Cell) -> str:
-    return "?" if cell is None else brief(value_text(cell))
+def row_record(row: Row) -> dict[str, object]:
+    """Give a row's cells by column, after its label or number."""
+    return {"row": row.number if row.label is None else row.label, **row.cells}
 
 
 def row_grid(rows: Sequence[Row], extra: Mapping[str, Sequence[str]] | None = None) -> list[str]:
-    """The rows under their column names, with some more columns on the right."""
+    """Lay out the rows under their column names, with some more columns on the right."""
     if not rows:
         return []
     names, extra = list(rows[0].cells), extra or {}
@@ -32,13 +33,15 @@ def row_grid(rows: Sequence[Row], extra: Mapping[str, Sequence[str]] | None = No
         names = [*names[: _CELLS_IN_A_LINE - 2], "...", names[-1]]
     lines = [["row", *map(brief, names), *extra]]
     for index, row in enumerate(rows):
-        cells = [cell_text(row.cells.get(name, "...")) for name in names]
-        own = str(row.number) if row.label is None else brief(row.label)
-        lines.append([own, *cells, *[column[index] for column in extra.values()]])
+        cells = [row.cells.get(name, "...") for name in names]
+        texts = ["?" if cell is None else brief(value_text(cell)) for cell in cells]
+        title = str(row.number) if row.label is None else brief(row.label)
+        lines.append([title, *texts, *[column[index] for column in extra.values()]])
     return grid(lines)
 
 
 def table_report(table: Table, notes: Sequence[str] = (), warnings: Sequence[str] = ()) -> Report:
+    """Describe a table's size and columns, as `load` does."""
     shape = f"{counted(table.size, 'row')}, {counted(len(table.columns), 'column')}"
     roles = {name: role for role, name in table.roles.items()}
     read = at_hand(table.columns)
@@ -58,17 +61,13 @@ def table_report(table: Table, notes: Sequence[str] = (), warnings: Sequence[str
     body = [*notes, *cut(grid(lines, right=[2]), len(table.columns), "column")]
     uneven = table.timeline.uneven if table.timeline else ""
     doubts = [column.doubt for column in read.values() if column.doubt]
-    return Report(
-        "\n".join([f"{spell_name(table.name)}: {shape}", *indented(body)]),
-        (
-            *[f"{doubt.message}; {doubt.hint}" for doubt in doubts],
-            *filter(None, [uneven]),
-            *warnings,
-        ),
-    )
+    cautions = [*[f"{doubt.message}; {doubt.hint}" for doubt in doubts], uneven, *warnings]
+    text = "\n".join([f"{spell_name(table.name)}: {shape}", *indented(body)])
+    return Report(text, tuple(filter(None, cautions)))
 
 
 def _extent(column: Column) -> str:
+    """Spell a column's first few values, or its range."""
     if column.unknowns == column.size:
         return ""
     if isinstance(column, TextColumn):
@@ -81,6 +80,7 @@ def _extent(column: Column) -> str:
 
 
 def preview(table: Table) -> str:
+    """Describe a table and lay out its first rows, as `show` does."""
     names = list(table.columns)
     table.prepare(names[:_SHOWN_COLUMNS])
     rows = table.rows(np.arange(min(table.size, SHOWN)), [*names[:_CELLS_IN_A_LINE], *names[-1:]])

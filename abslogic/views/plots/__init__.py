@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Sequence
 from functools import singledispatch
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -34,10 +33,9 @@ _STYLE: Any = {
 
 
 def save(answer: Answer, path: Path, kind: str) -> bool:
-    """Returns whether the font had every letter."""
-    layer = f"{__name__}.{type(answer).__module__.split('.')[1]}"
-    if find_spec(layer):
-        import_module(layer)
+    """Draw an answer into a file of the format `kind`. Return whether the font had every letter."""
+    if answer.views:
+        import_module(f"{__name__}.{answer.views}")
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         figure = Figure(figsize=(7, 4), layout="constrained")
@@ -48,6 +46,7 @@ def save(answer: Answer, path: Path, kind: str) -> bool:
 
 @singledispatch
 def draw(answer: Answer, figure: Figure) -> None:
+    """Draw an answer on an empty figure. Each type that has a picture registers itself here."""
     raise Error(f"an answer to {answer.query} has nothing to draw", hint="why explains it")
 
 
@@ -61,13 +60,12 @@ def set_title(figure: Figure, title: str) -> None:
 def bars(
     figure: Figure, title: str, labels: Sequence[Label], values: Sequence[float], unit: str
 ) -> Any:
-    """Horizontal bars, the first on top."""
+    """Draw horizontal bars, the first on top, and return their axes."""
     figure.set_figheight(1.4 + 0.32 * len(labels))
     axes = figure.subplots()
     drawn = axes.barh(range(len(labels)), values, color=BLUE, tick_label=list(labels))
-    axes.bar_label(
-        drawn, [decimal(value) if value < 1 else f"{value:,g}" for value in values], padding=3
-    )
+    texts = [decimal(value) if value < 1 else f"{value:,g}" for value in values]
+    axes.bar_label(drawn, texts, padding=3)
     axes.invert_yaxis()
     axes.margins(x=0.12)
     axes.set_xlabel(unit)

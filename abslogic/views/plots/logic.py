@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from abslogic.errors import Error
 from abslogic.logic.entailment import Question
 from abslogic.logic.repairs import PremiseSets
-from abslogic.views import summary, with_views
 from abslogic.views.layout import PALE_BLUE, PALE_ORANGE
+from abslogic.views.logic import set_noun, verdict
 from abslogic.views.plots import draw
 from abslogic.views.plots.graphs import draw_graph
 
@@ -17,14 +17,13 @@ _PREMISE, _RESULT = PALE_BLUE, PALE_ORANGE
 
 @draw.register
 def _(answer: Question, figure: Figure) -> None:
-    verdict = summary(with_views(answer))[0].split(",")[0].split(":")[0]
     situation = getattr(answer, "situation", None)
     if situation is None:
         parts = [premise.statement for premise in answer.premises]
         note = "a minimal set of premises that suffices"
     else:
         parts, note = [str(literal) for literal in situation.literals], "a situation that shows it"
-    boxes = [([verdict, str(answer.formula)], _RESULT), *[([part], _PREMISE) for part in parts]]
+    boxes = [([verdict(answer), answer.formula], _RESULT), *[([p], _PREMISE) for p in parts]]
     draw_graph(figure, boxes, [(index, 0, False) for index in range(1, len(boxes))], note)
 
 
@@ -32,12 +31,12 @@ def _(answer: Question, figure: Figure) -> None:
 def _(answer: PremiseSets, figure: Figure) -> None:
     if not answer.sets:
         raise Error(f"there are no {answer.query} to draw")
-    names = [f"{answer.query[:-1]} {number}" for number in range(1, len(answer.sets) + 1)]
-    premises = list(dict.fromkeys(premise for own in answer.sets for premise in own))
+    names = [f"{set_noun(answer)} {number}" for number in range(1, len(answer.sets) + 1)]
+    premises = list(dict.fromkeys(premise for group in answer.sets for premise in group))
     boxes = [*[([name], _RESULT) for name in names], *[([p.statement], _PREMISE) for p in premises]]
     arrows = [
         (len(names) + premises.index(premise), index, False)
-        for index, own in enumerate(answer.sets)
-        for premise in own
+        for index, group in enumerate(answer.sets)
+        for premise in group
     ]
     draw_graph(figure, boxes, arrows, f"each formula points to the {answer.query} that it is in")
