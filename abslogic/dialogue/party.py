@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any
@@ -12,10 +12,10 @@ import numpy as np
 
 from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.deadline import Deadline
-from abslogic.dialogue.messages import Introduction, Message, Terms
+from abslogic.dialogue.messages import Introduction, Message, Peer, Terms
 from abslogic.dialogue.strategies import Cooperative, Paper, Strategy
 from abslogic.errors import Error
-from abslogic.formula import IT, Formula, Predicate
+from abslogic.formula import Formula, Predicate
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import TEXT, YES_NO, kind_of
 from abslogic.induction.limits import Limits
@@ -33,17 +33,35 @@ from abslogic.table.converting import blank
 from abslogic.table.table import Table
 
 
-class Party:
-    """A `Peer` whose rows are in this process. `withheld` are its columns that have a role."""
+class Party(Peer):
+    """A party to a dialogue, whose rows are in this process. `Engine.party` makes one.
+
+    Its methods are those of `Peer`, and the dialogue calls them.
+
+    Args:
+        name: What the others call it.
+        table: Its rows.
+        knowledge: K, which all the parties must share.
+        target: What it agrees to learn rules for.
+
+    Attributes:
+        withheld: Its columns that have a role, such as an id. No rule may test them.
+
+    Example:
+        >>> engine = Engine()
+        >>> report = engine.load({"rash": [True], "measles": [True]}, name="north")
+        >>> report = engine.load({"rash": [False], "measles": [False]}, name="south")
+        >>> party = engine.party("measles", "south", name="clinic")
+        >>> engine.dialogue("measles", ["north", party]).left
+        {'north': 0, 'clinic': 0}
+    """
 
     def __init__(self, name: str, table: Table, knowledge: Knowledge, target: Formula) -> None:
-        self.name, self.deadline, self.withheld = (
-            name,
-            knowledge.deadline,
-            set(table.roles.values()),
-        )
+        self.name, self.deadline = name, knowledge.deadline
+        self.withheld = set(table.roles.values())
         self._table, self._knowledge, self.target = table, knowledge, target
-        self._conformed: tuple[object, Evaluator] | None = None
+        self._kinds: Mapping[str, str] | None = None  # by which `_evaluator` reads the table
+        self._evaluator: Evaluator
         self._strategy: Strategy
 
     def connected(self, deadline: Deadline) -> AbstractContextManager[object]:
@@ -53,37 +71,44 @@ class Party:
         table, target = self._table, Literal.of(self.target)
         if target is None:
             raise Error(f"a target is a literal or a column, not: {self.target}")
-        shown: list[Any] = []
-        flag = None
-        vocabulary = self._knowledge.vocabulary
-        is_derived = target.column not in table.columns and target.column in vocabulary.kinds
-        column = table.column(target.column) if table.size and not is_derived else None
-        if isinstance(column, YesNoColumn):
-            shown = [word for word in column.words if word] if column.spelling else []
-            shown = [0, 1] if column.is_numeric else shown
-            with suppress(Error):  # the others may have seen that it is not yes/no
-                flag = Literal.of(respell(self.target, table.columns))
-        elif column and (isinstance(self.target, Predicate) or column.kind == TEXT):
-            codes, values = column.levels()
-            if isinstance(self.target, Predicate):
-                column_classes(table, target.column)
-            shown = [values[code] for code in np.unique(codes).tolist() if code < len(values)]
+        classes: list[Any] = []
+        flag, name = None, target.column
+        is_derived = name not in table.columns and name in self._knowledge.vocabulary.kinds
+        if is_derived:
+            classes = self._values_in_knowledge(name)
+        elif table.size:
+            classes, flag = self._classes_in_table(name)
+        columns = {n: readings(table.column(n)) for n in table.columns if n not in self.withheld}
+        if is_derived:
+            columns[name] = [kind_of(classes[0]) if classes else YES_NO]
         formulas = sorted({str(premise.formula) for premise in self._knowledge.ledger.at()})
         digest = hashlib.sha256("\n".join(formulas).encode()).hexdigest()
-        columns = {
-            name: readings(table.column(name))
-            for name in table.columns
-            if name not in self.withheld
-        }
-        if is_derived:
-            atoms = [atom for atom in vocabulary.atoms() if atom.name == target.column]
-            if Predicate(target.column) not in (atom.replace(term=IT) for atom in atoms):
-                shown = list(dict.fromkeys(value for atom in atoms for value in values_of(atom)))
-            columns[target.column] = [kind_of(shown[0]) if shown else YES_NO]
-        return Introduction(digest, str(self.target), columns, shown, flag)
+        return Introduction(digest, str(self.target), columns, classes, flag)
+
+    def _values_in_knowledge(self, name: str) -> list[Any]:
+        """List the values that K gives an attribute, which are none if it is yes/no."""
+        atoms = [atom for atom in self._knowledge.vocabulary.atoms() if atom.name == name]
+        if any(isinstance(atom, Predicate) for atom in atoms):
+            return []
+        return list(dict.fromkeys(value for atom in atoms for value in values_of(atom)))
+
+    def _classes_in_table(self, name: str) -> tuple[list[Any], Literal | None]:
+        """Work out the `classes` and the `flag` of the introduction from the target's column."""
+        column, flag = self._table.column(name), None
+        if isinstance(column, YesNoColumn):
+            with suppress(Error):  # the others may have seen that it is not yes/no
+                flag = Literal.of(respell(self.target, self._table.columns))
+            words = [word for word in column.words if word] if column.spelling else []
+            return [0, 1] if column.is_numeric else words, flag
+        if isinstance(self.target, Predicate):
+            column_classes(self._table, name)  # refuses a column that cannot serve as classes
+        elif column.kind != TEXT:
+            return [], None
+        codes, values = column.levels()
+        return [values[code] for code in np.unique(codes).tolist() if code < len(values)], None
 
     def begin(self, terms: Terms) -> None:
-        if self._conformed is None or self._conformed[0] != terms.kinds:
+        if self._kinds != terms.kinds:
             table = conform(self._table, terms.kinds)
             derived = {terms.head.column} & self._knowledge.vocabulary.kinds.keys()
             lacking = {
@@ -94,11 +119,10 @@ class Party:
             table = replace(table, columns={**table.columns, **lacking})
             checker = QueryChecker(Evaluator(table, Background(self._knowledge, table)))
             checker.refuse_conflicts()
-            self._conformed = terms.kinds, checker.evaluator
-        evaluator = self._conformed[1]
-        general = BackgroundTheory(evaluator.background.premises, self._knowledge.deadline)
-        strategy = Paper if terms.paper else Cooperative
-        self._strategy = strategy(self.name, Task.of(evaluator, terms.head), general, terms.support)
+            self._kinds, self._evaluator = terms.kinds, checker.evaluator
+        general = BackgroundTheory(self._evaluator.background.premises, self.deadline)
+        task, strategy = Task.of(self._evaluator, terms.head), Paper if terms.paper else Cooperative
+        self._strategy = strategy(self.name, task, general, terms.support)
 
     def speak(self, log: Sequence[Message]) -> list[Message]:
         return self._strategy.speak(log)
@@ -107,31 +131,21 @@ class Party:
         return self._strategy.theory
 
     def propose(self, theory: Sequence[Rule]) -> list[Rule]:
-        from abslogic.induction.graded import induce_graded
+        from abslogic.induction.graded import induce_graded  # here, since numba is slow to import
 
-        task, support = self._strategy.task, self._strategy.support
-        assert self._conformed is not None
-        evaluator = self._conformed[1]
+        head, precise = self._strategy.task.head, self._strategy.support <= 1
         limits = Limits(start=tuple(Rule(rule.condition, rule.head) for rule in theory))
-        found = induce_graded(
-            evaluator, task.head.formula, [task.head], limits, own_values=support <= 1
-        )
+        learned = induce_graded(self._evaluator, head.formula, [head], limits, own_values=precise)
         known = {rule.condition for rule in theory}
-        return [
-            rule
-            for rule in found.rules
-            if rule.condition not in known and (support <= 1 or (rule.covers or 0) >= support)
-        ]
+        return [r for r in learned.rules if r.condition not in known and self._strategy.may_send(r)]
 
     def count(
         self, rules: Sequence[Rule], others: Sequence[Rule] = ()
     ) -> list[tuple[int | float, int | float]]:
         task, free = self._strategy.task, ~self._strategy.union(others)
         covered = (self._strategy.covered(rule) & free for rule in rules)
-        return [
-            (task.table.weigh(c & task.positives), task.table.weigh(c & task.negatives))
-            for c in covered
-        ]
+        weigh = task.table.weigh
+        return [(weigh(rows & task.positives), weigh(rows & task.negatives)) for rows in covered]
 
     def uncovered(self, rules: Sequence[Rule]) -> int | float:
         task = self._strategy.task

@@ -14,8 +14,8 @@ import httpx
 
 from abslogic.deadline import Deadline
 from abslogic.dialogue import wire
-from abslogic.dialogue.messages import Introduction, Message, Terms
-from abslogic.dialogue.wire import Nonsense
+from abslogic.dialogue.messages import Introduction, Message, Peer, Terms
+from abslogic.dialogue.wire import ProtocolError
 from abslogic.errors import Error, PeerError
 from abslogic.formula.rules import Rule
 
@@ -24,11 +24,26 @@ LONGEST_TURN_SECONDS = 900.0
 MAX_RULES_HEARD = 100_000
 
 
-class RemoteParty:
+class RemoteParty(Peer):
     """Stands in a dialogue for the party that `abslogic serve` holds at a URL.
 
-    By default the token is from `ABSLOGIC_TOKEN`. `ca` is a file of certificates to trust, and
-    `silence` the seconds for which the party may give no sign of life.
+    Its methods are those of `Peer`, and the dialogue calls them. Nothing is sent before then.
+
+    Args:
+        url: The server's address.
+        token: The token that the server was started with, by default from `ABSLOGIC_TOKEN`.
+        ca: A file of certificates to trust, for `https`.
+        silence: The seconds for which the party may give no sign of life.
+
+    Attributes:
+        name: The URL, by which the other parties know it.
+
+    Raises:
+        Error: The URL is malformed, there is no token, or the certificates cannot be read.
+
+    Example:
+        >>> RemoteParty("http://localhost:8750/", token="a-long-shared-secret").name
+        'http://localhost:8750'
     """
 
     def __init__(
@@ -40,7 +55,6 @@ class RemoteParty:
         silence: float = SILENCE_SECONDS,
     ) -> None:
         self.name = _address(url)
-        self.deadline = Deadline()
         self._silence = silence
         self._token = _token_for(self.name) if token is None else token
         if not (self._token.isascii() and self._token.isprintable() and self._token.strip()):
@@ -59,13 +73,12 @@ class RemoteParty:
 
     @contextmanager
     def connected(self, deadline: Deadline) -> Iterator[Self]:
-        """For one dialogue, which the deadline can stop."""
         headers = {
             "Authorization": f"Bearer {self._token.strip()}",
             "Content-Type": "application/json",
             "Accept-Encoding": "identity",
         }
-        self.deadline, self._dialogue = deadline, secrets.token_hex(16)
+        self._deadline, self._dialogue = deadline, secrets.token_hex(16)
         # No proxy from the environment, since it would be handed the token.
         with httpx.Client(headers=headers, verify=self._trusted, trust_env=False) as self._http:
             yield self
@@ -73,7 +86,7 @@ class RemoteParty:
     def introduce(self) -> Introduction:
         with self._asking("introduce", name=self.name) as reply:
             if reply.introduction is None:
-                raise Nonsense("it did not introduce itself")
+                raise ProtocolError("it did not introduce itself")
             return Introduction(**dict(reply.introduction))
 
     def begin(self, terms: Terms) -> None:
@@ -85,12 +98,12 @@ class RemoteParty:
     def speak(self, log: Sequence[Message]) -> list[Message]:
         news, self._log = list(map(wire.Message.of, log[len(self._log) :])), list(log)
         with self._asking("speak", news=news) as reply:
-            said = [message.opened()._replace(sender=self.name) for message in reply.messages]
+            said = [message.decoded()._replace(sender=self.name) for message in reply.messages]
             for message in said:
-                wire.vet_message(message, self._terms, len(log))
+                wire.check_message(message, self._terms, len(log))
                 key = message.rule.formula, message.against
                 if key in self._heard or len(self._heard) >= MAX_RULES_HEARD:
-                    raise Nonsense("it repeats itself, or never stops")
+                    raise ProtocolError("it repeats itself, or never stops")
                 self._heard.add(key)
             return said
 
@@ -98,7 +111,7 @@ class RemoteParty:
         with self._asking("holds") as reply:
             rules = self._rules(reply)
             if not {r.condition for r in rules} <= {m.rule.condition for m in self._log}:
-                raise Nonsense("it stands by a rule that was never proposed")
+                raise ProtocolError("it stands by a rule that was never proposed")
             return rules
 
     def propose(self, theory: Sequence[Rule]) -> list[Rule]:
@@ -114,7 +127,7 @@ class RemoteParty:
     def uncovered(self, rules: Sequence[Rule]) -> int | float:
         with self._asking("uncovered", rules=list(rules)) as reply:
             if reply.uncovered is None:
-                raise Nonsense("it gave no count")
+                raise ProtocolError("it gave no count")
             return reply.uncovered
 
     def needs(self, rules: Sequence[Rule]) -> list[bool]:
@@ -122,47 +135,47 @@ class RemoteParty:
             return _one_each(reply.needs, rules)
 
     def _rules(self, reply: wire.Reply) -> list[Rule]:
-        rules = [counted.opened() for counted in reply.rules]
+        rules = [counted.decoded() for counted in reply.rules]
         for rule in rules:
-            wire.vet(rule, self._terms)
+            wire.check_rule(rule, self._terms)
         return rules
 
     @contextmanager
     def _asking(self, call: Any, **arguments: Any) -> Iterator[wire.Reply]:
-        """The reply to a call. Whatever goes wrong with it is told as this party's fault."""
+        """Make a call and yield its reply. Any failure, in the block too, becomes a `PeerError`."""
         request = wire.write(wire.Request(dialogue=self._dialogue, call=call, **arguments))
         try:
             reply = wire.read(wire.Reply, self._post(request))
             if reply.error is not None:
                 raise self._fault(f"refused: {reply.error}")
             yield reply
-        except Nonsense as error:
+        except ProtocolError as error:
             hint = "check that the address is that of abslogic serve, in a like version"
             raise self._fault(f"sent nonsense: {error.message}", hint) from None
         except httpx.TimeoutException:
-            self.deadline.check()
+            self._deadline.check()
             raise self._fault(f"gave no sign of life for {self._silence:g} s") from None
         except httpx.ConnectError as error:
-            hint = "for a certificate of its own making, set SSL_CERT_FILE to that file"
-            raise self._fault(
-                f"cannot be reached: {error}", hint * ("CERTIFICATE" in str(error))
-            ) from None
+            advice = "for a certificate of its own making, set SSL_CERT_FILE to that file"
+            hint = advice if "CERTIFICATE" in str(error) else ""
+            raise self._fault(f"cannot be reached: {error}", hint) from None
         except httpx.HTTPError as error:
             raise self._fault(f"broke off: {str(error) or type(error).__name__}") from None
 
     def _post(self, request: bytes) -> bytes:
+        """Send a request and read the reply, within the limits on time and size."""
         data, end = bytearray(), monotonic() + LONGEST_TURN_SECONDS
-        wait = min(self._silence, max(self.deadline.remaining, 0) + 0.05)
+        wait = min(self._silence, max(self._deadline.remaining, 0) + 0.05)
         with self._http.stream("POST", self.name, content=request, timeout=wait) as response:
             if response.status_code == httpx.codes.UNAUTHORIZED:
                 raise self._fault("refused the token", "set ABSLOGIC_TOKEN to the right one")
             if response.headers.get("Content-Type") != "application/json":
-                raise Nonsense(f"it answered with status {response.status_code}, and no JSON")
+                raise ProtocolError(f"it answered with status {response.status_code}, and no JSON")
             for chunk in response.iter_raw():
                 data += chunk
-                self.deadline.check()
+                self._deadline.check()
                 if len(data) > wire.MAX_MESSAGE_BYTES:
-                    raise Nonsense(f"a message has over {wire.MAX_MESSAGE_BYTES >> 20} MB")
+                    raise ProtocolError(f"a message has over {wire.MAX_MESSAGE_BYTES >> 20} MB")
                 if monotonic() > end:
                     raise self._fault(f"took over {LONGEST_TURN_SECONDS:g} s for one turn")
         return bytes(data)
@@ -173,11 +186,12 @@ class RemoteParty:
 
 def _one_each(answers: list[Any], rules: Sequence[Rule]) -> list[Any]:
     if len(answers) != len(rules):
-        raise Nonsense(f"it gave {len(answers)} answers for {len(rules)} rules")
+        raise ProtocolError(f"it gave {len(answers)} answers for {len(rules)} rules")
     return answers
 
 
 def _address(url: str) -> str:
+    """Check a party's URL, and return it in normal form."""
     try:
         parts = httpx.URL(url)
     except (httpx.InvalidURL, TypeError, ValueError) as error:
@@ -191,7 +205,7 @@ def _address(url: str) -> str:
 
 
 def _token_for(address: str) -> str:
-    """`ABSLOGIC_TOKEN` is one token for all, or entries `URL=TOKEN` parted by spaces."""
+    """Read `ABSLOGIC_TOKEN`: one token for all, or entries `URL=TOKEN` parted by spaces."""
     shared = ""
     for entry in os.environ.get("ABSLOGIC_TOKEN", "").split():
         url, _, token = entry.partition("=")

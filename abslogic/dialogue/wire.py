@@ -21,11 +21,13 @@ MAX_MESSAGE_BYTES = 8 * 2**20
 HEARTBEAT_SECONDS = 1.0  # a party at work sends a space so often
 
 
-class Nonsense(Error):
+class ProtocolError(Error):
     """Something that the protocol does not allow. Its text tells nothing of any rows."""
 
 
 def _reading(read: Callable[[str], Any]) -> PlainValidator:
+    """Make a validator that parses text from JSON, and passes Python objects as they are."""
+
     def validate(given: Any, context: Any) -> Any:
         if context.mode == "python":
             return given
@@ -40,10 +42,10 @@ def _reading(read: Callable[[str], Any]) -> PlainValidator:
 
 
 def _literal(text: str) -> rules.Literal:
-    found = rules.Literal.of(parse(text))
-    if found is None:
+    literal = rules.Literal.of(parse(text))
+    if literal is None:
         raise Error("this is not a literal")
-    return found
+    return literal
 
 
 def _rule(text: str) -> rules.Rule:
@@ -95,7 +97,7 @@ class Counted(Model):
     def of(cls, rule: rules.Rule) -> Counted:
         return cls(rule=rule, covers=rule.covers, wrong=rule.wrong)
 
-    def opened(self) -> rules.Rule:
+    def decoded(self) -> rules.Rule:
         return rules.Rule(self.rule.condition, self.rule.head, self.covers, self.wrong)
 
 
@@ -110,8 +112,8 @@ class Message(Model):
         sender, kind, rule, against, _ = message
         return cls(sender=sender, kind=kind, rule=Counted.of(rule), against=against)  # type: ignore[arg-type]
 
-    def opened(self) -> messages.Message:
-        return messages.Message(self.sender, self.kind, self.rule.opened(), self.against)
+    def decoded(self) -> messages.Message:
+        return messages.Message(self.sender, self.kind, self.rule.decoded(), self.against)
 
 
 class Request(Model):
@@ -148,34 +150,36 @@ Sent = TypeVar("Sent", Request, Reply)
 
 
 def write(sent: Request | Reply) -> bytes:
+    """Encode as JSON, with only the version and the fields that were set."""
     return sent.model_dump_json(include={"version", *sent.model_fields_set}).encode()
 
 
 def read(model: type[Sent], data: bytes) -> Sent:
+    """Decode and validate JSON. The version is checked first, for a clearer error."""
     try:
         version = _Versioned.model_validate_json(data).version
         if version != VERSION:
-            raise Nonsense(f"a message has version {version} of the protocol, not {VERSION}")
+            raise ProtocolError(f"a message has version {version} of the protocol, not {VERSION}")
         return model.model_validate_json(data)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         where = ".".join(map(str, first["loc"])) or "the message"
-        raise Nonsense(f"{where[:80]}: {first['msg'][:200]}") from None
+        raise ProtocolError(f"{where[:80]}: {first['msg'][:200]}") from None
 
 
-def vet(rule: rules.Rule, terms: messages.Terms, *, attack: bool = False) -> None:
+def check_rule(rule: rules.Rule, terms: messages.Terms, *, attack: bool = False) -> None:
     """Refuse a rule that is not about the concept, or that mistakes the type of a column."""
     if rule.head != terms.head and not (attack and rule.head == terms.head.opposite()):
-        raise Nonsense(f"a rule concludes {rule.head}, though the concept is {terms.head}")
+        raise ProtocolError(f"a rule concludes {rule.head}, though the concept is {terms.head}")
     for atom in rule.condition.atoms():
         kind = terms.kinds.get(atom.name)
         if atom.name == terms.head.column or (kind and kind not in possible_kinds(atom)):
-            raise Nonsense(f"{atom} cannot stand in a rule's body")
+            raise ProtocolError(f"{atom} cannot stand in a rule's body")
 
 
-def vet_message(message: messages.Message, terms: messages.Terms, earlier: int) -> None:
-    vet(message.rule, terms, attack=message.kind == ATTACK)
-    if (message.against is None) != (message.kind == PROPOSAL) or (
-        message.against is not None and message.against >= earlier
-    ):
-        raise Nonsense(f"this {message.kind} cannot answer message {message.against}")
+def check_message(message: messages.Message, terms: messages.Terms, earlier: int) -> None:
+    """Refuse a message with a bad rule, or that answers none of the `earlier` messages."""
+    check_rule(message.rule, terms, attack=message.kind == ATTACK)
+    answers_earlier = message.against is not None and message.against < earlier
+    if not (message.against is None if message.kind == PROPOSAL else answers_earlier):
+        raise ProtocolError(f"this {message.kind} cannot answer message {message.against}")
