@@ -27,7 +27,13 @@ from abslogic.table.bits import Array
 
 
 class Support(NamedTuple):
-    """The training rows behind one prediction, the weightiest first."""
+    """The training rows behind one prediction, the weightiest first.
+
+    Attributes:
+        rows: Their positions in the X of `fit`.
+        shares: Each one's share of the weight.
+        misses: How many of the case's known cells each one does not match.
+    """
 
     rows: Array
     shares: Array
@@ -35,10 +41,28 @@ class Support(NamedTuple):
 
 
 class AbstractionClassifier(CellClassifier):
-    """`distribution` of the class, given each known cell of a case as one piece of evidence.
+    """A scikit-learn classifier that gives the `distribution` of the class.
 
-    `mu` is "limit", 1, a number from 0.5 to 1, or "auto" to choose it by leave-one-out likelihood.
-    A numeric column with more than `bins` values is cut into that many bins of equal weight.
+    Each known cell of a case is one piece of evidence. A training row's weight is multiplied by
+    (1 - mu) / mu for each piece that it misses.
+
+    Args:
+        mu: A number from 0.5 to 1; "limit", with which only the nearest rows count; or "auto", to
+            choose it by leave-one-out likelihood. At 1 only rows that miss nothing count.
+        bins: A column of numbers, dates or durations with more values than this is cut into this
+            many bins of equal weight.
+
+    Attributes:
+        mu_: The mu that is used: a number, or "limit".
+        classes_: The class labels, sorted.
+        n_features_in_: How many columns `fit` saw.
+        feature_names_in_: Their names, if X had any. Otherwise they are called x0, x1 and so on.
+
+    Example:
+        >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
+        >>> model = AbstractionClassifier().fit(X, y)
+        >>> model.mu_, model.score(X, y)
+        ('limit', 1.0)
     """
 
     classes_: Array
@@ -54,6 +78,27 @@ class AbstractionClassifier(CellClassifier):
         self.bins = bins
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Store the training rows, and choose mu if it is "auto".
+
+        Args:
+            X: An array, or a pandas, Polars or Arrow table. Cells may be yes/no, text, numbers, dates
+                or missing.
+            y: The class of each row.
+            sample_weight: A weight for each row, by default 1.
+
+        Returns:
+            The estimator itself.
+
+        Raises:
+            DataError: A column can be read in two ways, or a label, a weight or `bins` is not valid.
+            Error: `mu` is not valid.
+
+        Example:
+            >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
+            >>> model = AbstractionClassifier().fit(X, y)
+            >>> model.classes_.tolist()
+            [0, 1]
+        """
         mu = None if self.mu == "auto" else read_mu(self.mu or "limit")
         if mu == "symbolic" or not isinstance(self.bins, Integral) or self.bins < 2:
             raise DataError(f"mu must be a number, limit or auto, and bins 2 or more, in {self!r}")
@@ -76,19 +121,37 @@ class AbstractionClassifier(CellClassifier):
         return self._coding.codes(read_cells(self, X, reset=False))
 
     def _shares(self, memory: Memory, cases: Array, outcomes: Array, size: int) -> Array:
-        """Each outcome's share of the weight; NaN where mu is 1 and no row fits."""
-        totals, missed = memory.weigh(cases, outcomes, size, self._number)
+        """Work out each outcome's share of the weight: NaN where mu is 1 and no row fits."""
+        totals, missed = memory.weigh(cases, outcomes, size, self._numeric_mu)
         totals *= len(outcomes) / totals.sum(axis=1, keepdims=True)
         if self.mu_ == 1:
             totals[missed > 0] = np.nan
         return totals
 
     @property
-    def _number(self) -> float:
+    def _numeric_mu(self) -> float:
         return 1.0 if isinstance(self.mu_, str) else self.mu_
 
     def predict_proba(self, X: Any) -> Array:
-        """At mu = 1, a case that no training row fits has no probabilities: NaN, with a warning."""
+        """Give the probability of each class for each case.
+
+        Args:
+            X: The cases, with the columns of `fit`.
+
+        Returns:
+            A row for each case, with a column for each of `classes_`. At mu = 1, a case that no
+            training row fits gets NaN, with a warning.
+
+        Raises:
+            NotFittedError: `fit` has not been called.
+            DataError: A cell does not fit the type that its column had in `fit`.
+
+        Example:
+            >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
+            >>> model = AbstractionClassifier().fit(X, y)
+            >>> model.predict_proba([["blue", 2.0], [None, 2.0]]).tolist()
+            [[1.0, 0.0], [0.5, 0.5]]
+        """
         cases = self._cases(X)
         shares = self._shares(self._memory, cases, self._labels, len(self.classes_))
         if self.mu_ == 1 and np.isnan(shares).any():
@@ -96,6 +159,25 @@ class AbstractionClassifier(CellClassifier):
         return shares
 
     def predict(self, X: Any) -> Array:
+        """Predict the likeliest class of each case.
+
+        Args:
+            X: The cases, with the columns of `fit`.
+
+        Returns:
+            One of `classes_` for each case, the first if several tie.
+
+        Raises:
+            NotFittedError: `fit` has not been called.
+            DataError: A cell does not fit the type that its column had in `fit`, or mu is 1
+                and no training row fits a case.
+
+        Example:
+            >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
+            >>> model = AbstractionClassifier().fit(X, y)
+            >>> model.predict([["blue", 2.0]]).tolist()
+            [0]
+        """
         cases = self._cases(X)
         shares = self._shares(self._memory, cases, self._labels, len(self.classes_))
         if self.mu_ == 1 and np.isnan(shares).any():
@@ -104,39 +186,89 @@ class AbstractionClassifier(CellClassifier):
         return self.classes_[shares.round(12).argmax(axis=1)]  # type: ignore[no-any-return]
 
     def evidence(self, X: Any) -> list[list[Formula]]:
-        """For each case, the formulas that `distribution` needs to give the same answer."""
+        """State each case as the evidence that gives `distribution` the same answer.
+
+        Args:
+            X: The cases, with the columns of `fit`.
+
+        Returns:
+            For each case, a formula for each of its known cells.
+
+        Raises:
+            NotFittedError: `fit` has not been called.
+            DataError: A cell does not fit the type that its column had in `fit`.
+
+        Example:
+            >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
+            >>> model = AbstractionClassifier().fit(X, y)
+            >>> model.evidence([["blue", 2.0]])
+            [[x0 = blue, x1 > 1.5]]
+        """
         return [self._coding.evidence(case) for case in self._cases(X)]
 
     def explain(self, X: Any, *, most: int | None = 10) -> list[Support]:
-        """For each case, the training rows (by position) that its prediction rests on."""
-        found = []
+        """Find the training rows that each prediction rests on.
+
+        Args:
+            X: The cases, with the columns of `fit`.
+            most: The most rows to give for a case, or None for all.
+
+        Returns:
+            For each case, the `rows` with their `shares` and `misses`.
+
+        Raises:
+            NotFittedError: `fit` has not been called.
+            DataError: A cell does not fit the type that its column had in `fit`.
+
+        Example:
+            >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
+            >>> model = AbstractionClassifier().fit(X, y)
+            >>> model.explain([["blue", 2.0]])[0].rows.tolist()
+            [3, 7, 11]
+        """
+        supports = []
         for case in self._cases(X):
             misses = self._memory.misses(case)
-            steps = decay(self._number, len(case))
+            steps = decay(self._numeric_mu, len(case))
             least = 0 if self.mu_ == 1 else misses.min()
             weights = self._weights * steps.take(misses - least, mode="clip")
             rows = np.flatnonzero(weights)
             rows = rows[np.argsort(-weights[rows], kind="stable")[:most]]
-            found.append(Support(self._rows[rows], weights[rows] / weights.sum(), misses[rows]))
-        return found
+            supports.append(Support(self._rows[rows], weights[rows] / weights.sum(), misses[rows]))
+        return supports
 
     def complete(self, X: Any) -> Array:
-        """X with each unknown cell set to its most probable value, given the case's known cells.
+        """Set each unknown cell to its likeliest value, given the case's known cells.
 
-        A binned number becomes its bin's median. The result holds floats, or objects if there is text.
+        Args:
+            X: The cases, with the columns of `fit`.
+
+        Returns:
+            X as an array of floats, or of objects if there is text. A binned number is filled in
+            as its bin's median.
+
+        Raises:
+            NotFittedError: `fit` has not been called.
+            DataError: A cell does not fit the type that its column had in `fit`.
+
+        Example:
+            >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
+            >>> model = AbstractionClassifier().fit(X, y)
+            >>> model.complete([["blue", None]]).tolist()
+            [['blue', 1]]
         """
         check_is_fitted(self)
         cells = read_cells(self, X, reset=False)
         cases = self._coding.codes(cells)
         types, unknown = self._coding.types, cases == UNKNOWN
-        values = [list(map(kind.cell, own)) for kind, own in zip(types, self._coding.values)]
+        values = [list(map(kind.cell, coded)) for kind, coded in zip(types, self._coding.values)]
         if isinstance(cells, list):
             filled = np.array([column.to_pylist() for column in cells], object).T
         else:
-            is_numeric = all(isinstance(cell, Real) for own in values for cell in own)
+            is_numeric = all(isinstance(cell, Real) for options in values for cell in options)
             filled = cells.astype(float if is_numeric else object)
         gaps = np.flatnonzero(unknown.any(axis=0) & (self._codes.max(axis=0) >= 0))
-        # A row whose own cell is unknown is left out, so such a column has its own memory.
+        # A training row that lacks the cell is left out, so such a column is filled in alone.
         whole = self._codes[:, gaps].min(axis=0) >= 0
         for columns in filter(len, [gaps[whole], *gaps[~whole, None]]):
             rows = self._codes[:, columns[0]] >= 0
@@ -145,9 +277,9 @@ class AbstractionClassifier(CellClassifier):
             outcomes = memory.arranged(self._codes[:, columns][rows] + offsets[:-1])
             (asking,) = np.nonzero(unknown[:, columns].any(axis=1))
             shares = self._shares(memory, cases[asking], outcomes, int(offsets[-1])).round(12)
-            for column, own in zip(columns, np.split(shares, offsets[1:-1], axis=1)):
-                wanted = unknown[asking, column] & ~np.isnan(own[:, 0])
-                best = np.array(values[column], filled.dtype)[own[wanted].argmax(axis=1)]
+            for column, chances in zip(columns, np.split(shares, offsets[1:-1], axis=1)):
+                wanted = unknown[asking, column] & ~np.isnan(chances[:, 0])
+                best = np.array(values[column], filled.dtype)[chances[wanted].argmax(axis=1)]
                 filled[asking[wanted], column] = best
         return filled
 

@@ -22,9 +22,10 @@ from abslogic.table.converting import blank
 
 
 class Coding:
-    """`values[column][code]` is the value that a code stands for; for a bin, its median.
+    """Turns cells into codes. `values[column][code]` is the value that a code stands for.
 
-    A matrix of numbers is coded all at once, to the same result as a column at a time.
+    For a bin that is its median. A matrix of numbers is coded all at once, to the same result
+    as a column at a time.
     """
 
     def __init__(
@@ -54,12 +55,12 @@ class Coding:
 
     @classmethod
     def fit(cls, cells: Cells, weights: Array, bins: int, names: list[str]) -> tuple[Self, Array]:
-        """The coding of training cells, and their codes."""
+        """Choose a coding for the training cells, and return it with their codes."""
         if not isinstance(cells, list) and cells.dtype == bool:
             flag = blank(YES_NO, 0)
             return cls([ColumnType(name, flag) for name in names], {}), cells.view(np.int8)
         if not isinstance(cells, list) and not np.isnan(cells).all(axis=0).any():
-            binned = {index: _bins(own, weights, bins) for index, own in enumerate(cells.T)}
+            binned = {index: _bins(data, weights, bins) for index, data in enumerate(cells.T)}
             number = blank(NUMBER, 0)
             coding = cls([ColumnType(name, number) for name in names], binned)
             return coding, coding.codes(cells)
@@ -74,6 +75,7 @@ class Coding:
         return coding, coding._of_columns(columns)
 
     def codes(self, cells: Cells) -> Array:
+        """Code new cases, as a matrix with a row for each."""
         if self._takes_matrix and isinstance(cells, list) and all(map(_is_plain_number, cells)):
             cells = np.array([array.to_numpy(zero_copy_only=False) for array in cells], float).T
             cells = np.ascontiguousarray(cells)
@@ -103,20 +105,20 @@ class Coding:
         return np.ascontiguousarray(codes.T)
 
     def evidence(self, codes: Array) -> list[Formula]:
-        """One formula for each known cell of a case. An unseen text is `false`: no row has it."""
-        found: list[Formula] = []
+        """Make a formula of each known cell of a case. An unseen text is `false`."""
+        formulas: list[Formula] = []
         for index, code in enumerate(codes.tolist()):
             name, cuts = self.types[index].name, self._cuts.get(index)
             if code == UNSEEN:
-                found.append(FALSE)
+                formulas.append(FALSE)
             elif code >= 0 and cuts is None:
-                found.append(literal(name, "=", self.values[index][code]))
+                formulas.append(literal(name, "=", self.values[index][code]))
             elif code >= 0 and cuts is not None:
                 above = [literal(name, ">", cut) for cut in cuts[max(code - 1, 0) : code]]
                 below = [literal(name, "<=", cut) for cut in cuts[code : code + 1]]
                 whole = [literal(name, "=", value) for value in self.values[index]] or [FALSE]
-                found.append(conjoin(above + below or whole))
-        return found
+                formulas.append(conjoin(above + below or whole))
+        return formulas
 
 
 def _is_plain_number(array: Any) -> bool:
@@ -124,6 +126,7 @@ def _is_plain_number(array: Any) -> bool:
 
 
 def _binned(numbers: Array, edges: Array) -> Array:
+    """Code each number by how many of the edges it is above."""
     codes = np.zeros(numbers.shape, np.int8 if len(edges) < 127 else np.int32)
     for edge in edges:
         codes += numbers > edge
@@ -133,7 +136,7 @@ def _binned(numbers: Array, edges: Array) -> Array:
 
 
 def _bins(cells: Array, weights: Array, bins: int) -> tuple[list[Any], list[Any]]:
-    """Cuts that give each value a bin, or else bins of about equal weight; and each bin's median."""
+    """Cut into a bin for each value, or else at weighted quantiles. Return cuts and medians."""
     usable = weights > 0
     if cells.dtype.kind == "f":  # a column holds an infinite number as the largest finite one
         usable &= np.abs(cells) < np.finfo(cells.dtype).max
@@ -147,7 +150,7 @@ def _bins(cells: Array, weights: Array, bins: int) -> tuple[list[Any], list[Any]
         ends = np.unique(ends.clip(max=len(values) - 2))
     bounds = np.concatenate([[0], mass[ends], mass[-1:]])
     middles = np.searchsorted(mass, (bounds[:-1] + bounds[1:]) / 2)
-    lows, highs, medians = (_as_written(values[own]).tolist() for own in (ends, ends + 1, middles))
+    lows, highs, medians = (_as_written(values[at]).tolist() for at in (ends, ends + 1, middles))
     return list(map(cut_between, lows, highs)), medians
 
 
@@ -156,12 +159,12 @@ def _is_float32(numbers: Array) -> bool:
 
 
 def _as_written(numbers: Array) -> Array:
-    """A float32 is the decimal that it prints as, as in `load`: 0.1 stays 0.1."""
+    """Take a float32 for the decimal that it prints as, like `load`: 0.1 stays 0.1."""
     return numbers.astype(str).astype(float) if _is_float32(numbers) else numbers
 
 
 def _for_float32(edges: Array) -> Array:
-    """Edges that a float32 is above just when, `_as_written`, it is above the given ones."""
+    """Move edges so that comparing a float32 with them is comparing it `_as_written`."""
     with np.errstate(over="ignore"):
         nearest = edges.astype(np.float32)
     return np.where(_as_written(nearest) > edges, np.nextafter(nearest, -np.inf), nearest)

@@ -16,8 +16,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from abslogic.answer import warn_of
 from abslogic.errors import DataError, listing
-from abslogic.estimators.inputs import Cells, as_arrays, caution
+from abslogic.estimators.inputs import Cells, as_arrays
 from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO, quote, spell_name
 from abslogic.io.arrow_types import plain
 from abslogic.io.cells import is_text, typed_column
@@ -48,7 +49,7 @@ class ColumnType(NamedTuple):
         return self.like.kind
 
     def read(self, array: Any) -> tuple[Column, list[str]]:
-        """The cells as a column of this type, and the texts among them that `fit` did not see."""
+        """Read cells as a column of this type. Also return the texts that `fit` did not see."""
         if pa.types.is_union(array.type):
             parts = [self.read(array.field(index)) for index in range(array.type.num_fields)]
             first, *others = [column for column, _ in parts]
@@ -77,9 +78,8 @@ class ColumnType(NamedTuple):
         if typed and typed.kind == self.kind:
             return typed, []
         cells = Texts(self.name, array, notation)
-        if isinstance(like, TextColumn) and not is_text(
-            getattr(array.type, "value_type", array.type)
-        ):
+        value_type = getattr(array.type, "value_type", array.type)
+        if isinstance(like, TextColumn) and not is_text(value_type):
             cells.written = pa.array(_respelt(cells.written.to_pylist(), like), pa.large_string())
         column = parse(cells, self.kind, notation)
         if isinstance(column, TextColumn) and isinstance(like, TextColumn):
@@ -88,7 +88,7 @@ class ColumnType(NamedTuple):
         return column, [word for word in words if word.lower() not in TRUTHS]
 
     def cell(self, value: Any) -> Any:
-        """A value of the column in the form in which `fit` was given it."""
+        """Convert a value of the column to the form in which `fit` was given it."""
         if isinstance(self.like, YesNoColumn):
             return self.like.words[value] or value
         if self.like.notation.is_clock and self.kind == NUMBER:
@@ -97,12 +97,12 @@ class ColumnType(NamedTuple):
 
 
 def _written_zone(column: Column) -> str | None:
-    """Dates that were written with an offset are in UTC."""
+    """Return "UTC" if the dates were written with an offset, since they are then held in UTC."""
     return "UTC" if any(re.search(OFFSET, shape) for shape in column.notation.shapes) else None
 
 
 def _respelt(texts: list[str], seen: TextColumn) -> list[str]:
-    """A cell that is no text takes the spelling that its value had in `fit`: 2 is `2.0` or `02`."""
+    """Give typed cells the spelling that their values had in `fit`: 2 may be `2.0` or `02`."""
     spellings: dict[Hashable, list[str]] = {}
     for value in () if all(text in seen for text in texts) else seen.values:
         spellings.setdefault(_meaning(value), []).append(value)
@@ -118,7 +118,7 @@ def _meaning(text: str) -> Hashable:
 
 
 def read_columns(types: Sequence[ColumnType], cells: Cells) -> list[Column]:
-    """The columns of new cases, with a warning of any value that `fit` did not see."""
+    """Read the columns of new cases, and warn of any value that `fit` did not see."""
     results = [kind.read(array) for kind, array in zip(types, as_arrays(cells))]
     unseen = [
         f"{spell_name(kind.name)} has {listing(sorted(set(texts)), 4, quote)}"
@@ -126,7 +126,7 @@ def read_columns(types: Sequence[ColumnType], cells: Cells) -> list[Column]:
         if texts
     ]
     if unseen:
-        caution(f"values that were not seen in fit: {'; '.join(unseen)}")
+        warn_of([f"values that were not seen in fit: {'; '.join(unseen)}"])
     return [column for column, _ in results]
 
 
@@ -137,13 +137,13 @@ def infer_types(
     known: Mapping[str, Collection[str]],
     categories: bool = False,
 ) -> tuple[list[ColumnType], list[Column]]:
-    """Each training column's type, and its cells, which may carry a doubt.
+    """Infer each training column's type, and read its cells, which may carry a `doubt`.
 
     `known` are the types that the knowledge allows for each name. With `categories`, a
     categorical column is text whatever it holds.
     """
     unions = {name: array for name, array in zip(names, arrays) if pa.types.is_union(array.type)}
-    given = dict(zip(names, arrays)) | {n: to_arrow(own.to_pylist()) for n, own in unions.items()}
+    given = dict(zip(names, arrays)) | {n: to_arrow(u.to_pylist()) for n, u in unions.items()}
     text = [n for n, array in given.items() if categories and pa.types.is_dictionary(array.type)]
     columns = infer_columns(given, Options(text=text), Origin(), mapper(len(arrays[0])))
     types = []
@@ -168,11 +168,13 @@ def report_doubts(columns: Mapping[str, Column]) -> None:
         if column.doubt and column.kind != TEXT:
             raise _unreadable(column.doubt, name, column.kind)
         if column.doubt:
-            caution(f"{column.doubt.message}; {spell_name(name)} is taken as text, as it is spelt")
+            warn_of(
+                [f"{column.doubt.message}; {spell_name(name)} is taken as text, as it is spelt"]
+            )
 
 
 def _unreadable(error: DataError, name: str, kind: str) -> DataError:
-    """The same error with another hint, since the options of `load` are no help here."""
+    """Give an error another hint, since the options of `load` are no help here."""
     tool = "to_datetime and its format" if kind == DATE else "to_numeric"
     hint = f"convert {spell_name(name)} to {kind}s first, for example with pandas.{tool}"
     return DataError(error.message, hint=hint)

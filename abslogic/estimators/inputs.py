@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import sys
-import warnings
 from contextlib import suppress
 from datetime import datetime
-from types import FrameType, NoneType
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -20,7 +18,8 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from abslogic.errors import Caution, DataError, listing
+from abslogic.answer import warn_of
+from abslogic.errors import DataError, listing
 from abslogic.io.frames import arrow_table, to_arrow
 from abslogic.syntax.lexer import normalized
 from abslogic.table.bits import Array
@@ -60,24 +59,24 @@ def read_cells(estimator: Any, X: Any, *, reset: bool, only: list[int] | None = 
 
 
 def _fitted_columns(estimator: Any, names: list[Any]) -> list[int] | None:
-    """The positions of `fit`'s columns, if they are all there and others are too."""
+    """Find the positions of `fit`'s columns, if they are all there and others are too."""
     fitted = set(getattr(estimator, "feature_names_in_", ()))
     if not fitted or not fitted < set(names):
         return None
     new = listing(name for name in names if name not in fitted)
-    caution(f"columns that were not seen in fit are left out: {new}")
+    warn_of([f"columns that were not seen in fit are left out: {new}"])
     return [index for index, name in enumerate(names) if name in fitted]
 
 
 def as_arrays(cells: Cells) -> list[Any]:
-    """One Arrow array for each column."""
+    """Convert to one Arrow array for each column."""
     if isinstance(cells, list):
         return cells
     return [_column(column) for column in np.asfortranarray(cells, cells.dtype.newbyteorder("=")).T]
 
 
 def _column(cells: Any) -> Any:
-    """Objects of several types become a union, so that no cell's type depends on the others."""
+    """Convert to Arrow. Mixed objects become a union, so that each cell keeps its own type."""
     if cells.dtype != object:
         return to_arrow(cells)
     cells = np.asarray(cells)
@@ -98,20 +97,12 @@ def _column(cells: Any) -> Any:
     return pa.UnionArray.from_dense(pa.array(codes, pa.int8()), pa.array(offsets), parts)
 
 
-def caution(message: str) -> None:
-    """Warn, at the line that called the estimator."""
-    frame: FrameType | None = sys._getframe()
-    level = 1
-    while frame and frame.f_globals.get("__package__") == __package__:
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, Caution, stacklevel=level)
-
-
 def row_count(cells: Cells) -> int:
     return len(cells[0] if isinstance(cells, list) else cells)
 
 
 def column_names(estimator: Any) -> list[str]:
+    """Name the fitted columns: as in the frame, or else x0, x1 and so on."""
     default = [f"x{index}" for index in range(estimator.n_features_in_)]
     names = list(getattr(estimator, "feature_names_in_", default))
     normal = list(map(normalized, names))  # as the knowledge reads them
@@ -119,7 +110,7 @@ def column_names(estimator: Any) -> list[str]:
 
 
 def read_labels(y: Any, sample_weight: Any, rows: int) -> tuple[Array, Array, Array]:
-    """The classes, and each row's class and weight. A row of weight 0 has no class of its own."""
+    """Return the classes, and each row's class and weight. A row of weight 0 adds no class."""
     if y is None:
         raise DataError("this estimator requires y to be passed, but the target y is None")
     labels = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)

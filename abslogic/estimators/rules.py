@@ -40,16 +40,34 @@ from abslogic.table.table import Table
 
 
 class RuleClassifier(CellClassifier):
-    """`induce` for scikit-learn. After `fit`, `rules_` are the rules and `theory_` prints them.
+    """A scikit-learn classifier that learns if-then rules, as `induce` does.
 
-    `method` is "graded", "exact" or "smallest". `knowledge` is text in the language, and `start`
-    a list of rules, as text, to keep and build on. The other options limit a graded theory.
+    Args:
+        method: "graded" learns a few rules that may have exceptions, "exact" learns rules with
+            none, and "smallest" the fewest such rules.
+        knowledge: K, as text in the language. Rules may use what it defines.
+        max_literals: The most literals in a rule. This and all that follow limit a graded theory.
+        max_rules: The most rules.
+        min_confidence: The least confidence of a rule, from 0 to 1.
+        unequal: Whether a rule may test with `!=`.
+        ignore: A column, or a list of columns, that no new rule may test.
+        start: A list of rules, as text, to keep and build on.
+
+    Attributes:
+        rules_: The learned rules.
+        theory_: Those rules with the default class. It prints them with their counts.
+        classes_: The class labels, sorted.
+        n_features_in_: How many columns `fit` saw.
+        feature_names_in_: Their names, if X had any. Otherwise they are called x0, x1 and so on.
+
+    Example:
+        >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
+        >>> model = RuleClassifier("exact").fit(X, y)
+        >>> model.theory_
+        x0 = blue -> class = 0  # 6 rows
+        x0 = red -> class = 1   # 6 rows
+        otherwise class = 0
     """
-
-    classes_: Array
-    theory_: Theory
-    rules_: list[Rule]
-    _needed: dict[int, ColumnType]
 
     def __init__(
         self,
@@ -86,6 +104,26 @@ class RuleClassifier(CellClassifier):
         return Table("X", dict(zip(names, columns)), row_count(cells)), types
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn the rules.
+
+        Args:
+            X: An array, or a pandas, Polars or Arrow table. Cells may be yes/no, text, numbers, dates
+                or missing.
+            y: The class of each row.
+
+        Returns:
+            The estimator itself.
+
+        Raises:
+            DataError: A column can be read in two ways, a label is missing, or a row contradicts K.
+            Error: A parameter is not valid.
+
+        Example:
+            >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
+            >>> model = RuleClassifier("exact").fit(X, y)
+            >>> model.rules_
+            [x0 = blue -> class = 0, x0 = red -> class = 1]
+        """
         engine = self._engine()
         table, types = self._training_table(X, engine)
         columns = {name: replace(column, doubt=None) for name, column in table.columns.items()}
@@ -98,38 +136,25 @@ class RuleClassifier(CellClassifier):
         engine.workspace.put_table(TableEntry(replace(table, columns={**columns, name: target})))
         checker = engine.workspace.checker()
         options = self.max_literals, self.max_rules, self.min_confidence, self.unequal
-        limits = Limits(
-            *options, as_list(self.ignore), starting_rules(engine.workspace, self.start)
-        )
+        ignored = as_list(self.ignore)
+        limits = Limits(*options, ignored, starting_rules(engine.workspace, self.start))
         heads = [Literal(name, "=", value) for value in self._values]
         with working("learning rules"):
             theory = learn(checker.evaluator, Predicate(name), heads, self.method, limits).theory
-        sizes = np.bincount(labels)
-        default = self._values[int(sizes.argmax())] if theory.default is None else theory.default
+        commonest = self._values[int(np.bincount(labels).argmax())]
+        default = commonest if theory.default is None else theory.default
         self.theory_ = Theory(theory.target, theory.rules, default)
         self.rules_ = list(theory.rules)
         # Predictions read no other columns.
-        used = {
-            *checker.evaluator.background.names,
-            *attributes(And(*[r.condition for r in theory])),
-        }
+        tested = attributes(And(*[rule.condition for rule in theory]))
+        used = {*checker.evaluator.background.names, *tested}
         self._needed = {index: kind for index, kind in enumerate(types) if kind.name in used}
-        report_doubts(
-            {n: table.columns[n] for n in as_list(self.ignore) if n in used & columns.keys()}
-        )
-        # The classes of the rows under each rule, and under none, with one more row by the prior.
-        covered = [checker.evaluator.without(name).where(rule.condition) for rule in self.rules_]
-        covered.append(table.everything & ~reduce(or_, covered, table.nothing))
-        classes = [bits.pack(labels == label) for label in range(len(sizes))]
-        counts = (
-            np.array([[bits.count(rows, own) for own in classes] for rows in covered])
-            + sizes / sizes.sum()
-        )
-        self._shares: Array = counts / counts.sum(axis=1, keepdims=True)
+        report_doubts({n: table.columns[n] for n in ignored if n in used & columns.keys()})
+        self._shares = _class_shares(self.rules_, checker.evaluator.without(name), labels)
         return self
 
     def _predicted(self, X: Any) -> tuple[Array, Evaluator]:
-        """For each case its class; and the cases, ready to be asked more."""
+        """Return each case's position in `classes_`, and the evaluator of the cases."""
         check_is_fitted(self)
         engine = self._engine()
         cells = read_cells(self, X, reset=False, only=list(self._needed) or [0])
@@ -144,7 +169,7 @@ class RuleClassifier(CellClassifier):
         return labels, evaluator
 
     def _decide(self, X: Any) -> tuple[Array, Array]:
-        """For each case its class, and the most confident rule for that class that covers it, or -1."""
+        """Return each case's class, and the most confident rule for it that covers it, or -1."""
         (labels, evaluator), theory = self._predicted(X), self.theory_
         given = {value: bits.pack(labels == label) for label, value in enumerate(self._values)}
         deciding = np.full(len(labels), -1)
@@ -154,14 +179,49 @@ class RuleClassifier(CellClassifier):
         return labels, deciding
 
     def predict(self, X: Any) -> Array:
+        """Predict the class of each case.
+
+        Args:
+            X: The cases, with the columns of `fit`.
+
+        Returns:
+            One of `classes_` for each case: the default, where no rule decides.
+
+        Raises:
+            NotFittedError: `fit` has not been called.
+            DataError: A cell does not fit the type that its column had in `fit`.
+
+        Example:
+            >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
+            >>> model = RuleClassifier("exact").fit(X, y)
+            >>> model.predict([["blue", 3.0]]).tolist()
+            [0]
+        """
         labels, _ = self._predicted(X)
         return self.classes_[labels]
 
     def predict_proba(self, X: Any) -> Array:
-        """The shares of the classes among the training rows under the deciding rule, or under none.
+        """Give the shares of the classes among the training rows under each case's deciding rule.
 
-        They are smoothed by one more row, spread as the classes are in the whole training set.
-        Where K or a tie overrules those rows, the predicted class is raised to the largest share.
+        With no such rule, they are the shares under no rule. They are smoothed by one more row, spread
+        as the classes are in the whole training set. Where K or a tie overrules those rows, the
+        predicted class is raised to the largest share.
+
+        Args:
+            X: The cases, with the columns of `fit`.
+
+        Returns:
+            A row for each case, with a column for each of `classes_`.
+
+        Raises:
+            NotFittedError: `fit` has not been called.
+            DataError: A cell does not fit the type that its column had in `fit`.
+
+        Example:
+            >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
+            >>> model = RuleClassifier("exact").fit(X, y)
+            >>> model.predict_proba([["blue", 3.0]]).round(2).tolist()
+            [[0.93, 0.07]]
         """
         labels, deciding = self._decide(X)
         shares, rows = self._shares[deciding], np.arange(len(labels))
@@ -169,5 +229,33 @@ class RuleClassifier(CellClassifier):
         return shares / shares.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
 
     def explain(self, X: Any) -> list[Rule | None]:
-        """For each case the rule behind its prediction, or None for the default or K."""
+        """Find the rule behind each prediction.
+
+        Args:
+            X: The cases, with the columns of `fit`.
+
+        Returns:
+            A rule for each case, or None where the default or K decided.
+
+        Raises:
+            NotFittedError: `fit` has not been called.
+            DataError: A cell does not fit the type that its column had in `fit`.
+
+        Example:
+            >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
+            >>> model = RuleClassifier("exact").fit(X, y)
+            >>> model.explain([["blue", 3.0]])
+            [x0 = blue -> class = 0]
+        """
         return [self.rules_[index] if index >= 0 else None for index in self._decide(X)[1]]
+
+
+def _class_shares(rules: list[Rule], evaluator: Evaluator, labels: Array) -> Array:
+    """Tabulate the classes' shares under each rule and, last, under none, smoothed by the prior."""
+    table, sizes = evaluator.table, np.bincount(labels)
+    covered = [evaluator.where(rule.condition) for rule in rules]
+    covered.append(table.everything & ~reduce(or_, covered, table.nothing))
+    classes = [bits.pack(labels == label) for label in range(len(sizes))]
+    counts = np.array([[bits.count(rows, members) for members in classes] for rows in covered])
+    smoothed: Array = counts + sizes / sizes.sum()
+    return smoothed / smoothed.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
