@@ -25,7 +25,17 @@ class Vacuous(Exception):
 
 
 class Example(NamedTuple):
-    """A row: what is known of it, and the target's cell."""
+    """A row of a generated table.
+
+    Attributes:
+        description: What is known of it, as a conjunction of literals.
+        positive: Whether the target holds of it.
+        cell: The target's cell, as a literal.
+
+    Example:
+        >>> Case(lambda options: 0, size=2).example()
+        Example(description=p & q, positive=True, cell=c)
+    """
 
     description: Formula
     positive: bool
@@ -33,9 +43,25 @@ class Example(NamedTuple):
 
 
 class Case:
-    """Draws one theory, states it in a real engine, and keeps the script of what was said.
+    """One generated case: it draws formulas and rows, and states them in a real engine.
 
-    A case of size n has n attributes and up to n + 1 rows in a table.
+    `check` makes the cases, and passes each to a claim.
+
+    Args:
+        choose: Picks a whole number below the one that it is given. All draws come from it.
+        size: How many attributes there are. A table has up to one more row than that.
+
+    Attributes:
+        engine: The engine. What is asked of it directly stays out of the script.
+        atoms: The attributes to draw from, as formulas.
+        target: The concept that the rows are examples of.
+        script: The statements so far, which show a counterexample.
+
+    Example:
+        >>> case = Case(lambda options: 0, size=2)
+        >>> rows = case.theory()
+        >>> case.script
+        ['table delta', 'example p & q & c']
     """
 
     def __init__(self, choose: Callable[[int], int], size: int) -> None:
@@ -53,35 +79,113 @@ class Case:
         return Engine()
 
     def isolated(self) -> AbstractContextManager[object]:
-        """The claim runs inside this."""
+        """Keep the claim from affecting later cases.
+
+        Returns:
+            A context manager, inside which the claim runs.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> with case.isolated():
+            ...     case.know(case.target)
+        """
         return nullcontext()
 
     # Drawing
 
     def choice(self, options: Sequence[Item]) -> Item:
-        """One of the options. Shrinking prefers the earlier ones."""
+        """Draw one of the options. Shrinking prefers the earlier ones.
+
+        Args:
+            options: At least one.
+
+        Returns:
+            The option.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> case.choice("abc")
+            'a'
+        """
         return options[self._choose(len(options)) if len(options) > 1 else 0]
 
     def several(self, draw: Callable[[], Item], most: int, least: int = 0) -> list[Item]:
+        """Draw a list.
+
+        Args:
+            draw: Draws one item.
+            most: The greatest length.
+            least: The least length.
+
+        Returns:
+            The items.
+
+        Example:
+            >>> case = Case(lambda options: options - 1, size=2)
+            >>> case.several(case.literal, 2)
+            [~q, ~q]
+        """
         return [draw() for _ in range(self.choice(range(least, max(most, least) + 1)))]
 
     def literal(self, atoms: Sequence[Formula] | None = None) -> Formula:
+        """Draw an atom or its negation.
+
+        Args:
+            atoms: Those to draw from, by default the case's.
+
+        Returns:
+            The literal.
+
+        Example:
+            >>> case = Case(lambda options: options - 1, size=2)
+            >>> case.literal()
+            ~q
+        """
         atom = self.choice(atoms or self.atoms)
         return self.choice([atom, negate(atom)])
 
     def body(self) -> Formula:
-        """A conjunction of literals."""
+        """Draw a rule's body.
+
+        Returns:
+            A conjunction of literals, which may be empty.
+
+        Example:
+            >>> case = Case(lambda options: options - 1, size=2)
+            >>> case.body()
+            ~p & ~q
+        """
         return conjoin([self.choice([TRUE, atom, negate(atom)]) for atom in self.atoms])
 
     def bodies(self) -> list[Formula]:
-        """Every conjunction of literals."""
-        options: list[tuple[list[Formula], ...]] = [
-            ([], [atom], [negate(atom)]) for atom in self.atoms
-        ]
-        return [And(*[x for part in parts for x in part]) for parts in product(*options)]
+        """List every body.
+
+        Returns:
+            Each conjunction of literals over the atoms.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> len(case.bodies())
+            9
+        """
+        options = [(TRUE, atom, negate(atom)) for atom in self.atoms]
+        return [conjoin(parts) for parts in product(*options)]
 
     def formula(self, depth: int | None = None, atoms: Sequence[Formula] | None = None) -> Formula:
-        """Any propositional formula."""
+        """Draw any propositional formula.
+
+        Args:
+            depth: How deeply connectives may nest, by default 2 or the size if that is less.
+            atoms: Those to draw from, by default the case's.
+
+        Returns:
+            The formula.
+
+        Example:
+            >>> case = Case(lambda options: options - 1, size=2)
+            >>> case.formula(1)
+            ~q xor ~q
+        """
         depth = min(self.size, 2) if depth is None else depth
         connective: Any = self.choice([None, And, Or, Implies, Iff, Xor]) if depth else None
         if connective is None:
@@ -89,26 +193,43 @@ class Case:
         return connective(self.formula(depth - 1, atoms), self.formula(depth - 1, atoms))  # type: ignore[no-any-return]
 
     def knowledge(self) -> list[Formula]:
-        """Draw a satisfiable K and state it: empty, rule-shaped or arbitrary. It may derive `d`."""
+        """Draw a satisfiable K and state it: empty, rule-shaped or arbitrary. It may add the atom `d`.
+
+        Returns:
+            Its formulas.
+
+        Example:
+            >>> Case(lambda options: min(1, options - 1), size=2).knowledge()
+            [forall x: ~q(x) -> ~q(x)]
+        """
         atoms = [*self.atoms, Predicate("d")] if self.size > 1 else self.atoms
-        shape = self.choice(["empty", "rules", "arbitrary"][: 2 + (self.size > 1)])
-        formulas = []
+        shapes = ["empty", "rules", "arbitrary"] if self.size > 1 else ["empty", "rules"]
+        shape, formulas = self.choice(shapes), []
         for _ in range(0 if shape == "empty" else self.choice(range(1, max(self.size, 2)))):
-            rule = (
-                self.literal(atoms) >> self.literal(atoms)
-                if shape == "rules"
-                else self.formula(2, atoms)
-            )
-            if self.engine.satisfiable(rule).holds:
-                universal = Forall("x", rename_terms(rule, {"it": "x"}))
-                formulas.append(universal if shape == "rules" else rule)
+            is_rule = shape == "rules"
+            new = self.literal(atoms) >> self.literal(atoms) if is_rule else self.formula(2, atoms)
+            if self.engine.satisfiable(new).holds:
+                formulas.append(Forall("x", rename_terms(new, {"it": "x"})) if is_rule else new)
                 self.know(formulas[-1])
         if Predicate("d") in self._named:
             self.atoms = atoms
         return formulas
 
     def example(self, *, total: bool = False, positive: bool | None = None) -> Example:
-        """A row that fits K. Unless `total`, some of its cells may be unknown."""
+        """Draw a row that fits K, without stating it.
+
+        Args:
+            total: Leave no cell unknown.
+            positive: Its class, by default drawn too.
+
+        Returns:
+            The row.
+
+        Example:
+            >>> case = Case(lambda options: options - 1, size=2)
+            >>> case.example(total=True).description
+            ~p & ~q
+        """
         cells: list[Formula] = []
         for atom in self.atoms[: self.size]:
             options = [atom, negate(atom)] if total else [atom, negate(atom), None]
@@ -120,25 +241,88 @@ class Case:
         return Example(And(*cells), positive, self.head(positive))
 
     def examples(self, *, total: bool | None = None, least: int = 1) -> list[Example]:
+        """Draw rows, without stating them.
+
+        Args:
+            total: Leave no cell unknown. By default this is drawn too.
+            least: The fewest rows.
+
+        Returns:
+            The rows.
+
+        Example:
+            >>> case = Case(lambda options: options - 1, size=2)
+            >>> len(case.examples())
+            3
+        """
         total = self.choice([False, True]) if total is None else total
         return self.several(lambda: self.example(total=total), self.size + 1, least)
 
     def sequence(self) -> list[Example]:
-        """Total rows in order of time."""
+        """Draw a time series, without stating it.
+
+        Returns:
+            Rows with no unknown cell, in order of time.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> len(case.sequence())
+            2
+        """
         return self.several(lambda: self.example(total=True, positive=True), 2 * self.size + 1, 2)
 
     def head(self, positive: bool = True) -> Formula:
+        """Make a rule's head.
+
+        Args:
+            positive: Whether it is for the target, or against.
+
+        Returns:
+            The target or its negation.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> case.head(False)
+            ~c
+        """
         return self.target if positive else negate(self.target)
 
     def theory(self, *, total: bool | None = None) -> list[Example]:
-        """Draw K and some examples, and state them as the table `delta`."""
+        """Draw K and some rows, and state those as the table `delta`.
+
+        Args:
+            total: As for `examples`.
+
+        Returns:
+            The rows.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> [row.description for row in case.theory()]
+            [p & q]
+        """
         self.knowledge()
         return self.table("delta", self.examples(total=total))
 
     # Stating and asking
 
     def say(self, statement: str) -> Any:
-        """Run a statement. A query returns its answer, which the script records."""
+        """Run a statement, and add it to the script: a yes/no query as an `expect` of its answer.
+
+        Args:
+            statement: Text in the language.
+
+        Returns:
+            The answer to a query, and otherwise None.
+
+        Raises:
+            Error: The statement fails.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> case.say("entails p").holds, case.script
+            (False, ['expect not entails p'])
+        """
         self.script.append(statement)
         try:
             answers = self.engine.run(statement)
@@ -153,23 +337,80 @@ class Case:
         return answers[0] if answers else None
 
     def quietly(self, ask: Callable[..., Item], *arguments: Any) -> Item:
-        """Ask without lengthening the script."""
+        """Ask without lengthening the script, but for what is added to K.
+
+        Args:
+            ask: A method such as `derivable`.
+            *arguments: Its arguments.
+
+        Returns:
+            Its result.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> case.quietly(case.entails, case.target), case.script
+            (False, [])
+        """
         start = len(self.script)
         answer = ask(*arguments)
         self.script[start:] = [line for line in self.script[start:] if line.startswith("know")]
         return answer
 
     def note(self, text: str) -> None:
+        """Add a comment to the script.
+
+        Args:
+            text: One or more lines.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> case.note("a remark")
+            >>> case.script
+            ['# a remark']
+        """
         self.script += [f"# {line}" for line in text.split("\n")]
 
     def know(self, formula: Formula) -> None:
+        """Add a formula to K.
+
+        Args:
+            formula: The formula.
+
+        Raises:
+            Error: The statement fails.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> p, q = case.atoms
+            >>> case.know(p >> q)
+            >>> case.script
+            ['know p -> q']
+        """
         self.say(f"know {formula}")
         self._named.update(atom.replace(term="it") for atom in formula.atoms())
 
     def table(
         self, name: str, examples: Iterable[Example], *, timed: bool = False
     ) -> list[Example]:
-        """State a new table, and make it current."""
+        """State a new table, and make it current.
+
+        Args:
+            name: Its name.
+            examples: Its rows.
+            timed: Number the rows in a time column called `step`.
+
+        Returns:
+            The rows.
+
+        Raises:
+            Error: The statement fails.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> rows = case.table("t", case.examples())
+            >>> case.script
+            ['table t', 'example p & q & c']
+        """
         self.say(f"table {name}{' time step' * timed}")
         self._current, self._shown[name] = name, set()
         rows = list(examples)
@@ -178,17 +419,45 @@ class Case:
         return rows
 
     def add(self, example: Example, prefix: str = "") -> None:
-        """One more row in the current table."""
+        """Add a row to the current table.
+
+        Args:
+            example: The row.
+            prefix: Text for further cells, ending in `&`.
+
+        Raises:
+            Error: The statement fails.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> rows, (p, q) = case.theory(), case.atoms
+            >>> case.add(case.example(positive=False))
+            >>> case.script[-1]
+            'example p & q & ~c'
+        """
         row = conjoin([example.description, example.cell])
         self.say(f"example {prefix}{row}")
         self._shown[self._current].update(row.atoms())
 
     def use(self, name: str) -> None:
+        """Make a table current.
+
+        Args:
+            name: One that `table` stated.
+
+        Raises:
+            Error: There is no such table.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> rows, (p, q) = case.theory(), case.atoms
+            >>> case.use("delta")
+        """
         self.say(f"use {name}")
         self._current = name
 
     def _introduce(self, *formulas: Formula) -> None:
-        """A table can be asked only about what it or K mentions, so a tautology mentions the rest."""
+        """Mention new atoms in K by a tautology, since a query on a table refuses unknown names."""
         atoms = dict.fromkeys(atom for formula in formulas for atom in formula.atoms())
         for atom in atoms:
             if atom not in self._named and atom not in self._shown[self._current]:
@@ -197,7 +466,26 @@ class Case:
     def ask(
         self, keyword: str, formula: Formula, given: Sequence[Formula] = (), rest: str = ""
     ) -> Any:
-        """Any query on a formula, such as `ask("prob", f, [g], "mu 1")`."""
+        """Ask any query on a formula.
+
+        Args:
+            keyword: The statement.
+            formula: What it is about.
+            given: The evidence.
+            rest: Further options, as text.
+
+        Returns:
+            The answer.
+
+        Raises:
+            Error: The statement fails.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> rows, (p, q) = case.theory(), case.atoms
+            >>> case.ask("prob", p, [q], "mu 1").value
+            1.0
+        """
         if keyword not in ("entails", "follows", "satisfiable"):
             self._introduce(formula, *given)
         text = spell_outcome(formula) if keyword == "prob" else str(formula)
@@ -208,26 +496,137 @@ class Case:
         return answer
 
     def entails(self, formula: Formula, *given: Formula) -> bool:
+        """Ask whether K entails a formula.
+
+        Args:
+            formula: The conclusion.
+            *given: Further premises.
+
+        Returns:
+            Whether it does.
+
+        Raises:
+            Error: The statement fails.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> p, q = case.atoms
+            >>> case.entails(q, p, p >> q)
+            True
+        """
         return bool(self.ask("entails", formula, given))
 
     def follows(self, formula: Formula, *given: Formula) -> bool:
+        """Ask whether a formula holds after every smallest repair of the premises.
+
+        Args:
+            formula: The conclusion.
+            *given: Further premises.
+
+        Returns:
+            Whether it does.
+
+        Raises:
+            Error: The statement fails.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> p, q = case.atoms
+            >>> case.follows(q, p, ~p)
+            False
+        """
         return bool(self.ask("follows", formula, given))
 
     def derivable(self, body: Formula, positive: bool = True) -> bool:
+        """Ask whether the current table derives a rule.
+
+        Args:
+            body: Its body.
+            positive: Whether it is for the target, or against.
+
+        Returns:
+            Whether it covers some row of its class, and none of the other.
+
+        Raises:
+            Error: The statement fails.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> rows, (p, q) = case.theory(), case.atoms
+            >>> case.derivable(p)
+            True
+        """
         return bool(self.ask("derivable", body >> self.head(positive)))
 
     def consistent(self) -> bool:
+        """Ask whether the current table is consistent for the target.
+
+        Returns:
+            Whether no row entails the description of one in the other class.
+
+        Raises:
+            Error: The statement fails.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> rows, (p, q) = case.theory(), case.atoms
+            >>> case.consistent()
+            True
+        """
         return bool(self.ask("consistent", self.target))
 
     def prob(self, formula: Formula, *given: Formula, mu: object = 1) -> Any:
-        """The exact value, or None where it is undefined."""
+        """Ask for a probability in the current table.
+
+        Args:
+            formula: The outcome.
+            *given: The evidence.
+            mu: A number, "limit" or "symbolic".
+
+        Returns:
+            The exact value, or None where it is undefined.
+
+        Raises:
+            Error: The statement fails.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> rows, (p, q) = case.theory(), case.atoms
+            >>> case.prob(p, q), case.prob(p, ~q)
+            (Fraction(1, 1), None)
+        """
         return self.ask("prob", formula, given, f"mu {mu}").exact
 
     def covered(self, body: Formula, examples: Iterable[Example]) -> list[Example]:
-        """Definition 1 by the solver alone, without the table's bit columns."""
+        """Find the rows that a body covers by the solver alone, as an oracle for the table's answer.
+
+        Args:
+            body: Any formula.
+            examples: The rows.
+
+        Returns:
+            Those whose description, with K, entails the body.
+
+        Example:
+            >>> case = Case(lambda options: 0, size=2)
+            >>> rows, (p, q) = case.theory(), case.atoms
+            >>> case.covered(p, rows) == rows
+            True
+        """
         return [e for e in examples if self.engine.entails(body, e.description).holds]
 
     @staticmethod
     def assume(premise: object) -> None:
+        """Give up the case unless the claim's premise holds.
+
+        Args:
+            premise: Anything with a truth value.
+
+        Raises:
+            Vacuous: It is false. `check` then counts the case as tried, but not as held.
+
+        Example:
+            >>> Case.assume(True)
+        """
         if not premise:
             raise Vacuous

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -14,6 +14,7 @@ from hypothesis import strategies
 
 from abslogic.errors import Error
 from abslogic.verify.cases import MAX_SIZE, Case, Vacuous
+from abslogic.verify.user_cases import UserCases
 from abslogic.views.layout import grid
 
 Cases = Callable[[Callable[[int], int], int], Case]
@@ -22,13 +23,24 @@ Verdict = Literal["holds", "unrefuted", "witnessed", "refuted", "no witness", "u
 CASES, SIZE = 120, 3
 EXHAUSTIVE_CASES, EXHAUSTIVE_SIZE = 5000, 1
 _LEAST_SHARE, _LEAST_HELD = 0.05, 5
+_TITLES = {"error": "An error in", "witnessed": "A witness to", "refuted": "A counterexample to"}
 
 
 @dataclass(frozen=True)
 class Claim:
-    """`witness` claims say that something can happen: returning True once proves them.
+    """A property to try on generated cases. The decorator `claim` makes one.
 
-    `effort` scales the number of cases, for a claim whose cases are dear or whose faults are rare.
+    Attributes:
+        name: What `--claims` calls it.
+        text: The claim in words.
+        source: Where it was published.
+        test: The function that tries it on a `Case`.
+        witness: It says that something can happen, so returning True once proves it.
+        effort: A factor on the number of cases, for cases that are costly or faults that are rare.
+
+    Example:
+        >>> Claim("trivial", "it always holds", "", lambda case: True).witness
+        False
     """
 
     name: str
@@ -42,13 +54,46 @@ class Claim:
 def claim(
     text: str, source: str = "", *, witness: bool = False, effort: float = 1.0
 ) -> Callable[[Callable[[Case], object]], Claim]:
-    """Makes a function of a `Case` into a claim, named after the function."""
+    """Make a decorator that turns a function of a `Case` into a claim, named after the function.
+
+    Args:
+        text: The claim in words.
+        source: Where it was published.
+        witness: The claim says that something can happen, so returning True once proves it.
+        effort: A factor on the number of random cases.
+
+    Returns:
+        The decorator.
+
+    Example:
+        >>> @claim("a formula entails itself")
+        ... def reflexivity(case):
+        ...     formula = case.formula()
+        ...     return case.entails(formula, formula)
+        >>> reflexivity.name
+        'reflexivity'
+    """
     return lambda test: Claim(test.__name__.replace("_", "-"), text, source, test, witness, effort)
 
 
 @dataclass(frozen=True)
 class Result:
-    """`held` counts the cases in which the premise held. `script` shows the case that decided."""
+    """How one claim fared.
+
+    Attributes:
+        claim: The claim.
+        tried: How many cases were tried.
+        held: In how many of them its premise held.
+        verdict: "holds" (on every case up to the size), "unrefuted", "witnessed", "refuted",
+            "no witness", "untested" (its premise seldom held) or "error" (a statement failed).
+        size: How many attributes a case had.
+        script: The statements of the case that decided, if one did.
+
+    Example:
+        >>> results = check(Claim("trivial", "it holds", "", lambda case: True), exhaustive=True)
+        >>> results[0].passed, results[0].wording
+        (True, 'holds on every case up to size 1')
+    """
 
     claim: Claim
     tried: int
@@ -59,10 +104,12 @@ class Result:
 
     @property
     def passed(self) -> bool:
+        """Whether the verdict is in the claim's favour."""
         return self.verdict in ("holds", "unrefuted", "witnessed")
 
     @property
     def wording(self) -> str:
+        """The verdict as the table spells it."""
         return {
             "holds": f"holds on every case up to size {self.size}",
             "unrefuted": "no counterexample found",
@@ -74,14 +121,33 @@ class Result:
         }[self.verdict]
 
     def to_dict(self) -> dict[str, Any]:
+        """Convert to the plain data that `abslogic verify --json` prints.
+
+        Returns:
+            The name, text and source of the claim, and how it fared.
+
+        Example:
+            >>> results = check(Claim("trivial", "it holds", "", lambda case: True), exhaustive=True)
+            >>> results[0].to_dict()["verdict"]
+            'holds'
+        """
         about = {"name": self.claim.name, "claim": self.claim.text, "source": self.claim.source}
         outcome = {"verdict": self.verdict, "passed": self.passed, "script": self.script}
         return {**about, "tried": self.tried, "held": self.held, "size": self.size, **outcome}
 
 
 class Results(list[Result]):
+    """A `Result` for each claim. It prints as a table, followed by any counterexamples.
+
+    Example:
+        >>> results = check(Claim("trivial", "it holds", "", lambda case: True), exhaustive=True)
+        >>> len(results), results.passed
+        (1, True)
+    """
+
     @property
     def passed(self) -> bool:
+        """Whether every claim passed."""
         return all(result.passed for result in self)
 
     def __repr__(self) -> str:
@@ -90,9 +156,7 @@ class Results(list[Result]):
             [r.claim.name, r.claim.text, r.claim.source, str(r.tried), str(r.held), r.wording]
             for r in self
         ]
-        scripts = [
-            f"\n{result.script}" for result in self if result.verdict in ("refuted", "error")
-        ]
+        scripts = [f"\n{r.script}" for r in self if r.verdict in ("refuted", "error")]
         return "\n".join([*grid(rows, right=[3, 4]), *scripts])
 
 
@@ -101,6 +165,8 @@ class _Decided(Exception):
 
 
 class _Trial:
+    """The search for a case that decides one claim."""
+
     def __init__(self, claim: Claim, cases: Cases, size: int) -> None:
         self._claim, self._cases, self._size = claim, cases, size
         self.tried = self.held = 0
@@ -108,6 +174,7 @@ class _Trial:
         self.failed = False  # whether that script ends in an error
 
     def run(self, choose: Callable[[int], int]) -> None:
+        """Try the one case that `choose` leads to. Raise `_Decided` if it settles the claim."""
         searching = self.script is None  # the cases that shrinking tries do not count
         case, failed = self._cases(choose, self._size), False
         try:
@@ -125,6 +192,7 @@ class _Trial:
             raise _Decided
 
     def at_random(self, cases: int, seed: int) -> None:
+        """Let Hypothesis draw cases, and shrink one that refutes the claim."""
         phases = [hypothesis.Phase.generate, *[hypothesis.Phase.shrink] * (not self._claim.witness)]
 
         @hypothesis.seed(seed)
@@ -144,7 +212,7 @@ class _Trial:
         search()
 
     def exhaustively(self, most: int) -> bool:
-        """Counts through the choices like an odometer. False if there are more than `most` cases."""
+        """Try all choices, depth first. Return False if there are more than `most` cases."""
         path: list[int] = []
         while self.tried < most:
             widths: list[int] = []
@@ -162,45 +230,27 @@ class _Trial:
             path[-1] += 1
         return False
 
+    def result(self, complete: bool) -> Result:
+        """Judge the claim by the cases so far. They are `complete` if they are all there are."""
+        claim = self._claim
+        verdict: Verdict = "holds" if complete else "unrefuted"
+        if self.failed:
+            verdict = "error"
+        elif claim.witness:
+            verdict = "no witness" if self.script is None else "witnessed"
+        elif self.script is not None:
+            verdict = "refuted"
+        elif self.held < (1 if complete else max(_LEAST_HELD, _LEAST_SHARE * self.tried)):
+            verdict = "untested"
+        script = None
+        if self.script is not None:
+            script = "\n".join([f"# {_TITLES[verdict]} {claim.name}: {claim.text}", *self.script])
+        return Result(claim, self.tried, self.held, verdict, self._size, script)
+
 
 @cache
 def _below(options: int) -> Any:
     return strategies.integers(0, options - 1)
-
-
-def results(
-    claims: Iterable[Claim],
-    cases: int | None,
-    size: int | None,
-    seed: int,
-    exhaustive: bool,
-    source: Cases,
-) -> Iterator[Result]:
-    size = (EXHAUSTIVE_SIZE if exhaustive else SIZE) if size is None else size
-    if not 1 <= size <= MAX_SIZE or (cases is not None and cases < 1):
-        raise Error(f"the size is from 1 to {MAX_SIZE}, and the number of cases at least 1")
-    for claim in claims:
-        trial, complete = _Trial(claim, source, size), False
-        with suppress(_Decided):
-            if exhaustive:
-                complete = trial.exhaustively(cases or EXHAUSTIVE_CASES)
-            else:
-                trial.at_random(max(1, round((cases or CASES) * claim.effort)), seed)
-        verdict: Verdict = "holds" if complete else "unrefuted"
-        if trial.failed:
-            verdict = "error"
-        elif claim.witness:
-            verdict = "no witness" if trial.script is None else "witnessed"
-        elif trial.script is not None:
-            verdict = "refuted"
-        elif trial.held < (1 if complete else max(_LEAST_HELD, _LEAST_SHARE * trial.tried)):
-            verdict = "untested"
-        found = {"error": "An error in", "witnessed": "A witness to"}.get(
-            verdict, "A counterexample to"
-        )
-        title = f"# {found} {claim.name}: {claim.text}"
-        script = None if trial.script is None else "\n".join([title, *trial.script])
-        yield Result(claim, trial.tried, trial.held, verdict, size, script)
 
 
 def check(
@@ -213,11 +263,39 @@ def check(
 ) -> Results:
     """Try claims on generated theories, or on the knowledge and tables of an `.abl` file.
 
-    Print the results for the table and the counterexamples.
-    """
-    source: Cases = Case
-    if file is not None:
-        from abslogic.verify.user_cases import OwnKnowledge
+    Args:
+        *claims: What to try.
+        cases: About how many cases to try for each claim: by default 120, or 5,000 if exhaustive.
+        size: The attributes in a case, from 1 to 8: by default 3, or 1 if exhaustive.
+        seed: The seed of the random search.
+        exhaustive: Try every case up to the size, in order.
+        file: Draw the cases from this file.
 
-        source = OwnKnowledge(Path(file))
-    return Results(results(claims, cases, size, seed, exhaustive, source))
+    Returns:
+        A result for each claim. Print them for the table and the counterexamples.
+
+    Raises:
+        Error: The size or the number of cases is out of range, or the file cannot be run.
+
+    Example:
+        >>> @claim("a formula entails itself")
+        ... def reflexivity(case):
+        ...     formula = case.formula()
+        ...     return case.entails(formula, formula)
+        >>> check(reflexivity, exhaustive=True)[0].wording
+        'holds on every case up to size 1'
+    """
+    source: Cases = Case if file is None else UserCases(Path(file))
+    size = (EXHAUSTIVE_SIZE if exhaustive else SIZE) if size is None else size
+    if not 1 <= size <= MAX_SIZE or (cases is not None and cases < 1):
+        raise Error(f"the size is from 1 to {MAX_SIZE}, and the number of cases at least 1")
+    results = Results()
+    for claim in claims:
+        trial, complete = _Trial(claim, source, size), False
+        with suppress(_Decided):
+            if exhaustive:
+                complete = trial.exhaustively(cases or EXHAUSTIVE_CASES)
+            else:
+                trial.at_random(max(1, round((cases or CASES) * claim.effort)), seed)
+        results.append(trial.result(complete))
+    return results

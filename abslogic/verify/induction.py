@@ -20,7 +20,7 @@ def _generalised(case: Case, body: Formula) -> Formula:
 
 
 def _likely_body(case: Case, examples: Sequence[Example]) -> Formula:
-    """Any body can come, but one that generalises a row is far more often derivable."""
+    """Draw a body, most often one that generalises a row, as that is more often derivable."""
     if case.size > 1 and case.choice([True, True, False]):
         row = case.choice([e for e in examples if e.positive] or examples)
         true = [x for atom in case.atoms for x in (atom, ~atom) if case.covered(x, [row])]
@@ -35,7 +35,7 @@ def _derivable_body(case: Case) -> Formula:
 
 
 def _without_facts(case: Case) -> None:
-    """Attacks ignore K's plain facts and covering does not, so the paper's K has none."""
+    """Draw a K with no plain facts, as in the paper: attacks ignore them, and covering does not."""
     parts = [signed(*part) for f in case.knowledge() for part in operands(f, True, True)]
     case.assume(not any(map(as_literal, parts)))
 
@@ -47,9 +47,8 @@ def covering(case: Case) -> bool:
     answer = case.ask("covers", body >> case.target)
     counts = labels.count(True), labels.count(False)
     case.note(f"by entailment it covers {counts[0]} and {counts[1]}")
-    return (answer.positives, answer.negatives) == counts and case.derivable(body) == (
-        set(labels) == {True}
-    )
+    only_positives = set(labels) == {True}
+    return (answer.positives, answer.negatives) == counts and case.derivable(body) == only_positives
 
 
 @claim("consistent rows entail none across the classes", f"{_PAPER} Def. 3")
@@ -120,18 +119,14 @@ def union(case: Case) -> bool:
 
 
 def _is_theory(case: Case, answer: Any, examples: Sequence[Example]) -> bool:
-    """Whether the rules cover just the positives that no negative entails, with none to spare."""
+    """Check that the rules cover just the positives that no negative entails, none spare."""
     rules = answer.rules
     case.note("\n".join(rule.text for rule in rules) or "no rules")
     covered = [set(case.covered(rule.condition, examples)) for rule in rules]
-    wanted = {
-        e
-        for e in examples
-        if all(o.positive for o in case.covered(e.description, examples)) and e.positive
-    }
-    spare = any(
-        own <= set().union(*covered[:i], *covered[i + 1 :]) for i, own in enumerate(covered)
-    )
+    positives = [example for example in examples if example.positive]
+    wanted = {e for e in positives if set(case.covered(e.description, examples)) <= set(positives)}
+    others = [set().union(*covered[:i], *covered[i + 1 :]) for i in range(len(covered))]
+    spare = any(rows <= rest for rows, rest in zip(covered, others))
     return set().union(*covered) == wanted and not spare
 
 
@@ -146,30 +141,23 @@ def lines(case: Case) -> bool:
     _without_facts(case)
     bodies = [b for b in case.several(case.body, case.size, 1) if case.engine.satisfiable(b).holds]
     case.assume(bodies)
-    drawn = case.several(
-        lambda: (case.choice(bodies), case.choice([True, False])), 2 * case.size, 2
-    )
+    sides = True, False
+    drawn = case.several(lambda: (case.choice(bodies), case.choice(sides)), 2 * case.size, 2)
     for number, (body, positive) in enumerate(drawn):
         case.say(f"argument r{number}: {body >> case.head(positive)}")
-    attackers = [
-        [
-            a
-            for a, (inner, side) in enumerate(drawn)
-            if side != positive and case.engine.entails(body, inner).holds
-        ]
-        for body, positive in drawn
-    ]
+
+    def attacks(one: tuple[Formula, bool], other: tuple[Formula, bool]) -> bool:
+        return one[1] != other[1] and case.engine.entails(other[0], one[0]).holds
+
+    attackers = [[n for n, rule in enumerate(drawn) if attacks(rule, target)] for target in drawn]
 
     def undefeated(line: list[int]) -> bool:
         if len(line) > 2 * len(drawn):
             raise RecursionError("an argumentation line does not end")
         last = line[-1]
         blocked = len(line) > 1 and line[-2] in attackers[last]
-        return not any(
-            undefeated([*line, r])
-            for r in attackers[last]
-            if not (blocked and last in attackers[r])
-        )
+        replies = [r for r in attackers[last] if not (blocked and last in attackers[r])]
+        return not any(undefeated([*line, reply]) for reply in replies)
 
     status, expected = case.say("status"), [f"r{n}" for n in range(len(drawn)) if undefeated([n])]
     case.note(f"{status}\nthe trees accept: {', '.join(expected)}")
@@ -178,7 +166,7 @@ def lines(case: Case) -> bool:
 
 
 def _parties(case: Case, count: int, least: int = 0) -> tuple[list[str], list[Example]]:
-    """Tables whose union is consistent, and that union, which is left current."""
+    """State tables whose union is consistent, and then that union. Return its rows too."""
     total = case.choice([False, True])
     parts = [
         case.several(lambda: case.example(total=total), case.size, least) for _ in range(count)

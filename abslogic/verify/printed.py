@@ -34,7 +34,7 @@ def _attacks(one: Rule, other: Rule) -> bool:
 
 
 def _inducible(rows: Sequence[Example]) -> list[Rule]:
-    """IR of Definition 4, the most general first."""
+    """List the inducible rules (IR in Definition 4), the most general first."""
     rules = dict.fromkeys(
         (body, row.positive)
         for row in rows
@@ -53,6 +53,7 @@ def _is_consistent(rows: Sequence[Example]) -> bool:
 
 
 def _children(line: Sequence[Rule], rules: Sequence[Rule]) -> list[Rule]:
+    """List the attackers that may extend a line: no block may follow a block."""
     blocked = len(line) > 1 and _attacks(line[-2], line[-1])
     return [r for r in rules if _attacks(r, line[-1]) and not (blocked and _attacks(line[-1], r))]
 
@@ -73,6 +74,7 @@ def _two_parties(case: Case) -> list[list[Example]]:
 
 
 def _state(case: Case, parties: Sequence[list[Example]]) -> None:
+    """State each party's table and their union, for the script."""
     for number, rows in enumerate(parties, start=1):
         case.table(f"party{number}", rows)
     case.table("pooled", [row for rows in parties for row in rows])
@@ -82,7 +84,7 @@ def _state(case: Case, parties: Sequence[list[Example]]) -> None:
 def _complete(
     case: Case, theory: list[Rule], rows: Sequence[Example], usable: Sequence[Rule]
 ) -> list[Rule]:
-    """The theory, with any choice of usable rules for the positives that it leaves uncovered."""
+    """Extend the theory by any choice of usable rules for the positives that it leaves uncovered."""
     theory = list(theory)
     for row in rows:
         if row.positive and not any(_covers(rule, row) for rule in theory):
@@ -95,27 +97,25 @@ def _complete(
 def _rounds(
     case: Case, parties: list[list[Example]], said: list[str]
 ) -> Iterator[list[list[Rule]]]:
-    """Section 3.3, in which a block counts as a defeater.
+    """Play the protocol of section 3.3, in which a block counts as a defeater.
 
     After each round, it yields both parties' theories and then the rules that each has sent.
     """
-    own = [_inducible(rows) for rows in parties]
+    inducible = [_inducible(rows) for rows in parties]
     sent: list[list[Rule]] = [[], []]
     theories: list[list[Rule]] = [[], []]
     for number in range(1, _MOST_ROUNDS):
         before = [list(rules) for rules in sent]
         for i in 0, 1:
-            rules = list(dict.fromkeys([*own[i], *before[1 - i]]))
-            accepted = [rule for rule in own[i] if _undefeated([rule], rules)]
-            theories[i] = _complete(
-                case, [r for r in theories[i] if r in accepted], parties[i], accepted
-            )
+            rules = list(dict.fromkeys([*inducible[i], *before[1 - i]]))
+            accepted = [rule for rule in inducible[i] if _undefeated([rule], rules)]
+            kept = [rule for rule in theories[i] if rule in accepted]
+            theories[i] = _complete(case, kept, parties[i], accepted)
             new = list(theories[i])
             for rule in before[1 - i]:
                 defeaters = [d for d in _children([rule], rules) if _undefeated([rule, d], rules)]
-                if set(defeaters).isdisjoint(before[i]) and (
-                    usable := [d for d in defeaters if d in own[i]]
-                ):
+                usable = [defeater for defeater in defeaters if defeater in inducible[i]]
+                if usable and set(defeaters).isdisjoint(before[i]):
                     new.append(case.choice(usable))
             for rule in dict.fromkeys(rule for rule in new if rule not in sent[i]):
                 sent[i].append(rule)
@@ -158,12 +158,12 @@ def printed_step(case: Case) -> bool:
 
 
 def _accepted_by_inclusion(root: Rule, rules: Sequence[Rule]) -> bool:
-    """The marks of the tree whose lines are those that are no subset of another."""
+    """Mark the root of the tree whose lines are those that are no subset of another."""
     lines = [[root]]
     for line in lines:  # it grows
         lines += [[*line, child] for child in _children(line, rules)]
     sets = [frozenset(line) for line in lines]
-    kept = [line for line, own in zip(lines, sets) if not any(own < other for other in sets)]
+    kept = [line for line in lines if not any(set(line) < other for other in sets)]
 
     def undefeated(line: list[Rule]) -> bool:
         nexts = {other[len(line)] for other in kept if other[: len(line)] == line and other != line}

@@ -17,7 +17,7 @@ _ABSTRACTION, _TEMPORAL = "Kido, abstraction", "Kido, temporal"
 
 
 def _observed(case: Case) -> list[Example]:
-    """Total rows, asked only about their own columns."""
+    """State a table with no unknown cells, and draw later formulas from its columns alone."""
     examples = case.theory(total=True)
     case.atoms = case.atoms[: case.size]
     return examples
@@ -98,12 +98,9 @@ def limit(case: Case) -> bool:
     formula, given = case.formula(case.size // 2), case.several(case.literal, case.size + 1)
     expression, mu = sympy.cancel(case.prob(formula, *given, mu="symbolic")), sympy.Symbol("mu")
     noisy = _by_definition(case, examples, formula, given, Fraction(3, 4))
-    return bool(
-        expression.subs(mu, 1) == case.prob(formula, *given, mu="limit")
-        and expression.subs(mu, sympy.Rational(3, 4))
-        == case.prob(formula, *given, mu=0.75)
-        == noisy
-    )
+    at_limit, at_mu = case.prob(formula, *given, mu="limit"), case.prob(formula, *given, mu=0.75)
+    symbolic = expression.subs(mu, 1), expression.subs(mu, sympy.Rational(3, 4))
+    return bool(symbolic == (at_limit, at_mu) and at_mu == noisy)
 
 
 @claim("time queries are maximum-likelihood Markov chains", _TEMPORAL)
@@ -115,18 +112,14 @@ def markov(case: Case) -> bool:
     states = [bool(case.covered(state, [row])) for row in rows]
     runs = Counter(tuple(states[start : start + order + 1]) for start in range(len(rows) - order))
     past = tuple(case.choice([True, False]) for _ in range(order))
-    given = [
-        At(time, state if value else negate(state)) for time, value in enumerate(past, start=1)
-    ]
+    given = [At(time, state if was else negate(state)) for time, was in enumerate(past, start=1)]
     seen = runs[*past, True] + runs[*past, False]
-    return bool(
-        case.prob(At(order + 1, state), *given)
-        == (Fraction(runs[*past, True], seen) if seen else None)
-    )
+    expected = Fraction(runs[*past, True], seen) if seen else None
+    return bool(case.prob(At(order + 1, state), *given) == expected)
 
 
 def _with_settled_target(case: Case) -> list[Example]:
-    """Total rows, and one more with no target cell, which a rule in K settles."""
+    """State complete rows, and one more with no target cell, which a rule in K settles."""
     examples, row = _observed(case), case.example(total=True)
     if all(e.cell is row.cell for e in case.covered(row.description, examples)):
         case.know(row.description >> row.cell)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -23,21 +24,18 @@ from abslogic.verify.cases import Case, Example, Vacuous
 _TRIES = 8
 
 
-class OwnKnowledge:
+class UserCases:
     """A file, run once. Calling it makes a case."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.engine = path, Engine()
         self.engine.include(path)
         if not self.engine.satisfiable().holds:
-            raise Error(
-                f"the knowledge in {path} contradicts itself", hint="see why with: conflicts"
-            )
+            hint = "see why with: conflicts"
+            raise Error(f"the knowledge in {path} contradicts itself", hint=hint)
         # A table with conflicts can still be the source of a clean one.
-        evaluators = [
-            entry.checker(self.engine.workspace.knowledge).evaluator
-            for entry in self.engine.workspace.tables.values()
-        ]
+        workspace = self.engine.workspace
+        evaluators = [t.checker(workspace.knowledge).evaluator for t in workspace.tables.values()]
         self.tables = [
             (evaluator, rows)
             for evaluator in evaluators
@@ -46,30 +44,30 @@ class OwnKnowledge:
         ]
 
     def __call__(self, choose: Callable[[int], int], size: int) -> Case:
-        return _OwnCase(self, choose, size)
+        return _UserCase(self, choose, size)
 
 
 def _attributes(evaluator: Evaluator) -> list[str]:
+    """List the columns that a case may use: those with known cells, no doubt and no role."""
     table = evaluator.table
     usable = [n for n, c in table.columns.items() if not c.doubt and c.unknowns < c.size]
     return [name for name in usable if name not in table.roles.values()]
 
 
-class _OwnCase(Case):
+class _UserCase(Case):
     """K is the user's. Rows are some of the user's, cut down to a few columns and a target."""
 
-    def __init__(self, own: OwnKnowledge, choose: Callable[[int], int], size: int) -> None:
-        self._own = own
+    def __init__(self, source: UserCases, choose: Callable[[int], int], size: int) -> None:
+        self._source = source
         super().__init__(choose, size)
-        self.script.append(f"include {quote(str(own.path))}")
+        self.script.append(f"include {quote(str(source.path))}")
         self._columns: list[str] = []
         taken = self.engine.workspace.knowledge.vocabulary.kinds
-        self.atoms = [
-            literal(f"{atom}_" * (1 + (str(atom) in taken)), "=", True) for atom in self.atoms
-        ]
+        names = [f"{atom}_{atom}_" if str(atom) in taken else f"{atom}_" for atom in self.atoms]
+        self.atoms = [literal(name, "=", True) for name in names]
 
     def _engine(self) -> Engine:
-        return self._own.engine
+        return self._source.engine
 
     @contextmanager
     def isolated(self) -> Iterator[None]:
@@ -84,8 +82,9 @@ class _OwnCase(Case):
             engine.workspace.restore(mark)
 
     def knowledge(self) -> list[Formula]:
-        if self._own.tables:
-            self._evaluator, self._rows = self.choice(self._own.tables)
+        knowledge = self.engine.workspace.knowledge
+        if self._source.tables:
+            self._evaluator, self._rows = self.choice(self._source.tables)
             names = _attributes(self._evaluator)
             known = self._evaluator.background.names
             targets = [name for name in names[::-1] if name not in known] or names[::-1]
@@ -94,24 +93,15 @@ class _OwnCase(Case):
             self._columns = [*dict.fromkeys(self.choice(others) for _ in range(self.size)), target]
             *self.atoms, self.target = map(self._atom, self._columns)
         else:
-            flags = [
-                a
-                for a in self.engine.workspace.knowledge.vocabulary.atoms()
-                if not a.traits & VALUED
-            ]
-            self.atoms = (
-                [*dict.fromkeys(self.choice(flags).replace(term=IT) for _ in range(self.size))]
-                if flags
-                else self.atoms
-            )
-            self.target = literal("c_" * 2, "=", True)
-            self._named.update(self.atoms if flags else ())  # type: ignore[arg-type]
-        return [premise.formula for premise in self.engine.workspace.knowledge.ledger.at()]
-
-    def _row(self, index: int) -> Row:
-        return self._evaluator.table.rows(np.array([index]), self._columns)[0]
+            if flags := [atom for atom in knowledge.vocabulary.atoms() if not atom.traits & VALUED]:
+                drawn = dict.fromkeys(self.choice(flags).replace(term=IT) for _ in range(self.size))
+                self.atoms = list(drawn)
+                self._named.update(drawn)
+            self.target = literal("c_c_", "=", True)
+        return [premise.formula for premise in knowledge.ledger.at()]
 
     def _atom(self, name: str) -> Formula:
+        """Draw a test on a column."""
         column = self._evaluator.table.columns[name]
         if column.kind == YES_NO:
             return literal(name, "=", True)
@@ -119,7 +109,9 @@ class _OwnCase(Case):
         value = values[self.choice(range(len(values)))]
         return literal(name, "=" if column.kind == TEXT else "<=", value)
 
-    def _as_example(self, row: Row, total: bool) -> Example | None:
+    def _as_example(self, index: Any, total: bool) -> Example | None:
+        """Read a row of the table, unless its target is unknown or, if `total`, any cell is."""
+        (row,) = self._evaluator.table.rows(np.array([index]), self._columns)
         *names, target = self._columns
         if row.cells[target] is None or (total and None in row.cells.values()):
             return None
@@ -131,18 +123,16 @@ class _OwnCase(Case):
         if not self._columns:
             return super().example(total=total, positive=positive)
         for _ in range(_TRIES):
-            found = self._as_example(self._row(self.choice(self._rows)), total)  # type: ignore[arg-type]
-            if found and positive in (None, found.positive):
-                return found
+            example = self._as_example(self.choice(self._rows), total)  # type: ignore[arg-type]
+            if example and positive in (None, example.positive):
+                return example
         raise Vacuous
 
     def sequence(self) -> list[Example]:
         if not self._columns:
             return super().sequence()
         start = self.choice(range(len(self._rows)))
-        found = [
-            self._as_example(self._row(i), True)
-            for i in self._rows[start : start + 2 * self.size + 1]
-        ]
-        self.assume(any(found))
-        return [example for example in found if example]
+        rows = self._rows[start : start + 2 * self.size + 1]
+        examples = [example for row in rows if (example := self._as_example(row, True))]
+        self.assume(examples)
+        return examples
