@@ -13,7 +13,19 @@ _MOST_COMPARED = 500
 
 
 class Place(NamedTuple):
-    """A stretch of one line of input. Lines and columns count from 1."""
+    """A stretch of one line of input. `str()` gives `source:line:column`.
+
+    Attributes:
+        source: The file's name, or a label such as `<text>`.
+        line: The line's number, from 1.
+        column: Where the stretch starts, from 1.
+        width: Its length in characters.
+        text: The whole line.
+
+    Example:
+        >>> print(Place("kb.abl", 2, 6, 4, "know rain"))
+        kb.abl:2:6
+    """
 
     source: str
     line: int
@@ -23,7 +35,21 @@ class Place(NamedTuple):
 
     @classmethod
     def within(cls, source: str, text: str, start: int, end: int) -> Place:
-        """The place of `text[start:end]`, cut at the end of its first line."""
+        """Locate a slice of a text.
+
+        Args:
+            source: The text's name.
+            text: The whole text.
+            start: The offset at which the slice starts.
+            end: The offset at which it ends.
+
+        Returns:
+            The place of `text[start:end]`, cut at the end of its first line.
+
+        Example:
+            >>> print(Place.within("kb.abl", "know rain", 5, 9))
+            kb.abl:1:6
+        """
         first = text.rfind("\n", 0, start) + 1
         last = text.find("\n", start)
         last = len(text) if last < 0 else last
@@ -34,6 +60,15 @@ class Place(NamedTuple):
         return f"{printable(self.source)}:{self.line}:{self.column}"
 
     def underlined(self) -> str:
+        """Show the stretch in its line.
+
+        Returns:
+            The line, or 100 characters of it, above a line of carets.
+
+        Example:
+            >>> Place("kb.abl", 1, 6, 4, "know rain").underlined().splitlines()
+            ['    know rain', '         ^^^^']
+        """
         start = self.column - 1
         skipped = max(0, start - _SHOWN_WIDTH // 2) if len(self.text) > _SHOWN_WIDTH else 0
         shown = self.text[skipped : skipped + _SHOWN_WIDTH].replace("\t", " ")
@@ -44,10 +79,26 @@ class Place(NamedTuple):
 
 
 class Error(Exception):
-    """A fault in the input, with its place and a hint where they are known.
+    """A fault in the input, and the base of all that abslogic raises on purpose.
 
-    `about` is the name or value at fault. Whoever holds the source text uses it to find the place.
-    `others` are further faults in the same text, which `is_cut_short` if there may be yet more.
+    `str()` gives the place, the message and the hint. Each argument is also an attribute.
+
+    Args:
+        message: What is wrong.
+        hint: What to do about it.
+        about: The name or value at fault. Whoever holds the source text finds the place by it.
+        place: Where the fault is, if that is known.
+
+    Attributes:
+        others: Further faults in the same text.
+        is_cut_short: Whether reading stopped, so that there may be yet more.
+
+    Example:
+        >>> try:
+        ...     Engine().run("use birds")
+        ... except Error as error:
+        ...     print(error.place, error.message)
+        <text>:1:5 there is no table called birds
     """
 
     def __init__(
@@ -75,32 +126,87 @@ class Error(Exception):
 
 
 class ParseError(Error):
-    """Text that is not in the language or format it should be in."""
+    """Text that is not in the language or format it should be in. It has the fields of `Error`.
+
+    Example:
+        >>> try:
+        ...     Engine().know("rain ->")
+        ... except ParseError as error:
+        ...     print(error.place.column)
+        6
+    """
 
 
 class DataError(Error, ValueError):
-    """A file or table that cannot be read, or rows that contradict the knowledge."""
+    """A file or table that cannot be read, or rows that contradict the knowledge.
+
+    It has the fields of `Error`, and is a `ValueError` too, as scikit-learn expects.
+
+    Example:
+        >>> try:
+        ...     Engine().load({"a": [1, 2], "b": [1]})
+        ... except DataError as error:
+        ...     print(isinstance(error, ValueError))
+        True
+    """
 
 
 class LimitError(Error):
-    """Input past a stated limit of size or nesting."""
+    """Input past a stated limit of size or nesting. It has the fields of `Error`.
+
+    Example:
+        >>> try:
+        ...     Engine().know("~" * 5000 + "a")
+        ... except LimitError as error:
+        ...     print(error.message)
+        this formula nests more than 1,000 levels deep
+    """
 
 
 class OutOfTime(Error):
-    """The time limit passed before there was an answer."""
+    """The time limit passed before there was an answer. It has the fields of `Error`.
+
+    Example:
+        >>> engine = Engine(time_limit=60)
+        >>> try:
+        ...     holds = engine.entails("a | ~a").holds
+        ... except OutOfTime:
+        ...     holds = None
+        >>> holds
+        True
+    """
 
 
 class PeerError(Error):
-    """Another process, a party or a cluster, that cannot be reached or that answers amiss."""
+    """Another process, a party or a cluster, cannot be reached or gives a wrong reply.
+
+    It has the fields of `Error`.
+
+    Example:
+        >>> error = PeerError("the party refused the token", hint="set ABSLOGIC_TOKEN")
+        >>> print(error)
+        the party refused the token
+        hint: set ABSLOGIC_TOKEN
+    """
 
 
 class Caution(UserWarning):
-    """Something was accepted that may not be what was meant."""
+    """The category of warnings that something was accepted but may not be what was meant.
+
+    Example:
+        >>> import warnings
+        >>> engine = Engine()
+        >>> engine.know("raining")
+        >>> with warnings.catch_warnings(record=True, action="always", category=Caution) as caught:
+        ...     answer = engine.entails("rainning")
+        >>> caught[0].category.__name__
+        'Caution'
+    """
 
 
 @contextmanager
 def needing(extra: str) -> Iterator[None]:
-    """Around imports that only an extra installs."""
+    """Turn a failed import in the block into an error that names the extra to install."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -111,12 +217,13 @@ def needing(extra: str) -> Iterator[None]:
 def suggest(
     word: object, known: Iterable[str], otherwise: str = "", spell: Callable[[Any], str] = str
 ) -> str:
-    """A hint that offers the known word nearest to `word`."""
-    found = nearest(str(word), known)
-    return otherwise if found is None else f"did you mean {spell(found)}?"
+    """Write a hint that offers the known word nearest to `word`."""
+    match = nearest(str(word), known)
+    return otherwise if match is None else f"did you mean {spell(match)}?"
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """Find the known word most like this one, ignoring case, if any is `cutoff` alike."""
     from difflib import get_close_matches
 
     folded = {candidate.casefold(): candidate for candidate in shortlist(word, list(known))}
@@ -125,7 +232,10 @@ def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
 
 
 def shortlist(word: str, known: list[str]) -> list[str]:
-    """Of many words, some that one slip could turn into this one, since it spares half a word."""
+    """Narrow a long list to words that may be one typo away from `word`.
+
+    One typo changes the length by at most 1, and leaves the first or the second half as it was.
+    """
     if len(known) <= _MOST_COMPARED:
         return known
     word, lengths = word.casefold(), range(len(word) - 1, len(word) + 2)
@@ -139,19 +249,19 @@ def shortlist(word: str, known: list[str]) -> list[str]:
 
 
 def listing(items: Iterable[Any], most: int = 8, spell: Callable[[Any], str] = str) -> str:
-    """`a, b, c and 4 more`."""
+    """Join the first items, and count the rest: `a, b, c and 4 more`."""
     words = list(items)
     rest = f" and {len(words) - most:,} more" if len(words) > most else ""
     return ", ".join(map(spell, words[:most])) + rest
 
 
 def amount(number: float) -> str:
-    """A count or a weight: `1,200`, `98.8889`, `0.000002`."""
+    """Spell a count or a weight: `1,200`, `98.8889`, `0.000002`."""
     return f"{number:,}" if isinstance(number, int) else f"{Decimal(f'{number:.6g}'):,f}"
 
 
 def counted(number: float, noun: str) -> str:
-    """`1 row`, `1,200 rows`. A float is a sum of fractional weights: `rows of total weight 0.5`."""
+    """Spell a count with its noun: `1 row`, `1,200 rows`, or `rows of total weight 0.5`."""
     plural = f"{noun}{'es' if noun.endswith('ch') else 's'}"
     if isinstance(number, float):
         return f"{plural} of total weight {amount(number)}"
@@ -159,13 +269,14 @@ def counted(number: float, noun: str) -> str:
 
 
 def printable(text: str) -> str:
-    """`text` with control characters spelt out, so that a terminal shows and never obeys them."""
+    """Escape control characters, so that a terminal shows and never obeys them."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def display_width(text: str) -> int:
+    """Count the cells that a text takes on a terminal: two for a wide letter, none for an accent."""
     if text.isascii():
         return len(text)
     return sum(

@@ -1,4 +1,4 @@
-"""A sign of life during long work."""
+"""A spinner on the terminal during long work."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _QUIET_SECONDS, _TICK = 0.7, 0.2
 
 @contextmanager
 def working(what: str) -> Iterator[None]:
-    """Shows the time taken on a terminal, once the work has lasted long enough to wonder."""
+    """Show a spinner and the time taken, if there is a terminal and the block lasts long."""
     if not sys.stderr.isatty():
         yield
         return

@@ -39,18 +39,20 @@ class Highlighter(Lexer):
     def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
         def fragments(number: int) -> StyleAndTextTuples:
             line, end = document.lines[number], 0
-            found: StyleAndTextTuples = []
+            styled: StyleAndTextTuples = []
             for token in language().tokens(line):
-                opens = not found and not number and token.text in help_words()
+                opens = not styled and not number and token.text in help_words()
                 style = "bold ansiblue" if opens else _STYLES.get(token.type, "")
-                found += ("ansibrightblack", line[end : token.start]), (style, token.text)
+                styled += ("ansibrightblack", line[end : token.start]), (style, token.text)
                 end = token.start + len(token.text)
-            return found
+            return styled
 
         return fragments
 
 
 class Suggester(Completer):
+    """Completes keywords, names, values and paths, by what the grammar allows at the cursor."""
+
     def __init__(self, engine: Callable[[], Engine]) -> None:
         self._engine = engine
 
@@ -69,6 +71,7 @@ class Suggester(Completer):
             yield Completion(word, start - len(text))
 
     def _words(self, before: str, typed: str) -> Iterable[str]:
+        """List what may follow the text `before`, where the next word starts with `typed`."""
         engine, tokens = self._engine(), list(language().tokens(before))[:-1]
         keywords, takes_name = next_words(tokens)
         if not takes_name:
@@ -85,18 +88,16 @@ class Suggester(Completer):
         in_set = texts.count("{") > texts.count("}")
         if in_set or tokens[-1].type == "COMPARATOR":
             at = max(i for i, token in enumerate(tokens) if token.type in ("_IN", "COMPARATOR")) - 1
-            values = engine.values(read_name(tokens[at - 3 * (texts[at] == ")")]))
-            plain = typed.partition("\\")[0]  # since spelling 100,000 values would be felt
-            return (
-                spell_value(v)
-                for v in values
-                if not isinstance(v, str) or v.casefold().startswith(plain)
-            )
+            at -= 3 if texts[at] == ")" else 0  # past the term, as in colour(tom)
+            values = engine.values(read_name(tokens[at]))
+            plain = typed.partition("\\")[0]  # filter first, as spelling 100,000 values is slow
+            likely = (v for v in values if not isinstance(v, str) or v.casefold().startswith(plain))
+            return map(spell_value, likely)
         return [*map(spell_name, engine.names("attributes")), "forall", "exists", "not"]
 
 
 def _statement_of(text: str) -> statement | None:
-    """The registration of the statement that the text starts with, past any `expect`."""
+    """Find the registration of the statement that the text starts with, past any `expect`."""
     words = (word for word in text.split() if word not in ("expect", "not"))
     keyword = next(words, "")
     return help_entry(keyword) if keyword in help_words() else None
@@ -114,7 +115,7 @@ def _history() -> History:
 
 
 def prompt(engine: Callable[[], Engine]) -> Callable[[], str]:
-    """A function that reads one statement from the terminal."""
+    """Make a function that reads one statement from the terminal."""
     keys = KeyBindings()
 
     @keys.add("enter")

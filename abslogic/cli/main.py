@@ -24,22 +24,22 @@ _INTERRUPTED, _BROKEN_PIPE, _TERMINATED = 130, 141, 143
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, by default the process's. Return the exit status."""
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
         words.insert(0, "repl")
     parser = command_line()
     options, rest = parser.parse_known_args(words)
     # argparse takes the files in one stretch, and users put options between them.
-    if any(word.startswith("-") and word != "-" for word in rest) or (
-        rest and "files" not in options
-    ):
-        parser.parse_args(words)
+    is_option = any(word.startswith("-") and word != "-" for word in rest)
+    if is_option or (rest and "files" not in options):
+        parser.parse_args(words)  # which reports the stray words, and exits
     if rest:
         options.files += rest
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    # As an exit, so that temporary files are removed.
+    # Turn SIGTERM into an exit, so that temporary files are removed.
     usual = signal.signal(signal.SIGTERM, lambda *_: sys.exit(_TERMINATED))
     # A large file makes millions of lasting objects, which the collector would keep revisiting.
     thresholds = gc.get_threshold()
@@ -72,23 +72,22 @@ def _dispatch(options: argparse.Namespace) -> int:
         import logging
 
         logging.disable()  # Dask logs tracebacks of what is told here as one error
-    fresh = partial(
+    new_engine = partial(
         Engine, time_limit=options.time_limit, memory=options.memory, client=options.scheduler
     )
     if options.command == "serve":
         with needing("serve"):
             from abslogic.cli.serve import serve
 
-        return serve(options, fresh())
+        return serve(options, new_engine())
     if options.command == "repl":
         from abslogic.cli.repl import Repl
 
-        return Repl(fresh).run([Path(file) for file in options.files])
+        return Repl(new_engine).run([Path(file) for file in options.files])
     if not options.files and not options.texts:
-        raise Error(
-            "there is nothing to run", hint='give a file, - for standard input, or -c "TEXT"'
-        )
-    engine, printer = fresh(), Printer(as_json=options.json)
+        hint = 'give a file, - for standard input, or -c "TEXT"'
+        raise Error("there is nothing to run", hint=hint)
+    engine, printer = new_engine(), Printer(as_json=options.json)
     with suppress(Quit):
         for file in options.files:
             if file == "-":

@@ -18,56 +18,44 @@ def command_line() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"abslogic {abslogic.__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
     run = commands.add_parser("run", help="run files of statements")
-    run.add_argument("files", nargs="*", metavar="FILE", help="an .abl file; - is standard input")
-    run.add_argument(
-        "-c",
-        dest="texts",
-        action="append",
-        default=[],
-        metavar="TEXT",
-        help="run this text, after the files",
-    )
-    run.add_argument("--json", action="store_true", help="print one JSON object for each query")
+    _add_running(run)
     repl = commands.add_parser("repl", help="type statements (the default)")
-    repl.add_argument(
-        "files", nargs="*", metavar="FILE", help="a knowledge base or a table to start with"
-    )
+    start = "a knowledge base or a table to start with"
+    repl.add_argument("files", nargs="*", metavar="FILE", help=start)
     serve = commands.add_parser(
         "serve",
         help="hold one party of a dialogue behind HTTP, for a partner who may see its rows",
         allow_abbrev=False,  # or --pa would give the rows away
     )
     _add_serving(serve)
-    for command in (run, repl, serve):
-        command.add_argument(
+    for add in (run.add_argument, repl.add_argument, serve.add_argument):
+        add(
             "--time-limit", type=float, metavar="SECONDS", help="stop any statement after this long"
         )
-        command.add_argument(
-            "--memory", type=float, metavar="GB", help="the budget for tables in batches (1)"
-        )
-        command.add_argument(
-            "--scheduler", metavar="ADDRESS", help="load files onto this Dask cluster"
-        )
-    verify = commands.add_parser("verify", help="check the source papers' claims")
-    verify.add_argument(
-        "file", nargs="?", metavar="FILE", help="draw the cases from this .abl file"
-    )
-    verify.add_argument(
-        "--claims", action="append", default=[], metavar="NAME,...", help="only these"
-    )
-    verify.add_argument(
-        "--cases", type=int, metavar="N", help="about how many to try for each claim"
-    )
-    verify.add_argument(
-        "--size", type=int, metavar="N", help="attributes in a case (3, or 1 if exhaustive)"
-    )
-    verify.add_argument("--seed", type=int, default=0, metavar="N")
-    verify.add_argument("--exhaustive", action="store_true", help="try every case up to the size")
-    verify.add_argument(
-        "--as-printed", action="store_true", help="check the induction paper as published"
-    )
-    verify.add_argument("--json", action="store_true", help="print one JSON object for each claim")
+        add("--memory", type=float, metavar="GB", help="the budget for tables in batches (1)")
+        add("--scheduler", metavar="ADDRESS", help="load files onto this Dask cluster")
+    _add_verifying(commands.add_parser("verify", help="check the source papers' claims"))
     return parser
+
+
+def _add_running(run: argparse.ArgumentParser) -> None:
+    add = run.add_argument
+    add("files", nargs="*", metavar="FILE", help="an .abl file; - is standard input")
+    after = "run this text, after the files"
+    add("-c", dest="texts", action="append", default=[], metavar="TEXT", help=after)
+    add("--json", action="store_true", help="print one JSON object for each query")
+
+
+def _add_verifying(verify: argparse.ArgumentParser) -> None:
+    add = verify.add_argument
+    add("file", nargs="?", metavar="FILE", help="draw the cases from this .abl file")
+    add("--claims", action="append", default=[], metavar="NAME,...", help="only these")
+    add("--cases", type=int, metavar="N", help="about how many to try for each claim")
+    add("--size", type=int, metavar="N", help="attributes in a case (3, or 1 if exhaustive)")
+    add("--seed", type=int, default=0, metavar="N")
+    add("--exhaustive", action="store_true", help="try every case up to the size")
+    add("--as-printed", action="store_true", help="check the induction paper as published")
+    add("--json", action="store_true", help="print one JSON object for each claim")
 
 
 def _add_serving(serve: argparse.ArgumentParser) -> None:

@@ -28,7 +28,7 @@ _COLOURS = [
 
 
 class Printer:
-    """Prints steps as text or JSON, and keeps the exit status that they have earned."""
+    """Prints steps as text or JSON, and keeps the exit status that they call for."""
 
     def __init__(self, *, as_json: bool = False, echo: bool = True) -> None:
         self._as_json = as_json
@@ -42,17 +42,18 @@ class Printer:
                 step = next(pending, None)
                 if step is None:
                     return
-                step, text = self._spelt(step)
+                step, text = self._rendered(step)
             self._show(step, text)
 
-    def _spelt(self, step: Step) -> tuple[Step, str]:
+    def _rendered(self, step: Step) -> tuple[Step, str]:
+        """Work out the text of a step. If that runs out of time, the step becomes unanswered."""
         try:
             if not self._as_json:
                 return step, step.text
             is_answer = step.statement.is_query and isinstance(step.result, Answer)
             return step, json_line(step.result.to_dict()) if is_answer else ""  # type: ignore[union-attr]
         except OutOfTime as error:
-            return self._spelt(step._replace(result=Unanswered(step.statement.keyword, error)))
+            return self._rendered(step._replace(result=Unanswered(step.statement.keyword, error)))
         except Error as error:
             error.place = error.place or step.statement.place(error.about)
             raise
@@ -74,7 +75,7 @@ class Printer:
 
 
 def json_line(fields: object) -> str:
-    """In JSON's own escapes, where the output may not hold every letter, or obey one."""
+    """Encode as one line of JSON, in ASCII if it has control characters or stdout is not UTF-8."""
     text = json.dumps(fields, ensure_ascii=False)
     is_safe = text.isprintable() and (sys.stdout.encoding or "utf-8").lower() == "utf-8"
     return text if is_safe else json.dumps(fields)
@@ -85,6 +86,7 @@ def warn(text: str) -> None:
 
 
 def _write(text: str, stream: TextIO) -> None:
+    """Print the text, in colour if the stream is a terminal."""
     if not stream.isatty() or os.environ.get("NO_COLOR") or len(text) > _LONGEST_COLOURED:
         print(text, file=stream, flush=True)
         return

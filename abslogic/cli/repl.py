@@ -19,9 +19,11 @@ from abslogic.syntax.source import Source
 
 
 class Repl:
-    def __init__(self, fresh: Callable[[], Engine]) -> None:
-        self._fresh = fresh
-        self._engine = fresh()
+    """Reads and runs statements, and remembers those that changed the state, for `reload`."""
+
+    def __init__(self, new_engine: Callable[[], Engine]) -> None:
+        self._new_engine = new_engine
+        self._engine = new_engine()
         self._changes: list[str] = []  # what was typed that changed the state
         self._saved: Path | None = None  # a file that holds the state before those changes
         self._is_repeatable = True
@@ -50,11 +52,9 @@ class Repl:
     def execute(self, text: str) -> None:
         for statement in statements(Source.of("<repl>", text)):
             workspace = self._engine.workspace
-            before = workspace.snapshot()
+            before, printer = workspace.snapshot(), Printer(echo=statement.keyword == "include")
             try:
-                Printer(echo=statement.keyword == "include").steps(
-                    run_statement(workspace, statement, Path())
-                )
+                printer.steps(run_statement(workspace, statement, Path()))
             except Reload:
                 self._reload()
                 continue
@@ -74,13 +74,13 @@ class Repl:
             self._is_repeatable = False
 
     def _reload(self) -> None:
-        """Say it all again, which reads each file as it is now. A failure keeps the old state."""
+        """Repeat the changes in a new engine, which rereads files. A failure keeps the old one."""
         if not self._is_repeatable:
             raise Error(
                 f"{self._saved} holds a change that has since been undone",
                 hint="save it again, and then reload",
             )
-        engine = self._fresh()
+        engine = self._new_engine()
         texts = [opening(self._saved), *self._changes] if self._saved else self._changes
         with working("reloading"):
             for text in texts:
@@ -92,6 +92,7 @@ class Repl:
 
 
 def _piped() -> str:
+    """Read one statement, of one or more lines, where there is no terminal."""
     text = input()
     with suppress(EOFError):
         while is_unfinished(text):

@@ -36,7 +36,8 @@ _UPLOAD_SECONDS = 60
 
 
 def application(party: ServedParty, token: str, max_bytes: int) -> Starlette:
-    worker = ThreadPoolExecutor(1)  # calls take turns, and the loop stays free to show life
+    """Make the web application: it checks a request's token and size, and streams the reply."""
+    worker = ThreadPoolExecutor(1)  # calls take turns, and the loop stays free for heartbeats
     expected = f"Bearer {token}".encode()
 
     async def call(request: Request) -> Response:
@@ -107,7 +108,7 @@ def serve(options: argparse.Namespace, engine: Engine) -> int:
 
 
 def _token(file: str | None) -> tuple[str, bool]:
-    """The token, and whether it was made up just now."""
+    """Return the token, and whether it was made up just now."""
     given = read_source(Path(file)).text if file else os.environ.get("ABSLOGIC_TOKEN")
     if given is None:
         return secrets.token_urlsafe(24), True

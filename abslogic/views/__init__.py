@@ -14,7 +14,7 @@ from abslogic.errors import printable
 
 
 @singledispatch
-def grounds(answer: Answer) -> Records:
+def grounds(answer: object) -> Records:
     """List the rows of an explanation's frame. By default they are those of the answer's."""
     return records(answer)
 

@@ -36,12 +36,12 @@ _JOINTS = {And: " & ", Or: " | ", Implies: " => ", Iff: " <=> ", Xor: " <~> "}
 
 
 def as_dimacs(premises: Sequence[Premise], deadline: Deadline) -> str:
-    """Clauses with one model for each of K's, after comments that name the atoms' variables."""
+    """Write clauses with one model for each of K's, after comments that name the variables."""
     cnf = Cnf(premises, deadline)
 
     @cache
     def lines(pattern: Pattern) -> str:
-        """The clauses, with a field for each variable."""
+        """Write the clauses as a format string, with a field for each variable."""
         return "".join(
             "".join([f"{'-' * (literal < 0)}{{{abs(literal)}}} " for literal in clause]) + "0\n"
             for clause in pattern.clauses
@@ -62,11 +62,11 @@ def as_dimacs(premises: Sequence[Premise], deadline: Deadline) -> str:
 
 
 def _variable_names(cnf: Cnf) -> Iterator[dict[int, str]]:
-    """For each copy, the names of the variables that it brings in. Witnesses' have none."""
+    """Name the variables that each copy of a pattern brings in, but for those of witnesses."""
 
     @cache
     def spellings(pattern: Pattern) -> list[tuple[int, Atom, str, str]]:
-        """Each atom's text before and after its term."""
+        """Spell each atom's text before and after its term."""
         heads = {atom: spell_name(atom.name) for atom in pattern.atoms}
         return [
             (v, atom, heads[atom], str(atom.replace(term=IT)).removeprefix(heads[atom]))
@@ -89,7 +89,7 @@ def _variable_names(cnf: Cnf) -> Iterator[dict[int, str]]:
 
 
 def as_tptp(premises: Sequence[Premise], deadline: Deadline) -> str:
-    """fof axioms. A comparison becomes a predicate, with axioms for how it relates to the others."""
+    """Write fof axioms. A comparison becomes a predicate, with axioms that tie it to others."""
     encoder, symbols, labels = Encoder(deadline), Names(), Names()
     atoms = [atom for premise in premises for atom in premise.formula.atoms()]
     valued = {a: encoder.literal(a.replace(term=IT)) for a in atoms if a.traits & VALUED}
@@ -128,8 +128,8 @@ def as_tptp(premises: Sequence[Premise], deadline: Deadline) -> str:
 
 
 def _ascii(name: str) -> str:
-    """The name in the characters that TPTP allows between quotes."""
-    return re.sub(r"[^ -~]", lambda found: found[0].encode("unicode_escape").decode(), name) or " "
+    """Spell the name in the characters that TPTP allows between quotes."""
+    return re.sub(r"[^ -~]", lambda match: match[0].encode("unicode_escape").decode(), name) or " "
 
 
 def _word(name: str) -> str:
@@ -139,6 +139,7 @@ def _word(name: str) -> str:
 
 
 def _fof(formula: Formula, bound: dict[str, str], unary: set[str], symbols: Names) -> str:
+    """Spell a formula. `bound` renames variables, and `unary` are the predicates with a term."""
     if isinstance(formula, Truth):
         return "$true" if formula.value else "$false"
     if isinstance(formula, Atom):

@@ -16,13 +16,13 @@ def indented(lines: Iterable[object]) -> list[str]:
 
 
 def cut(lines: list[str], total: int | float, noun: str, shown: float | None = None) -> list[str]:
-    """The lines, and how many of the total they leave out."""
+    """Add a line that counts what is left out. By default each line shows one of the total."""
     rest = total - (len(lines) if shown is None else shown)
     return [*lines, f"... and {counted(rest, f'more {noun}')}"] if rest > 0 else lines
 
 
 def grid(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[str]:
-    """Aligned columns. Those in `right` are aligned to the right."""
+    """Lay out aligned columns. Those in `right` are aligned to the right."""
     flush = set(right)
     widths = [max(map(display_width, column)) for column in zip(*rows)]
 
@@ -34,11 +34,11 @@ def grid(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[str]:
 
 
 def brief(text: str) -> str:
-    """A user's text, fit for a cell."""
+    """Shorten a user's text to fit a cell."""
     return printable(text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "...")
 
 
 def decimal(value: float) -> str:
-    """Four digits, but never a 0 or a 1 that is only rounding."""
+    """Spell four digits, but never a 0 or a 1 that is only rounding."""
     text = f"{value:.4g}"
     return text if float(text) != 1 or value == 1 else ">0.9999"

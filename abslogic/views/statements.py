@@ -1,4 +1,7 @@
-"""State as the statements that rebuild it."""
+"""State as the statements that rebuild it.
+
+Where a function takes the `names` of attributes, it quotes a value that is spelt like one.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,6 @@ _QUOTED_OPTIONS = ("missing", "separator", "decimal", "sheet", "encoding")
 
 
 def know(premise: Premise, names: Container[str]) -> str:
-    """Here and below, a value among the `names` of attributes is put in quotes."""
     return f"know {premise._replace(stated=with_quotes(premise.stated, names)).statement}"
 
 
@@ -31,26 +33,25 @@ def argument(label: str, rule: Rule, names: Container[str]) -> str:
 
 
 def theory_statements(name: str, theory: Theory, names: Container[str]) -> list[str]:
-    own = spell_name(name)
+    spelt = spell_name(name)
     default = "" if theory.default is None else f" default {spell_value(theory.default)}"
-    lines = [f"theory {own} for {theory.target}{default}"]
+    lines = [f"theory {spelt} for {theory.target}{default}"]
     for rule in theory.rules:
         counts = "" if rule.covers is None else f" covers {rule.covers} wrong {rule.wrong}"
-        lines.append(f"rule {own}: {with_quotes(rule.formula, names)}{counts}")
+        lines.append(f"rule {spelt}: {with_quotes(rule.formula, names)}{counts}")
     return lines
 
 
 def theory_as_abl(
     name: str, theory: Theory, premises: Sequence[Premise], names: Container[str]
 ) -> str:
-    """With the part of K that its predictions can depend on."""
-    own = [theory.column, *[name for rule in theory for name in attributes(rule.condition)]]
+    """Write a theory with the part of K that its predictions can depend on."""
+    tested = [theory.column, *[name for rule in theory for name in attributes(rule.condition)]]
     linked = [attributes(premise.formula) for premise in premises]
-    group = components([own, *linked])
-    needed = [p for p, used in zip(premises, linked) if used and group[used[0]] == group[own[0]]]
-    return "\n".join(
-        [*[know(p, names) for p in needed], *theory_statements(name, theory, names), ""]
-    )
+    group = components([tested, *linked])
+    needed = [p for p, used in zip(premises, linked) if used and group[used[0]] == group[tested[0]]]
+    lines = [know(premise, names) for premise in needed] + theory_statements(name, theory, names)
+    return "\n".join([*lines, ""])
 
 
 def empty_table(table: Table) -> str:
@@ -65,17 +66,13 @@ def selection(name: str, origin: Selection, names: Container[str]) -> str:
 
 
 def load(name: str, file: File, folder: Path) -> str:
-    """A file near the saved one is named relatively, so that the two can move together."""
+    """Write a `load`. A file near `folder` is named relatively, so that they can move together."""
     path, home = file.path, Path(os.path.abspath(folder))
     if not path.is_relative_to(home):  # `..` leads out of the real folder, not out of a link to it
         path, home = Path(os.path.realpath(path.parent), path.name), home.resolve()
     path = Path(os.path.relpath(path, home)) if path.is_relative_to(home.parent) else file.path
-    words = [
-        "load",
-        '"' + path.as_posix().replace("\\", "\\\\").replace('"', '\\"') + '"',
-        "as",
-        spell_name(name),
-    ]
+    escaped = path.as_posix().replace("\\", "\\\\").replace('"', '\\"')
+    words = [f'load "{escaped}" as {spell_name(name)}']
     for option, value in asdict(Options.of(dict(file.options))).items():
         spell = quote if option in _QUOTED_OPTIONS else spell_name
         if option == "missing" and value == ():

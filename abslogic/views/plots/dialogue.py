@@ -23,9 +23,8 @@ def _(answer: Dialogue, figure: Figure) -> None:
         for kind, colour in (PROPOSAL, BLUE), (ATTACK, ORANGE), (VETO, GREY):
             heights = [counts[name, kind, number] for number in rounds]
             if any(message.kind == kind for message in answer.messages):
-                axes.bar(
-                    rounds, heights, bottom=below, color=colour, label=kind * (name == names[0])
-                )
+                legend = kind if name == names[0] else ""
+                axes.bar(rounds, heights, bottom=below, color=colour, label=legend)
             below = [a + b for a, b in zip(below, heights)]
         axes.set_ylabel(label(name, most=48, width=16))
         for axis in axes.xaxis, axes.yaxis:

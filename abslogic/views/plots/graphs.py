@@ -18,7 +18,7 @@ Arrow = tuple[int, int, bool]  # from, to, and whether it goes both ways
 
 
 def draw_graph(figure: Figure, boxes: Sequence[Box], arrows: Sequence[Arrow], note: str) -> None:
-    """Each box lies below all that it points to, as near under them as there is room."""
+    """Draw a layered graph: each box below all that it points to, in order of their barycentre."""
     if len(boxes) > MOST_BOXES:
         raise LimitError(
             f"a picture has room for {MOST_BOXES} boxes, and this needs {len(boxes):,}",

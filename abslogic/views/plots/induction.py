@@ -14,7 +14,7 @@ from abslogic.induction.prediction import Prediction
 from abslogic.views.layout import PALE_BLUE, PALE_ORANGE
 from abslogic.views.plots import LONGEST_TICK, MOST_BARS, bars, draw, set_title
 from abslogic.views.plots.graphs import draw_graph
-from abslogic.views.plots.labels import label
+from abslogic.views.plots.labels import Label, label
 
 
 @draw.register
@@ -25,9 +25,8 @@ def _(answer: Induction | RuleList, figure: Figure) -> None:
     shown = sorted(rules, key=lambda rule: -(rule.covers or 0))[:MOST_BARS]
     shown.sort(key=rules.index)
     labels = [label(rule.condition, f"→ {rule.head}", most=90) for rule in shown]
-    title = (
-        "rules" if len(shown) == len(rules) else f"the largest {len(shown)} of {len(rules):,} rules"
-    )
+    is_cut = len(shown) < len(rules)
+    title = f"the largest {len(shown)} of {len(rules):,} rules" if is_cut else "rules"
     axes = bars(figure, title, labels, [rule.covers or 0 for rule in shown], "rows covered")
     axes.tick_params(axis="y", labelsize=8)
     figure.set_size_inches(10, 1.2 + 0.42 * len(shown))
@@ -36,17 +35,12 @@ def _(answer: Induction | RuleList, figure: Figure) -> None:
 @draw.register
 def _(answer: Coverage, figure: Figure) -> None:
     task = answer.task
-    labels = [
-        label(f"{side} {state}")
-        for side in ("positives", "negatives")
-        for state in ("covered", "not covered")
-    ]
-    sides = [
-        side & rows
-        for side in (task.positives, task.negatives)
-        for rows in (answer.covered, ~answer.covered)
-    ]
-    bars(figure, answer.rule.text, labels, [task.table.weigh(rows) for rows in sides], "rows")
+    labels: list[Label] = []
+    counts: list[float] = []
+    for name, side in ("positives", task.positives), ("negatives", task.negatives):
+        labels += label(f"{name} covered"), label(f"{name} not covered")
+        counts += task.table.weigh(side & answer.covered), task.table.weigh(side & ~answer.covered)
+    bars(figure, answer.rule.text, labels, counts, "rows")
 
 
 @draw.register
@@ -77,13 +71,7 @@ def _(answer: Evaluation, figure: Figure) -> None:
     dark = max(map(max, counts)) / 2
     for y, row in enumerate(counts if len(actual) <= 30 else ()):
         for x, count in enumerate(row):
-            axes.text(
-                x,
-                y,
-                f"{count:,}",
-                ha="center",
-                va="center",
-                color="white" if count > dark else "black",
-            )
+            colour = "white" if count > dark else "black"
+            axes.text(x, y, f"{count:,}", ha="center", va="center", color=colour)
     axes.set(xlabel="predicted", ylabel="actual")
     set_title(figure, f"{answer.theory.target}: accuracy {answer.accuracy:.4g}")

@@ -23,7 +23,7 @@ def _(answer: Question, figure: Figure) -> None:
         note = "a minimal set of premises that suffices"
     else:
         parts, note = [str(literal) for literal in situation.literals], "a situation that shows it"
-    boxes = [([verdict(answer), answer.formula], _RESULT), *[([p], _PREMISE) for p in parts]]
+    boxes = [([verdict(answer), str(answer.formula)], _RESULT), *[([p], _PREMISE) for p in parts]]
     draw_graph(figure, boxes, [(index, 0, False) for index in range(1, len(boxes))], note)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -23,29 +24,29 @@ def _title(subject: object, answer: Inference) -> str:
     return f"{subject} given {listing(evidence, 5)}" if evidence else str(subject)
 
 
-def _defined(shares: Any) -> None:
+def _require_numbers(shares: list[Any]) -> None:
     if not shares or not all(isinstance(share, Fraction) for share in shares):
         raise Error("this answer has no numbers to draw", hint="it is undefined or symbolic")
+
+
+def _probability_bars(figure: Figure, title: str, shares: Sequence[tuple[str, Any]]) -> None:
+    _require_numbers([share for _, share in shares])
+    labels = [label(value, most=LONGEST_TICK) for value, _ in shares]
+    bars(figure, title, labels, [float(share) for _, share in shares], "probability")
 
 
 @draw.register
 def _(answer: Probability, figure: Figure) -> None:
     tally, mu = answer.whole_tally(), answer.asked.mu
     limit = tally.probability("limit")
-    _defined([limit])
+    _require_numbers([limit])
     grid = [Fraction(step, 200) for step in range(100, 200)]
     axes = figure.subplots()
     axes.plot([*map(float, grid), 1.0], [*map(tally.probability, grid), limit], color=BLUE)
     if answer.value is not None:
         at = float(mu) if isinstance(mu, Fraction) else 1
-        axes.plot(
-            at,
-            answer.value,
-            "o",
-            color=ORANGE,
-            clip_on=False,
-            label=f"the answer: {decimal(answer.value)}",
-        )
+        legend = f"the answer: {decimal(answer.value)}"
+        axes.plot(at, answer.value, "o", color=ORANGE, clip_on=False, label=legend)
         axes.legend(frameon=False)
     axes.set(xlim=(0.5, 1), ylim=(0, 1.02), ylabel="probability")
     axes.set_xlabel(
@@ -58,23 +59,17 @@ def _(answer: Probability, figure: Figure) -> None:
 @draw.register
 def _(answer: Distribution, figure: Figure) -> None:
     shares = answer.likeliest(MOST_BARS + 1)
-    _defined([share for _, share in shares])
     title = _title(answer.subject, answer)
     if len(shares) > MOST_BARS:
         title += f" (the likeliest {MOST_BARS} of {len(answer.exact):,} values)"
-    labels = [label(value, most=LONGEST_TICK) for value, _ in shares[:MOST_BARS]]
-    bars(figure, title, labels, [float(share) for _, share in shares[:MOST_BARS]], "probability")
+    _probability_bars(figure, title, shares[:MOST_BARS])
 
 
 @draw.register
 def _(answer: Path, figure: Figure) -> None:
-    best = answer.best(MOST_BARS // 2)
-    _defined([share for _, share in best])
+    best = [(" → ".join(values), share) for values, share in answer.best(MOST_BARS // 2)]
     subject = f"{answer.outcomes.name} from {answer.times[0]} to {answer.times[-1]}"
-    labels = [label(" → ".join(values), most=LONGEST_TICK) for values, _ in best]
-    bars(
-        figure, _title(subject, answer), labels, [float(share) for _, share in best], "probability"
-    )
+    _probability_bars(figure, _title(subject, answer), best)
 
 
 @draw.register

@@ -53,7 +53,7 @@ class Circuits:
         self._splits = 0
 
     def unfold(self, formula: Formula) -> Formula:
-        """The formula over comparisons of columns, with K's definitions written out."""
+        """Rewrite the formula over comparisons of columns, with K's definitions written out."""
         return _rewrite(respell(formula, self._columns), self._unfold_atom, {})
 
     def _unfold_atom(self, atom: Atom) -> Formula:
@@ -72,7 +72,7 @@ class Circuits:
         return disjoin(_comparison(name, operator, value) for value in values_of(atom))
 
     def entailed(self, formula: Formula, positive: bool = True) -> Formula:
-        """The circuit for an unfolded formula, or for its negation."""
+        """Build the circuit for an unfolded formula, or for its negation."""
         if (formula, positive) not in self._circuits:
             self._background.deadline.check()
             self._circuits[formula, positive] = self._build(formula, positive)
@@ -101,7 +101,7 @@ class Circuits:
         )
 
     def _tests_in(self, formula: Formula, positive: bool) -> dict[Comparison, None]:
-        """Its comparisons, once negation is pushed inward."""
+        """Collect the formula's comparisons, once negation is pushed inward."""
         if isinstance(formula, Comparison):
             return {_signed(formula, positive): None}
         if (formula, positive) not in self._tests:
@@ -111,7 +111,7 @@ class Circuits:
         return self._tests[formula, positive]
 
     def _contested(self, formula: Formula, positive: bool) -> str | None:
-        """A column by which the formula may hold though no one part does, as `a | ~a` holds.
+        """Find a column by which the formula may hold though no one part does, as `a | ~a` holds.
 
         That takes a column in several parts, with no value that fails all the tests on it.
         """
@@ -127,7 +127,7 @@ class Circuits:
         return None
 
     def _split(self, formula: Formula, positive: bool, name: str) -> Formula:
-        """Shannon's expansion: it holds for the cell's value, or else for every value."""
+        """Apply Shannon's expansion: it holds for the cell's value, or else for every value."""
         self._splits += 1
         if self._splits > _MAX_SPLITS:
             raise LimitError(
@@ -151,7 +151,7 @@ def _signed(test: Comparison, positive: bool) -> Comparison:
 
 
 def _signed_parts(formula: Formula, positive: bool) -> list[tuple[int, Formula, bool]]:
-    """Each part with its place, and with each sign under which it counts."""
+    """List each part with its place, and with each sign under which it counts."""
     parts = enumerate(formula.parts)
     if isinstance(formula, Iff | Xor):
         return [(at, part, sign) for at, part in parts for sign in (True, False)]
@@ -160,7 +160,7 @@ def _signed_parts(formula: Formula, positive: bool) -> list[tuple[int, Formula, 
 
 
 def _outcomes(tests: Sequence[Comparison]) -> Iterator[dict[Comparison, bool]]:
-    """Each way in which a known cell can pass and fail some tests on its column."""
+    """Yield each way in which a known cell can pass and fail some tests on its column."""
     keys: list[Any] = [test.value for test in tests]
     if len(set(map(kind_of, keys))) > 1:
         keys = list(map(value_text, keys))
@@ -174,7 +174,7 @@ def _outcomes(tests: Sequence[Comparison]) -> Iterator[dict[Comparison, bool]]:
 
 
 def _comparison(name: str, operator: str, value: Any) -> Formula:
-    """With a date as instants: one with no time is that whole day."""
+    """Make a comparison, with a date as instants: one with no time is that whole day."""
     if not isinstance(value, date):
         return Comparison(name, operator, value)
     if operator in ("=", "!="):
@@ -190,7 +190,7 @@ def _comparison(name: str, operator: str, value: Any) -> Formula:
 def _rewrite(
     formula: Formula, replace: Callable[[Atom], Formula], done: dict[Formula, Formula]
 ) -> Formula:
-    """As `map_atoms`, but a chain keeps no repeats, which nested definitions would multiply."""
+    """Replace atoms, and drop repeated operands, which nested definitions would multiply."""
     if formula not in done:
         if isinstance(formula, Atom):
             new = replace(formula)
@@ -207,7 +207,7 @@ def _rewrite(
 
 
 def invert(circuit: Formula) -> Formula:
-    """`Not`, folded. Unlike `negate`, it leaves a comparison's operator alone."""
+    """Negate a circuit. Unlike `negate`, it leaves a comparison's operator alone."""
     return Not(circuit) if isinstance(circuit, Comparison) else negate(circuit)
 
 
@@ -243,7 +243,7 @@ class Listing:
         self.texts = [self._spell(circuit)[0] for circuit in circuits]
 
     def _spell(self, node: Formula) -> tuple[str, int, int]:
-        """Its text, the number of stages that this needs, and how deeply it nests."""
+        """Return a node's text, the number of stages that this needs, and how deeply it nests."""
         syntax = self._syntax
         if isinstance(node, Comparison):
             return syntax.test(node), 0, 0

@@ -57,7 +57,7 @@ def _refuse_constraints(theory: Theory, background: Background) -> None:
 def _decisions(
     theory: Theory, background: Background, circuits: Circuits
 ) -> Iterator[tuple[Formula, Any]]:
-    """Conditions with the values that they give, in the order in which `predict` tries them."""
+    """Yield conditions with the values that they give, in the order that `predict` tries."""
     rules, values = theory.rules, theory.values
     if theory.column in background.definitions:
         for value in True, False:
@@ -86,7 +86,7 @@ def _decisions(
 
 
 def _accepted(theory: Theory, framework: Framework, covers: Sequence[Formula]) -> list[Formula]:
-    """For each rule, the circuit for its being accepted among the rules that cover a row."""
+    """Build each rule's circuit for being accepted among the rules that cover a row."""
     # Where each value has one head, whatever beats a rule's defeater agrees with the rule. So a
     # rule falls just if an unrivalled one defeats it, and the circuit has a fixed depth.
     is_shallow = len({rule.head for rule in theory}) == len(set(theory.values))
@@ -115,7 +115,7 @@ def _accepted(theory: Theory, framework: Framework, covers: Sequence[Formula]) -
 
 
 def _two_of(circuits: Sequence[Formula]) -> Formula:
-    """The circuit for at least two of them holding."""
+    """Build the circuit for at least two of them holding."""
     if len(circuits) < 2:
         return FALSE
     halves = circuits[: len(circuits) // 2], circuits[len(circuits) // 2 :]

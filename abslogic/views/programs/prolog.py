@@ -32,7 +32,7 @@ one_of(Case, Name, Values) :-
 
 
 def as_prolog(program: Program) -> str:
-    """One clause, which works out each shared part once and keeps it in a variable."""
+    """Write one clause, which works out each shared part once and keeps it in a variable."""
 
     def test(part: Comparison) -> str:
         name, kind, value = _term(part.name), program.kinds[part.name], part.value

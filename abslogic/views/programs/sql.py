@@ -36,7 +36,7 @@ _HEAD = """\
 
 
 def as_sql(program: Program, table: str) -> str:
-    """One query, which gives every row of the table, in order, with a column `prediction`."""
+    """Write one query, which gives every row of the table, in order, with a column `prediction`."""
     _refuse_case_twins(program)
     _refuse_other_encodings(program)
     readers = {
@@ -75,7 +75,7 @@ def as_sql(program: Program, table: str) -> str:
 
 
 def _chained(steps: list[list[str]], result: str) -> str:
-    """Each step selects from the last. Unless materialized, its text is copied into every use."""
+    """Chain the steps as common table expressions, materialized so that none is inlined."""
     sources = ["", *[f" FROM abslogic_step{number}" for number in range(1, len(steps) + 1)]]
     tables = [
         f"abslogic_step{number} AS MATERIALIZED (SELECT\n    "
@@ -88,7 +88,7 @@ def _chained(steps: list[list[str]], result: str) -> str:
 
 
 def _refuse_case_twins(program: Program) -> None:
-    """DuckDB would take the first of two such columns for either."""
+    """Refuse columns whose names differ only in case: DuckDB would take the first for either."""
     spellings = Counter(name.lower() for name in {*program.columns, *program.tests})
     for name in program.tests:
         if spellings[name.lower()] > 1:
@@ -100,7 +100,7 @@ def _refuse_case_twins(program: Program) -> None:
 
 
 def _refuse_other_encodings(program: Program) -> None:
-    """SQLite imports bytes as they are, so the file's é would not equal the query's."""
+    """Refuse to test accents in a file that is not UTF-8, as SQLite imports bytes as they are."""
     for name in filter(program.columns.__contains__, program.tests):
         encoding = program.columns[name].notation.encoding
         if encoding and not all(str(test.value).isascii() for test in program.tests[name]):

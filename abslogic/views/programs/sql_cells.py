@@ -66,11 +66,11 @@ class CellReader:
         self.source = f"source.{self.title}"
 
     def steps(self, cell: str) -> list[str]:
-        """Expressions that lead to the cell's value. In each, `cell` names the one before."""
+        """List expressions that lead to the cell's value. In each, `cell` names the one before."""
         return [self._trimmed(), case({self._is_missing(cell): "NULL"}, cell), *self.read(cell)]
 
     def read(self, cell: str) -> list[str]:
-        """The steps from its trimmed text, which is NULL if it is unknown."""
+        """List the steps from its trimmed text, which is NULL if it is unknown."""
         raise NotImplementedError
 
     def test(self, cell: str, test: Comparison) -> str:
@@ -81,11 +81,11 @@ class CellReader:
         return False
 
     def padding(self) -> str:
-        """What to trim. A database leaves the quotes on a cell that has a space before them."""
+        """List what to trim. A database leaves the quotes on a cell with a space before them."""
         return "spaces || '\"'"
 
     def failure(self, cell: str, kind: str = "TEXT", why: str = "cannot read this cell") -> str:
-        """An expression that raises an error, unless the cell is NULL."""
+        """Write an expression that raises an error, unless the cell is NULL."""
         message = f"{constant(f'{self.name}: {why}: ')} || {cell}"
         return f"CAST(abs(CAST({message} AS BIGINT) - {2**63 - 1} - 1) AS {kind})"
 
@@ -107,7 +107,7 @@ class CellReader:
         return among(cell, ["", *markers])
 
     def spellings(self, marker: str) -> list[str]:
-        """The texts of a marker for unknown, once a database has given it a type."""
+        """List the texts of a marker for unknown, once a database has given it a type."""
         if _SHORT_NUMERAL.fullmatch(marker) and not self.needs_text():
             return [marker, repr(float(marker)), repr(float(marker)).removesuffix(".0")]
         return [marker]
@@ -151,7 +151,7 @@ class NumberReader(CellReader):
         return steps
 
     def _seconds(self, cell: str) -> list[str]:
-        """From a time of day such as 9:30, 09:30:15.5 or 9:30 PM."""
+        """Read seconds from a time of day such as 9:30, 09:30:15.5 or 9:30 PM."""
         padded = case({f"{cell} LIKE '_:%'": f"'0' || upper({cell})"}, f"upper({cell})")
         clock, kind = f"rtrim({cell}, ' APM')", "DOUBLE PRECISION"
         hours, minutes = (f"CAST(substr({cell}, {start}, 2) AS INTEGER)" for start in (1, 4))
@@ -170,7 +170,7 @@ class NumberReader(CellReader):
         return not has_floats and any(abs(bound) >= 2**53 for bound in bounds)
 
     def _without_symbols(self, cell: str) -> str:
-        """Only those that the loaded cells have: any other could mean something else."""
+        """Strip or replace the symbols that the loaded cells have. Any other is an error."""
         point, plain = self.notation.point or ".", cell
         symbols = self.notation.symbols.replace(" ", " \u00a0\u2007\u202f")  # read as a space
         for symbol in sorted(symbols, key=lambda symbol: symbol == point):
@@ -213,7 +213,7 @@ class NumberReader(CellReader):
 
 
 def _float32_test(cell: str, operator: str, value: float) -> str:
-    """With bounds midway between floats, since a database may hold 0.1 as 0.100000001."""
+    """Compare with bounds midway between floats, as a database may hold 0.1 as 0.100000001."""
     nearest = np.float32(value)
     low, high = (
         (float(nearest) + float(np.nextafter(nearest, np.float32(side)))) / 2
@@ -229,7 +229,7 @@ def _float32_test(cell: str, operator: str, value: float) -> str:
 
 
 class YesNoReader(NumberReader):
-    """To 1 and 0."""
+    """Reads cells as 1 and 0."""
 
     def read(self, cell: str) -> list[str]:
         words = {

@@ -27,7 +27,7 @@ _ZONED = re.compile(r"[T ]9[9:.]* ?([AP]M)? ?(Z|UTC|[-+][9:]+)$")
 
 
 class DateReader(CellReader):
-    """To text such as 2024-06-13 09:30:00.000000, or with a time zone to microseconds in UTC."""
+    """Reads cells as text like 2024-06-13 09:30:00.000000, or with a zone as UTC microseconds."""
 
     @property
     def _zones(self) -> set[bool]:
@@ -80,7 +80,7 @@ class DateReader(CellReader):
         return [iso, case(branches, self.failure(cell)), _microseconds(cell)]
 
     def _as_iso(self, cell: str, shape: str) -> str | None:
-        """The expression that rearranges a cell of this shape, if the shape is understood."""
+        """Write SQL that rearranges a cell of this shape, if the shape is understood."""
 
         def piece(span: tuple[int, int], width: int = 0) -> str:
             text = f"substr({cell}, {span[0] + 1}, {span[1] - span[0]})"
@@ -119,7 +119,7 @@ class DateReader(CellReader):
         return iso
 
     def _century(self, year: str) -> str:
-        """That of a two-digit year."""
+        """Write SQL for the century of a two-digit year."""
         first = self.notation.years_from
         century, pivot = divmod(first or numerals.OPEN_YEARS[0], 100)
         branches = {f"{year} < '{pivot:02}'": f"'{century + 1:02}'"}
@@ -137,7 +137,7 @@ class DateReader(CellReader):
         return f"{comparison(cell, test.operator, count)} /* {moment} */"
 
     def _in_utc(self, moment: datetime) -> datetime:
-        """A column with a zone of its own is loaded as the times on that zone's clocks."""
+        """Convert to UTC from the column's zone, on whose clocks its times were loaded."""
         if self.notation.zone is None:
             return moment
         try:
@@ -156,7 +156,7 @@ def _padded(text: str) -> str:
 
 
 def _microseconds(cell: str) -> str:
-    """Since the year 1 began in UTC, from padded text that ends in an offset such as +0900."""
+    """Count microseconds since the year 1 in UTC, from padded text with an offset like +0900."""
 
     def field(start: int, length: int = 2) -> str:
         return f"CAST(substr({cell}, {start}, {length}) AS BIGINT)"
