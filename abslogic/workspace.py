@@ -66,7 +66,7 @@ class Workspace:
         self.deadline = Deadline(time_limit, self.lock)
         self.memory_bytes = None if memory is None else int(memory * 2**30)
         self.client = client
-        self.host: Any = None  # runs the work on tables in parts; the first such load makes it
+        self.executor: Any = None  # for tables in parts; the first such load makes it
         self.knowledge = Knowledge(self.deadline)
         self.arguments: Ledger[Argument] = Ledger()
         self.argument_keys: dict[str, int] = {}

@@ -1,6 +1,6 @@
 """Ten billion rows on paper: the cluster's measured costs, multiplied out."""
 
-from abslogic.partitioned.loading import SHARD_ROWS
+from abslogic.partitioned.loading import PART_ROWS
 from benchmarks import cluster, large
 from benchmarks.harness import duration
 
@@ -18,7 +18,7 @@ def ten_billion():
     trips = trip * MACHINES / cluster.WORKERS
     budget = 2 * BIT_COLUMNS * ROWS / 8 / MACHINES / 1e9
     for row in [
-        ("shards", f"{ROWS / SHARD_ROWS:,.0f}", f"{SHARD_ROWS:,} rows each"),
+        ("shards", f"{ROWS / PART_ROWS:,.0f}", f"{PART_ROWS:,} rows each"),
         ("one bit column", f"{ROWS / 8e9:g} GB", "a bit a row"),
         (
             f"`--memory` on each of {MACHINES} workers of {THREADS} threads",

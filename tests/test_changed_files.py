@@ -13,8 +13,9 @@ from distributed import Client, LocalCluster
 
 import abslogic
 from abslogic.io import sources
+from abslogic.io.formats import row_groups
 from abslogic.io.sources import Source, Stamp
-from abslogic.partitioned import loading, parquet
+from abslogic.partitioned import loading
 from abslogic.rows.entry import File
 
 ROWS = 600
@@ -23,7 +24,7 @@ ROWS = 600
 @pytest.fixture(autouse=True)
 def lazily(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(loading, "SURVEYED_CELLS", 0)
+    monkeypatch.setattr(loading, "EAGER_CELLS", 0)
 
 
 @pytest.fixture
@@ -105,9 +106,9 @@ def test_save_does_not_refer_to_a_file_that_changed(change, blind):
 
 def test_a_change_during_a_read_is_an_error(monkeypatch):
     put("t.parquet", 300)
-    engine, read = abslogic.Engine(memory=1e-5), parquet._read
+    engine, read = abslogic.Engine(memory=1e-5), row_groups._read
     engine.load("t.parquet")
-    monkeypatch.setattr(parquet, "_read", lambda *given: copy_over(200) or read(*given))
+    monkeypatch.setattr(row_groups, "_read", lambda *given: copy_over(200) or read(*given))
     with changed():
         engine.prob("a = 2")
 

@@ -14,10 +14,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import abslogic
+from abslogic.io import value_counts
 from abslogic.io.loading import build
 from abslogic.io.options import Options
 from abslogic.io.raw import Raw
-from abslogic.partitioned import value_counts as census
 
 
 def column_of(engine, name="x"):
@@ -29,8 +29,8 @@ def column_of(engine, name="x"):
 def load(request, write, monkeypatch):
     """Loads cells as the column x of a CSV file. Gives the engine and the report."""
     if request.param == "witnesses":
-        monkeypatch.setattr(census, "_MANY", 1)
-        monkeypatch.setattr(census, "_FIRST", 5)
+        monkeypatch.setattr(value_counts, "_MANY", 1)
+        monkeypatch.setattr(value_counts, "_FIRST", 5)
 
     def run(cells, beside=None, delimiter=",", title="x", **options):
         cells = cells.split("|") if isinstance(cells, str) else cells

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 import abslogic
-from abslogic.partitioned.spill import Spill
+from abslogic.table.spill import Spill
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 
@@ -19,7 +19,7 @@ from fractions import Fraction
 import abslogic
 from abslogic.partitioned import loading
 
-loading.SURVEYED_CELLS = 0
+loading.EAGER_CELLS = 0
 steps = [n * 7 % 600 for n in range(600)]
 with open("t.csv", "w") as file:
     print("step,m2,m3,m4,m5", file=file)
@@ -92,7 +92,7 @@ def test_a_fork_changes_no_answer_and_leaves_no_file(case, tmp_path):
 
 
 def test_a_spill_that_was_removed_never_gives_another_array(tmp_path, monkeypatch):
-    monkeypatch.setattr(Spill, "folder", str(tmp_path))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     spill = Spill()
     spill.put("a", pa.array([1]))
     next(tmp_path.iterdir()).unlink()

@@ -305,7 +305,7 @@ def test_a_table_in_parts(column, write):
     write_column(cells.split("|") * 50)
     engine = abslogic.Engine(memory=1e-6)
     engine.load("t.csv", **options)
-    assert engine.workspace.table().table.is_sharded
+    assert engine.workspace.table().table.part_count > 1
     expected = export_telling_theory(engine, values * 50)
     assert in_duckdb() == expected
 

@@ -47,14 +47,14 @@ def induce_graded(
             raise Error(f"a rule to start from must conclude the target: {rule}")
     tasks = [Task.of(evaluator, head) for head in choices]
     pool, draft = _search(_sampled(tasks), choices, limits, 1 if lone else None, own_values)
-    found = [
+    drafted = [
         Rule.joining(tidy(simplified(pool.literals[index] for index in body)), choices[label])
-        for label, own in draft.rules.items()
-        for body, _ in own
+        for label, bodies in draft.rules.items()
+        for body, _ in bodies
     ]
     by_head = {task.head: task for task in tasks}
     given = [counted(rule, by_head[rule.head]) for rule in limits.start]
-    learnt = [counted(rule, by_head[rule.head]) for rule in found]
+    learnt = [counted(rule, by_head[rule.head]) for rule in drafted]
     rules = given + _within_limits(learnt, given, by_head, limits)
     rules.sort(key=lambda rule: (choices.index(rule.head), -(rule.covers or 0)))
 
@@ -83,8 +83,8 @@ def counted(rule: Rule, task: Task) -> Rule:
 def _sampled(tasks: Sequence[Task]) -> Evaluator:
     evaluator = tasks[0].evaluator
     table = evaluator.table
-    if table.size <= SAMPLE and not table.is_sharded:
-        return evaluator
+    if table.size <= SAMPLE:
+        return evaluator.on_rows(np.arange(table.size))
     chance = np.random.default_rng(0)
 
     def drawn(size: int, most: int) -> Array:
@@ -94,7 +94,7 @@ def _sampled(tasks: Sequence[Task]) -> Evaluator:
         bits.nth(t.positives, drawn(bits.count(t.positives), _SAMPLED_PER_CLASS)) for t in tasks
     ]
     rows = np.unique(np.concatenate([drawn(table.size, SAMPLE), *rare]))
-    return Evaluator(table.take(rows, table.name), evaluator.background, evaluator.hidden)
+    return evaluator.on_rows(rows)
 
 
 def _search(
@@ -107,8 +107,8 @@ def _search(
     table = evaluator.table
     classes = [Task.of(evaluator, head).positives for head in heads]
     labels = np.full(table.size, -1, np.int64)
-    for label, own in enumerate(classes):
-        labels[bits.unpack(own, table.size)] = label
+    for label, rows in enumerate(classes):
+        labels[bits.unpack(rows, table.size)] = label
     known = np.flatnonzero(labels >= 0)
 
     def cuts(ranks: Array, size: int) -> Array:
@@ -148,8 +148,8 @@ def _within_limits(
     free, kept = ~reduce(or_, map(rows.__getitem__, given), table.nothing), list[Rule]()
 
     def gain(rule: Rule) -> int:
-        own, new = tasks[rule.head], rows[rule] & free
-        return table.count(new, own.positives) - table.count(new, own.negatives)
+        task, new = tasks[rule.head], rows[rule] & free
+        return table.count(new, task.positives) - table.count(new, task.negatives)
 
     while len(kept) + len(given) < limits.rules:
         kept.append(max((rule for rule in rules if rule not in kept), key=gain))

@@ -17,7 +17,7 @@ from abslogic.formula.rules import Literal
 from abslogic.formula.values import identity, spell_name
 from abslogic.induction.cuts import cut_between
 from abslogic.induction.limits import Limits
-from abslogic.induction.matrix import Matrix, ShardedMatrix, popcounts
+from abslogic.induction.matrix import literal_matrix, popcounts
 from abslogic.induction.neighbours import extent, neighbours
 from abslogic.induction.task import defining_columns, described_by
 from abslogic.rows.evaluator import Evaluator
@@ -77,7 +77,7 @@ class Literals:
         self._named = Counter[str]()
         self.literals: list[Literal] = []
         self._index: dict[Literal, int] = {}
-        self._store = (ShardedMatrix if self._table.is_sharded else Matrix)(evaluator)
+        self._store = literal_matrix(evaluator)
         sampled = own_values and not (complete or cuts or exact)
         self._stride = self._table.size // _SAMPLED_ROWS + 1 if sampled else 1
         offered = [literal for name in self._columns for literal in self._offered(name)]
@@ -94,7 +94,7 @@ class Literals:
 
     @property
     def matrix(self) -> Array:
-        assert isinstance(self._store, Matrix)
+        """The bit columns side by side. Only a table in memory has them at hand."""
         return self._store.matrix
 
     def add(self, literals: Iterable[Literal]) -> list[int]:
@@ -118,7 +118,7 @@ class Literals:
         blocks = self._store.blocks if among is None else [self.matrix[:, among]]
         scales, planes = zip(*self._table.rough_planes)
         counts = self._table.total(np.add, popcounts, blocks, rows, planes)
-        total: Any = sum(scale * own for scale, own in zip(scales, counts))
+        total: Any = sum(scale * plane for scale, plane in zip(scales, counts))
         return total[:-1], float(total[-1])
 
     def _cut(self, low: Any, high: Any) -> Value:
@@ -130,7 +130,7 @@ class Literals:
                 if isinstance(atom, Membership):
                     stated = [Literal(name, "=", value) for value in atom.values]
                 else:
-                    stated = [found for found in [Literal.of(atom)] if found]
+                    stated = list(filter(None, [Literal.of(atom)]))
                 yield from stated
                 yield from map(Literal.opposite, stated)
 
@@ -180,7 +180,7 @@ class Literals:
 
     def extremes(self, rows: Bits) -> list[Literal]:
         """For each column that all the rows know: the value that they share, or else their range."""
-        indices, found = bits.rows(rows), []
+        indices, literals = bits.rows(rows), []
         for name in self._columns:
             column = self._table.columns[name]
             if not isinstance(column, OrderedColumn) and len(indices) > 1:
@@ -191,10 +191,10 @@ class Literals:
                     ends = indices[[column.data[indices].argmin(), column.data[indices].argmax()]]
                 cells: Any = column.cells(ends)
                 if cells[0] == cells[-1]:
-                    found.append(Literal(name, "=", cells[0]))
+                    literals.append(Literal(name, "=", cells[0]))
                 else:
-                    found += Literal(name, ">=", cells[0]), Literal(name, "<=", cells[1])
-        return found
+                    literals += Literal(name, ">=", cells[0]), Literal(name, "<=", cells[1])
+        return literals
 
     def separate(self, row: int, others: Bits) -> bool:
         """Add literals that tell a row from the others or, with none, from all that it is not.
@@ -202,24 +202,26 @@ class Literals:
         Returns whether there was any to add.
         """
         table, contested = self._table, bits.some(others)
-        (own,) = table.rows(np.array([row]), self._columns)
-        cells: dict[str, Any] = {name: cell for name, cell in own.cells.items() if cell is not None}
+        (described,) = table.rows(np.array([row]), self._columns)
+        cells: dict[str, Any] = {
+            name: cell for name, cell in described.cells.items() if cell is not None
+        }
         ordered = {n: [c] for n, c in cells.items() if isinstance(table.columns[n], OrderedColumn)}
         rivals = neighbours(table, ordered, others) if contested else {}
-        found: list[Literal] = []
+        literals: list[Literal] = []
         for name, cell in cells.items():
             near = rivals.get(name)
             if name not in ordered:
-                found.append(Literal(name, "=", cell))
+                literals.append(Literal(name, "=", cell))
             elif near and (near.below or near.above or not near.unknown):
-                found += self._bounds(name, [cell], near.lower, near.higher)
+                literals += self._bounds(name, [cell], near.lower, near.higher)
             elif self._own_values:  # there are only unknown cells to exclude, or none
-                found += Literal(name, ">=", cell), Literal(name, "<=", cell)
+                literals += Literal(name, ">=", cell), Literal(name, "<=", cell)
             elif near:
-                found.append(Literal(name, ">", _below(table.values(name)[0])))
+                literals.append(Literal(name, ">", _below(table.values(name)[0])))
         useful = [
             literal
-            for literal in found
+            for literal in literals
             if literal not in self._index
             and (not contested or bits.some(others & ~self.evaluator.where(literal.formula)))
         ]
@@ -248,7 +250,7 @@ class Literals:
 
         Without them, the rows between a coarse cut and the true one get a rule each.
         """
-        table, name, found = self._table, self.literals[index].column, list[Literal]()
+        table, name, literals = self._table, self.literals[index].column, list[Literal]()
         sizes = bits.count(positives), bits.count(negatives)
         if min(sizes) < _FEWEST_SHARPENED:
             return False
@@ -258,8 +260,8 @@ class Literals:
                 near = neighbours(table, {name: span}, outer)[name]
                 lower, higher = (v if n >= enough else None for v, n in zip(near[:2], near[2:]))
                 bounds = self._bounds(name, span, lower, higher)
-                found += bounds if inner is positives else map(Literal.opposite, bounds)
-        return bool(self.add(literal for literal in found if literal not in self._index))
+                literals += bounds if inner is positives else map(Literal.opposite, bounds)
+        return bool(self.add(literal for literal in literals if literal not in self._index))
 
     def _bounds(self, name: str, span: Sequence[Any], lower: Any, higher: Any) -> list[Literal]:
         """Literals that are true within the span, and false of a value on either side."""
@@ -270,8 +272,8 @@ class Literals:
             )
             lower = None if lower is None else values[first - 1]
             higher = None if higher is None else values[last + 1]
-        found = [] if lower is None else [Literal(name, ">", self._cut(lower, span[0]))]
-        return found + (
+        literals = [] if lower is None else [Literal(name, ">", self._cut(lower, span[0]))]
+        return literals + (
             [] if higher is None else [Literal(name, "<=", self._cut(span[-1], higher))]
         )
 

@@ -38,28 +38,39 @@ def clashes(
 ) -> Clashes:
     """Those of the rows whose description is entailed by one of the others, of another class."""
     table = evaluator.table
-    if table.is_sharded:
-        return _among_shards(evaluator, rows, others, ignore)
+    if table.part_count > 1:
+        return _across_parts(evaluator, rows, others, ignore)
+    table.prepare(_relevant_columns(evaluator, ignore))
+    in_part = table.lazily(_within_part, evaluator, rows, others, ignore)
+    (pairs,) = table.map(itemgetter(1), in_part)
+    return Clashes(table.row_set(itemgetter(0), in_part), list(map(tuple, pairs.tolist())))
+
+
+def _within_part(
+    evaluator: Evaluator, rows: Bits, others: Bits, ignore: Collection[str]
+) -> tuple[Bits, Array]:
     general = bits.rows(rows)
-    found = _entailed_by(evaluator, general, bits.rows(others), ignore)
-    lost, rivals = general[found >= 0], found[found >= 0]
-    pairs = zip(lost[:_NAMED_PAIRS].tolist(), rivals[:_NAMED_PAIRS].tolist())
-    return Clashes(bits.of(lost, table.size), list(pairs))
+    entailing = _entailed_by(evaluator, general, bits.rows(others), ignore)
+    lost, rivals = general[entailing >= 0], entailing[entailing >= 0]
+    pairs = np.stack([lost[:_NAMED_PAIRS], rivals[:_NAMED_PAIRS]], axis=1)
+    return bits.of(lost, evaluator.table.size), pairs
 
 
-def _among_shards(
+def _across_parts(
     evaluator: Evaluator, rows: Bits, others: Bits, ignore: Collection[str]
 ) -> Clashes:
-    """Of the rows that are alike in a shard, the first stands for all, and those are compared here."""
-    table, background = evaluator.table, evaluator.background
+    """Of the rows that are alike in a part, the first stands for all, and those are compared here."""
+    table = evaluator.table
     kinds = _sorted_out(evaluator, [rows, others], ignore, "telling which rows clash")
-    general, specific = (np.concatenate(table.each(itemgetter(0), own)) for own in kinds)
+    general, specific = (np.concatenate(table.map(itemgetter(0), side)) for side in kinds)
     chosen = np.union1d(general, specific)
-    few = Evaluator(table.take(chosen, table.name), background, evaluator.hidden)
-    found = _entailed_by(few, chosen.searchsorted(general), chosen.searchsorted(specific), ignore)
-    lost, rivals = general[found >= 0], chosen[found[found >= 0]]
-    alike = table.lazily(_alike, table, rows, kinds[0], lost)
-    first = np.concatenate(table.each(_first_alike, kinds[0], lost))[:_NAMED_PAIRS]
+    few = evaluator.on_rows(chosen)
+    entailing = _entailed_by(
+        few, chosen.searchsorted(general), chosen.searchsorted(specific), ignore
+    )
+    lost, rivals = general[entailing >= 0], chosen[entailing[entailing >= 0]]
+    alike = table.row_set(_alike, table, rows, kinds[0], lost)
+    first = np.concatenate(table.map(_first_alike, kinds[0], lost))[:_NAMED_PAIRS]
     named = rivals[lost.searchsorted(first)]
     return Clashes(alike, list(zip(bits.rows(alike, _NAMED_PAIRS).tolist(), named.tolist())))
 
@@ -68,22 +79,25 @@ def without_repeats(evaluator: Evaluator) -> Evaluator:
     """On one row for each different description and class, in memory."""
     table = evaluator.table
     (kinds,) = _sorted_out(evaluator, [table.present], (), "this statement")
-    rows = np.concatenate(table.each(itemgetter(0), kinds))
-    if len(rows) == table.size and not table.is_sharded:
-        return evaluator
-    fewer = Evaluator(table.take(rows, table.name), evaluator.background, evaluator.hidden)
-    return without_repeats(fewer) if table.is_sharded else fewer
+    rows = np.concatenate(table.map(itemgetter(0), kinds))
+    fewer = evaluator.on_rows(rows)
+    return without_repeats(fewer) if table.part_count > 1 else fewer  # parts repeat each other
+
+
+def _relevant_columns(evaluator: Evaluator, ignore: Collection[str]) -> list[str]:
+    """List the columns whose cells can bear on a rule."""
+    table, known = evaluator.table, filter(evaluator.has_cells, evaluator.background.names)
+    target = [name for name in [evaluator.hidden] if name is not None and name in table.columns]
+    return list(dict.fromkeys([*described_by(evaluator, ignore), *known, *target]))
 
 
 def _sorted_out(
     evaluator: Evaluator, sides: Sequence[Bits], ignore: Collection[str], purpose: str
 ) -> list[tuple[Array, Array]]:
-    """The `_kinds` of each side, by all the cells that can bear on a rule."""
-    table, known = evaluator.table, filter(evaluator.has_cells, evaluator.background.names)
-    target = [name for name in [evaluator.hidden] if name is not None and name in table.columns]
-    names = list(dict.fromkeys([*described_by(evaluator, ignore), *known, *target]))
+    """Find the `_kinds` of each side, and check that one row of each kind fits in memory."""
+    table, names = evaluator.table, _relevant_columns(evaluator, ignore)
     kinds = [table.lazily(_kinds, table, names, side) for side in sides]
-    table.require_room(sum(table.total(add, _how_many, own) for own in kinds), names, purpose)
+    table.require_room(sum(table.total(add, _how_many, side) for side in kinds), names, purpose)
     return kinds
 
 
@@ -106,8 +120,8 @@ def _alike(table: Table, rows: Bits, kinds: tuple[Array, Array], lost: Array) ->
 
 
 def _first_alike(kinds: tuple[Array, Array], lost: Array) -> Array:
-    firsts, own = kinds
-    return firsts[own[np.isin(firsts, lost)[own]][:_NAMED_PAIRS]]
+    firsts, of_row = kinds
+    return firsts[of_row[np.isin(firsts, lost)[of_row]][:_NAMED_PAIRS]]
 
 
 def _entailed_by(
@@ -116,12 +130,12 @@ def _entailed_by(
     """For each `general` row, the first `specific` one of another class that has all its cells, or -1.
 
     The general rows are split into a trie, a column at a time. A specific row follows the branch
-    of its own value and the branch for unknown, so complete tables cost one pass.
+    of its here value and the branch for unknown, so complete tables cost one pass.
     """
     names = sorted(
         described_by(evaluator, ignore), key=lambda n: evaluator.table.columns[n].unknowns
     )
-    found = np.full(len(general), -1, np.intp)
+    entailing = np.full(len(general), -1, np.intp)
     classes = np.zeros(evaluator.table.size, np.int8)
     classes[general] = 1
     if classes[specific].any():  # the rows are not of two sides, but of many classes
@@ -140,13 +154,13 @@ def _entailed_by(
             unlike = classes[rows] != classes[first[reached]]
             second = _firsts(size, reached[unlike], rows[unlike])
             alike = classes[first[nodes]] == classes[general[members]]
-            found[members] = np.where(alike, second[nodes], first[nodes])
+            entailing[members] = np.where(alike, second[nodes], first[nodes])
             continue
         if len(rows) > max(_MOST_PAIRS, len(specific)):
             middle = np.median(reached)
             for side in (np.less_equal, np.greater) if middle < reached.max() else ():
-                own, other = side(nodes, middle), side(reached, middle)
-                stack.append((depth, members[own], nodes[own], rows[other], reached[other]))
+                here, other = side(nodes, middle), side(reached, middle)
+                stack.append((depth, members[here], nodes[here], rows[other], reached[other]))
             if middle < reached.max():
                 continue
         name = names[depth]
@@ -167,7 +181,7 @@ def _entailed_by(
         rows, reached = rows[matched], reached[matched]
         alive = np.bincount(reached, minlength=len(keys)).astype(bool)[nodes]
         stack.append((depth + 1, members[alive], nodes[alive], rows, reached))
-    return found
+    return entailing
 
 
 def _firsts(size: int, nodes: Array, rows: Array) -> Array:

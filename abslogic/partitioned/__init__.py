@@ -1,1 +1,1 @@
-"""Tables in shards: read in batches under a memory budget, here or on the workers of a cluster."""
+"""Tables in parts, read under a memory budget by a thread pool or by the workers of Dask."""

@@ -1,49 +1,41 @@
-"""A Dask cluster as the host. Each worker has a holder, and each shard stays with one worker."""
+"""Dask as the executor. It places the futures, frees them, and computes lost ones again.
+
+A future holds every n-th part of a table, where n is the number of threads that the cluster had at
+`load`. A future for each part would cost the scheduler more than a query costs the workers.
+"""
 
 from __future__ import annotations
 
-import math
+import asyncio
 import os
 import pickle
 import time
 import warnings
 import weakref
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from concurrent.futures import CancelledError
+from collections import ChainMap
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, wait
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from typing import Any
+from uuid import uuid4
 
 from distributed import Client, KilledWorker, get_worker
 
 from abslogic.deadline import Deadline
-from abslogic.errors import Error, PeerError
+from abslogic.errors import Error, OutOfTime, PeerError
 from abslogic.io.readers import BUDGET
-from abslogic.partitioned.holder import Delivery, Holder, Recipe
-from abslogic.partitioned.host import Host, Link, Merge, Own
-from abslogic.partitioned.spill import Spill
+from abslogic.partitioned.executor import Caches, Executor, Input, Results, Task, raise_first_error
 
 WAIT_SECONDS = 10.0  # for the scheduler, and for a first worker
 _POLL_SECONDS = 0.2
-_ROLL_CALL_SECONDS = 5.0
-_MOST_LOSSES = 4  # in one step; past that, the step itself must be what kills workers
 
 
-@dataclass
-class _Worker:
-    threads: int
-    holder: Any
-    link: Link = field(default_factory=Link)
-
-
-class Cluster(Host):
-    """`memory` is each worker's budget. By default that is half of its limit."""
-
-    is_remote = True
+class Cluster(Executor):
+    """Runs tasks on Dask's workers. Each has the budget `memory`, or else half of its limit."""
 
     def __init__(self, deadline: Deadline, memory: int | None, client: Any) -> None:
         super().__init__(deadline, memory)
+        self.task_deadline = _UntilCancelled()
         self._process = os.getpid()
         if isinstance(client, str):
             client = _connect(client)
@@ -53,113 +45,77 @@ class Cluster(Host):
                 f"a client is a distributed.Client or a scheduler's address, not {client!r}"
             )
         self._client = client
-        self._workers: dict[str, _Worker] = {}
-        self._owners: dict[int, str] = {}
-        self._called = -math.inf
 
     def workers(self) -> dict[str, int]:
-        with self.deadline, self._talking():
-            self._call_the_roll()
-        return {address: worker.threads for address, worker in self._workers.items()}
-
-    def _call_the_roll(self) -> None:
         until = time.monotonic() + WAIT_SECONDS
-        while not (present := self._present()):
-            self.deadline.check()
-            if time.monotonic() > until:
-                raise PeerError(
-                    "the cluster has no workers", hint="start one with: dask worker ADDRESS"
-                )
-            time.sleep(_POLL_SECONDS)
-        self._workers = {a: worker for a, worker in self._workers.items() if a in present}
-        for address in sorted(present.keys() - self._workers.keys()):
-            limit, threads = present[address]["memory_limit"], present[address]["nthreads"]
-            budget = self.memory or (limit // 2 if limit else BUDGET)
-            self._workers[address] = _Worker(
-                threads, self._submit(address, Holder, budget, threads)
-            )
-            self.budget = min(self.budget, budget)
-        self._called = time.monotonic()
+        with self.deadline, self._peer_errors():
+            while not (workers := self._ask_for_workers()):
+                self.deadline.check()
+                if time.monotonic() > until:
+                    hint = "start one with: dask worker ADDRESS"
+                    raise PeerError("the cluster has no workers", hint=hint)
+                time.sleep(_POLL_SECONDS)
+        budgets = [_budget(self.memory, worker["memory_limit"]) for worker in workers.values()]
+        self.budget = min(self.budget, *budgets)
+        return {address: worker["nthreads"] for address, worker in workers.items()}
 
-    def _present(self) -> Any:
-        """The scheduler's list of workers. The client's own methods would wait for it for ever."""
+    def store(self, task: Task, inputs: dict[Input, Any]) -> Any:
+        with (
+            self._peer_errors(),
+            _cancelled_on_failure(self._submit(_run, task, inputs)) as futures,
+        ):
+            self._gather(self._map(_pickled_errors, futures))
+            return futures
+
+    def collect(self, task: Task, inputs: dict[Input, Any]) -> Results:
+        with self._peer_errors():
+            return self._gather(self._submit(_pickled_results, task, inputs))
+
+    def _submit(self, run: Callable[..., Any], task: Task, inputs: dict[Input, Any]) -> list[Any]:
+        """Submit the task once for each group of parts, with that group's futures as its inputs."""
+        groups = max(map(len, inputs.values()), default=0) or sum(self.workers().values())
+        messages, futures = [], []
+        for group in sorted({part % groups for part in task.parts}):
+            parts = {part: more for part, more in task.parts.items() if part % groups == group}
+            # As bytes, or Dask would search every formula for futures and the scheduler load it.
+            message = task._replace(parts=parts), list(inputs), self.caches.engine, self.memory
+            messages.append(pickle.dumps(message))
+            futures.append([f if key.all_parts else [f[group]] for key, f in inputs.items()])
+        return self._map(run, messages, futures)
+
+    def _map(self, run: Callable[..., Any], *arguments: list[Any]) -> list[Any]:
+        # Under a name of their own: Dask places a large family of tasks with no regard to inputs.
+        name = f"abslogic-{uuid4().hex}"
+        keys = [(name, index) for index in range(len(arguments[0]))]
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # a column's values, once
+            return list(self._client.map(run, *arguments, key=keys))
+
+    def _gather(self, futures: list[Any]) -> Results:
+        """Wait for results while watching the deadline and the cluster, as `gather` would not."""
+        gathering = self._client.gather(futures, asynchronous=True)
+        pending = asyncio.run_coroutine_threadsafe(gathering, self._client.loop.asyncio_loop)
+        with _cancelled_on_failure(futures):
+            while not wait([pending], _POLL_SECONDS).done:
+                self.deadline.check()
+                self.workers()
+            self.deadline.check()
+            return raise_first_error(dict(ChainMap(*map(pickle.loads, pending.result()))))
+
+    def _ask_for_workers(self) -> Any:
+        """Ask the scheduler, with a timeout. The client's own methods would wait for ever."""
         client, patience = self._client, 3 * WAIT_SECONDS
         seconds = min(patience, max(self.deadline.remaining, 0) + _POLL_SECONDS)
         try:
-            told = client.sync(client.scheduler.identity, n_workers=-1, callback_timeout=seconds)
+            reply = client.sync(client.scheduler.identity, n_workers=-1, callback_timeout=seconds)
         except TimeoutError:
             self.deadline.check()
             raise PeerError(f"the scheduler gave no sign of life for {patience:g} s") from None
-        return told["workers"]
-
-    def _assigned(self, shards: Iterable[int]) -> dict[str, list[int]]:
-        """A shard moves only if its worker is gone, or has more than its share."""
-        shards, owners, loads = list(shards), self._owners, Counter[str]()
-        threads = {address: worker.threads for address, worker in self._workers.items()}
-        everything, homeless = sorted({*owners, *shards}), []
-        share = len(everything) / sum(threads.values())
-        for index in everything:
-            if loads[owner := owners.get(index, "")] < share * threads.get(owner, 0):
-                loads[owner] += 1
-            else:
-                homeless.append(index)
-        for index in homeless:
-            owners[index] = min(threads, key=lambda address: loads[address] / threads[address])
-            loads[owners[index]] += 1
-        groups: dict[str, list[int]] = {}
-        for index in shards:
-            groups.setdefault(owners[index], []).append(index)
-        return groups
-
-    def _deliveries(self, task: Recipe, own: Own, merge: Merge) -> list[Delivery]:
-        pending, recipes, deliveries, setbacks = dict(own), self.recipes.copy(), [], 0
-        with self._talking():
-            while pending:
-                if time.monotonic() > self._called + _ROLL_CALL_SECONDS:
-                    self._call_the_roll()
-                # Later than the limit here, so that the error is this engine's own.
-                seconds = self.deadline.limit and max(self.deadline.remaining, 0) + 1
-                asked = []
-                for address, shards in self._assigned(pending).items():
-                    worker = self._workers[address]
-                    order = worker.link.order(task, {i: pending[i] for i in shards}, merge, recipes)
-                    future = self._submit(
-                        address, _fill, worker.holder, pickle.dumps(order), seconds
-                    )
-                    asked.append((address, worker.link, shards, future))
-                for address, link, shards, future in asked:
-                    if (delivery := self._awaited(address, future)) is not None:
-                        link.confirm()
-                        deliveries.append(delivery)
-                        for index in shards:
-                            del pending[index]
-                if (setbacks := setbacks + bool(pending)) > _MOST_LOSSES:
-                    raise PeerError(
-                        "workers keep dying on this step", hint="they may need more memory"
-                    )
-        return deliveries
-
-    def _submit(self, address: str, work: Any, *arguments: Any) -> Any:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")  # a column's values, once
-            return self._client.submit(work, *arguments, workers=[address], pure=False)
-
-    def _awaited(self, address: str, future: Any) -> Delivery | None:
-        """None if the worker is lost, or has lost its recipes."""
-        while address in self._workers:
-            try:
-                delivery: Delivery | None = pickle.loads(future.result(_POLL_SECONDS))
-                self.deadline.check()
-                return delivery
-            except TimeoutError:
-                self.deadline.check()
-            except (KilledWorker, CancelledError):
-                del self._workers[address]
-            self._call_the_roll()
-        return None
+        return reply["workers"]
 
     @contextmanager
-    def _talking(self) -> Iterator[None]:
+    def _peer_errors(self) -> Iterator[None]:
+        """Turn whatever goes wrong with the cluster into a `PeerError`."""
         if os.getpid() != self._process:
             raise PeerError(
                 "a forked process cannot use its parent's connection to the cluster",
@@ -171,10 +127,23 @@ class Cluster(Host):
             yield
         except Error:
             raise
+        except KilledWorker:
+            hint = "they may need more memory"
+            raise PeerError("workers keep dying on this step", hint=hint) from None
         except Exception as error:  # Dask has many, and passes on those of its workers
             cause = f"{type(error).__name__}: {str(error).splitlines()[0] if str(error) else ''}"
             hint = "the scheduler and its workers must be up, and have this version of abslogic"
             raise PeerError(f"the cluster failed with {cause}", hint=hint) from error
+
+
+@contextmanager
+def _cancelled_on_failure(futures: list[Any]) -> Iterator[list[Any]]:
+    try:
+        yield futures
+    except BaseException:
+        for future in futures:
+            future.release()  # Dask cancels a task that nobody wants
+        raise
 
 
 def _connect(address: str) -> Any:
@@ -191,10 +160,36 @@ def _close(client: Any, owner: int) -> None:
             client.close(timeout=1)
 
 
-def _fill(holder: Holder, order: bytes, seconds: float | None) -> bytes:
-    """On a worker. As bytes, since Dask would search through anything else for its own objects."""
-    Spill.folder = get_worker().local_directory  # which Dask clears, also after a kill
-    with holder.busy:
-        holder.deadline.limit = seconds
-        with holder.deadline:
-            return pickle.dumps(holder.fill(pickle.loads(order)))
+def _budget(stated: int | None, limit: int | None) -> int:
+    return stated or (limit // 2 if limit else BUDGET)
+
+
+class _UntilCancelled(Deadline):
+    """A worker's deadline: the client cancels its tasks at the time limit, and on Ctrl-C."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _UntilCancelled, ()
+
+    def check(self) -> None:
+        with suppress(ValueError, KeyError):  # in a thread that is not Dask's
+            worker = get_worker()
+            if worker.state.tasks[worker.get_current_task()].state == "cancelled":
+                raise OutOfTime("the statement was stopped")
+
+
+def _run(message: bytes, stored: list[list[Results]]) -> Results:
+    """Run a task on a worker."""
+    task, keys, engine, memory = pickle.loads(message)
+    caches = Caches.of(engine, _budget(memory, get_worker().memory_manager.memory_limit))
+    inputs = {key: dict(ChainMap(*groups)) for key, groups in zip(keys, stored)}
+    return task.run(task.parts, inputs, caches, _UntilCancelled())  # type: ignore[no-any-return]
+
+
+def _pickled_results(message: bytes, stored: list[list[Results]]) -> bytes:
+    return pickle.dumps(_run(message, stored))
+
+
+def _pickled_errors(results: Results) -> bytes:
+    return pickle.dumps(
+        {part: error for part, error in results.items() if isinstance(error, Error)}
+    )

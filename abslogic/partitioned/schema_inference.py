@@ -1,130 +1,100 @@
-"""The type of each column of a table in shards, as loading it in one piece would find it."""
+"""The type of each column of a table in parts, as loading it in one piece would find it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import ref
 
-import pyarrow.compute as pc
-
+from abslogic.deadline import Deadline
 from abslogic.errors import DataError
 from abslogic.formula.values import NUMBER, TEXT, spell_name
 from abslogic.io.inference import Origin, infer, shown_marks
 from abslogic.io.loading import read_column, reading_notes
-from abslogic.io.numerals import flags, may_have_twins
+from abslogic.io.numerals import may_have_twins
 from abslogic.io.options import Options
 from abslogic.io.parsing import parse
+from abslogic.io.pieces import Numbered, Piece
 from abslogic.io.texts import Texts
-from abslogic.partitioned.holder import Life, Site
-from abslogic.partitioned.host import Here, Plan, constant
-from abslogic.partitioned.pieces import Piece
-from abslogic.partitioned.spread import Shards
-from abslogic.partitioned.value_counts import Sample, ValueCounts, merged, take_census, written
+from abslogic.io.value_counts import ColumnType, Sample, ValueCounts, merged, summarize
+from abslogic.partitioned.executor import Caches
+from abslogic.partitioned.partitioning import Partitioning
 from abslogic.table.arranging import joined
 from abslogic.table.columns import Column
-from abslogic.table.converting import convert
+from abslogic.table.interruptible import checked
 
 _FEWEST_VALUES = 2**20
 _BYTES_A_VALUE = 256
 
 
-class Typing(NamedTuple):
-    """`legend` is a short column that has the whole one's type, extremes and doubts.
-
-    Of a text column it has every value. `texts`, if they are known, are the spellings of its cells.
-    """
-
-    legend: Column
-    unknowns: int
-    texts: Any = None
-
-    def decode(self, name: str, own: Column | Texts) -> Column:
-        """A part of the column."""
-        legend = self.legend
-        if isinstance(own, Column):
-            return convert(own, legend.kind)
-        if self.texts is None:
-            return parse(own, legend.kind, legend.notation, is_checked=True)
-        cells = pc.index_in(written(own), self.texts).fill_null(0)  # these are parsed already
-        return (legend.take(flags(cells)) if len(self.texts) else legend).take(own.indices)
-
-
 class SchemaInference:
-    """A column is surveyed when it is first asked for, and the shards are then told its typing."""
+    """Infers a column's type when it is first asked for, from a summary that each part makes."""
 
     def __init__(
-        self,
-        shards: Shards,
-        pieces: Plan,
-        stored: Mapping[str, str],
-        options: Options,
-        origin: Origin,
+        self, parts: Partitioning, stored: Mapping[str, str], options: Options, origin: Origin
     ) -> None:
         """`stored` names the columns, each with its type in the files."""
-        options = origin.declaring(options)
-        self.stored, self.options, self.label = stored, options, next(shards.host.numbers)
-        self.typings: dict[str, Typing] = {}
-        self._shards, self._pieces, self._origin = shards, pieces, origin
-        self.most = max(shards.host.budget // _BYTES_A_VALUE, _FEWEST_VALUES)
-        self._found: dict[str, Sample | ValueCounts] = {}
-        self._told: list[Plan] = []
+        self.stored, self.options = stored, origin.declaring(options)
+        self.types: dict[str, ColumnType] = {}
+        self.most_values = max(parts.executor.budget // _BYTES_A_VALUE, _FEWEST_VALUES)
+        self._parts, self._origin = parts, origin
+        self._summaries: dict[str, Sample | ValueCounts] = {}
 
-    def cover(self, names: Iterable[str]) -> None:
-        with self._shards.host.deadline:
-            new = [name for name in dict.fromkeys(names) if name not in self.typings]
-            self._take([name for name in new if name not in self._found])
+    def infer(self, names: Iterable[str]) -> None:
+        """Add these columns to `types`, with one pass over the parts for all of them."""
+        with self._parts.executor.deadline:
+            new = [name for name in dict.fromkeys(names) if name not in self.types]
+            self._summarize([name for name in new if name not in self._summaries])
             for name in new:
-                typing = self._typing(name, self._found[name])
+                kind = self._type(name, self._summaries[name])
                 if self.options.encoding:
-                    notation = replace(typing.legend.notation, encoding=self.options.encoding)
-                    typing = typing._replace(legend=replace(typing.legend, notation=notation))
-                label = self.label, name
-                self._told.append(
-                    Plan(self._shards.host, Life.SHARED, constant, typing, label=label)
-                )
-                self.typings[name] = typing
+                    notation = replace(kind.sample.notation, encoding=self.options.encoding)
+                    kind = kind._replace(sample=replace(kind.sample, notation=notation))
+                self.types[name] = kind
 
     def notes(self) -> list[str]:
-        """For the report, on the columns that have been surveyed."""
-        return reading_notes({n: self.typings[n].legend for n in self.stored if n in self.typings})
+        """Say how the columns were read, of those that have been."""
+        return reading_notes({n: self.types[n].sample for n in self.stored if n in self.types})
 
-    def _take(self, names: list[str], *, complete: bool = False) -> None:
+    def _summarize(self, names: list[str], *, complete: bool = False) -> None:
         if names:
-            rest = self._shards.starts, names, self.options, self._origin, self.most, complete
-            self._found |= self._shards.total(merged, _census, Here, self._pieces, *rest)
+            parts, settings = self._parts, (self._origin, self.most_values, complete)
+            arguments = Caches, parts.executor.task_deadline, parts.pieces, names, self.options
+            self._summaries |= parts.map_reduce(merged, _summaries, *arguments, *settings)
 
-    def _typing(self, name: str, found: Sample | ValueCounts) -> Typing:
-        if isinstance(found, Sample):
-            known = [column for column in found.columns if column.unknowns < column.size]
-            legend = (
-                joined(name, found.columns) if known else max(found.columns, key=lambda c: c.size)
+    def _type(self, name: str, summary: Sample | ValueCounts) -> ColumnType:
+        if isinstance(summary, Sample):
+            known = [column for column in summary.columns if column.unknowns < column.size]
+            sample = (
+                joined(name, summary.columns)
+                if known
+                else max(summary.columns, key=lambda c: c.size)
             )
-            return Typing(legend, found.unknowns)
-        cells, origin = found.read(), self._origin._replace(marks=lambda: self._marks)
-        if found.overflows:
+            return ColumnType(sample, summary.unknowns)
+        cells, origin = summary.read(), self._origin._replace(marks=lambda: self._marks)
+        if summary.overflows:
             doubt = DataError(
-                f"{spell_name(name)} has over {self.most:,} different texts",
+                f"{spell_name(name)} has over {self.most_values:,} different texts",
                 hint=f"add to the load: ignore {spell_name(name)}; or allow more memory",
             )
-            legend = replace(parse(cells, TEXT, cells.notation), doubt=doubt)
+            sample = replace(parse(cells, TEXT, cells.notation), doubt=doubt)
         else:
-            legend = infer(cells, self.options, origin)
-        unknowns = int(found.counts[~legend.is_known()].sum())
-        if found.complete:
-            return Typing(legend, unknowns, found.texts)
+            sample = infer(cells, self.options, origin)
+        unknowns = int(summary.counts[~sample.is_known()].sum())
+        if summary.complete:
+            return ColumnType(sample, unknowns, summary.texts)
         # Witnesses show neither all the values of a text, nor two spellings of one number.
-        point = legend.notation.point or "."
-        is_irregular = legend.kind == NUMBER and may_have_twins(cells.figures, point)
-        if not legend.doubt and (legend.kind == TEXT or is_irregular):
-            self._take([name], complete=True)
-            whole = self._typing(name, self._found[name])
-            if legend.kind == TEXT or not whole.legend.doubt:
+        point = sample.notation.point or "."
+        is_irregular = sample.kind == NUMBER and may_have_twins(cells.figures, point)
+        if not sample.doubt and (sample.kind == TEXT or is_irregular):
+            self._summarize([name], complete=True)
+            whole = self._type(name, self._summaries[name])
+            if sample.kind == TEXT or not whole.sample.doubt:
                 return whole
-            self._found[name] = found
-        return Typing(legend, unknowns)
+            self._summaries[name] = summary
+        return ColumnType(sample, unknowns)
 
     @cached_property
     def _marks(self) -> set[str]:
@@ -132,24 +102,29 @@ class SchemaInference:
         names = [
             n for n, kind in self.stored.items() if kind == TEXT and n not in self._origin.stated
         ]
-        self._take([name for name in names if name not in self._found])
-        found = (self._found[name] for name in names)
-        return shown_marks(own.read() for own in found if isinstance(own, ValueCounts))
+        self._summarize([name for name in names if name not in self._summaries])
+        summaries = (self._summaries[name] for name in names)
+        return shown_marks(s.read() for s in summaries if isinstance(s, ValueCounts))
 
 
-def _census(
-    site: Site, piece: Piece, starts: Any, names: list[str], options: Options, *rest: Any
+def _summaries(
+    caches: Caches,
+    deadline: Deadline,
+    piece: Numbered,
+    names: list[str],
+    options: Options,
+    *rest: Any,
 ) -> dict[str, Sample | ValueCounts]:
-    found = {}
-    for name in names:
-        site.holder.deadline.check()
-        own = read(site, piece, name, options)
-        found[name] = take_census(own, int(starts[site.shard]), options, *rest)
-        site.holder.bulk.keep((ref(piece), name), own.narrow() if isinstance(own, Texts) else own)
-    return found
+    summaries = {}
+    for name in checked(names, deadline):
+        cells = read_cells(caches, piece, name, options)
+        summaries[name] = summarize(cells, piece.start, options, *rest)
+        # The statement that asked for the type will want the cells next.
+        caches.cells.keep((ref(piece), name), cells.narrow() if isinstance(cells, Texts) else cells)
+    return summaries
 
 
-def read(site: Site, piece: Piece, name: str, options: Options) -> Column | Texts:
-    """A survey leaves what it has read for the statement that asked for it."""
-    left: Column | Texts | None = site.holder.bulk.pop((ref(piece), name))
-    return left or read_column(name, piece.raw(name), options)
+def read_cells(caches: Caches, piece: Piece, name: str, options: Options) -> Column | Texts:
+    """Read a column of a piece, unless summarizing it has left it in the cache."""
+    cached: Column | Texts | None = caches.cells.pop((ref(piece), name))
+    return cached or read_column(name, piece.raw(name), options)

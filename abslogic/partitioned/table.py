@@ -1,200 +1,219 @@
-"""A table in shards, as the engine sees it: types and values here, and the rows elsewhere."""
+"""A table in parts, as the engine sees it: the schema here, and the rows with the executor."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import islice
 from math import inf, lcm
 from operator import add, attrgetter
-from typing import Any, TypeVar
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from abslogic.errors import LimitError
 from abslogic.formula import Atom
 from abslogic.formula.values import spell_name
+from abslogic.io.pieces import Picked
+from abslogic.io.value_counts import merged
 from abslogic.partitioned import gathering
-from abslogic.partitioned.holder import Life
-from abslogic.partitioned.host import Here, Plan, constant
-from abslogic.partitioned.pieces import Picked
+from abslogic.partitioned.executor import Caches
+from abslogic.partitioned.matrix import SpilledMatrix
+from abslogic.partitioned.part import Part, PartEvaluator
+from abslogic.partitioned.partitioning import Partitioning, PerPart, Work, deferred
+from abslogic.partitioned.rows import PartitionedRows
 from abslogic.partitioned.schema_inference import SchemaInference
-from abslogic.partitioned.shard import Frame, Gathered, Shard
-from abslogic.partitioned.spread import Shards, Spread
-from abslogic.partitioned.value_counts import merged
-from abslogic.table import bits
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table import bits, seams
 from abslogic.table.bits import Array, Bits
-from abslogic.table.columns import Column, OrderedColumn, TextColumn, Values
+from abslogic.table.columns import Column, OrderedColumn, TextColumn
 from abslogic.table.lazy import LazyColumns
 from abslogic.table.table import Row, Seam, Table
 from abslogic.table.timeline import Timeline
 
-Result = TypeVar("Result")
-_SEAMS = 4  # that are remembered
+_CACHED_SEAMS = 4
 
 
-class ShardedTable(Table):
-    """Its `columns` are legends, and its sets of rows are `Spread`.
+class PartitionedTable(Table):
+    """A table whose `columns` are only its schema, and whose sets of rows are `PartitionedRows`.
 
-    Its timeline has only the `wraps` that lead from one shard to another.
+    Its `timeline` has only the steps from one part to another, and `timelines` has the rest.
     """
-
-    is_sharded = True
-    plan: Plan
-    shards: Shards
-    survey: SchemaInference
-    pieces: Plan
-    frame: Frame
-    _link: Plan | None
-    _legends: dict[str, Column]
-    _unknowns: dict[str, int]
-    _values: dict[str, tuple[Array, Plan]]
-    _seams: dict[int, Seam]
 
     def __init__(
         self,
         name: str,
-        survey: SchemaInference,
-        shards: Shards,
-        pieces: Plan,
-        *,
-        link: Plan | None = None,
+        inference: SchemaInference,
+        parts: Partitioning,
         timeline: Timeline | None = None,
+        timelines: PerPart | None = None,
         is_part: bool = False,
     ) -> None:
-        host, options, legends = shards.host, survey.options, dict[str, Column]()
-        vars(self).update(name=name, size=int(shards.starts[-1]), roles=options.roles, examples={})
-        vars(self).update(cyclic=options.cyclic, timeline=timeline, is_part=is_part)
-        vars(self).update(survey=survey, shards=shards, pieces=pieces, _link=link)
-        vars(self).update(_legends=legends, _unknowns={}, _values={}, _seams={})
-        vars(self).update(columns=LazyColumns(survey.stored, self._legend, legends))
-        self._open(
-            Frame(name, survey.stored, options, shards.starts, 1, survey.label, next(host.numbers))
+        self.inference, self.parts, self._timelines = inference, parts, timelines
+        self._schema: dict[str, Column] = {}
+        self._evaluators: WeakKeyDictionary[Evaluator, PerPart] = WeakKeyDictionary()
+        self._seams: dict[int, Seam] = {}
+        super().__init__(
+            name,
+            LazyColumns(inference.stored, self._column_schema, self._schema),
+            int(parts.starts[-1]),
+            inference.options.roles,
+            cyclic=inference.options.cyclic,
+            timeline=timeline,
+            is_part=is_part,
+            part_count=len(parts),
         )
+        self._open_parts(scale=1)
         if "weight" in self.roles:
-            survey.cover([self.roles["weight"]])
-            scales, heaviest = zip(
-                *self.each(attrgetter("weights.scale", "weights.heaviest"), self)
-            )
-            self._open(self.frame._replace(scale=lcm(*scales)))
-            vars(self)["_digits"] = int(max(heaviest) * self.scale).bit_length()
+            inference.infer([self.roles["weight"]])
+            weights = self.map(attrgetter("weights.scale", "weights.heaviest"), self)
+            scales, heaviest = zip(*weights)
+            self._open_parts(lcm(*scales))
+            self._weight_digits = int(max(heaviest) * self.scale).bit_length()
 
-    def _open(self, frame: Frame) -> None:
-        host = self.shards.host
-        shared = Plan(host, Life.SHARED, constant, frame)
-        plan = Plan(host, Life.KEPT, Shard, Here, shared, self.pieces, self._link)
-        vars(self).update(frame=frame, plan=plan)
+    def _open_parts(self, scale: int) -> None:
+        parts, names, options = self.parts, self.inference.stored, self.inference.options
+        arguments = self.name, names, options, scale, Caches, parts.pieces, self._timelines
+        self._stored_parts = parts.store(Part, *arguments, each=parts.starts[:-1].tolist())
+        self._scale, self._types_sent = scale, 0
 
-    def each(self, work: Callable[..., Result], *arguments: Any) -> list[Result]:
-        return self.shards.each(work, *arguments)
+    def in_parts(self, argument: Any) -> Any:
+        """Replace the tables and evaluators in an argument by those of the part."""
+        if isinstance(argument, PartitionedTable):
+            return argument._informed_parts({})
+        if isinstance(argument, Evaluator):
+            return deferred(PartEvaluator.on, self._evaluator(argument), self._informed_parts({}))
+        if hasattr(type(argument), "constructor_call"):
+            return deferred(*map(self.in_parts, argument.constructor_call()))
+        if type(argument) in (list, tuple):
+            items = list(map(self.in_parts, argument))
+            if any(isinstance(item, PerPart) for item in items):
+                return deferred(_as_list, *items)
+        return argument
 
-    def total(
-        self, merge: Callable[[Any, Any], Any], work: Callable[..., Result], *arguments: Any
-    ) -> Any:
-        return self.shards.total(merge, work, *arguments)
+    def _informed_parts(self, values: dict[str, Array]) -> PerPart:
+        """Return the parts, once they have these columns' values and every type inferred so far."""
+        types = self.inference.types
+        if values or len(types) > self._types_sent:
+            new = dict(islice(types.items(), self._types_sent, None))
+            self._stored_parts = self.parts.store(Part.learn, self._stored_parts, new, values)
+            self._types_sent = len(types)
+        return self._stored_parts
 
-    def lazily(self, work: Callable[..., Result], *arguments: Any) -> Any:
-        return Spread(self.shards, work, *arguments)
+    def _evaluator(self, evaluator: Evaluator) -> PerPart:
+        assert evaluator.table is self
+        if evaluator not in self._evaluators:
+            background = copy(evaluator.background)
+            background.deadline = self.parts.executor.task_deadline
+            stored = self.parts.store(PartEvaluator, background, evaluator.hidden)
+            self._evaluators[evaluator] = stored
+        return self._evaluators[evaluator]
 
-    def spilled(self, work: Callable[..., Array], *arguments: Any) -> Any:
-        """As `lazily`, for an array that is too large to keep and too costly to make again."""
-        return Plan(self.shards.host, Life.SPILLED, work, *arguments)
+    def map(self, work: Work, *arguments: Any) -> list[Any]:
+        return self.parts.map(work, *map(self.in_parts, arguments))
+
+    def total(self, merge: Work, work: Work, *arguments: Any) -> Any:
+        return self.parts.map_reduce(merge, work, *map(self.in_parts, arguments))
+
+    def lazily(self, work: Work, *arguments: Any) -> Any:
+        return deferred(work, *map(self.in_parts, arguments), cached=True)
+
+    def row_set(self, work: Work, *arguments: Any) -> Any:
+        return PartitionedRows(self.parts, self.lazily(work, *arguments))
+
+    def bit_matrix(self, compute: Work, context: Any, recall: Work) -> Any:
+        return SpilledMatrix(self.parts, compute, partial(self.in_parts, context), recall)
+
+    def _map_at(self, rows: Array, work: Work, *arguments: Any) -> list[Any]:
+        return self.parts.map_at(rows, work, self.in_parts(self), *arguments)
 
     def prepare(self, names: Iterable[str]) -> None:
-        new = [name for name in names if name not in self._legends]
-        self.survey.cover(new)
-        typings = {name: self.survey.typings[name] for name in new}
-        found = {name: (typing.legend, typing.unknowns) for name, typing in typings.items()}
-        if self.is_part and new:  # the extremes and unknown cells are its own
-            for name, own in self.total(merged, gathering.samples, self, new).items():
-                found[name] = gathering.rejoined(own.columns, typings[name]), own.unknowns
-        for name, (legend, unknowns) in found.items():
-            self._unknowns[name], self._legends[name] = unknowns, legend
+        new = [name for name in names if name not in self._schema]
+        self.inference.infer(new)
+        types = {name: self.inference.types[name] for name in new}
+        samples = {name: (kind.sample, kind.unknowns) for name, kind in types.items()}
+        if self.is_part and new:  # it has its own extremes and unknown cells
+            for name, sample in self.total(merged, gathering.samples, self, new).items():
+                samples[name] = gathering.rejoined(sample.columns, types[name]), sample.unknowns
+        for name, (column, unknowns) in samples.items():
+            self._schema[name] = column.as_schema(self.size, unknowns)
 
-    def _legend(self, name: str) -> Column:
+    def _column_schema(self, name: str) -> Column:
         self.prepare([name])
-        return self._legends[name]
-
-    def unknowns(self, name: str) -> int:
-        self.prepare([name])
-        return self._unknowns[name]
+        return self._schema[name]
 
     def values(self, name: str) -> Sequence[Any]:
-        if not isinstance(self.columns[name], OrderedColumn):
-            return super().values(name)
-        if name not in self._values:
-            union = partial(gathering.union, name, self.survey.most)
+        if isinstance(self.columns[name], OrderedColumn) and name not in self.whole_values:
+            union = partial(gathering.union, name, self.inference.most_values)
             values = union(self.total(union, gathering.distinct, self, name))
-            label = self.frame.label, name
-            self._values[name] = (
-                values,
-                Plan(self.shards.host, Life.SHARED, constant, values, label=label),
-            )
-        return Values(self._values[name][0])
+            self._informed_parts({name: values})
+            self.whole_values[name] = values
+        return super().values(name)
 
     @cached_property
     def everything(self) -> Any:
-        return self.lazily(attrgetter("everything"), self)
+        return self.row_set(attrgetter("everything"), self)
 
     @cached_property
     def nothing(self) -> Any:
-        return self.lazily(attrgetter("nothing"), self)
+        return self.row_set(attrgetter("nothing"), self)
 
     @cached_property
     def present(self) -> Any:
-        return self.lazily(attrgetter("present"), self)
+        return self.row_set(attrgetter("present"), self)
 
     @property
     def scale(self) -> int:
-        return self.frame.scale
+        return self._scale
 
     def weight_planes(self) -> Sequence[Bits]:
-        return [self.lazily(_weight_plane, self, digit) for digit in range(vars(self)["_digits"])]
+        return [self.row_set(_weight_plane, self, digit) for digit in range(self._weight_digits)]
 
     def count(self, rows: Bits, within: Bits | None = None) -> Any:
-        return self.total(add, Shard.count, self, rows, within)
+        return self.total(add, Part.count, self, rows, within)
 
     def known(self, name: str) -> Any:
         self.prepare([name])
-        return self.lazily(Shard.known, self, name)
+        return self.row_set(Part.known, self, name)
 
     def where(self, atom: Atom, positive: bool = True) -> Any:
         self.prepare([atom.name])
-        return self.lazily(Shard.where, self, atom, positive)
+        return self.row_set(Part.where, self, atom, positive)
 
     def numbered(self, rows: Array) -> Array:
-        return self.shards.cells(rows, Shard.numbered, self)
+        return self.parts.look_up(rows, Part.numbered, self.in_parts(self))
 
     def rows(self, indices: Array, columns: Iterable[str] | None = None) -> list[Row]:
-        wanted = [
-            name for name in (self.columns if columns is None else columns) if name in self.columns
-        ]
-        self.survey.cover([*wanted, *self.roles.values()])
-        distinct, back = np.unique(indices, return_inverse=True)
-        parts = self.shards.at(distinct, partial(Shard.rows, columns=wanted), self)
-        rows = [row for part in parts for row in part]
-        return [rows[index] for index in back.tolist()]
+        names = list(
+            self.columns if columns is None else filter(self.columns.__contains__, columns)
+        )
+        self.inference.infer([*names, *self.roles.values()])
+        distinct, positions = np.unique(indices, return_inverse=True)
+        by_part = self._map_at(distinct, partial(Part.rows, columns=names))
+        rows = [row for part in by_part for row in part]
+        return [rows[position] for position in positions.tolist()]
 
     def select(self, rows: Bits, name: str) -> Table:
-        host, timeline, link = self.shards.host, self.timeline, None
-        shards = Shards(host, self.each(bits.count, rows))
-        pieces = Plan(host, Life.KEPT, Picked, self.pieces, rows)
+        pieces = self.parts.store(Picked, self.parts.pieces, rows)
+        parts = Partitioning(self.parts.executor, self.map(bits.count, rows), pieces)
+        timeline, timelines = self.timeline, None
         if timeline is not None:
-            wraps = timeline.wraps[bits.at(rows, timeline.wraps.ravel()).reshape(-1, 2).all(axis=1)]
-            owners = self.shards.starts.searchsorted(wraps.ravel(), "right") - 1
-            ranks = shards.starts[owners] + self.shards.cells(wraps.ravel(), _ranks, rows)
+            ends = timeline.wraps[bits.at(rows, timeline.wraps.ravel()).reshape(-1, 2).all(axis=1)]
+            owners = self.parts.starts.searchsorted(ends.ravel(), "right") - 1
+            ranks = parts.starts[owners] + self.parts.look_up(ends.ravel(), _ranks, rows)
             timeline = replace(timeline, wraps=ranks.reshape(-1, 2))
-            link = Plan(host, Life.KEPT, partial, _cut_timeline, self, rows)
-        is_part = self.is_part or shards.starts[-1] < self.size
-        return ShardedTable(
-            name, self.survey, shards, pieces, link=link, timeline=timeline, is_part=bool(is_part)
-        )
+            timelines = self.lazily(_cut_timeline, self, rows)
+        is_part = self.is_part or bool(parts.starts[-1] < self.size)
+        return PartitionedTable(name, self.inference, parts, timeline, timelines, is_part)
 
     def require_room(self, rows: int, columns: Collection[str], purpose: str) -> None:
         self.prepare(columns)
-        room = self.shards.host.memory or _physical_memory() / 2
-        needed = rows * sum(_bytes_a_cell(self.columns[name]) for name in columns)
+        room = self.parts.executor.memory or _physical_memory() / 2
+        needed = rows * sum(_bytes_a_cell(self.columns[name].sample) for name in columns)
         if needed > room:
             raise LimitError(
                 f"{purpose} needs {rows:,} rows of {spell_name(self.name)} in this process, "
@@ -202,27 +221,25 @@ class ShardedTable(Table):
                 hint="pick some rows with: table NAME from TABLE where F; or allow more memory",
             )
 
-    def take(self, rows: Array, name: str) -> Table:
-        """Rows that are in order, in memory and with no timeline."""
-        columns = self._fetched(
-            rows, [key for key in self.columns if key not in self.roles.values()]
-        )
-        return Table(name, columns, len(rows), self.roles, self.numbered(rows), is_part=True)
+    def gather(self, rows: Array) -> Table:
+        described = [name for name in self.columns if name not in self.roles.values()]
+        columns, numbers = self._fetch(rows, described), self.numbered(rows)
+        return Table(self.name, columns, len(rows), self.roles, numbers, is_part=True)
 
-    def _fetched(self, rows: Array | None, names: list[str]) -> LazyColumns:
-        """Those columns are fetched now, and any other when it is asked for."""
+    def _fetch(self, rows: Array | None, names: list[str]) -> LazyColumns:
+        """Bring some rows, or all, into memory: of these columns now, and of others on demand."""
         fetched: dict[str, Column] = {}
 
-        def fetch(*names: str) -> Column | None:
-            self.survey.cover(names)
-            work = gathering.cells, self, names
-            parts = self.each(*work) if rows is None else self.shards.at(rows, *work)
-            for name, own in zip(names, zip(*parts)):
-                fetched[name] = gathering.rejoined(own, self.survey.typings[name])
+        def fetch(*names: str) -> Any:
+            self.inference.infer(names)
+            work = gathering.cells
+            cells = self.map(work, self, names) if rows is None else self._map_at(rows, work, names)
+            for name, columns in zip(names, zip(*cells)):
+                fetched[name] = gathering.rejoined(columns, self.inference.types[name])
             return fetched[names[0]] if names else None
 
         fetch(*names)
-        return LazyColumns(self.columns, fetch, fetched)  # type: ignore[arg-type]
+        return LazyColumns(self.columns, fetch, fetched)
 
     def whole(self) -> Table:
         return self._whole
@@ -230,22 +247,19 @@ class ShardedTable(Table):
     @cached_property
     def _whole(self) -> Table:
         self.require_room(self.size, self.columns, "this statement")
-        fetched = self._fetched(None, list(self.columns))
         is_moved = self.is_part or bool(self.roles.keys() & {"time", "scene"})
-        numbers = np.concatenate(self.each(gathering.numbers, self)) if is_moved else None
-        timeline = self.timeline and gathering.bridged(
-            self.each(attrgetter("timeline"), self), self.timeline, self.timeline.wraps
+        timeline = self.timeline and seams.bridged(
+            self.map(attrgetter("timeline"), self), self.timeline, self.timeline.wraps
         )
         return Table(
             self.name,
-            dict(fetched),
+            dict(self._fetch(None, list(self.columns))),
             self.size,
             self.roles,
-            numbers,
-            {},
-            self.cyclic,
-            timeline,
-            self.is_part,
+            np.concatenate(self.map(gathering.numbers, self)) if is_moved else None,
+            cyclic=self.cyclic,
+            timeline=timeline,
+            is_part=self.is_part,
         )
 
     def seam(self, length: int) -> Seam | None:
@@ -254,29 +268,39 @@ class ShardedTable(Table):
         if length == 1 or not len(bridges):
             return None
         if length not in self._seams:
-            rows = gathering.around(bridges, length - 1, self.shards.starts)
-            timelines, within = zip(*self.shards.at(rows, gathering.stretches, self, length))
-            timeline = gathering.bridged(timelines, self.timeline, rows.searchsorted(bridges))
-            table = Table(self.name, self._fetched(rows, []), len(rows), timeline=timeline)
-            part = Gathered(self.frame, lambda label: self._values[label[1]][0], table)  # type: ignore[index]
-            for old in list(self._seams)[: 1 - _SEAMS]:
+            rows = seams.around(bridges, length - 1, self.parts.starts)
+            timelines, within = zip(*self._map_at(rows, seams.stretches, length))
+            table = Table(
+                self.name,
+                self._fetch(rows, []),
+                len(rows),
+                self.roles,
+                timeline=seams.bridged(timelines, self.timeline, rows.searchsorted(bridges)),
+                whole_scale=self.scale,
+                whole_values=self.whole_values,
+            )
+            for old in list(self._seams)[: 1 - _CACHED_SEAMS]:
                 del self._seams[old]
-            self._seams[length] = Seam(part, rows, bits.pack(np.concatenate(within)))
+            self._seams[length] = Seam(table, rows, bits.pack(np.concatenate(within)))
         return self._seams[length]
 
 
-def _weight_plane(shard: Shard, digit: int) -> Bits:
-    planes = shard.weight_planes()
-    return planes[digit] if digit < len(planes) else shard.nothing
+def _as_list(*items: Any) -> list[Any]:
+    return list(items)
+
+
+def _weight_plane(part: Part, digit: int) -> Bits:
+    planes = part.weight_planes()
+    return planes[digit] if digit < len(planes) else part.nothing
 
 
 def _ranks(rows: Bits, chosen: Array) -> Array:
     return bits.rows(rows).searchsorted(chosen)
 
 
-def _cut_timeline(whole: Shard, rows: Bits, _: Shard) -> Timeline:
-    assert whole.timeline is not None
-    return whole.timeline.take(bits.rows(rows))
+def _cut_timeline(part: Part, rows: Bits) -> Timeline:
+    assert part.timeline is not None
+    return part.timeline.take(bits.rows(rows))
 
 
 def _physical_memory() -> float:

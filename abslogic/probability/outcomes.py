@@ -61,13 +61,13 @@ class Coding:
 
     def at(self, query: Query, data: Array, time: int | None) -> Array:
         """The index of each datum's value, or -1 where it is unknown."""
-        space, found = query.space, np.full(len(data), -1)
+        space, indices = query.space, np.full(len(data), -1)
         if self.coded:
             cells = space.table.codes(self.name)[space.ahead(data, time)].astype(np.intp)
-            found = np.where(cells < self.coded, cells, found)
+            indices = np.where(cells < self.coded, cells, indices)
         for index, value in self.tested.items():
-            found[bits.at(space.where(self.claim(value, time)), data)] = index
-        return found
+            indices[bits.at(space.where(self.claim(value, time)), data)] = index
+        return indices
 
     def outcomes(self, query: Query, data: Array) -> Array:
         """For each datum, its value at each time."""
@@ -113,14 +113,16 @@ class Outcomes:
         elif isinstance(column, TextColumn) and len(column.values) <= _MOST_BIT_COLUMNS:
             self.values = list(dict.fromkeys([*column.values, *map(value_text, named.values())]))
         else:
-            self.values = own = table.values(name)
+            self.values = stored = table.values(name)
             if named and column.unknowns:  # K may settle a cell to a value that no row shows
-                seen = set(map(identity, own))
-                if own and isinstance(own[0], datetime):  # a whole day is no one value of theirs
+                seen = set(map(identity, stored))
+                if stored and isinstance(
+                    stored[0], datetime
+                ):  # a whole day is no one value of theirs
                     seen |= {key for key, value in named.items() if is_day(value)}
-                self.values = [*own, *[v for key, v in named.items() if key not in seen]]
+                self.values = [*stored, *[v for key, v in named.items() if key not in seen]]
             if len(self.values) > _MOST_BIT_COLUMNS and "scene" not in table.roles:
-                coded = len(own)
+                coded = len(stored)
         complete = column is not None and not column.unknowns
         tested = {
             index: value

@@ -20,7 +20,7 @@ from abslogic.rows.checker import Checked, QueryChecker
 from abslogic.table import bits
 from abslogic.table.bits import Bits
 
-Part = TypeVar("Part")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -33,23 +33,27 @@ class Query:
     mu: Mu
     unseen: tuple[Comparison, ...]
 
+    def constructor_call(self) -> tuple[Any, ...]:
+        """Say how each part of the table makes its own query."""
+        return Query, self.space, self.outcomes, self.evidence, self.mu, self.unseen
+
     def groups(self) -> Iterator[tuple[int, Bits]]:
         space, everything = self.space, self.space.table.everything
         data = None if space.data is everything else space.data
         return by_misses(data, lambda: map(space.where, self.evidence), everything)
 
     def total(
-        self, merge: Callable[[Any, Any], Any], work: Callable[..., Part], *rest: Any
-    ) -> Part:
-        """`work(query, *rest)` over all the data: those within each shard, and those across shards."""
-        found, seam = self.space.table.total(merge, work, self, *rest), self.space.seam
-        return found if seam is None else merge(found, work(replace(self, space=seam), *rest))
+        self, merge: Callable[[Any, Any], Any], work: Callable[..., Result], *rest: Any
+    ) -> Result:
+        """`work(query, *rest)` over all the data: those within each part, and those across parts."""
+        within, seam = self.space.table.total(merge, work, self, *rest), self.space.seam
+        return within if seam is None else merge(within, work(replace(self, space=seam), *rest))
 
     def tally(self, counter: Counter) -> Tally:
         return self.total(partial(Tally.plus, mu=self.mu), _tally, counter)
 
 
-# For the query as one shard has it: what weighs each outcome among some data.
+# For the query as one part has it: what weighs each outcome among some data.
 Counter = Callable[[Query], Callable[[Bits], Sequence[int]]]
 
 

@@ -20,9 +20,9 @@ class Rows:
         self.evaluator = evaluator
         self.table = evaluator.table
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Each shard makes the space anew."""
-        return type(self), (self.evaluator,)
+    def constructor_call(self) -> tuple[Any, ...]:
+        """Say how each part of the table makes its own space."""
+        return type(self), self.evaluator
 
     @property
     def data(self) -> Bits:
@@ -30,7 +30,7 @@ class Rows:
 
     @property
     def seam(self) -> Rows | None:
-        """The data that lie across shards, if there are any."""
+        """The data that lie across parts, if there are any."""
         return None
 
     def where(self, formula: Formula, positive: bool = True) -> Bits:

@@ -71,10 +71,10 @@ class _Windows(Evaluator):
 
     def constraints(self, formula: Formula) -> list[Formula]:
         dated = map(_undated, attributes(formula))
-        found = [
+        constraints = [
             _dated(f, time) for name, time in dated for f in self._rows.constraints(Predicate(name))
         ]
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(constraints))
 
     def cells(self, atom: Atom, positive: bool) -> Bits:
         name, time = _undated(atom.name)
@@ -84,12 +84,12 @@ class _Windows(Evaluator):
         name, time = _undated(atom.name)
         if time == 1:
             return self._rows.where(atom.replace(name=name), positive)
-        found = self.table.cache.get((self.token, atom, positive))
-        if found is None:
+        rows = self.table.cache.get((self.token, atom, positive))
+        if rows is None:
             now = self._rows.where(atom.replace(name=name), positive)
-            found = self._timeline.shifted(now, time - 1)
-            self.table.cache.keep((self.token, atom, positive), found)
-        return found
+            rows = self._timeline.shifted(now, time - 1)
+            self.table.cache.keep((self.token, atom, positive), rows)
+        return rows
 
 
 class Stretches(Rows):
@@ -108,8 +108,8 @@ class Stretches(Rows):
             raise LimitError(f"a time is at most {MAX_TIME:,}", about=self.length)
         self._windows = _Windows(evaluator)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Stretches, (self.evaluator, (), self.length)
+    def constructor_call(self) -> tuple[Any, ...]:
+        return Stretches, self.evaluator, (), self.length
 
     @property
     def data(self) -> Bits:
@@ -140,7 +140,7 @@ class Stretches(Rows):
 
 
 class _Across(Stretches):
-    """The stretches that begin in one shard and go on in another."""
+    """The stretches that begin in one part and go on in another."""
 
     def __init__(self, seam: Seam, whole: Stretches) -> None:
         super().__init__(Evaluator(seam.table, whole.evaluator.background), (), whole.length)

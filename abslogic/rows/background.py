@@ -83,23 +83,23 @@ class Background:
     def basis(self, name: str, columns: Container[str]) -> list[str]:
         """The columns from which K derives an attribute that is no column."""
         names = [name]
-        for own in names:  # it grows
-            if own in self.definitions:
-                names += [other for other in attributes(self.body(own)) if other not in names]
-            elif own not in columns:
-                linked = (used for used in map(attributes, self.constraints) if own in used)
+        for reached in names:  # it grows
+            if reached in self.definitions:
+                names += [other for other in attributes(self.body(reached)) if other not in names]
+            elif reached not in columns:
+                linked = (used for used in map(attributes, self.constraints) if reached in used)
                 names += dict.fromkeys(
                     other for used in linked for other in used if other not in names
                 )
-        return [own for own in names if own in columns]
+        return [reached for reached in names if reached in columns]
 
     @cached_property
     def atoms(self) -> dict[str, list[Atom]]:
         """For each attribute, K's atoms on it, as atoms on the case at hand."""
-        found: dict[str, dict[Atom, None]] = {}
+        by_name: dict[str, dict[Atom, None]] = {}
         for atom in self.vocabulary.atoms():
-            found.setdefault(atom.name, {})[atom.replace(term=IT)] = None
-        return {name: list(atoms) for name, atoms in found.items()}
+            by_name.setdefault(atom.name, {})[atom.replace(term=IT)] = None
+        return {name: list(atoms) for name, atoms in by_name.items()}
 
     @cached_property
     def values(self) -> dict[str, dict[Any, Value]]:

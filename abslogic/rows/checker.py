@@ -76,7 +76,7 @@ class QueryChecker:
         return ""
 
     def check(self, formula: Formula) -> Checked:
-        """The formula in the table's terms. Unknown names and clashing types are errors."""
+        """Respell the formula in the table's terms. Unknown names and clashing types are errors."""
         checked = self._checked.get(formula)
         if checked is None:
             if len(self._checked) > _REMEMBERED:
@@ -112,7 +112,7 @@ class QueryChecker:
         return shown or identity(equality.value) in self._background.values.get(equality.name, ())
 
     def refuse_unseen_text(self, checked: Checked, otherwise: str = "") -> None:
-        """A word that no row has is more likely a slip than a question."""
+        """Refuse a word that no row has, which is more likely a typo than a question."""
         for equality in checked.unseen:
             name, value = equality.name, equality.value
             if isinstance(identity(value), str):
@@ -142,8 +142,8 @@ class QueryChecker:
     def is_defined(self, atom: Atom) -> bool:
         """Padoa's test: two models of K that agree on the columns must agree on the atom."""
         if atom not in self._defined:
-            own = atom.replace(term=IT)
-            self._defined[atom] = not self._doubled.possible(Iff(own, self._twin(own)), False)
+            of_it = atom.replace(term=IT)
+            self._defined[atom] = not self._doubled.possible(Iff(of_it, self._twin(of_it)), False)
         return self._defined[atom]
 
     def _twin(self, atom: Atom) -> Atom:

@@ -132,8 +132,8 @@ class TableEntry:
                 raise Error("a weight is 0 or more", about=weight)
         for name, cell in cells.items():
             column = self.loaded.columns.get(name)
-            own = column.kind if column and column.unknowns < column.size else None
-            kind = kinds.get(name, own)
+            loaded_kind = column.kind if column and column.unknowns < column.size else None
+            kind = kinds.get(name, loaded_kind)
             if _has_digits(self.loaded, name) and NUMBER in (kind, kind_of(cell)):
                 kind = NUMBER
             else:
@@ -143,7 +143,7 @@ class TableEntry:
         entry = copy(self)
         if len(self._typed) > self.size - self.loaded.size:  # a later entry was undone
             entry._typed = self.examples
-            entry._labels = {own: at for at, (own, _) in reversed(list(enumerate(entry._typed)))}
+            entry._labels = {name: at for at, (name, _) in reversed(list(enumerate(entry._typed)))}
         entry._labels.setdefault(label, len(entry._typed))
         entry._typed.append((label, cells))
         entry.size, entry._kinds = self.size + 1, kinds
@@ -191,7 +191,7 @@ class TableEntry:
         return self._table
 
     def checker(self, knowledge: Knowledge, *, whole: bool = False) -> QueryChecker:
-        """The table under K as it is now. With `whole` it is in memory, even if it was in shards."""
+        """The table under K as it is now. With `whole` it is in memory, even if it was in parts."""
         if self._version is not knowledge.ledger.version:
             self._checkers, self._version = {}, knowledge.ledger.version
         table = self.table.whole() if whole else self.table

@@ -39,11 +39,11 @@ class Evaluator:
         self.hidden = hidden
         self.nothing = table.nothing
         self.token: Hashable = object()  # sets this K's entries apart in the table's cache
-        self._surveyed: dict[str, Bits] = {}
+        self._fitting: dict[str, Bits] = {}
         self._hiding: dict[str | None, Evaluator] = {}
 
     def without(self, target: str | None) -> Evaluator:
-        """An evaluator for which the target's cell is no part of a row's description.
+        """Return an evaluator that takes the target's cells for unknown.
 
         With None it sees every cell.
         """
@@ -52,6 +52,11 @@ class Evaluator:
         if target not in self._hiding:
             self._hiding[target] = Evaluator(self.table, self.background, target)
         return self._hiding[target]
+
+    def on_rows(self, rows: Array) -> Evaluator:
+        """Return an evaluator on some of the rows, which are brought into memory."""
+        table = self.table.gather(rows)
+        return self if table is self.table else Evaluator(table, self.background, self.hidden)
 
     def has_cells(self, name: str) -> bool:
         return name in self.table.columns and name != self.hidden
@@ -80,29 +85,30 @@ class Evaluator:
         return group, members
 
     def links(self, formula: Formula) -> set[Hashable]:
-        """The groups of unknowns on which the formula can depend."""
+        """Find the groups of unknown attributes on which the formula can depend."""
         group, names = self._groups[0], self.background.unfold([formula])[0]
         return {group.get(name, name) for name in names if self.is_open(name)}
 
     def sources(self, names: Iterable[str]) -> list[str]:
         """The columns that bear on some attributes: their own, or those that K derives them from."""
-        found: list[str] = []
+        related: list[str] = []
         for name in names:
             constraints = [] if self.has_cells(name) else self.constraints(Predicate(name))
-            found += [name, *[other for formula in constraints for other in attributes(formula)]]
-        return [name for name in dict.fromkeys(found) if self.has_cells(name)]
+            related += [name, *[other for formula in constraints for other in attributes(formula)]]
+        return [name for name in dict.fromkeys(related) if self.has_cells(name)]
 
     def where(self, formula: Formula, positive: bool = True) -> Bits:
-        """The rows of which the formula is true (or false)."""
-        return self.table.lazily(Evaluator._where, self, formula, positive, {})
+        """Find the rows of which the formula is true (or false)."""
+        return self.table.row_set(Evaluator._where, self, formula, positive)
 
-    def _where(self, formula: Formula, positive: bool, memo: Memo) -> Bits:
+    def _where(self, formula: Formula, positive: bool, memo: Memo | None = None) -> Bits:
         if isinstance(formula, Atom):
             return self._atom(formula, positive)
         if isinstance(formula, Not):
             return self._where(formula.parts[0], not positive, memo)
         if isinstance(formula, Truth):
             return self.table.everything if formula.value == positive else self.nothing
+        memo = {} if memo is None else memo
         if (formula, positive) not in memo:
             memo[formula, positive] = self._compound(formula, positive, memo)
         return memo[formula, positive]
@@ -111,7 +117,7 @@ class Evaluator:
         if isinstance(formula, Iff | Xor):
             parts = formula.parts
             both = [(self._where(p, True, memo), self._where(p, False, memo)) for p in parts]
-            found = kleene(formula, both)[not positive]
+            settled = kleene(formula, both)[not positive]
         elif isinstance(formula, And) == positive:
             conjuncts = operands(formula, positive, conjunctive=True)
             return bits.meet(
@@ -120,18 +126,18 @@ class Evaluator:
         else:
             disjuncts = operands(formula, positive, conjunctive=False)
             parts = tuple(part for part, _ in disjuncts)
-            found = reduce(or_, (self._where(part, sign, memo) for part, sign in disjuncts))
+            settled = reduce(or_, (self._where(part, sign, memo) for part, sign in disjuncts))
         links = [self.links(part) for part in parts]
         if sum(map(len, links)) == len(set().union(*links)):
-            return found
+            return settled
         exact = self.table.cache.get((self.token, formula, positive))
         if exact is None:
             if isinstance(formula, Iff | Xor):
                 opposite = kleene(formula, both)[positive]
             else:
                 opposite = self._where(formula, not positive, memo)
-            undecided = self.table.everything & ~(found | opposite)
-            exact = found | self._entailed(formula, positive, undecided)
+            undecided = self.table.everything & ~(settled | opposite)
+            exact = settled | self._entailed(formula, positive, undecided)
             self.table.cache.keep((self.token, formula, positive), exact)
         return exact
 
@@ -145,20 +151,20 @@ class Evaluator:
             if known is None:
                 known = self.where(self.background.body(atom.name), positive)
             return self.table.cache.keep((self.token, atom, positive), known)
-        found = self.cells(atom, positive)
+        settled = self.cells(atom, positive)
         if atom.name not in self._groups[0] or not self.is_open(atom.name):
-            return found
+            return settled
         if isinstance(atom, Comparison) and atom.operator in ("!=", ">", ">="):
             atom, positive = negate(atom), not positive  # type: ignore[assignment]
         cache, key = self.table.cache, (self.token, self.background.region(atom), positive)
         derived = cache.get(key)
         if derived is None:
-            self._survey(self._groups[0][atom.name])
+            self._solve_group(self._groups[0][atom.name])
             unknown = self._unknown(atom.name)
             least = cache.get((*key, "at least"), self.nothing) & unknown
             most = cache.get((*key, "at most"), unknown) & unknown
             derived = cache.keep(key, least | self._entailed(atom, positive, most & ~least))
-        return derived if found is self.nothing else found | derived
+        return derived if settled is self.nothing else settled | derived
 
     def _unknown(self, name: str) -> Bits:
         everything = self.table.everything
@@ -167,23 +173,23 @@ class Evaluator:
     def constraints(self, formula: Formula) -> list[Formula]:
         """The part of K that can bear on the formula."""
         members, groups = self._groups[1], sorted(map(str, self.links(formula)))
-        found = [constraint for group in groups for constraint in members.get(group, [])]
-        return found + self.background.unfold([formula, *found])[1]
+        linked = [constraint for group in groups for constraint in members.get(group, [])]
+        return linked + self.background.unfold([formula, *linked])[1]
 
     def _entailed(self, formula: Formula, positive: bool, rows: Bits) -> Bits:
-        """Those of the rows that have no completion in which the formula is otherwise."""
+        """Keep those of the rows where the formula is true (or false) however unknowns are filled."""
         if not bits.some(rows):
             return rows
         batch, described = self._batch(
             [*self.constraints(formula), Not(formula) if positive else formula]
         )
-        found = rows.copy()
+        entailed = rows.copy()
         for block, outcome in self._solved(batch, described, rows):
-            found[block] ^= bits.from_int(outcome.satisfiable, len(found[block]))
-        return found
+            entailed[block] ^= bits.from_int(outcome.satisfiable, len(entailed[block]))
+        return entailed
 
     def _batch(self, formulas: list[Formula]) -> tuple[Batch, dict[int, Bits]]:
-        """The formulas as clauses, and for each literal the rows whose cells make it true."""
+        """Turn the formulas into clauses, and find the rows whose cells make each literal true."""
         settled: dict[Atom, Formula] = {}
 
         def shortened(formula: Formula) -> Formula:
@@ -215,9 +221,12 @@ class Evaluator:
                 assumed = {lit: bits.to_int(where[block]) for lit, where in described.items()}
                 yield block, batch.solve(cases, assumed, descents)
 
-    def _survey(self, group: str) -> Bits:
-        """The rows that fit a group's constraints. Finding them bounds each of its literals."""
-        if group not in self._surveyed:
+    def _solve_group(self, group: str) -> Bits:
+        """Solve a group's constraints for all rows, and return the rows that fit them.
+
+        On the way, cache for each literal the rows that surely entail it and those that may.
+        """
+        if group not in self._fitting:
             members = self._groups[1][group]
             batch, described = self._batch(members + self.background.unfold(members)[1])
             literals = {
@@ -241,13 +250,13 @@ class Evaluator:
             for key, (least, most) in bounds.items():
                 self.table.cache.keep((*key, "at least"), least)
                 self.table.cache.keep((*key, "at most"), most)
-            self._surveyed[group] = fitting
-        return self._surveyed[group]
+            self._fitting[group] = fitting
+        return self._fitting[group]
 
     @cached_property
     def conflicts(self) -> Bits:
         """The rows that contradict K."""
-        return self.table.lazily(Evaluator._conflicts, self)
+        return self.table.row_set(Evaluator._conflicts, self)
 
     def _conflicts(self) -> Bits:
         fitting = self.table.everything if self.background.is_satisfiable else self.nothing
@@ -255,7 +264,7 @@ class Evaluator:
             if group is None:
                 fitting = fitting & bits.meet(map(self.where, constraints), self.table.everything)
             else:
-                fitting = fitting & self._survey(group)
+                fitting = fitting & self._solve_group(group)
         return self.table.present & ~fitting
 
     def completed(self, name: str) -> Array:

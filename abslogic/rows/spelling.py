@@ -92,7 +92,7 @@ def as_text(value: Value, column: TextColumn, name: str) -> str:
     if not isinstance(value, int | float):
         return text
     spellings = column.numerals.get(float(value), [])
-    if not spellings and (clocks := [own for own in column.values if ":" in own[:3]]):
+    if not spellings and (clocks := [cell for cell in column.values if ":" in cell[:3]]):
         spellings = list(compress(clocks, read_clocks(clocks) == float(value)))
     if len(spellings) > 1:
         raise Error(
@@ -106,7 +106,7 @@ def as_text(value: Value, column: TextColumn, name: str) -> str:
 def _holds_only_digits(column: Column) -> bool:
     return (
         isinstance(column, NumberColumn)
-        and column.data.dtype.kind == "i"
+        and column.sample.data.dtype.kind == "i"
         and {*column.extent} <= {0, 1}
     )
 

@@ -28,7 +28,7 @@ def likely_typos(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[s
 
 
 def _near_misses(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[str]:
-    found = [
+    warnings = [
         f"{spell_name(name)} is no column, so what is known of it never applies to {spell_name(meant)}"
         for name, meant in _resembling([atom.name for atom in atoms], list(columns))
     ]
@@ -39,12 +39,12 @@ def _near_misses(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[s
         column = columns.get(name) if values else None
         if isinstance(column, TextColumn) and not all(value in column for value in values):
             # A value stated beside the one that it resembles is meant to differ from it.
-            own = [value for value in column.values if value not in values]
-            found += [
+            unstated = [value for value in column.values if value not in values]
+            warnings += [
                 f"{spell_name(name)} is never {spell_value(value)}, but it can be {spell_value(meant)}"
-                for value, meant in _resembling([v for v in values if v not in column], own)
+                for value, meant in _resembling([v for v in values if v not in column], unstated)
             ]
-    return found
+    return warnings
 
 
 def _resembling(words: list[str], known: list[str]) -> Iterator[tuple[str, str]]:

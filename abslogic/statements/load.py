@@ -101,13 +101,13 @@ def _read_files(
         raw = read_file(path, options, workspace.deadline)
         return build(name, raw, options, workspace.deadline)
     from abslogic.partitioned import loading
-    from abslogic.partitioned.host import Host
+    from abslogic.partitioned.executor import Executor
 
-    if workspace.host is None and workspace.client is None:
-        workspace.host = Host(workspace.deadline, workspace.memory_bytes)
-    elif workspace.host is None:
+    if workspace.executor is None and workspace.client is None:
+        workspace.executor = Executor(workspace.deadline, workspace.memory_bytes)
+    elif workspace.executor is None:
         with needing("cluster"):
             from abslogic.partitioned.cluster import Cluster
-        workspace.host = Cluster(workspace.deadline, workspace.memory_bytes, workspace.client)
-    loaded = loading.load(name, file.sources, options, workspace.host)
+        workspace.executor = Cluster(workspace.deadline, workspace.memory_bytes, workspace.client)
+    loaded = loading.load(name, file.sources, options, workspace.executor)
     return loaded._replace(notes=[*loaded.notes, *passed_over(path)])

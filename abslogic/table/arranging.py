@@ -21,7 +21,7 @@ from abslogic.table.timeline import Timeline
 
 
 def arrange(table: Table) -> Table:
-    """The table with each scene or sequence in one piece, and each sequence in order of time."""
+    """Sort the rows by scene or sequence, and then by time, and link them in a timeline."""
     if not is_arranged(table):
         return table
     table = replace(table, timeline=None)
@@ -64,16 +64,18 @@ def clocks(table: Table) -> list[Array]:
     return [column.keys()]
 
 
+def is_sorted(groups: Array, times: Array) -> bool:
+    later = (groups[1:] > groups[:-1]) | (groups[1:] == groups[:-1]) & (times[1:] >= times[:-1])
+    return bool(later.all())
+
+
 def sorting(groups: Array, times: Array) -> Array | None:
-    """The order of the rows, or None if they are in it."""
-    if ((groups[1:] > groups[:-1]) | (groups[1:] == groups[:-1]) & (times[1:] >= times[:-1])).all():
-        return None
-    order: Array = np.lexsort((times, groups))
-    return order
+    """Return the indices that sort the rows, or None if they are in order."""
+    return None if is_sorted(groups, times) else np.lexsort((times, groups))
 
 
 def link(table: Table, groups: Array, times: Array) -> Timeline:
-    """For rows that are in order, with their `sort_keys`."""
+    """Make the timeline of sorted rows from their `sort_keys`. A repeated time is an error."""
     same = groups[1:] == groups[:-1]
     _refuse_repeats(table, same & (times[1:] == times[:-1]))
     linked = np.append(same, False)[: table.size]
@@ -126,7 +128,7 @@ def _refuse_repeats(table: Table, repeated: Array) -> None:
 
 
 def concatenate(tables: Sequence[Table], *, lazily: bool = False) -> Table:
-    """The rows of all the tables, under the first one's name and roles.
+    """Join the rows of all the tables, under the first one's name and roles.
 
     Columns that are known to agree in type can be joined `lazily`, each when it is first used.
     """
@@ -146,8 +148,8 @@ def concatenate(tables: Sequence[Table], *, lazily: bool = False) -> Table:
     for table in tables:
         examples |= {last + number: label for number, label in table.examples.items()}
         if renumbered:
-            own = np.arange(1, table.size + 1) if table.numbers is None else table.numbers
-            numbers.append(last + own)
+            its_numbers = np.arange(1, table.size + 1) if table.numbers is None else table.numbers
+            numbers.append(last + its_numbers)
         last = int(numbers[-1].max(initial=last)) if renumbered else last + table.size
     whole = replace(
         first,
@@ -168,7 +170,7 @@ def _joined(name: str, tables: Sequence[Table]) -> Column:
 
 
 def joined(name: str, columns: Sequence[Column]) -> Column:
-    """The columns one after another, as the narrowest type that suits them all."""
+    """Join columns end to end, as the narrowest type that suits them all."""
     kind = common_kind(name, map(readings, columns))
     first, *rest = [convert(c, kind) for c in [c for c in columns if c.size] or columns[:1]]
     return replace(first.join(*rest), doubt=next((c.doubt for c in columns if c.doubt), None))

@@ -1,6 +1,6 @@
 """Sets of rows, packed 64 to a word. Bits past the last row are always 0.
 
-The sets of a table in shards stand in for these, and register how they are counted and listed.
+`count`, `some`, `rows`, `nth` and `at` also take the sets of rows of a table in parts.
 """
 
 from __future__ import annotations
@@ -80,13 +80,15 @@ def count(bits: Bits, within: Bits | None = None) -> int:
 
 def meet(sets: Iterable[Bits], everything: Bits) -> Bits:
     """The intersection, with one new array at most."""
-    found, own = everything, False
+    common, is_copy = everything, False
     for rows in sets:
-        if own:
-            found &= rows
+        if is_copy:
+            common &= rows
+        elif common is everything:
+            common = rows
         else:
-            found, own = (rows, False) if found is everything else (found & rows, True)
-    return found
+            common, is_copy = common & rows, True
+    return common
 
 
 def overlap(sets: Iterable[Bits], start: Bits) -> tuple[Bits, Bits]:
@@ -107,8 +109,8 @@ def rows(bits: Bits, most: int | None = None) -> NDArray[np.intp]:
     """The indices of the rows, or of the first `most`."""
     words = np.flatnonzero(bits)[:most]
     offsets = np.flatnonzero(unpack(bits[words], 64 * len(words)))[:most]
-    found: NDArray[np.intp] = words[offsets >> 6] * 64 + (offsets & 63)
-    return found
+    indices: NDArray[np.intp] = words[offsets >> 6] * 64 + (offsets & 63)
+    return indices
 
 
 @singledispatch
@@ -126,21 +128,21 @@ def at(bits: Bits, rows: Array) -> NDArray[np.bool_]:
 def shift(bits: Bits, steps: int) -> Bits:
     """Row i of the result is row i + steps."""
     words, offset = divmod(steps, 64)
-    later, found = bits[words:], np.zeros_like(bits)
-    np.right_shift(later, np.uint64(offset), out=found[: len(later)])
+    later, shifted = bits[words:], np.zeros_like(bits)
+    np.right_shift(later, np.uint64(offset), out=shifted[: len(later)])
     if offset and len(later) > 1:
-        found[: len(later) - 1] |= later[1:] << np.uint64(64 - offset)
-    return found
+        shifted[: len(later) - 1] |= later[1:] << np.uint64(64 - offset)
+    return shifted
 
 
 def join(sets: Sequence[Bits], sizes: Sequence[int]) -> Bits:
     """The rows of each set, one set after another."""
     words, rest = [], np.zeros(0, np.bool_)
-    for own, size in zip(sets, sizes):
+    for bits, size in zip(sets, sizes):
         if len(rest):
-            own, size = pack(np.concatenate([rest, unpack(own, size)])), len(rest) + size
-        words.append(own[: size // 64])
-        rest = unpack(own[size // 64 :], size % 64)
+            bits, size = pack(np.concatenate([rest, unpack(bits, size)])), len(rest) + size
+        words.append(bits[: size // 64])
+        rest = unpack(bits[size // 64 :], size % 64)
     return np.concatenate([*words, pack(rest)])
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from copy import copy
 from typing import Any, Generic, TypeVar, overload
 
 TABLE_BYTES = 256 * 2**20  # for the bit columns of a table that is in memory
@@ -23,10 +22,14 @@ class Cache(Generic[Kept]):
         self._spent, self._lock = [0], threading.Lock()
         self._owner: object = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Start empty in another process."""
+        return Cache, (self.budget,)
+
     def share(self) -> Cache[Kept]:
         """A cache with keys of its own, on the same budget."""
-        other = copy(self)
-        other._owner = object()
+        other: Cache[Kept] = Cache()
+        vars(other).update(vars(self), _owner=object())
         return other
 
     @overload
@@ -53,13 +56,13 @@ class Cache(Generic[Kept]):
 
     def pop(self, key: Hashable) -> Kept | None:
         with self._lock:
-            found: Kept | None = self._entries.pop((self._owner, key), None)
-            self._spent[0] -= 0 if found is None else _size(found)
-        return found
+            value: Kept | None = self._entries.pop((self._owner, key), None)
+            self._spent[0] -= 0 if value is None else _size(value)
+        return value
 
     def fetch(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
-        found = self.get(key)
-        return self.keep(key, make()) if found is None else found
+        value = self.get(key)
+        return self.keep(key, make()) if value is None else value
 
 
 def _size(value: Any) -> int:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, reduce
 from operator import or_
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, NoReturn, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -42,6 +42,15 @@ _WITH_OFFSET = re.compile(r":[9:.]* ?([AP]M)? ?(Z|UTC|[-+][9:]+)$")  # of a date
 _NUMERAL = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")
 
 
+class _NoCells:
+    """Takes the place of the arrays in a column that is only a schema. Any use of it is an error."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("this column is only a schema: read its cells inside Table.map")
+
+    __getattr__ = __getitem__ = __len__ = __array__ = __eq__ = __ne__ = _refuse
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Column:
     """`known` is None where no cell is unknown.
@@ -60,6 +69,18 @@ class Column:
     def unknowns(self) -> int:
         return 0 if self.known is None else self.size - bits.count(self.known)
 
+    @property
+    def sample(self) -> Self:
+        """Cells that show its type and extremes: all that it has, or a few if it is only a schema."""
+        return vars(self).get("_sample", self)  # type: ignore[no-any-return]
+
+    def as_schema(self, size: int, unknowns: int) -> Self:
+        """Describe a column that these cells are a sample of. The result has no cells to read."""
+        arrays = vars(self).keys() & {"known", "true", "planes", "data", "instants"}
+        schema = replace(self, size=size, **dict.fromkeys(arrays, _NoCells()))  # type: ignore[arg-type]
+        vars(schema).update(unknowns=unknowns, _sample=self)
+        return schema
+
     def where(self, atom: Atom) -> Bits:
         """The rows whose cell makes the atom true."""
         raise NotImplementedError
@@ -69,7 +90,7 @@ class Column:
         raise NotImplementedError
 
     def keys(self) -> Array:
-        """For each known cell, something that sorts as it does."""
+        """Return sort keys, which are meaningful for the known cells."""
         return self.levels()[0]
 
     def cells(self, rows: Array) -> list[Cell]:
@@ -120,7 +141,7 @@ def mask(known: Array) -> Bits | None:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class YesNoColumn(Column):
-    """`spelling` holds the column's own words in lower case; a 1/0 column has "1" and "0".
+    """`spelling` holds the column's digits words in lower case; a 1/0 column has "1" and "0".
 
     `words` are its cells for false and for true as they were written, where it has any.
     """
@@ -171,7 +192,7 @@ class TextColumn(Column):
 
     @classmethod
     def of(cls, codes: Array, values: Sequence[str | None], **details: Any) -> Self:
-        """From codes into values that may repeat, be unsorted, or be None for unknown."""
+        """Make a column from indices into values that may repeat, be unsorted, or be None for unknown."""
         distinct = sorted({value for value in values if value is not None})
         index = {None: 0} | {value: number for number, value in enumerate(distinct, start=1)}
         numbers = np.array([index[value] for value in values], np.min_scalar_type(len(distinct)))
@@ -186,10 +207,10 @@ class TextColumn(Column):
     @cached_property
     def numerals(self) -> dict[float, list[str]]:
         """The values that spell each number."""
-        found: dict[float, list[str]] = {}
+        spellings: dict[float, list[str]] = {}
         for value in filter(_NUMERAL.fullmatch, self.values):
-            found.setdefault(float(value), []).append(value)
-        return found
+            spellings.setdefault(float(value), []).append(value)
+        return spellings
 
     def where(self, atom: Atom) -> Bits:
         texts = map(value_text, values_of(atom))
@@ -201,13 +222,13 @@ class TextColumn(Column):
     def _equal(self, number: int) -> Bits:
         ones = [plane for digit, plane in enumerate(self.planes) if number >> digit & 1]
         zeros = [plane for digit, plane in enumerate(self.planes) if not number >> digit & 1]
-        found = zeros.pop().copy() if zeros else bits.empty(self.size)
+        rows = zeros.pop().copy() if zeros else bits.empty(self.size)
         for plane in zeros:
-            found |= plane
-        np.invert(found, out=found)
+            rows |= plane
+        np.invert(rows, out=rows)
         for plane in ones:
-            found &= plane
-        return found
+            rows &= plane
+        return rows
 
     def _numbers(self, rows: Array | None = None) -> Array:
         numbers = np.zeros(
@@ -244,11 +265,11 @@ class TextColumn(Column):
         values = sorted([*values, *new]) if new else values
         planes = zip(*[part._planes_in(values) for part in parts])
         sizes = [part.size for part in parts]
-        joined = [bits.join(own, sizes) for own in planes]
+        joined = [bits.join(digits, sizes) for digits in planes]
         return replace(self, **_joined(parts), planes=joined, values=values)
 
     def _planes_in(self, values: Sequence[str]) -> Sequence[Bits]:
-        """Its cells as numbers into these values, which include its own."""
+        """Its cells as numbers into these values, which include its digits."""
         if len(values) == len(self.values):
             return self.planes
         numbers = np.array([0, *[bisect_left(values, value) + 1 for value in self.values]])
@@ -279,12 +300,12 @@ class OrderedColumn(Column):
     def compare(self, operator: str, value: Value) -> Bits:
         test, scalar = OPERATORS[operator], self.scalar(value)
         if is_day(value) and operator in ("=", "!="):
-            found = bits.pack(self.data, lambda data: test(data.astype(DAY), scalar))
+            rows = bits.pack(self.data, lambda data: test(data.astype(DAY), scalar))
         else:
             if is_day(value) and operator in ("<=", ">"):
                 scalar += np.timedelta64(1, "D") - np.timedelta64(1, "us")  # the end of that day
-            found = bits.pack(self.data, lambda data: test(data, scalar))
-        return found if self.known is None else found & self.known
+            rows = bits.pack(self.data, lambda data: test(data, scalar))
+        return rows if self.known is None else rows & self.known
 
     def scalar(self, value: Value) -> Any:
         return np.datetime64(value, "us") if isinstance(value, date) else value
@@ -295,13 +316,15 @@ class OrderedColumn(Column):
     @cached_property
     def extent(self) -> tuple[Value, Value]:
         """Its least and its greatest value, of which it must have one."""
+        if self.sample is not self:
+            return self.sample.extent
         data = self.data if self.known is None else self.data[self.is_known()]
         least, greatest = self._as_values(data[[data.argmin(), data.argmax()]])
         return least, greatest
 
     @cached_property
     def has_times(self) -> bool:
-        return _has_times(self.data)
+        return _has_times(self.sample.data)
 
     def _as_values(self, data: Array) -> list[Value]:
         return _as_values(data, self.has_times)
@@ -368,7 +391,7 @@ def _as_values(data: Array, has_times: bool) -> list[Value]:
 
 
 def exact_test(operator: str, value: int | float, *, whole: bool) -> tuple[str, int | float]:
-    """The same test on `whole` numbers or on floats, with a bound that needs no rounding."""
+    """Rewrite a test on `whole` numbers or on floats, so that its bound needs no rounding."""
     if abs(value) < FLOAT_INTEGERS:
         return operator, value
     bound = int(value) if whole else float(value)

@@ -15,7 +15,7 @@ _PREFERRED = (YES_NO, NUMBER, "date", TEXT)
 
 
 def readings(column: Column) -> list[str]:
-    """The types that the cells can be read as, the column's own first."""
+    """The types that the cells can be read as, the column's loaded_as first."""
     if column.unknowns == column.size:
         return list(_PREFERRED)
     if isinstance(column, YesNoColumn):
@@ -28,12 +28,13 @@ def readings(column: Column) -> list[str]:
 def common_kind(name: str, choices: Iterable[list[str]]) -> str:
     """The narrowest type that suits all the columns, given each one's `readings`."""
     shown = [kinds for kinds in choices if len(kinds) < len(_PREFERRED)]
-    own = {kinds[0] for kinds in shown}
-    for kind in sorted(_PREFERRED, key=lambda kind: kind not in own) if shown else [TEXT]:
+    loaded_as = {kinds[0] for kinds in shown}
+    for kind in sorted(_PREFERRED, key=lambda kind: kind not in loaded_as) if shown else [TEXT]:
         if all(kind in kinds for kinds in shown):
             return kind
     raise DataError(
-        f"{spell_name(name)} is {' in some rows, and '.join(sorted(own))} in others", about=name
+        f"{spell_name(name)} is {' in some rows, and '.join(sorted(loaded_as))} in others",
+        about=name,
     )
 
 

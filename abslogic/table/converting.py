@@ -38,7 +38,7 @@ def from_cells(kind: str, cells: Sequence[Cell]) -> Column:
 
 
 def _exact_array(numbers: list[int | float]) -> Array:
-    """Of integers or of floats, or of Python objects where both would round some number."""
+    """Store numbers as integers or floats, or as Python objects if both would round one."""
     array = np.array(numbers)
     if array.dtype.kind == "i" or (array.dtype.kind == "f" and array.tolist() == numbers):
         return array
@@ -51,7 +51,7 @@ def blank(kind: str, size: int) -> Column:
 
 
 def convert(column: Column, kind: str) -> Column:
-    """The same cells as a wider type: 1/0 as numbers, anything as text, or none as anything."""
+    """Widen a column's type: 1/0 to numbers, anything to text, all unknown to anything."""
     if column.kind == kind:
         return column
     if column.unknowns == column.size:

@@ -17,7 +17,7 @@ _TYPICAL = 256  # the first steps, which show the usual one
 
 
 def telling_steps(groups: Array, clocks: Sequence[Array]) -> Array:
-    """A few of the steps, in order, of which `unevenness` says what it would of them all.
+    """Sample the steps, in order, so that `unevenness` judges them as it would judge all.
 
     The axes are the step, the clock, and the step's two ends.
     """
@@ -38,7 +38,7 @@ def telling_steps(groups: Array, clocks: Sequence[Array]) -> Array:
 
 
 def unevenness(name: str, steps: Array) -> str:
-    """Names the oddest step, if they differ."""
+    """Write a warning that names the oddest step, or "" if the steps are even."""
     if not len(steps):
         return ""
     lengths, local = _spacing(steps[:, 0]), steps[:, -1]
@@ -55,7 +55,7 @@ def unevenness(name: str, steps: Array) -> str:
 
 
 def _spacing(steps: Array) -> Array:
-    """The lengths of steps on one clock, in months if that is what they go by."""
+    """Measure steps on one clock, in months if they go from month to month."""
     if steps.dtype.kind == "M":
         months, into, left = _in_months(steps)
         if (np.ptp(into) == 0 or np.ptp(left) == 0) and _lengths(*months.T).all():

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 from abslogic.table.cache import Cache
 from abslogic.table.columns import Cell, Column, OrderedColumn, Values
+from abslogic.table.matrix import BitMatrix
 from abslogic.table.timeline import Timeline
 from abslogic.table.weights import Weights
 
@@ -42,7 +43,7 @@ class Row:
 
 
 class Seam(NamedTuple):
-    """Some `rows` as a table. The stretches that start `within` stay in their shard."""
+    """Some `rows` as a table. The stretches that start `within` stay in their part."""
 
     table: Table
     rows: Array
@@ -56,11 +57,17 @@ class Table:
     `roles` maps id, weight, time, sequence and scene to their columns, which are no part of a
     row's description in induction. `examples` maps row numbers to the names of typed examples.
 
-    Code that goes through `each`, `total` and `lazily` also runs on a table in shards, once for
-    each. A table in memory is its own one shard.
-    """
+    A table may be in parts, and code that is to work on any table keeps to three things:
 
-    is_sharded: ClassVar[bool] = False
+    - The schema: `columns`, for names, types, values and extremes, but not for cells.
+    - Sets of rows, such as `everything` and `where`, with `&`, `|`, `^`, `~` and the functions
+      `count`, `some`, `rows`, `nth` and `at` of `bits`.
+    - `map`, `total`, `lazily` and `row_set`, which run a function on each part. There a table,
+      an evaluator or a set of rows among the arguments is the part's own, and has cells. So is
+      an object that is made from those, if its `constructor_call()` gives its class and arguments.
+
+    A table in memory is its own one part.
+    """
 
     name: str
     columns: Mapping[str, Column] = field(default_factory=dict)
@@ -71,44 +78,64 @@ class Table:
     cyclic: bool = False
     timeline: Timeline | None = None
     is_part: bool = False  # whether rows were dropped from it
-    start: int = 0  # of a shard: the index of its first row in the whole
+    part_count: int = 1
+    # A part counts as the whole table does, so that the counts of all parts add up.
+    start: int = 0  # the index of its first row in the whole
+    whole_scale: int = 1
+    whole_values: dict[str, Array] = field(default_factory=dict)  # of numbers and dates, sorted
 
-    def each(self, work: Callable[..., Result], *arguments: Any) -> list[Result]:
-        """What the work gives on each shard, where the arguments stand for their parts in it."""
+    def map(self, work: Callable[..., Result], *arguments: Any) -> list[Result]:
+        """Run the work on each part, and return the results in order."""
         return [work(*arguments)]
 
     def total(
-        self,
-        merge: Callable[[Any, Any], Any],
-        work: Callable[..., Result],
-        *arguments: Any,
+        self, merge: Callable[[Any, Any], Any], work: Callable[..., Result], *arguments: Any
     ) -> Result:
-        """`each`, merged in any order."""
+        """Map and reduce: run the work on each part, and merge the results in any order."""
         return work(*arguments)
 
     def lazily(self, work: Callable[..., Result], *arguments: Any) -> Result:
-        """A result that stays in the shards, such as a set of rows, to be an argument later."""
+        """Leave each result in its part. All that can be done with it is to pass it to more work."""
         return work(*arguments)
 
+    def row_set(self, work: Callable[..., Bits], *arguments: Any) -> Bits:
+        """Make a set of rows from the bits that the work gives for each part."""
+        return work(*arguments)
+
+    def bit_matrix(
+        self, compute: Callable[[Any, Any], Bits], context: Any, recall: Callable[[Any], Bits]
+    ) -> BitMatrix:
+        """Start an empty matrix. One that is kept on disk gets single columns from `recall(item)`."""
+        return BitMatrix(len(self.nothing), compute, context)
+
     def seam(self, length: int) -> Seam | None:
-        """The rows of the stretches of this length that cross from one shard to another."""
+        """Bring together the rows of the stretches of this length that cross between parts."""
         return None
 
     def require_room(self, rows: int, columns: Collection[str], purpose: str) -> None:
-        """Refuse to bring more cells from the shards than fit in memory."""
+        """Refuse to bring more cells from the parts than fit in memory."""
 
     def prepare(self, names: Iterable[str]) -> None:
-        """Have these columns at hand. Shards are asked for them all at once."""
+        """Infer the schema of these columns now, with one pass over the parts for all."""
         for name in names:
             self.columns[name]
 
     def whole(self) -> Table:
-        """The table in memory."""
+        """Return the table in memory, if there is room for it."""
         return self
+
+    def gather(self, rows: Array) -> Table:
+        """Bring some rows into memory. They are given in order, and may lose their timeline."""
+        return self if len(rows) == self.size else self.take(rows, self.name)
 
     @cached_property
     def cache(self) -> Cache[Array]:
         return Cache()
+
+    @cached_property
+    def cell_cache(self) -> Cache[Any]:
+        """The cache for arrays with a byte or more for each row."""
+        return self.cache
 
     @cached_property
     def everything(self) -> Bits:
@@ -120,8 +147,11 @@ class Table:
 
     @cached_property
     def weights(self) -> Weights | None:
-        name = self.roles.get("weight")
-        return None if name is None else Weights(name, self.columns[name], self.start)
+        return self._read_weights() if "weight" in self.roles else None
+
+    def _read_weights(self) -> Weights:
+        name = self.roles["weight"]
+        return Weights(name, self.columns[name], self.start, self.whole_scale)
 
     @property
     def scale(self) -> int:
@@ -136,13 +166,13 @@ class Table:
         return np.bitwise_or.reduce([bits.empty(self.size), *self.weights.planes])  # type: ignore[no-any-return]
 
     def count(self, rows: Bits, within: Bits | None = None) -> int:
-        """The weight of the rows (in both sets), in units that `amount` turns into rows."""
+        """Weigh the rows (that are in both sets), in units that `amount` turns into rows."""
         if self.weights is None:
             return bits.count(rows, within)
         return self.weights.count(rows if within is None else rows & within)
 
     def count_by(self, codes: Array, rows: Array, size: int) -> list[int]:
-        """The weight of the rows that have each code."""
+        """Add up the weight of the rows that have each code."""
         if self.weights is None:
             return np.bincount(codes, minlength=size).tolist()  # type: ignore[no-any-return]
         weights = self.weights.of(rows)
@@ -151,11 +181,12 @@ class Table:
         return totals.tolist()
 
     def weight_planes(self) -> Sequence[Bits]:
+        """Return the rows that have each binary digit of the weight, the lowest first."""
         return () if self.weights is None else self.weights.planes
 
     @cached_property
     def rough_planes(self) -> list[tuple[float, Bits]]:
-        """Sets of rows with a weight each, that add up to the rows' own nearly enough for a search."""
+        """The weights to 12 binary digits, for searches: each digit's value, and its rows."""
         if "weight" not in self.roles:
             return [(1.0, self.everything)]
         planes, scale = self.weight_planes(), self.scale
@@ -165,13 +196,14 @@ class Table:
         return top + [(2**dropped / scale / 2, self.present)] * (dropped > 0 or not top)
 
     def amount(self, count: int) -> int | float:
-        """A count as a number of rows or, where some weights are fractions, as a float."""
+        """Turn a count into a number of rows, which is a float if some weights are fractions."""
         return count if self.scale == 1 or not count else float(Fraction(count, self.scale))
 
     def weigh(self, rows: Bits) -> int | float:
         return self.amount(self.count(rows))
 
     def column(self, name: str) -> Column:
+        """Look up a column for a statement. One that is missing or in doubt is an error."""
         if name not in self.columns:
             spellings = [spell_name(column) for column in self.columns]
             raise Error(
@@ -186,26 +218,35 @@ class Table:
 
     def is_open(self, name: str) -> bool:
         """Whether some cell of the column is unknown."""
-        return self.columns[name].known is not None
+        return bool(self.columns[name].unknowns)
 
     def unknowns(self, name: str) -> int:
         return self.columns[name].unknowns
 
     def values(self, name: str) -> Sequence[Any]:
-        """A column's values, in order."""
+        """List a column's different values, in order."""
+        if name in self.whole_values:
+            return Values(self.whole_values[name])
         column = self.columns[name]
         return column.levels()[1] if isinstance(column, OrderedColumn) else column.values  # type: ignore[attr-defined]
 
     def codes(self, name: str) -> Array:
-        """Each cell's index among the `values`, or one past them if it is unknown."""
-        return self.cache.fetch(("codes", name), lambda: self.columns[name].levels()[0])
+        """Give each cell its index among the `values`, or one past them if it is unknown."""
+        return self.cell_cache.fetch(("codes", name), lambda: self._encode(name))  # type: ignore[no-any-return]
+
+    def _encode(self, name: str) -> Array:
+        column, values = self.columns[name], self.whole_values.get(name)
+        if values is None or not isinstance(column, OrderedColumn):
+            return column.levels()[0]
+        codes = values.searchsorted(column.data).astype(np.min_scalar_type(len(values)))
+        return codes if column.known is None else np.where(column.is_known(), codes, len(values))
 
     def histogram(self, name: str, stride: int = 1) -> tuple[Sequence[Any], Array]:
-        """Values, and the rows with each. Of numbers or dates, only every so many rows are read."""
+        """Count the rows with each value. Of numbers or dates, only every `stride`-th is read."""
         if stride == 1 or not isinstance(self.columns[name], OrderedColumn):
             values = self.values(name)
             return values, self.total(np.add, _occurrences, self, name, len(values))
-        sample = np.concatenate(self.each(_sample, self, name, stride))
+        sample = np.concatenate(self.map(_sample, self, name, stride))
         distinct, counts = np.unique(sample, return_counts=True)
         return Values(distinct), counts
 
@@ -214,30 +255,34 @@ class Table:
         return self.everything if known is None else known
 
     def where(self, atom: Atom, positive: bool = True) -> Bits:
-        """The rows whose own cell makes the atom true (or false)."""
-        found = self.cache.get((atom, positive))
-        if found is None:
+        """Find the rows whose cell makes the atom true (or false), without K."""
+        rows = self.cache.get((atom, positive))
+        if rows is None:
             if isinstance(atom, Comparison) and atom.operator in ("!=", ">", ">="):
                 return self.where(negate(atom), not positive)  # type: ignore[arg-type]
             if positive:
                 column = self.columns[atom.name]
                 # With no known cell, it fits atoms of any type.
-                found = self.nothing if column.unknowns == self.size else column.where(atom)
+                rows = self.nothing if column.unknowns == self.size else column.where(atom)
             else:
-                found = self.known(atom.name) ^ self.where(atom)
-            self.cache.keep((atom, positive), found)
-        return found
+                rows = self.known(atom.name) ^ self.where(atom)
+            self.cache.keep((atom, positive), rows)
+        return rows
 
     def only(self, row: int) -> Bits:
-        return self.lazily(_only, self, row)
+        """Make the set that has this one row."""
+        return self.row_set(_only, self, row)
 
     def numbered(self, rows: Array) -> Array:
+        """Turn indices into the numbers that the rows had when they were loaded, from 1."""
         return rows + 1 if self.numbers is None else self.numbers[rows]
 
     def select(self, rows: Bits, name: str) -> Table:
+        """Make a table of a set of rows. It is in parts if this one is."""
         return self.take(bits.rows(rows), name)
 
     def take(self, rows: Array, name: str) -> Table:
+        """Copy the rows at these indices, of a table in memory."""
         columns = {key: column.take(rows) for key, column in self.columns.items()}
         return replace(
             self,
@@ -250,7 +295,7 @@ class Table:
         )
 
     def rows(self, indices: Array, columns: Iterable[str] | None = None) -> list[Row]:
-        """The rows at these indices, with all their cells or those of some columns."""
+        """Read the rows at these indices, with all their cells or those of some columns."""
         wanted = self.columns if columns is None else [c for c in columns if c in self.columns]
         cells = {name: self.columns[name].cells(indices) for name in wanted}
         numbers = self.numbered(indices).tolist()

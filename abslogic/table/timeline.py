@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
+from abslogic.table.cache import Cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,14 +23,14 @@ class Timeline:
     linked: Bits
     wraps: Array
     uneven: str = ""
+    cache: Cache[Array] = field(default_factory=Cache)
 
     @property
     def nbytes(self) -> int:
-        return self.linked.nbytes + 8 * self.size * bool(len(self.wraps))
+        return self.linked.nbytes + self.wraps.nbytes
 
-    @cached_property
     def _successors(self) -> Array:
-        """-1 for none, which the extra last entry leads to again."""
+        """Find each row's successor, or -1 for none, which the extra last entry leads to again."""
         after = np.where(bits.unpack(self.linked, self.size), np.arange(1, self.size + 1), -1)
         after[self.wraps[:, 0]] = self.wraps[:, 1]
         return np.append(after, -1)
@@ -40,7 +40,7 @@ class Timeline:
         return self._walk(rows, steps) if len(self.wraps) else rows + steps
 
     def _walk(self, rows: Array, steps: int) -> Array:
-        leap = self._successors
+        leap = self.cache.fetch("successors", self._successors)
         while steps * len(rows) > 4 * self.size:  # doubling the leap costs a pass over all rows
             rows, steps, leap = leap[rows] if steps % 2 else rows, steps // 2, leap[leap]
         for _ in range(steps):
@@ -48,7 +48,7 @@ class Timeline:
         return rows
 
     def shifted(self, rows: Bits, steps: int) -> Bits:
-        """The starts that are in the set so many steps later. Only `starts` are meaningful."""
+        """Find the rows that lead into the set in so many steps. Only `starts` are meaningful."""
         if not len(self.wraps):
             return bits.shift(rows, steps)
         later = self._walk(np.arange(self.size), steps)
@@ -58,14 +58,14 @@ class Timeline:
         """The rows from which a sequence goes on for this many rows."""
         if len(self.wraps):
             return bits.pack(self._walk(np.arange(self.size), length - 1) >= 0)
-        found, steps = self.linked if length > 1 else bits.full(self.size), 1
+        starts, steps = self.linked if length > 1 else bits.full(self.size), 1
         while steps < length - 1:
             leap = min(steps, length - 1 - steps)
-            found, steps = found & bits.shift(found, leap), steps + leap
-        return found
+            starts, steps = starts & bits.shift(starts, leap), steps + leap
+        return starts
 
     def take(self, rows: Array) -> Timeline:
-        """For some of the rows, in order. A dropped row cuts its sequence in two."""
+        """Keep some of the rows, given in order. A dropped row cuts its sequence in two."""
         position = np.full(self.size + 1, -1)
         position[rows] = np.arange(len(rows))
         linked = bits.at(self.linked, rows) & (position[rows + 1] >= 0)

@@ -20,7 +20,7 @@ from abslogic.table.converting import convert
 class Weights:
     """Weights as whole multiples of `1 / scale`, with one bit column for each binary digit.
 
-    In a shard, the column begins at row `start`, and the `scale` is that of the whole table.
+    In a part, the column begins at row `start`, and the `scale` is that of the whole table.
     """
 
     def __init__(self, name: str, column: Column, start: int = 0, scale: int = 1) -> None:

@@ -1,4 +1,4 @@
-"""What a shard tells of a column, from which the whole column's type follows."""
+"""What one part of a table tells of a column, from which the whole column's type follows."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from abslogic.io.parsing import TooLong, parse
 from abslogic.io.texts import Texts
 from abslogic.table.bits import Array
 from abslogic.table.columns import Column, OrderedColumn, TextColumn
+from abslogic.table.converting import convert
 from abslogic.table.notation import Notation
 
 _MANY = 4096  # more different numbers or dates are told by witnesses
@@ -100,6 +101,27 @@ class ValueCounts(NamedTuple):
         return self.grouped(kinds)._replace(complete=False, overflows=True)
 
 
+class ColumnType(NamedTuple):
+    """`sample` is a short column that has the whole one's type, extremes and doubts.
+
+    Of a text column it has every value. `texts`, if they are known, are the spellings of its cells.
+    """
+
+    sample: Column
+    unknowns: int
+    texts: Any = None
+
+    def decode(self, cells: Column | Texts) -> Column:
+        """Give a part's positions this type."""
+        sample = self.sample
+        if isinstance(cells, Column):
+            return convert(cells, sample.kind)
+        if self.texts is None:
+            return parse(cells, sample.kind, sample.notation, is_checked=True)
+        positions = pc.index_in(written(cells), self.texts).fill_null(0)  # these are parsed already
+        return (sample.take(flags(positions)) if len(self.texts) else sample).take(cells.indices)
+
+
 def _codes(texts: Any) -> Array:
     return flags(texts.dictionary_encode(null_encoding="encode").indices)
 
@@ -109,23 +131,24 @@ def written(cells: Texts) -> Any:
     return pa.concat_arrays([cells.written, pa.nulls(1, cells.written.type)])
 
 
-def take_census(
-    own: Column | Texts, start: int, options: Options, origin: Origin, most: int, complete: bool
+def summarize(
+    cells: Column | Texts, start: int, options: Options, origin: Origin, most: int, complete: bool
 ) -> Sample | ValueCounts:
-    if isinstance(own, Column):
-        return Sample.of(own)
-    there, name = np.flatnonzero(own.counts), own.name
-    rows = own.counts[there], start + _firsts(own)[there]
-    census = ValueCounts(name, own.notation, written(own).take(there), *rows, most)
-    census = census.grouped(_codes(census.texts))
+    """Summarize a part's cells, of which the first is row `start` of the table."""
+    if isinstance(cells, Column):
+        return Sample.of(cells)
+    there, name = np.flatnonzero(cells.counts), cells.name
+    rows = cells.counts[there], start + _firsts(cells)[there]
+    counted = ValueCounts(name, cells.notation, written(cells).take(there), *rows, most)
+    counted = counted.grouped(_codes(counted.texts))
     is_text = options.kinds.get(name, origin.stated.get(name)) == TEXT
     if len(there) > _MANY and not complete and not is_text:
-        census = _witnessed(census, options, origin)
-    return census.bounded()
+        counted = _witnessed(counted, options, origin)
+    return counted.bounded()
 
 
 def merged(one: Mapping[str, Any], other: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: own.plus(other[name]) for name, own in one.items()}
+    return {name: summary.plus(other[name]) for name, summary in one.items()}
 
 
 def _firsts(texts: Texts) -> Array:
@@ -137,11 +160,11 @@ def _firsts(texts: Texts) -> Array:
     return firsts
 
 
-def _witnessed(census: ValueCounts, options: Options, origin: Origin) -> ValueCounts:
-    """The census cut down to witnesses, if those show that it holds numbers or dates."""
-    cells = census.read()
+def _witnessed(counted: ValueCounts, options: Options, origin: Origin) -> ValueCounts:
+    """Keep one text, the witness, for each way of spelling, if those show numbers or dates."""
+    cells = counted.read()
     if not cells.may_be_figures():
-        return census
+        return counted
     kinds = _codes(shapes(cells.texts)).astype(np.int64)
     has_signs = numerals.has_character(cells.texts, f"[{numerals.UNITS}]")
     for trait in _TRAITS if has_signs else _TRAITS[:2]:
@@ -151,10 +174,10 @@ def _witnessed(census: ValueCounts, options: Options, origin: Origin) -> ValueCo
         days = _codes(pc.replace_substring_regex(cells.texts, r"\d+:.*", ""))
         kinds = kinds * len(days) + days
     kinds = cells.spread(kinds, -1)
-    own = ~np.append(~cells.absent, False)[cells.indices]  # each marker for unknown stays
-    own[:_FIRST] = True
-    kinds[own] = -1 - np.flatnonzero(own)
-    column = infer(census.grouped(kinds).read(), options, origin)
+    is_kept = ~np.append(~cells.absent, False)[cells.indices]  # each marker for unknown stays
+    is_kept[:_FIRST] = True
+    kinds[is_kept] = -1 - np.flatnonzero(is_kept)
+    column = infer(counted.grouped(kinds).read(), options, origin)
     # The witnesses show neither the extremes, nor a number too long or a day that no month has.
     if isinstance(column, OrderedColumn):
         try:
@@ -162,11 +185,11 @@ def _witnessed(census: ValueCounts, options: Options, origin: Origin) -> ValueCo
                 cells, column.kind, column.notation, is_checked=not column.notation.is_clock
             )
         except TooLong:
-            return census
+            return counted
         known = column.is_known()
         assert isinstance(column, OrderedColumn)
         rows = np.flatnonzero(known)
-        strays = np.flatnonzero(~known & ~own)[:1]
+        strays = np.flatnonzero(~known & ~is_kept)[:1]
         ends = np.append(rows[[column.data[rows].argmin(), column.data[rows].argmax()]], strays)
         kinds[ends] = -1 - ends
     elif isinstance(column, TextColumn) and column.doubt and column.stray:
@@ -174,5 +197,5 @@ def _witnessed(census: ValueCounts, options: Options, origin: Origin) -> ValueCo
         words = np.flatnonzero(cells.spread(cells.words, False))[: _FIRST + FEW_LABELS]
         kinds[words] = -1 - words
     else:
-        return census
-    return census.grouped(kinds)._replace(complete=False)
+        return counted
+    return counted.grouped(kinds)._replace(complete=False)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable
+import sys
+import threading
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from multiprocessing.util import Finalize
 from tempfile import gettempdir, mkstemp
-from typing import Any, ClassVar
+from typing import Any
 
 import pyarrow as pa
 
@@ -21,19 +23,26 @@ class Spill:
     parent put aside before the fork, and has a file of its own for the rest.
     """
 
-    folder: ClassVar[str | None] = None  # for this process, if not the system's own
-
     def __init__(self) -> None:
         self._paths: dict[int, str] = {}  # by process
         self._places: dict[Hashable, tuple[str, int]] = {}  # each array's file and offset
+        self._lock = threading.RLock()
 
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._places
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Start empty in another process, where `fetch` makes the arrays again."""
+        return Spill, ()
+
+    def fetch(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        """Read an array, which is made and written the first time."""
+        with self._lock:
+            if key not in self._places:
+                self.put(key, make())
+        return self.get(key)
 
     def put(self, key: Hashable, array: Any) -> None:
         table = pa.table([array], [""])
         try:
-            path = self._own_file()
+            path = self._file()
             # Appending would make a removed file anew, with other arrays at the old offsets.
             with open(path, "r+b") as file:
                 start = file.seek(0, os.SEEK_END)
@@ -42,9 +51,7 @@ class Spill:
             self._places[key] = path, start
         except OSError as error:
             hint = "free some space, or set TMPDIR to a larger disk"
-            raise DataError(
-                f"cannot write to {self.folder or gettempdir()}: {error}", hint=hint
-            ) from None
+            raise DataError(f"cannot write to {_folder()}: {error}", hint=hint) from None
 
     def get(self, key: Hashable) -> Any:
         path, start = self._places[key]
@@ -58,17 +65,22 @@ class Spill:
                 hint="load the table again; such files go when the process that made them drops it",
             ) from None
 
-    def _own_file(self) -> str:
+    def _file(self) -> str:
         process = os.getpid()
         if process not in self._paths:
-            # A worker that ran in this process has taken its folder with it.
-            folder = self.folder if self.folder and os.path.isdir(self.folder) else None
-            handle, path = mkstemp(prefix="abslogic-", dir=folder)
+            handle, path = mkstemp(prefix="abslogic-", dir=_folder())
             os.close(handle)
             # Unlike weakref.finalize, this does nothing in a forked child.
             Finalize(self, _remove, (path,), exitpriority=0)
             self._paths[process] = path
         return self._paths[process]
+
+
+def _folder() -> str:
+    """Choose a worker's own folder, which Dask clears even after a kill, or else the system's."""
+    with suppress(KeyError, ValueError):
+        return str(sys.modules["distributed"].get_worker().local_directory)
+    return gettempdir()
 
 
 def _remove(path: str) -> None:

@@ -1,4 +1,4 @@
-"""Tables in shards, here and on a cluster, against the same rows in memory."""
+"""Tables in parts, here and on a cluster, against the same rows in memory."""
 
 import gc
 import logging
@@ -12,8 +12,10 @@ import time
 import warnings
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
-from itertools import pairwise
+from fractions import Fraction
+from itertools import count, pairwise
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -22,9 +24,11 @@ from conftest import ROOT
 from distributed import Client, LocalCluster
 
 import abslogic
-from abslogic.partitioned import cluster, loading, parquet
-from abslogic.partitioned import value_counts as census
+from abslogic.io import value_counts
+from abslogic.io.formats import row_groups
+from abslogic.partitioned import cluster, loading
 from abslogic.syntax.source import Source
+from abslogic.table import bits
 
 KNOWLEDGE = """know big <-> n > 4
 know a & b -> colour != red | x > 0.1
@@ -185,10 +189,10 @@ def agree(engine, one, many, options, script):
 
 @pytest.fixture
 def small(monkeypatch):
-    """An engine that reads every file in many shards."""
-    monkeypatch.setattr(loading, "SHARD_ROWS", 17)
-    monkeypatch.setattr(loading, "SHARD_BYTES", 1000)
-    monkeypatch.setattr(loading, "SHARD_LINES", 1)
+    """An engine that reads every file in many parts."""
+    monkeypatch.setattr(loading, "PART_ROWS", 17)
+    monkeypatch.setattr(loading, "PART_BYTES", 1000)
+    monkeypatch.setattr(loading, "PART_LINES", 1)
     monkeypatch.setattr("abslogic.io.formats.parquet._BATCH_ROWS", 8)
     monkeypatch.setattr(loading, "cost", lambda source: 2**40)
     return abslogic.Engine()
@@ -205,7 +209,7 @@ CASES = {
 
 @pytest.mark.parametrize("case", CASES)
 @pytest.mark.parametrize("seed", range(6))
-def test_shards_answer_as_one_table_does(seed, case, small, tmp_path):
+def test_parts_answer_as_one_table_does(seed, case, small, tmp_path):
     options, script = CASES[case]
     one, many = save(frame(seed), tmp_path, ["parquet", "csv"][seed // 2 % 2])
     said = agree(small, one, many, options, KNOWLEDGE + script)
@@ -262,8 +266,8 @@ COLUMNS = {
 )
 @pytest.mark.parametrize("name", COLUMNS)
 def test_a_column_has_the_type_of_all_its_cells(name, options, small, tmp_path, monkeypatch):
-    monkeypatch.setattr(census, "_MANY", 8)
-    monkeypatch.setattr(census, "_FIRST", 5)
+    monkeypatch.setattr(value_counts, "_MANY", 8)
+    monkeypatch.setattr(value_counts, "_FIRST", 5)
     rows = pd.DataFrame({"k": "k", "v": pd.Series(COLUMNS[name], dtype=object)})
     one, many = save(rows, tmp_path, "csv", files=2)
     expected = transcript(abslogic.Engine(), f'load "{one}" as t {options}\ndistribution v')
@@ -366,10 +370,10 @@ def test_files_that_differ_in_their_habits(small, write, tmp_path):
 
 
 def test_only_the_columns_that_are_needed_are_read_and_only_once(small, tmp_path, monkeypatch):
-    monkeypatch.setattr(loading, "SURVEYED_CELLS", 0)
-    read, raw = [], parquet.ParquetPiece.raw
+    monkeypatch.setattr(loading, "EAGER_CELLS", 0)
+    read, raw = [], row_groups.ParquetPiece.raw
     monkeypatch.setattr(
-        parquet.ParquetPiece, "raw", lambda self, name: read.append(name) or raw(self, name)
+        row_groups.ParquetPiece, "raw", lambda self, name: read.append(name) or raw(self, name)
     )
     _, many = save(frame(1), tmp_path, "parquet")
     assert "not read yet" in str(small.load(many))
@@ -381,7 +385,7 @@ def test_only_the_columns_that_are_needed_are_read_and_only_once(small, tmp_path
 
 
 def test_a_file_that_changes_is_an_error(small, tmp_path, monkeypatch):
-    monkeypatch.setattr(loading, "SURVEYED_CELLS", 0)
+    monkeypatch.setattr(loading, "EAGER_CELLS", 0)
     _, many = save(frame(1), tmp_path, "parquet")
     small.load(many)
     frame(2)[:9].to_parquet(many / "part0.parquet")
@@ -464,22 +468,91 @@ def test_a_worker_that_is_killed_during_a_query_changes_no_answer(
     for query, nth in ("prob c@3 given a@1, big@2 mu 0.9", 1), ("induce c", 25):
         client.wait_for_workers(3)
         time.sleep(0.2)
-        processes, submit, calls = client.run(os.getpid), cluster.Cluster._submit, []
+        submit, calls = cluster.Cluster._submit, count(1)
 
-        def sabotaged(
-            self, address, work, *rest, processes=processes, calls=calls, nth=nth, submit=submit
-        ):
-            if work is cluster._fill and len(calls := calls.append(0) or calls) == nth:
-                # Stopped first, so that it dies with the order in hand and unanswered.
-                os.kill(processes[address], signal.SIGSTOP)
-                threading.Timer(0.3, os.kill, (processes[address], signal.SIGKILL)).start()
+        def sabotaged(self, run, task, inputs, calls=calls, nth=nth, submit=submit):
+            if next(calls) >= nth and len(killed) < 1 + (nth > 1):
+                group = next(iter(inputs.values()))[next(iter(task.parts)) % 3]
+                address = client.who_has([group])[group.key][0]
+                process = client.run(os.getpid)[address]
+                # Stopped first, so that it dies with the task in hand and unanswered.
+                os.kill(process, signal.SIGSTOP)
+                threading.Timer(0.3, os.kill, (process, signal.SIGKILL)).start()
                 killed.append(address)
-            return submit(self, address, work, *rest)
+            return submit(self, run, task, inputs)
 
         with monkeypatch.context() as patch:
             patch.setattr(cluster.Cluster, "_submit", sabotaged)
             assert transcript(engine, f"{query}\nwhy") == transcript(embedded, f"{query}\nwhy")
     assert len(killed) == 2 and set(killed).isdisjoint(client.nthreads())
+
+
+@pytest.mark.parametrize(("case", "suffix"), [("weights", "csv"), ("cyclic", "parquet")])
+def test_dask_may_move_any_future_to_another_worker(case, suffix, client, small, tmp_path):
+    one, many = save(frame(3, 60), tmp_path, suffix)
+    engine, embedded = abslogic.Engine(client=client), abslogic.Engine()
+    script = "distribution x given big\nwhy\ninduce c ignore x, tag, day, n"
+    for loader, path in (engine, many), (embedded, one):
+        loader.run(f'{KNOWLEDGE}load "{path}" as t {CASES[case][0]}\ntable few from t where ~b')
+    for _ in range(2):
+        assert transcript(engine, script) == transcript(embedded, script)
+        client.wait_for_workers(3)
+        holder = max(client.has_what().items(), key=lambda item: len(item[1]))[0]
+        assert client.retire_workers([holder], close_workers=False, remove=False)
+        client.restart_workers([holder])
+        script += "\ndistribution day"
+
+
+def spin(deadline):
+    while True:
+        deadline.check()
+        time.sleep(0.01)
+
+
+def test_the_time_limit_frees_the_workers(client):
+    engine = abslogic.Engine(client=client)
+    engine.load(ROOT / "examples" / "penguins.csv")
+    workspace = engine.workspace
+    workspace.deadline.limit = 0.3
+    with pytest.raises(abslogic.Error, match="ran out of time"):
+        workspace.table().table.map(spin, workspace.executor.task_deadline)
+    workspace.deadline.limit = 60
+    assert engine.prob("species = Gentoo").exact == Fraction(124, 344)
+
+
+def test_dask_frees_a_table_that_is_dropped(client):
+    gc.collect()
+    before = set(client.futures)
+    engine = abslogic.Engine(client=client)
+    engine.run(f'load "{ROOT / "examples" / "penguins.csv"}"\ninduce species')
+    assert set(client.futures) - before
+    del engine
+    gc.collect()
+    client.scheduler_info()  # the client drops futures in its own thread
+    assert set(client.futures) <= before
+
+
+def test_cells_cannot_be_read_outside_the_parts(small, tmp_path):
+    rows = frame(1)
+    small.load(save(rows, tmp_path, "parquet")[1])
+    table = small.workspace.table().table
+    column = table.columns["x"]
+    assert (column.size, column.unknowns) == (len(rows), rows.x.isna().sum())
+    assert column.extent == (rows.x.min(), rows.x.max())
+    for name in "x", "a", "colour":
+        with pytest.raises(TypeError, match="only a schema"):
+            table.columns[name].levels()
+    with pytest.raises(TypeError, match="in parts"):
+        np.asarray(table.everything)
+
+
+def test_a_long_chain_of_set_operations(small, tmp_path):
+    small.load(save(frame(1), tmp_path, "parquet")[1])
+    table = small.workspace.table().table
+    rows = table.nothing
+    for row in range(1001):
+        rows = rows ^ table.only(row % 100)
+    assert bits.rows(rows).tolist() == [0]
 
 
 def test_a_cluster_that_is_not_there(monkeypatch):
