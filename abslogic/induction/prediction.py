@@ -208,7 +208,7 @@ def predict_rows(
             if (index := resolver.decide(covering.tolist())[0]) is not None:
                 chosen.setdefault(theory.values[index], set()).add(pattern)
         for value, winning in chosen.items():
-            assign(value, table.lazily(_having, table, patterns, winning))
+            assign(value, table.row_set(_having, table, patterns, winning))
     if theory.default is not None:
         assign(theory.default, left)
     elif theory.is_binary:

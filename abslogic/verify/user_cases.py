@@ -105,7 +105,7 @@ class _UserCase(Case):
         column = self._evaluator.table.columns[name]
         if column.kind == YES_NO:
             return literal(name, "=", True)
-        values = column.levels()[1]
+        values = self._evaluator.table.values(name)
         value = values[self.choice(range(len(values)))]
         return literal(name, "=" if column.kind == TEXT else "<=", value)
 

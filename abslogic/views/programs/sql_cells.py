@@ -130,7 +130,9 @@ class NumberReader(CellReader):
         if not _SHORT_NUMERAL.fullmatch(marker):
             return False
         column = self.column
-        return not (isinstance(column, NumberColumn) and column.compare("=", float(marker)).any())
+        return not (
+            isinstance(column, NumberColumn) and column.sample.compare("=", float(marker)).any()
+        )
 
     def read(self, cell: str) -> list[str]:
         if self.notation.is_clock:
@@ -165,7 +167,9 @@ class NumberReader(CellReader):
 
     def _needs_integers(self) -> bool:
         """Whether floats would round cells across a bound."""
-        has_floats = isinstance(self.column, NumberColumn) and self.column.data.dtype.kind == "f"
+        has_floats = (
+            isinstance(self.column, NumberColumn) and self.column.sample.data.dtype.kind == "f"
+        )
         bounds = [test.value for test in self.tests if isinstance(test.value, int)]
         return not has_floats and any(abs(bound) >= 2**53 for bound in bounds)
 
