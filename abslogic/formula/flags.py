@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Container
 
-from abslogic.formula.nodes import FALSE, TRUE, Atom, Comparison, Formula, Membership, Predicate
+from abslogic.formula.nodes import FALSE, TRUE, Atom, Formula, Predicate
 from abslogic.formula.rewrite import map_atoms
 from abslogic.formula.values import NUMBER, OPERATORS, Value, kind_of, value_text
+from typing import assert_never
+from abslogic.formula.nodes import Membership, Comparison
 
 YES_NO_WORDS = {
     **dict.fromkeys(["true", "t", "yes", "y", "1"], True),
@@ -25,10 +27,11 @@ def as_flag(atom: Atom, *, digits: bool = False) -> Formula | None:
     A comparison with other numbers fits if it tells 0 from 1. With `digits` the attribute is known
     to be 0 or 1, so every comparison with a number fits, and `kids > 5` is false.
     """
-    if not isinstance(atom, Comparison | Membership):
+    if isinstance(atom, Predicate):
         return atom
-    values = atom.values if isinstance(atom, Membership) else (atom.value,)
-    operator = atom.operator if isinstance(atom, Comparison) else "="
+    if not isinstance(atom, Comparison | Membership):
+        assert_never(atom)
+    operator, values = atom.operator, atom.values
     meant: list[object] = [yes_or_no(value) for value in values]
     is_ordering = operator not in ("=", "!=")
     if all(kind_of(value) == NUMBER for value in values) and (digits or is_ordering):

@@ -3,29 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, assert_never
 
-from abslogic.formula.nodes import And, Formula, Iff, Implies, Not, Or
+from abslogic.formula.nodes import And, Formula, Iff, Implies, Leaf, Not, Or, Xor, as_node
 
 Bits = TypeVar("Bits", bound=Any)
 
 
-def kleene(connective: Formula, parts: Sequence[tuple[Bits, Bits]]) -> tuple[Bits, Bits]:
-    """Where a connective is true and where it is false, from the same for each of its parts.
+def kleene(formula: Formula, parts: Sequence[tuple[Bits, Bits]]) -> tuple[Bits, Bits]:
+    """Compute where a connective is true and where it is false, from the same for each part.
 
-    A set of valuations is anything with `&` and `|`: a bool, an int or an array.
+    This is Kleene's strong logic. A set of valuations is anything with `&` and `|`: a bool, an int
+    or an array.
     """
-    kind = type(connective)
+    connective = as_node(formula)
+    if isinstance(connective, Leaf):
+        raise TypeError(f"{formula} has no truth table")
     true, false = parts[0]
-    if kind is Not or kind is Implies:
-        true, false = false, true
+    if isinstance(connective, Not):
+        return false, true
     for other_true, other_false in parts[1:]:
-        if kind is And:
+        if isinstance(connective, And):
             true, false = true & other_true, false | other_false
-        elif kind is Or or kind is Implies:
+        elif isinstance(connective, Or):
             true, false = true | other_true, false & other_false
-        else:
+        elif isinstance(connective, Implies):
+            true, false = false | other_true, true & other_false
+        elif isinstance(connective, Iff | Xor):
             differ = true & other_false | false & other_true
             agree = true & other_true | false & other_false
-            true, false = (agree, differ) if kind is Iff else (differ, agree)
+            true, false = (agree, differ) if isinstance(connective, Iff) else (differ, agree)
+        else:
+            assert_never(connective)
     return true, false

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import sys
 import threading
 from collections.abc import Iterable, Iterator
 from functools import singledispatch
 from html import escape
-from typing import Any, ClassVar, NoReturn, Self
+from typing import Any, ClassVar, NoReturn, Self, TypeAlias
 from weakref import ref
 
 from abslogic.errors import Error, LimitError
@@ -15,8 +14,6 @@ from abslogic.formula.values import OPERATORS, Value, canonical
 
 IT = "it"
 MAX_DEPTH = 1000
-_SHALLOW = 50
-_FRAMES_PER_LEVEL = 12
 
 # What occurs anywhere in a formula, so that most walks can be skipped.
 QUANTIFIED, TIMED, VALUED, NAMED, QUOTED = 1, 2, 4, 8, 16
@@ -66,8 +63,11 @@ class Formula:
             traits |= part.traits
             if part.depth >= depth:
                 depth = part.depth + 1
-        if depth > _SHALLOW:
-            _make_room(depth)
+        if depth > MAX_DEPTH:
+            raise LimitError(
+                f"this formula nests more than {MAX_DEPTH:,} levels deep",
+                hint="name its inner parts, as in: know part <-> (...)",
+            )
         node = object.__new__(cls)
         _assign(node, "parts", parts)
         _assign(node, "depth", depth)
@@ -86,10 +86,10 @@ class Formula:
     def with_parts(self, parts: Iterable[Formula]) -> Formula:
         """The same connective over other parts."""
         make: Any = type(self)
-        return make(*self._arguments(tuple(parts)))  # type: ignore[no-any-return]
+        return make(*self._label_values(), *parts)  # type: ignore[no-any-return]
 
-    def _arguments(self, parts: tuple[Formula, ...]) -> tuple[Any, ...]:
-        return (*[getattr(self, name) for name in self._labels], *parts) if self._labels else parts
+    def _label_values(self) -> list[Any]:
+        return [getattr(self, name) for name in self._labels] if self._labels else []
 
     def walk(self) -> Iterator[Formula]:
         """Each distinct subformula once, from left to right."""
@@ -130,7 +130,11 @@ class Formula:
     __delattr__ = __setattr__
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), self._arguments(self.parts)
+        """Pickle as a flat list with parts before wholes, since pickle recurses into nesting."""
+        nodes = sorted(self.walk(), key=lambda node: node.depth)
+        position = {node: index for index, node in enumerate(nodes)}
+        entries = [(type(n), n._label_values(), [position[p] for p in n.parts]) for n in nodes]
+        return _unpickle, (entries,)
 
     def __repr__(self) -> str:
         return as_text(self)
@@ -145,16 +149,12 @@ def as_text(formula: object) -> str:
     return object.__repr__(formula)
 
 
-def _make_room(depth: int) -> None:
-    if depth > MAX_DEPTH:
-        raise LimitError(
-            f"this formula nests more than {MAX_DEPTH:,} levels deep",
-            hint="name its inner parts, as in: know part <-> (...)",
-        )
-    # Rewrites recurse, and Python's own frames cost no C stack.
-    needed = 1000 + _FRAMES_PER_LEVEL * depth
-    if sys.getrecursionlimit() < needed:
-        sys.setrecursionlimit(needed)
+def _unpickle(entries: list[tuple[Any, list[Any], list[int]]]) -> Formula:
+    """Build each node from its class, its labels and the positions of its parts."""
+    built: list[Formula] = []
+    for kind, labels, positions in entries:
+        built.append(kind(*labels, *[built[position] for position in positions]))
+    return built[-1]
 
 
 class Truth(Formula):
@@ -170,7 +170,7 @@ class Truth(Formula):
 TRUE, FALSE = Truth(True), Truth(False)
 
 
-class Atom(Formula):
+class AttributeTest(Formula):
     """A test of one attribute (`name`) of one individual (`term`).
 
     The term is a variable where a quantifier binds it, and a constant elsewhere.
@@ -180,14 +180,19 @@ class Atom(Formula):
     name: str
     term: str
 
-    def replace(self, *, name: str | None = None, term: str | None = None) -> Atom:
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        """The attributes that the atom reads."""
+        return (self.name,)
+
+    def replace(self, *, name: str | None = None, term: str | None = None) -> Self:
         name, term = self.name if name is None else name, self.term if term is None else term
         middle = [getattr(self, label) for label in self._labels[1:-1]]
         traits = self.traits & ~NAMED if term == IT else self.traits | NAMED
         return self._make((name, *middle, term), (), traits)
 
 
-class Predicate(Atom):
+class Predicate(AttributeTest):
     """`bird(x)`, or `bird` for `bird(it)`."""
 
     __slots__ = ()
@@ -197,7 +202,7 @@ class Predicate(Atom):
         return cls._make((name, term), (), 0 if term == IT else NAMED)
 
 
-class Comparison(Atom):
+class Comparison(AttributeTest):
     """`age(x) > 3`, with one of the six comparisons as `operator`."""
 
     __slots__ = ("operator", "value")
@@ -210,6 +215,11 @@ class Comparison(Atom):
             raise Error(f"{operator!r} is no comparison", hint=f"use {' '.join(OPERATORS)}")
         traits = VALUED if term == IT else VALUED | NAMED
         return cls._make((name, operator, canonical(value), term), (), traits)
+
+    @property
+    def values(self) -> tuple[Value, ...]:
+        """The value in a tuple, as a `Membership` has its values."""
+        return (self.value,)
 
 
 class QuotedComparison(Comparison):
@@ -225,12 +235,13 @@ class QuotedComparison(Comparison):
         return cls._make((name, operator, value, term), (), traits)
 
 
-class Membership(Atom):
+class Membership(AttributeTest):
     """`colour(x) in {red, blue}`."""
 
     __slots__ = ("values",)
     _labels = ("name", "values", "term")
     values: tuple[Value, ...]
+    operator = "="  # the test that one of the values must pass
 
     def __new__(cls, name: str, values: Iterable[Value], term: str = IT) -> Self:
         distinct = tuple(dict.fromkeys(map(canonical, values)))
@@ -321,3 +332,16 @@ class At(Formula):
         if not isinstance(time, int) or time < 1:
             raise Error(f"{time} is not a time", hint="times count from 1: @1, @2, ...", about=time)
         return cls._make((time,), (body,), TIMED)
+
+
+# These unions are closed: each class of node must be in one. Code that tells kinds apart ends in
+# `assert_never`, so that mypy lists every place that has to learn of a new kind.
+Atom: TypeAlias = Predicate | Comparison | Membership
+Connective: TypeAlias = Not | And | Or | Xor | Implies | Iff
+Leaf: TypeAlias = Truth | Atom | Forall | Exists | At  # what propositional logic does not look into
+Node: TypeAlias = Connective | Leaf
+
+
+def as_node(formula: Formula) -> Node:
+    """Give mypy the formula as a member of the closed union, for an exhaustive match."""
+    return formula  # type: ignore[return-value]

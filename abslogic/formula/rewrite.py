@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping
+from typing import assert_never
 
 from abslogic.formula.nodes import (
     FALSE,
     IT,
     NAMED,
+    QUANTIFIED,
     QUOTED,
     TRUE,
     VALUED,
@@ -25,7 +27,9 @@ from abslogic.formula.nodes import (
     QuotedComparison,
     Truth,
     Xor,
+    as_node,
 )
+from abslogic.formula.recursion import Recursion, fold, gather, trampoline
 from abslogic.formula.values import OPPOSITE, Value
 
 
@@ -38,19 +42,15 @@ def literal(name: str, operator: str, value: Value | bool, term: str = IT) -> Fo
 
 
 def as_literal(formula: Formula) -> tuple[str, str, Value | bool] | None:
-    """`(name, operator, value)` if the formula is a literal on the case at hand."""
-    if isinstance(formula, Not):
-        inner = as_literal(formula.parts[0])
-        if inner is None:
-            return None
-        name, operator, value = inner
-        return (
-            (name, "=", not value) if isinstance(value, bool) else (name, OPPOSITE[operator], value)
-        )
+    """Give `(name, operator, value)` if the formula is a literal on the case at hand."""
+    positive = True
+    while isinstance(formula, Not):
+        formula, positive = formula.parts[0], not positive
     if isinstance(formula, Comparison) and formula.term == IT:
-        return formula.name, formula.operator, formula.value
+        operator = formula.operator if positive else OPPOSITE[formula.operator]
+        return formula.name, operator, formula.value
     if isinstance(formula, Predicate) and formula.term == IT:
-        return formula.name, "=", True
+        return formula.name, "=", positive
     return None
 
 
@@ -84,37 +84,34 @@ def disjoin(parts: Iterable[Formula]) -> Formula:
 
 
 def folded(formula: Formula, parts: list[Formula]) -> Formula:
-    """`formula.with_parts(parts)`, with the constants among them folded away."""
-    if (TRUE not in parts and FALSE not in parts) or isinstance(formula, At):
-        return formula.with_parts(parts)
-    if isinstance(formula, And):
+    """Do as `formula.with_parts(parts)`, and simplify away any `true` or `false` among them."""
+    node = as_node(formula)
+    if (TRUE not in parts and FALSE not in parts) or isinstance(node, At | Truth | Atom):
+        return node.with_parts(parts)
+    if isinstance(node, And):
         return conjoin(parts)
-    if isinstance(formula, Or):
+    if isinstance(node, Or):
         return disjoin(parts)
-    if isinstance(formula, Implies):
+    if isinstance(node, Implies):
         return disjoin([negate(parts[0]), parts[1]])
-    if isinstance(formula, Xor | Iff):
+    if isinstance(node, Xor | Iff):
         rest = Xor(*[part for part in parts if not isinstance(part, Truth)])
-        return negate(rest) if (parts.count(TRUE) + isinstance(formula, Iff)) % 2 else rest
-    return negate(parts[0]) if isinstance(formula, Not) else parts[0]
+        flips = parts.count(TRUE) + isinstance(node, Iff)  # a <-> b is ~(a xor b)
+        return negate(rest) if flips % 2 else rest
+    if isinstance(node, Not):
+        return negate(parts[0])
+    if isinstance(node, Quantifier):  # no domain is empty
+        return parts[0]
+    assert_never(node)
 
 
 def substitute(formula: Formula, replace: Callable[[Formula], Formula | None]) -> Formula:
     """Replace, from the top down, each subformula for which `replace` gives something."""
-    return _substitute(formula, replace, {})
+    return fold(formula, _rebuilt, replace)
 
 
-def _substitute(
-    node: Formula, replace: Callable[[Formula], Formula | None], done: dict[Formula, Formula]
-) -> Formula:
-    result = done.get(node)
-    if result is None:
-        result = replace(node)
-        if result is None:
-            parts = [_substitute(part, replace, done) for part in node.parts]
-            result = node if tuple(parts) == node.parts else folded(node, parts)
-        done[node] = result
-    return result
+def _rebuilt(node: Formula, parts: list[Formula]) -> Formula:
+    return node if tuple(parts) == node.parts else folded(node, parts)
 
 
 def map_atoms(formula: Formula, replace: Callable[[Atom], Formula]) -> Formula:
@@ -122,58 +119,78 @@ def map_atoms(formula: Formula, replace: Callable[[Atom], Formula]) -> Formula:
 
 
 def unquoted(formula: Formula) -> Formula:
-    """The formula without the record of which values were typed in quotes."""
-    if not formula.traits & QUOTED:
-        return formula
-    if isinstance(formula, QuotedComparison):
-        return Comparison(formula.name, formula.operator, formula.value, formula.term)
-    return formula.with_parts([unquoted(part) for part in formula.parts])
+    """Drop the record of which values were typed in quotes."""
+    return fold(formula, Formula.with_parts, _unquote) if formula.traits & QUOTED else formula
+
+
+def _unquote(node: Formula) -> Formula | None:
+    if isinstance(node, QuotedComparison):
+        return Comparison(node.name, node.operator, node.value, node.term)
+    return None if node.traits & QUOTED else node
 
 
 def with_quotes(formula: Formula, words: Container[str]) -> Formula:
-    """The formula with these words in quotes, wherever it compares an attribute with one."""
-    if not formula.traits & VALUED:
-        return formula
-    if (
-        isinstance(formula, Comparison)
-        and isinstance(formula.value, str)
-        and formula.value in words
-    ):
-        return QuotedComparison(formula.name, formula.operator, formula.value, formula.term)
-    if not formula.parts:
-        return formula
-    return formula.with_parts([with_quotes(part, words) for part in formula.parts])
+    """Put these words in quotes, wherever the formula compares an attribute with one."""
+
+    def quote(node: Formula) -> Formula | None:
+        if isinstance(node, Comparison) and isinstance(node.value, str) and node.value in words:
+            return QuotedComparison(node.name, node.operator, node.value, node.term)
+        return None if node.parts and node.traits & VALUED else node
+
+    return fold(formula, Formula.with_parts, quote)
 
 
 def rename_terms(formula: Formula, names: Mapping[str, str]) -> Formula:
     """Rename free terms. No new name may be bound inside the formula."""
+    if formula.traits & QUANTIFIED:
+        return trampoline(_rename_under_quantifiers(formula, names, {}))
 
-    def replace(node: Formula) -> Formula | None:
-        if isinstance(node, Atom):
-            return node.replace(term=names[node.term]) if node.term in names else node
-        if isinstance(node, Quantifier) and node.variable in names:
-            rest = {old: new for old, new in names.items() if old != node.variable}
-            return node.with_parts([rename_terms(node.parts[0], rest)]) if rest else node
-        return None
+    def rename(node: Formula) -> Formula | None:
+        if not isinstance(node, Atom):
+            return None
+        return node.replace(term=names[node.term]) if node.term in names else node
 
-    return substitute(formula, replace)
+    return substitute(formula, rename)
 
 
-class FreeTerms(dict[Formula, dict[str, None]]):
-    """The unbound terms of each formula asked for, in order of appearance."""
+def _rename_under_quantifiers(
+    node: Formula, names: Mapping[str, str], renamed: dict[Formula, Formula]
+) -> Recursion[Formula]:
+    if not node.traits & QUANTIFIED:
+        return rename_terms(node, names)
+    if isinstance(node, Quantifier) and node.variable in names:
+        free = {old: new for old, new in names.items() if old != node.variable}
+        if not free:
+            return node
+        return node.with_parts([(yield _rename_under_quantifiers(node.parts[0], free, {}))])
+    if node not in renamed:
+        parts = yield from gather(_rename_under_quantifiers(p, names, renamed) for p in node.parts)
+        renamed[node] = _rebuilt(node, parts)
+    return renamed[node]
 
-    def __missing__(self, formula: Formula) -> dict[str, None]:
-        terms = {formula.term: None} if isinstance(formula, Atom) else {}
-        for part in formula.parts:
-            terms |= self.of(part)
-        if isinstance(formula, Quantifier):
-            terms.pop(formula.variable, None)
-        self[formula] = terms
-        return terms
+
+class FreeTerms:
+    """Finds the unbound terms of formulas, and remembers them for every subformula."""
+
+    def __init__(self) -> None:
+        self._terms: dict[Formula, dict[str, None]] = {}
 
     def of(self, formula: Formula) -> dict[str, None]:
-        # A plain call: `self[formula]` would recurse through C.
-        return self[formula] if formula in self else self.__missing__(formula)
+        """Give the formula's unbound terms, in order of appearance."""
+        return self._terms.get(formula) or fold(formula, _free_in_parts, _free_in_atom, self._terms)
+
+
+def _free_in_atom(node: Formula) -> dict[str, None] | None:
+    return {node.term: None} if isinstance(node, Atom) else None
+
+
+def _free_in_parts(node: Formula, parts: list[dict[str, None]]) -> dict[str, None]:
+    terms: dict[str, None] = {}
+    for part in parts:
+        terms |= part
+    if isinstance(node, Quantifier):
+        terms.pop(node.variable, None)
+    return terms
 
 
 def constants(formula: Formula) -> list[str]:
@@ -184,4 +201,4 @@ def constants(formula: Formula) -> list[str]:
 
 
 def attributes(formula: Formula) -> list[str]:
-    return list(dict.fromkeys([atom.name for atom in formula.atoms()]))
+    return list(dict.fromkeys([name for atom in formula.atoms() for name in atom.attributes]))

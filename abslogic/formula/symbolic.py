@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import pairwise
-from typing import Any
+from typing import Any, assert_never
 
-from abslogic.errors import Error
+from abslogic.errors import Error, LimitError
 from abslogic.formula import nodes
 from abslogic.formula.nodes import Formula
+from abslogic.formula.recursion import Recursion, fold, gather, trampoline
 from abslogic.formula.rewrite import disjoin
 
 _CONNECTIVES = {
@@ -34,22 +36,25 @@ def to_sympy(formula: Formula, symbols: Mapping[Formula, Any] | None = None) -> 
 
     from abslogic.formula.opaque import FormulaSymbol
 
-    done: dict[Formula, Any] = dict(symbols or {})
+    def convert_leaf(formula: Formula) -> Any:
+        node = nodes.as_node(formula)
+        if isinstance(node, nodes.Truth):
+            return sympy.true if node.value else sympy.false
+        if isinstance(node, nodes.Predicate) and node.term == nodes.IT:
+            return sympy.Symbol(node.name)
+        if isinstance(node, nodes.Leaf):
+            return FormulaSymbol(node)
+        if isinstance(
+            node, nodes.Not | nodes.And | nodes.Or | nodes.Xor | nodes.Implies | nodes.Iff
+        ):
+            return None
+        assert_never(node)
 
-    def visit(node: Formula) -> Any:
-        if node not in done:
-            if type(node) in _CONNECTIVES:
-                make = getattr(sympy, _CONNECTIVES[type(node)])
-                done[node] = make(*[visit(part) for part in node.parts])
-            elif isinstance(node, nodes.Truth):
-                done[node] = sympy.true if node.value else sympy.false
-            elif isinstance(node, nodes.Predicate) and node.term == nodes.IT:
-                done[node] = sympy.Symbol(node.name)
-            else:
-                done[node] = FormulaSymbol(node)
-        return done[node]
+    def connect(node: Formula, parts: list[Any]) -> Any:
+        return getattr(sympy, _CONNECTIVES[type(node)])(*parts)
 
-    return visit(formula)
+    with refusing_deep_nesting():
+        return fold(formula, connect, convert_leaf, dict(symbols or {}))
 
 
 def from_sympy(expression: Any, symbols: Mapping[Any, Formula] | None = None) -> Formula:
@@ -58,26 +63,36 @@ def from_sympy(expression: Any, symbols: Mapping[Any, Formula] | None = None) ->
 
     connectives = {getattr(sympy, name): node for node, name in _CONNECTIVES.items()}
 
-    def visit(node: Any) -> Formula:
+    def visit(node: Any) -> Recursion[Formula]:
         if node is sympy.true or node is sympy.false or isinstance(node, bool):
             return nodes.Truth(bool(node))
         if isinstance(node, sympy.Symbol):
-            found = (symbols or {}).get(node, getattr(node, "formula", None))
-            return nodes.Predicate(node.name) if found is None else found
+            formula = (symbols or {}).get(node, getattr(node, "formula", None))
+            return nodes.Predicate(node.name) if formula is None else formula
         if isinstance(node, sympy.Rel):
             return _comparison(node)
         if not isinstance(node, sympy.logic.boolalg.BooleanFunction):
             raise Error(f"{node!r} is not a sympy formula")
-        parts = [visit(argument) for argument in node.args]
+        parts = yield from gather(map(visit, node.args))
         if isinstance(node, sympy.Equivalent):  # all equal, which no chain of <-> says
             return nodes.And(*[nodes.Iff(left, right) for left, right in pairwise(parts)])
         if isinstance(node, sympy.ITE):
             return disjoin([parts[0] & parts[1], ~parts[0] & parts[2]])
         if type(node) not in connectives:
-            return visit(node.to_nnf())
+            return (yield visit(node.to_nnf()))  # type: ignore[no-any-return]
         return connectives[type(node)](*parts)  # type: ignore[no-any-return]
 
-    return visit(expression)
+    with refusing_deep_nesting():
+        return trampoline(visit(expression))
+
+
+@contextmanager
+def refusing_deep_nesting() -> Iterator[None]:
+    """Put this around calls into sympy, which recurses into an expression even to build it."""
+    try:
+        yield
+    except RecursionError:
+        raise LimitError("this formula nests too deeply for sympy") from None
 
 
 def _comparison(relation: Any) -> Formula:

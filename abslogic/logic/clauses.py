@@ -5,14 +5,27 @@ from __future__ import annotations
 from bisect import bisect
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
+from typing import Any, assert_never
 
 from abslogic.deadline import Deadline
-from abslogic.formula import And, Atom, Comparison, Forall, Formula, Iff, Membership, Not, Or, Xor
-from abslogic.formula.nodes import FALSE, IT, TRUE, Implies
+from abslogic.formula import (
+    And,
+    Atom,
+    Comparison,
+    Forall,
+    Formula,
+    Iff,
+    Membership,
+    Not,
+    Or,
+    Predicate,
+    Xor,
+)
+from abslogic.formula.nodes import FALSE, IT, TRUE, Implies, Leaf, as_node
+from abslogic.formula.recursion import Recursion, trampoline
 from abslogic.formula.values import Value, boundary, identity
 from abslogic.logic.limits import check_instances, check_size
-from abslogic.logic.monadic import ANYONE, operands
+from abslogic.logic.monadic import ANYONE, Signed, operands
 
 _TRUE = 1
 _GENERIC = 2**30  # variables from here on speak of ANYONE, and never reach a solver
@@ -66,65 +79,60 @@ class Encoder:
             clause = [*map(self.atoms.get, formula.parts)]
             if all(clause):
                 return [clause]  # type: ignore[list-item]
-        found = []
-        for node, sign in operands(formula, positive, conjunctive=True):
-            if type(node) is Iff:
-                left, right = node.parts
-                found.append(self._disjuncts(left, False) + self._disjuncts(right, sign))
-                found.append(self._disjuncts(left, True) + self._disjuncts(right, not sign))
-            else:
-                found.append(self._disjuncts(node, sign))
-        return found
-
-    def _disjuncts(self, formula: Formula, positive: bool) -> list[int]:
-        if type(formula) is Or and positive:
-            return [self.literal(part) for part in formula.parts]
-        return [self.literal(*part) for part in operands(formula, positive, conjunctive=False)]
+        return [
+            [self.literal(*part) for part in parts] for parts in _top_clauses(formula, positive)
+        ]
 
     def literal(self, formula: Formula, positive: bool = True) -> int:
-        """A literal that implies the formula, or its negation (Plaisted and Greenbaum)."""
+        """Give a literal that implies the formula, or its negation (Plaisted and Greenbaum)."""
         known = self.atoms.get(formula)
         if known is None:
-            if isinstance(formula, Atom):
-                known = self.atoms[formula] = self._atom(formula)
-            elif isinstance(formula, Not):
-                result = self.literal(formula.parts[0], not positive)
-                if formula.parts[0] in self.atoms:
-                    self.atoms[formula] = result if positive else -result
-                return result
-            else:
-                return self._compound(formula, positive)
+            if not isinstance(formula, Atom):
+                return trampoline(self._compound(formula, positive))
+            known = self.atoms[formula] = self._atom(formula)
         return known if positive else -known
 
-    def _compound(self, formula: Formula, positive: bool) -> int:
-        sign = 1 if positive else -1
-        name = self._names.get(formula)
+    def _literals(self, parts: Iterable[Signed]) -> Recursion[list[int]]:
+        """Do as `literal` for each part, under the trampoline."""
+        literals = []
+        for part, positive in parts:
+            if part.parts and part not in self.atoms:
+                literals.append((yield self._compound(part, positive)))
+            else:
+                literals.append(self.literal(part, positive))
+        return literals
+
+    def _compound(self, formula: Formula, positive: bool) -> Recursion[int]:
+        """Name a subformula by a new variable, and define the direction that is asked for."""
+        sign, node = 1 if positive else -1, as_node(formula)
+        name = self._names.get(node)
         if name is not None and sign * name in self._defined:
             return sign * name
-        if isinstance(formula, Xor):
-            clauses = [[sign * self._parity(formula)]]
-        elif isinstance(formula, Forall):
-            clauses = self.clauses(formula.parts[0])
-        elif isinstance(formula, And | Or | Implies) and isinstance(formula, And) == positive:
-            # Not flattened, so that a shared subformula is encoded once.
-            signs = [positive != (isinstance(formula, Implies) and not i) for i in range(2)]
-            clauses = [[self.literal(p, signs[i > 0])] for i, p in enumerate(formula.parts)]
+        if isinstance(node, Not):
+            (literal,) = yield from self._literals([(node.parts[0], not positive)])
+            if node.parts[0] in self.atoms:
+                self.atoms[node] = sign * literal
+            return literal
+        if isinstance(node, Xor):
+            clauses = [[sign * (yield from self._parity(node))]]
         else:
-            clauses = self.clauses(formula, positive)
+            clauses = []
+            for parts in _defining_clauses(node, positive):
+                clauses.append((yield from self._literals(parts)))
         if name is None:
-            closed = isinstance(formula, Forall)
-            name = self._names[formula] = self.fresh() if closed else self._fresh_like(clauses)
+            closed = isinstance(node, Forall)
+            name = self._names[node] = self.fresh() if closed else self._fresh_like(clauses)
         self._defined.add(sign * name)
         for clause in clauses:
             self._define([-sign * name, *clause])
         return sign * name
 
-    def _parity(self, formula: Xor) -> int:
+    def _parity(self, formula: Xor) -> Recursion[int]:
+        """Give a literal that is equivalent to an xor, by adding one part at a time."""
         total = -_TRUE
         for part in formula.parts:
-            self.literal(part, False)
-            a, b = total, self.literal(part, True)
-            total = self._fresh_like([[a, b]])
+            _, b = yield from self._literals([(part, False), (part, True)])
+            a, total = total, self._fresh_like([[total, b]])
             for clause in [-total, a, b], [-total, -a, -b], [total, -a, b], [total, a, -b]:
                 self._define(clause)
         return total
@@ -192,7 +200,7 @@ class Encoder:
         if atom.term not in self.individuals:
             self.individuals[atom.term] = {}
             self.stale = bool(self.templates)
-        if not isinstance(atom, Comparison | Membership):
+        if isinstance(atom, Predicate):
             return self.fresh()
         attribute = self._attributes.get((atom.name, atom.term))
         if attribute is None:
@@ -202,6 +210,8 @@ class Encoder:
             member = self.fresh()
             self.definitions += [[-member, *options], *[[member, -option] for option in options]]
             return member
+        if not isinstance(atom, Comparison):
+            assert_never(atom)
         if atom.operator in ("=", "!="):
             variable = self._equals(attribute, atom, atom.value)
         else:
@@ -260,6 +270,38 @@ class Encoder:
             for equal in attribute.values if first else ():
                 self._place(attribute, atom, equal)
         return attribute.below[bound]
+
+
+def _top_clauses(formula: Formula, positive: bool) -> list[list[Signed]]:
+    """Write the top of a formula, or of its negation, as clauses of signed subformulas."""
+    clauses = []
+    for node, sign in operands(formula, positive, conjunctive=True):
+        if type(node) is Iff:
+            left, right = node.parts
+            clauses.append(_disjuncts(left, False) + _disjuncts(right, sign))
+            clauses.append(_disjuncts(left, True) + _disjuncts(right, not sign))
+        else:
+            clauses.append(_disjuncts(node, sign))
+    return clauses
+
+
+def _disjuncts(formula: Formula, positive: bool) -> list[Signed]:
+    if type(formula) is Or and positive:
+        return [(part, True) for part in formula.parts]
+    return operands(formula, positive, conjunctive=False)
+
+
+def _defining_clauses(node: And | Or | Implies | Iff | Leaf, positive: bool) -> list[list[Signed]]:
+    """Give what a subformula's name implies. Conjuncts stay whole, so a shared one is named once."""
+    if isinstance(node, Forall):
+        return _top_clauses(node.parts[0], True)
+    if isinstance(node, Leaf):
+        raise TypeError(f"{node} is not skolemized")
+    if isinstance(node, And if positive else Or):
+        return [[(part, positive)] for part in node.parts]
+    if isinstance(node, Implies) and not positive:
+        return [[(node.parts[0], True)], [(node.parts[1], False)]]
+    return _top_clauses(node, positive)
 
 
 def _is_template(clause: list[int]) -> bool:

@@ -11,14 +11,16 @@ from typing import NamedTuple
 
 from abslogic.deadline import Deadline
 from abslogic.errors import LimitError
-from abslogic.formula import IT, TRUE, Atom, Comparison, Formula, Membership, Not, Or
+from abslogic.formula import IT, TRUE, Atom, Comparison, Formula, Membership, Not, Or, Predicate
 from abslogic.formula.nodes import VALUED
+from abslogic.formula.recursion import Recursion
 from abslogic.formula.rewrite import map_atoms
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.grounding import ground
 from abslogic.logic.monadic import ANYONE
 from abslogic.logic.premise import Premise
 from abslogic.logic.solver import Solver, holds_in
+from typing import assert_never
 
 MAX_LITERALS = 30_000_000
 
@@ -103,18 +105,24 @@ class _Tseitin(Encoder):
     def _atom(self, atom: Atom) -> int:
         return self.fresh()
 
-    def _compound(self, formula: Formula, positive: bool) -> int:
-        super()._compound(formula, not positive)
-        return super()._compound(formula, positive)
+    def _compound(self, formula: Formula, positive: bool) -> Recursion[int]:
+        if not isinstance(
+            formula, Not
+        ):  # which has no variable, and leaves both directions to its part
+            yield super()._compound(formula, not positive)
+        return (yield from super()._compound(formula, positive))
 
 
 def _plain(atom: Atom) -> Formula:
-    """Each value of a set is an atom of its own, since each makes a different model."""
-    if isinstance(atom, Membership):
-        return Or(*[Comparison(atom.name, "=", value, atom.term) for value in atom.values])
-    if isinstance(atom, Comparison) and atom.operator == "!=":
-        return Not(Comparison(atom.name, "=", atom.value, atom.term))
-    return atom
+    """Write sets and `!=` with `=`, since each value makes a different model."""
+    match atom:
+        case Membership():
+            return Or(*[Comparison(atom.name, "=", value, atom.term) for value in atom.values])
+        case Comparison(operator="!="):
+            return Not(Comparison(atom.name, "=", atom.value, atom.term))
+        case Predicate() | Comparison():
+            return atom
+    assert_never(atom)
 
 
 def _pattern(formulas: Iterable[Formula], atoms: Iterable[Atom], deadline: Deadline) -> Pattern:

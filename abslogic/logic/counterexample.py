@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from abslogic.formula import And, Atom, Formula, Iff, Not, Truth, Xor
+from abslogic.formula import FALSE, TRUE, And, Atom, Formula, Implies, Or
 from abslogic.formula.kleene import kleene
 from abslogic.formula.nodes import QUANTIFIED
+from abslogic.formula.recursion import fold
 from abslogic.formula.rewrite import FreeTerms, rename_terms
-from abslogic.logic.monadic import expanded, operands, signed
-from abslogic.logic.reasoner import SPARE, WITNESS, Reasoner, Signed
+from abslogic.logic.monadic import Signed, expanded, operands, signed
+from abslogic.logic.reasoner import SPARE, WITNESS, Reasoner
 from abslogic.logic.solver import holds_in
 
 _MOST_MERGED = 12
@@ -94,14 +95,10 @@ def _fewest_witnesses(reasoner: Reasoner, formula: Formula, named: set[str]) -> 
 
 
 def _implicant(formula: Formula, values: dict[Atom, bool]) -> dict[Atom, bool]:
-    """Those of the values that make the formula true, by the cheapest way through it."""
-    truth: dict[Formula, bool] = dict(values.items())
-
-    def holds(node: Formula) -> bool:
-        if node not in truth:
-            parts = [(value := holds(part), not value) for part in node.parts]
-            truth[node] = node.value if isinstance(node, Truth) else kleene(node, parts)[0]
-        return truth[node]
+    """Pick those of the values that make a ground formula true, by the cheapest way through it."""
+    truth: dict[Formula, bool] = {TRUE: True, FALSE: False}
+    truth.update(values.items())
+    fold(formula, lambda n, parts: kleene(n, [(p, not p) for p in parts])[0], truth.get, truth)
 
     needed: dict[Atom, bool] = {}
     seen: set[Formula] = set()
@@ -113,12 +110,12 @@ def _implicant(formula: Formula, values: dict[Atom, bool]) -> dict[Atom, bool]:
         seen.add(node)
         if isinstance(node, Atom):
             needed[node] = values[node]
-        elif isinstance(node, Not | Iff | Xor | Truth) or isinstance(node, And) == holds(node):
-            stack += reversed(node.parts)
-        else:
-            options = operands(node, holds(node), conjunctive=False)
-            enough = [part for part, sign in options if holds(part) == sign]
+        elif isinstance(node, Or | Implies if truth[node] else And):  # one part settles it
+            options = operands(node, truth[node], conjunctive=False)
+            enough = [part for part, sign in options if truth[part] == sign]
             stack.append(min(enough, key=lambda part: (part not in seen, part.depth)))
+        else:
+            stack += reversed(node.parts)
     return needed
 
 

@@ -10,9 +10,9 @@ from abslogic.deadline import Deadline
 from abslogic.formula import IT, TRUE, And, Atom, Forall, Formula, Quantifier, Truth
 from abslogic.formula.nodes import QUANTIFIED
 from abslogic.formula.rewrite import conjoin, constants, disjoin, substitute
-from abslogic.logic.monadic import ANYONE, expanded, operands, signed, skolemize
+from abslogic.logic.monadic import ANYONE, Signed, expanded, operands, signed, skolemize
 from abslogic.logic.premise import Premise
-from abslogic.logic.reasoner import WITNESS, Reasoner, Signed
+from abslogic.logic.reasoner import WITNESS, Reasoner
 
 _MOST_CASES = 256
 _MOST_UNIVERSALS = 100  # that K does not simply state or deny

@@ -69,7 +69,8 @@ class Instances:
 
     def _start(self) -> None:
         self._specimen = _Specimen(self._encoder, self._deadline)
-        self._names = {atom.name for atom in self._encoder.generic.values() if atom is not None}
+        atoms = [atom for atom in self._encoder.generic.values() if atom is not None]
+        self._names = {name for atom in atoms for name in atom.attributes}
         self._atoms_seen = 0
         self._tests: list[Atom] = []  # atoms with the individual left out, numbered from 1
         self._numbers: dict[Atom, int] = {}

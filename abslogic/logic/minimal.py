@@ -12,9 +12,10 @@ from operator import and_, or_
 
 from abslogic.deadline import Deadline
 from abslogic.errors import LimitError, OutOfTime
-from abslogic.formula import And, Atom, Formula, Not, Or, Truth
+from abslogic.formula import FALSE, TRUE, And, Atom, Formula, Not, Or
 from abslogic.formula.kleene import kleene
 from abslogic.formula.nodes import VALUED
+from abslogic.formula.recursion import fold
 from abslogic.logic.maxsat import MaxSat
 from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.solver import Solver
@@ -36,7 +37,8 @@ def minimal(formula: Formula, leaves: Sequence[Formula], deadline: Deadline) -> 
     everything = (1 << 2 ** len(leaves)) - 1
     columns = [_column(index, len(leaves)) for index in range(len(leaves))]
     tables = {leaf: (column, everything ^ column) for leaf, column in zip(leaves, columns)}
-    true, false = _table(formula, tables, everything)
+    tables |= {TRUE: (everything, 0), FALSE: (0, everything)}
+    true, false = fold(formula, kleene, tables.get)
     patience = Deadline(min(_PATIENCE, deadline.limit or _PATIENCE))
     try:
         with patience:
@@ -67,16 +69,6 @@ def _column(index: int, atoms: int) -> int:
     for doubling in range(index + 1, atoms):
         column |= column << (1 << doubling)
     return column
-
-
-def _table(
-    formula: Formula, done: dict[Formula, tuple[int, int]], everything: int
-) -> tuple[int, int]:
-    if isinstance(formula, Truth):
-        return (everything, 0) if formula.value else (0, everything)
-    if formula not in done:
-        done[formula] = kleene(formula, [_table(part, done, everything) for part in formula.parts])
-    return done[formula]
 
 
 def _realisable(

@@ -9,8 +9,10 @@ from operator import and_, or_
 
 import numpy as np
 
-from abslogic.formula import And, Formula, Iff, Implies, Not, Or, Xor
+from abslogic.formula import Formula
 from abslogic.formula.kleene import kleene
+from abslogic.formula.nodes import Connective
+from abslogic.formula.recursion import fold
 from abslogic.logic.solver import Solver
 
 _MOST_MODELS = 2048
@@ -45,7 +47,7 @@ class Models:
         for literal in literals:
             found &= self._column(literal)
         for formula, positive in rest:
-            found &= found and self._truth(formula, {})[not positive]
+            found &= found and self._truth(formula)[not positive]
         if found or (self.parts and not rest and self._spliced(literals)):
             self._hits += 1
             return True
@@ -71,7 +73,7 @@ class Models:
 
     def restrict(self, serial: int, formula: Formula) -> None:
         """Set aside the models that may break a new premise."""
-        self._broken[serial] = self._filled and self._filled & ~self._truth(formula, {})[0]
+        self._broken[serial] = self._filled and self._filled & ~self._truth(formula)[0]
         if len(self._broken) > _REVOCABLE:
             lost = self._filled & self._broken.pop(next(iter(self._broken)))
             self._filled ^= lost
@@ -88,16 +90,15 @@ class Models:
         start = (self._size + literal) * self._width
         return _from_bytes(self._bytes[start : start + self._width], "little") if start >= 0 else 0
 
-    def _truth(self, formula: Formula, done: dict[Formula, tuple[int, int]]) -> tuple[int, int]:
-        """The models in which the formula is surely true, and those in which it is surely false."""
+    def _truth(self, formula: Formula) -> tuple[int, int]:
+        """Find the models in which the formula is surely true, and those where it is surely false."""
+        return fold(formula, kleene, self._leaf_truth)
+
+    def _leaf_truth(self, formula: Formula) -> tuple[int, int] | None:
         literal = self._atoms.get(formula)
         if literal is not None:
             return self._column(literal), self._column(-literal)
-        if not isinstance(formula, Not | And | Or | Implies | Iff | Xor):
-            return 0, 0
-        if formula not in done:
-            done[formula] = kleene(formula, [self._truth(part, done) for part in formula.parts])
-        return done[formula]
+        return None if isinstance(formula, Connective) else (0, 0)
 
     def offer(self, solver: Solver) -> None:
         """Keep the solver's model if that is likely to pay."""

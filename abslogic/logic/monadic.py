@@ -8,12 +8,13 @@ instantiated with the witnesses and constants.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from typing import assert_never
 
 from abslogic.deadline import Deadline
 from abslogic.errors import LimitError
 from abslogic.formula import And, Exists, Forall, Formula, Iff, Implies, Not, Or, Quantifier, Xor
-from abslogic.formula.nodes import FALSE, QUANTIFIED, TRUE
+from abslogic.formula.nodes import FALSE, QUANTIFIED, TRUE, Leaf, Node, as_node
+from abslogic.formula.recursion import Recursion, gather, trampoline
 from abslogic.formula.rewrite import (
     FreeTerms,
     conjoin,
@@ -28,8 +29,10 @@ from abslogic.logic.limits import check_instances
 ANYONE = "\0"  # the one variable of a miniscoped formula; nobody can type it
 MAX_CASES = 20_000
 
+Signed = tuple[Formula, bool]  # a formula, or with False its negation
 
-def operands(formula: Formula, positive: bool, conjunctive: bool) -> list[tuple[Formula, bool]]:
+
+def operands(formula: Formula, positive: bool, conjunctive: bool) -> list[Signed]:
     """The formula, or its negation, as a flat conjunction or disjunction of signed parts."""
     found = []
     stack = [(formula, positive)]
@@ -57,7 +60,7 @@ def miniscope(formula: Formula, deadline: Deadline) -> Formula:
         return formula
     if isinstance(formula, Forall) and not formula.parts[0].traits & QUANTIFIED:  # a rule
         return Forall(ANYONE, rename_terms(formula.parts[0], {formula.variable: ANYONE}))
-    return _Miniscoper(deadline).rewrite(formula, frozenset())
+    return trampoline(_Miniscoper(deadline).rewrite(formula, frozenset()))
 
 
 class _Miniscoper:
@@ -68,39 +71,41 @@ class _Miniscoper:
         self._closed: dict[tuple[str, Formula, frozenset[str]], Formula] = {}
         self._cases = 0
 
-    def rewrite(self, formula: Formula, outer: frozenset[str]) -> Formula:
+    def rewrite(self, formula: Formula, outer: frozenset[str]) -> Recursion[Formula]:
         if not formula.traits & QUANTIFIED:
             return formula
         if (formula, outer) not in self._rewritten:
             if isinstance(formula, Quantifier):
                 variable, universal = formula.variable, not isinstance(formula, Exists)
-                body = signed(self.rewrite(formula.parts[0], outer | {variable}), universal)
-                result = signed(self._forall(variable, body, outer - {variable}), universal)
+                body = yield self.rewrite(formula.parts[0], outer | {variable})
+                closed = yield self._forall(variable, signed(body, universal), outer - {variable})
+                result = signed(closed, universal)  # exists x: F is ~forall x: ~F
             else:
-                result = folded(formula, [self.rewrite(part, outer) for part in formula.parts])
+                parts = yield from gather(self.rewrite(part, outer) for part in formula.parts)
+                result = folded(formula, parts)
             self._rewritten[formula, outer] = result
         return self._rewritten[formula, outer]
 
-    def _forall(self, variable: str, body: Formula, outer: frozenset[str]) -> Formula:
+    def _forall(self, variable: str, body: Formula, outer: frozenset[str]) -> Recursion[Formula]:
         terms = self._terms.of(body)
         if variable not in terms:
             return body
         if outer.isdisjoint(terms):
             return Forall(ANYONE, rename_terms(body, {variable: ANYONE}))
         if (variable, body, outer) not in self._closed:
-            self._closed[variable, body, outer] = self._separate(variable, body, outer)
+            self._closed[variable, body, outer] = yield self._separate(variable, body, outer)
         return self._closed[variable, body, outer]
 
-    def _separate(self, variable: str, body: Formula, outer: frozenset[str]) -> Formula:
+    def _separate(self, variable: str, body: Formula, outer: frozenset[str]) -> Recursion[Formula]:
         """`forall variable: body`, with what speaks of the outer variables moved out of it."""
         parts = [signed(*part) for part in operands(body, True, conjunctive=True)]
         if len(parts) > 1:
-            return conjoin([self._forall(variable, part, outer) for part in parts])
+            return conjoin((yield from gather(self._forall(variable, p, outer) for p in parts)))
         parts = [signed(*part) for part in operands(body, True, conjunctive=False)]
         inside = [part for part in parts if variable in self._terms.of(part)]
         if len(inside) < len(parts):
             outside = [part for part in parts if variable not in self._terms.of(part)]
-            return disjoin([*outside, self._forall(variable, Or(*inside), outer)])
+            return disjoin([*outside, (yield self._forall(variable, Or(*inside), outer))])
 
         self._deadline.check()
         self._cases += 1
@@ -114,10 +119,10 @@ class _Miniscoper:
             for node in body.walk()
             if variable not in (terms := self._terms.of(node)) and not outer.isdisjoint(terms)
         )
-        high, low = [
+        high, low = yield from gather(
             self._forall(variable, substitute(body, {pivot: value}.get), outer)
             for value in (TRUE, FALSE)
-        ]
+        )
         # The third case is redundant in two-valued logic. It keeps an unknown pivot harmless.
         cases = [pivot, high], [negate(pivot), low], [high, low]
         return disjoin([conjoin(case) for case in cases])
@@ -130,47 +135,52 @@ def skolemize(formula: Formula, positive: bool, witness: Callable[[], str]) -> F
     """
     if positive and isinstance(formula, Forall) and not formula.parts[0].traits & QUANTIFIED:
         return formula
-    done: dict[tuple[Formula, bool], Formula] = {}
+    if not formula.traits & QUANTIFIED:
+        return formula if positive else Not(formula)
+    done: dict[Signed, Formula] = {}
 
-    def visit(node: Formula, sign: bool) -> Formula:
+    def visit(node: Formula, sign: bool) -> Recursion[Formula]:
         if not node.traits & QUANTIFIED:
             return node if sign else Not(node)
         if (node, sign) not in done:
-            done[node, sign] = expand(node, sign)
+            done[node, sign] = yield from expand(as_node(node), sign)
         return done[node, sign]
 
-    def expand(node: Formula, sign: bool) -> Formula:
-        first = node.parts[0]
+    def expand(node: Node, sign: bool) -> Recursion[Formula]:
         if isinstance(node, Not):
-            return visit(first, not sign)
+            return (yield visit(node.parts[0], not sign))  # type: ignore[no-any-return]
         if isinstance(node, Forall):
-            body = visit(first, sign)
+            body = yield visit(node.parts[0], sign)
             return Forall(ANYONE, body) if sign else rename_terms(body, {ANYONE: witness()})
         if isinstance(node, Iff | Xor):
             half = len(node.parts) // 2
             left, right = Xor(*node.parts[:half]), Xor(*node.parts[half:])
             same = sign == isinstance(node, Iff)
             return And(
-                Or(visit(left, False), visit(right, same)),
-                Or(visit(left, True), visit(right, not same)),
+                Or((yield visit(left, False)), (yield visit(right, same))),
+                Or((yield visit(left, True)), (yield visit(right, not same))),
             )
-        conjunctive = isinstance(node, And) == sign
-        parts = [visit(*part) for part in operands(node, sign, conjunctive)]
-        return And(*parts) if conjunctive else Or(*parts)
+        if isinstance(node, And | Or | Implies):
+            conjunctive = isinstance(node, And) == sign
+            parts = yield from gather(visit(*part) for part in operands(node, sign, conjunctive))
+            return And(*parts) if conjunctive else Or(*parts)
+        if isinstance(node, Leaf):
+            raise TypeError(f"{node} is not miniscoped")
+        assert_never(node)
 
-    return visit(formula, positive)
+    return trampoline(visit(formula, positive))
 
 
 def expanded(formulas: list[Formula], domain: list[str]) -> list[Formula]:
     """Skolemized formulas with each universal as the conjunction of its instances."""
-    bodies = [node.parts[0] for node in And(*formulas).walk() if isinstance(node, Forall)]
-    check_instances(len(list(And(*bodies).walk())), len(domain))
+    universals = [node for node in And(*formulas).walk() if isinstance(node, Forall)]
+    check_instances(len(list(And(*[node.parts[0] for node in universals]).walk())), len(domain))
+    conjunctions: dict[Formula, Formula] = {}
 
-    @cache
-    def instances(node: Formula) -> Formula | None:
-        if not isinstance(node, Forall):
-            return None if node.traits & QUANTIFIED else node
-        copies = [rename_terms(node.parts[0], {ANYONE: term}) for term in domain]
-        return And(*[substitute(copy, instances) for copy in copies])
+    def expand(node: Formula) -> Formula | None:
+        return conjunctions.get(node) if node.traits & QUANTIFIED else node
 
-    return [substitute(formula, instances) for formula in formulas]
+    for universal in sorted(universals, key=lambda node: node.depth):  # inner ones first
+        instances = [rename_terms(universal.parts[0], {ANYONE: term}) for term in domain]
+        conjunctions[universal] = And(*[substitute(instance, expand) for instance in instances])
+    return [substitute(formula, expand) for formula in formulas]

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import assert_never
 
 from abslogic.answer import Answer
 from abslogic.deadline import Deadline
 from abslogic.errors import Error, LimitError, suggest
-from abslogic.formula import And, At, Atom, Exists, Forall, Formula, Iff, Not, Or, Quantifier, Xor
-from abslogic.formula.nodes import Implies, Truth
+from abslogic.formula import And, Exists, Forall, Formula, Iff, Not, Or, Quantifier, Xor
+from abslogic.formula.nodes import Implies, Leaf, Truth, as_node
+from abslogic.formula.recursion import Recursion, fold, trampoline
 from abslogic.formula.rewrite import conjoin, disjoin, folded, substitute
-from abslogic.formula.symbolic import from_sympy, to_sympy
+from abslogic.formula.symbolic import from_sympy, refusing_deep_nesting, to_sympy
 from abslogic.logic.minimal import minimal
 from abslogic.logic.monadic import operands, signed
 
@@ -35,57 +38,52 @@ def normalize(formula: Formula, form: str, deadline: Deadline) -> NormalForm:
     if form not in FORMS:
         hint = suggest(form, FORMS, f"the forms are {', '.join(FORMS)}")
         raise Error(f"there is no normal form called {form}", hint=hint, about=form)
-    return NormalForm(_normal(formula, form, deadline), form)
+    return NormalForm(trampoline(_normal(formula, form, deadline)), form)
 
 
 def _is_opaque(formula: Formula) -> bool:
-    return isinstance(formula, Atom | Quantifier | At)
+    """Tell whether the formula counts as one atom in a normal form."""
+    return isinstance(formula, Leaf) and not isinstance(formula, Truth)
 
 
-def _normal(formula: Formula, form: str, deadline: Deadline) -> Formula:
+def _normal(formula: Formula, form: str, deadline: Deadline) -> Recursion[Formula]:
     if form == "minimal":
-        flat = minimal(formula, _leaves(formula), deadline)
+        flat = minimal(formula, _outermost(formula, _is_opaque), deadline)
     elif _is_normal(formula, form):
         flat = formula
     else:
         flat = _in_parts(formula, form, deadline)
-
-    def inside(node: Formula) -> Formula | None:
-        negated = isinstance(node, Not)
-        inner = node.parts[0] if negated else node
-        if not isinstance(inner, Quantifier | At):
-            return None
-        body = _normal(Not(inner.parts[0]) if negated else inner.parts[0], form, deadline)
-        if negated and isinstance(inner, Quantifier):
-            return (Exists if isinstance(inner, Forall) else Forall)(inner.variable, body)
-        return inner.with_parts([body])
-
-    return substitute(flat, inside)
-
-
-def _leaves(formula: Formula) -> list[Formula]:
-    found: list[Formula] = []
-
-    def collect(node: Formula) -> Formula | None:
-        if not _is_opaque(node):
-            return None
-        found.append(node)
-        return node
-
-    substitute(formula, collect)
-    return found
+    normalised: dict[Formula, Formula] = {}
+    for literal in _outermost(flat, _is_literal):
+        negated = isinstance(literal, Not)
+        leaf = literal.parts[0] if negated else literal
+        if leaf.parts:  # a quantifier or a time, into which a negation moves
+            body = yield _normal(Not(leaf.parts[0]) if negated else leaf.parts[0], form, deadline)
+            if negated and isinstance(leaf, Quantifier):
+                dual = Exists if isinstance(leaf, Forall) else Forall
+                normalised[literal] = dual(leaf.variable, body)
+            else:
+                normalised[literal] = leaf.with_parts([body])
+    return substitute(flat, normalised.get)
 
 
-def _is_normal(formula: Formula, form: str, level: int = 0) -> bool:
-    if _is_opaque(formula.parts[0] if isinstance(formula, Not) else formula):
-        return True
-    order = {"cnf": [And, Or], "dnf": [Or, And]}.get(form)
-    if order is None:
-        return isinstance(formula, And | Or) and all([_is_normal(p, form) for p in formula.parts])  # noqa: C419
-    if type(formula) not in order[level:]:
-        return False
-    below = order.index(type(formula)) + 1
-    return all(_is_normal(part, form, below) for part in formula.parts)
+def _is_literal(formula: Formula) -> bool:
+    return _is_opaque(formula.parts[0] if isinstance(formula, Not) else formula)
+
+
+def _outermost(formula: Formula, is_wanted: Callable[[Formula], bool]) -> list[Formula]:
+    """List the wanted subformulas that lie inside no other, from left to right."""
+    visited: dict[Formula, bool] = {}
+    fold(formula, lambda *_: False, lambda node: is_wanted(node) or None, visited)
+    return [node for node, wanted in visited.items() if wanted]
+
+
+def _is_normal(formula: Formula, form: str) -> bool:
+    if form == "nnf":
+        return all(map(_is_literal, _outermost(formula, lambda n: not isinstance(n, And | Or))))
+    outer, inner = (And, Or) if form == "cnf" else (Or, And)
+    groups = formula.parts if isinstance(formula, outer) else [formula]
+    return all(all(map(_is_literal, g.parts if isinstance(g, inner) else [g])) for g in groups)
 
 
 def _in_parts(formula: Formula, form: str, deadline: Deadline) -> Formula:
@@ -93,7 +91,13 @@ def _in_parts(formula: Formula, form: str, deadline: Deadline) -> Formula:
     parts = [signed(*part) for part in operands(formula, True, conjunctive)]
     hard = [part for part in parts if not _is_normal(part, form)]
     sizes: dict[tuple[Formula, bool], Size] = {}
-    if sum(max(0, _size(p, True, form, sizes)[1] - 2 * len(_leaves(p))) for p in hard) > MAX_GROWTH:
+    growth = 0
+    for part in hard:
+        if part.depth > MAX_SYMPY_DEPTH:
+            raise LimitError(f"a formula to normalize nests at most {MAX_SYMPY_DEPTH} levels deep")
+        _, literals = _size(part, True, form, sizes)
+        growth += max(0, literals - 2 * len(_outermost(part, _is_opaque)))
+    if growth > MAX_GROWTH:
         raise LimitError(
             f"the {form} of this formula would explode, by more than {MAX_GROWTH:,} literals",
             hint="entails and satisfiable need no normal form",
@@ -105,12 +109,11 @@ def _in_parts(formula: Formula, form: str, deadline: Deadline) -> Formula:
     return (conjoin if conjunctive else disjoin)([done.get(part, part) for part in parts])
 
 
+@refusing_deep_nesting()
 def _by_sympy(formula: Formula, form: str) -> Formula:
-    if formula.depth > MAX_SYMPY_DEPTH:
-        raise LimitError(f"a formula to normalize nests at most {MAX_SYMPY_DEPTH} levels deep")
     import sympy
 
-    leaves = _leaves(formula)
+    leaves = _outermost(formula, _is_opaque)
     symbols = {leaf: sympy.Symbol(f"p{index:06}") for index, leaf in enumerate(leaves)}
     expression = sympy.to_nnf(to_sympy(formula, symbols), simplify=False)
     if form != "nnf":
@@ -148,22 +151,25 @@ def _size(formula: Formula, sign: bool, form: str, done: dict[tuple[Formula, boo
             groups, literals = min(groups, _HUGE), min(literals, _HUGE)
         return groups, literals
 
-    if isinstance(formula, Not):
-        return _size(formula.parts[0], not sign, form, done)
-    if not isinstance(formula, And | Or | Implies | Iff | Xor):
+    node = as_node(formula)
+    if isinstance(node, Not):
+        return _size(node.parts[0], not sign, form, done)
+    if isinstance(node, Leaf):
         return 1, 1
-    if (formula, sign) not in done:
-        if isinstance(formula, Iff | Xor):
+    if (node, sign) not in done:
+        if isinstance(node, Iff | Xor):
             either = [
                 max(_size(part, True, form, done), _size(part, False, form, done))
-                for part in formula.parts
+                for part in node.parts
             ]
             # sympy writes out every second row of the truth table.
             rows = 2 ** min(len(either) - 1, 15)
             # The negation of a conjunction of rows is a disjunction.
-            done[formula, sign] = join([join(either, not sign)] * rows, sign)
+            done[node, sign] = join([join(either, not sign)] * rows, sign)
+        elif isinstance(node, And | Or | Implies):
+            conjunctive = isinstance(node, And) == sign
+            parts = operands(node, sign, conjunctive)
+            done[node, sign] = join([_size(*part, form, done) for part in parts], conjunctive)
         else:
-            conjunctive = isinstance(formula, And) == sign
-            parts = operands(formula, sign, conjunctive)
-            done[formula, sign] = join([_size(*part, form, done) for part in parts], conjunctive)
-    return done[formula, sign]
+            assert_never(node)
+    return done[node, sign]

@@ -16,19 +16,18 @@ from abslogic.logic.clauses import Encoder
 from abslogic.logic.components import components
 from abslogic.logic.instances import Instances, LazySolver
 from abslogic.logic.limits import check_size
-from abslogic.logic.monadic import miniscope, skolemize
+from abslogic.logic.monadic import Signed, miniscope, skolemize
 from abslogic.logic.premise import Premise
 from abslogic.logic.solver import Solver
 
 if TYPE_CHECKING:
     from abslogic.logic.models import Models
 
-Signed = tuple[Formula, bool]
-
 WITNESS, SPARE = "\0witness ", "\0spare "
 _SOLVES_BEFORE_STORING = 24  # a few queries do not repay the import of numpy
 _SOLVES_BEFORE_SPLITTING = 400
 _MOST_PROBES = 2000
+_DEEPEST_SPLIT = 50  # `_split` recurses on Python's stack, which is quickest
 _DEAD_CLAUSES_ALLOWED = 2000
 # Templates are copied for every individual up to the first size, and for some up to the second.
 _FEW_INSTANCES = 40_000
@@ -129,7 +128,10 @@ class Reasoner:
             positive = self.met_new_parts = True
         literals: list[int] = []
         rest: list[Signed] = []
-        self._split(formula, positive, literals, rest)
+        if formula.depth <= _DEEPEST_SPLIT:
+            self._split(formula, positive, literals, rest)
+        else:
+            rest.append((formula, positive))
         if rest:
             self.met_new_parts = True
         return literals, rest

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from abslogic.formula import Formula
 from abslogic.logic.instances import LazySolver
+from abslogic.logic.monadic import Signed
 from abslogic.logic.premise import Premise
-from abslogic.logic.reasoner import Reasoner, Signed
+from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.rotation import Rotation
 from abslogic.logic.solver import Solver
 

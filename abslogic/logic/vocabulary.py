@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from abslogic.errors import Error
-from abslogic.formula import IT, Atom, Comparison, Formula, Membership
+from abslogic.formula import IT, Atom, Comparison, Formula, Membership, Predicate
 from abslogic.formula.flags import as_flag
 from abslogic.formula.values import (
     DATE,
@@ -19,6 +19,7 @@ from abslogic.formula.values import (
     spell_value,
 )
 from abslogic.logic.typos import Lexicon
+from typing import assert_never
 
 Kinds = frozenset[str]
 _FLAG = frozenset([YES_NO])
@@ -28,30 +29,33 @@ _EQUATED = {kind: frozenset([kind, TEXT]) for kind in (NUMBER, DATE, TEXT)}
 
 
 def values_of(atom: Atom) -> tuple[Value, ...]:
-    if isinstance(atom, Comparison):
-        return (atom.value,)
-    return atom.values if isinstance(atom, Membership) else ()
+    """Give the values with which the atom compares its attribute."""
+    if isinstance(atom, Predicate):
+        return ()
+    if isinstance(atom, (Comparison, Membership)):
+        return atom.values
+    assert_never(atom)
 
 
 def is_ordering(atom: Atom) -> bool:
-    return isinstance(atom, Comparison) and atom.operator not in ("=", "!=")
+    """Tell whether the atom tests with `<`, `<=`, `>` or `>=`."""
+    return not isinstance(atom, Predicate) and atom.operator not in ("=", "!=")
 
 
 def possible_kinds(atom: Atom) -> Kinds:
-    """The types that the atom's attribute can have."""
-    values = values_of(atom)
-    if not values:
+    """Give the types that the atom's attribute can have."""
+    if isinstance(atom, Predicate):
         return _FLAG
-    if not is_ordering(atom):
-        return frozenset.intersection(*[_EQUATED[kind_of(value)] for value in values])
-    if isinstance(values[0], str):
+    if isinstance(atom, Membership) or atom.operator in ("=", "!="):
+        return frozenset.intersection(*[_EQUATED[kind_of(value)] for value in values_of(atom)])
+    if isinstance(atom.value, str):
         raise Error(
-            f"{atom} needs a number or a date after {atom.operator}",  # type: ignore[attr-defined]
+            f"{atom} needs a number or a date after {atom.operator}",
             hint="two attributes cannot be compared, and text has no order: "
             "write a number or a date with no quotes, or list the values: in {a, b}",
-            about=values[0],
+            about=atom.value,
         )
-    return _ORDERED[kind_of(values[0])]
+    return _ORDERED[kind_of(atom.value)]
 
 
 def _allowed_kinds(atom: Atom) -> Kinds:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -18,8 +17,6 @@ from abslogic.syntax.source import Token
 _PACKAGE = Path(__file__).parent.parent
 END, UNKNOWN = "$END", "UNKNOWN"
 _REMEMBERED_LEXEMES = 100_000
-
-logging.getLogger("lark").setLevel(logging.CRITICAL)
 
 
 class Stuck(Exception):
