@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Container
+from typing import assert_never
 
-from abslogic.formula.nodes import FALSE, TRUE, Atom, Formula, Predicate
+from abslogic.formula.nodes import FALSE, TRUE, Atom, Comparison, Formula, Membership, Predicate
 from abslogic.formula.rewrite import map_atoms
 from abslogic.formula.values import NUMBER, OPERATORS, Value, kind_of, value_text
-from typing import assert_never
-from abslogic.formula.nodes import Membership, Comparison
 
 YES_NO_WORDS = {
     **dict.fromkeys(["true", "t", "yes", "y", "1"], True),

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from abslogic.deadline import Deadline
 from abslogic.errors import LimitError
@@ -20,7 +20,6 @@ from abslogic.logic.grounding import ground
 from abslogic.logic.monadic import ANYONE
 from abslogic.logic.premise import Premise
 from abslogic.logic.solver import Solver, holds_in
-from typing import assert_never
 
 MAX_LITERALS = 30_000_000
 

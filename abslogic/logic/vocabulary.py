@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import assert_never
 
 from abslogic.errors import Error
 from abslogic.formula import IT, Atom, Comparison, Formula, Membership, Predicate
@@ -19,7 +20,6 @@ from abslogic.formula.values import (
     spell_value,
 )
 from abslogic.logic.typos import Lexicon
-from typing import assert_never
 
 Kinds = frozenset[str]
 _FLAG = frozenset([YES_NO])
