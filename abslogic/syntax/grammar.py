@@ -28,9 +28,17 @@ class Stuck(Exception):
 
 
 class Grammar:
-    """lark's tables, run on tokens from one regular expression made of the grammar's terminals.
+    """A lexer and an LALR(1) parser for one grammar file.
 
-    That is twice as quick as lark's own loop and lexers, and no keyword matches part of a name.
+    lark builds the tables. The lexer is one regular expression made of the grammar's terminals, so
+    that no keyword matches part of a name.
+
+    Args:
+        file: The name of a file in `grammar/`.
+        builder: Has a method for each rule, which makes the rule's value from its children.
+        starts: The rules at which a parse can start.
+        word: The terminal for names. A keyword is lexed as one, and told apart by its context.
+        skip: A regular expression for what lies between tokens.
     """
 
     def __init__(
@@ -44,6 +52,8 @@ class Grammar:
         lark = Lark(
             text, parser="lalr", lexer="basic", start=starts, transformer=builder, cache=str(cache)
         )
+        # These tables are lark's internals, which is why pyproject.toml pins lark. Its public
+        # `InteractiveParser.feed_token` in place of `parse` below loads K about 40% more slowly.
         tables = lark.parse_interactive("", starts[0]).parser_state.parse_conf
         self._ends = tables.parse_table.end_states
         self._starts = tables.parse_table.start_states
