@@ -22,37 +22,44 @@ QUANTIFIED, TIMED, VALUED, NAMED, QUOTED = 1, 2, 4, 8, 16
 class _Entry(ref[Any]):
     """What a WeakValueDictionary holds, without its Python calls on every lookup."""
 
-    __slots__ = ("key",)
+    __slots__ = ("key", "table")
     key: tuple[Any, ...]
+    table: dict[tuple[Any, ...], _Entry]
 
 
-_interned: dict[tuple[Any, ...], _Entry] = {}
 _interning = threading.RLock()
 _assign = object.__setattr__
 
 
-def _release(entry: _Entry, table: dict[Any, _Entry] = _interned, lock: Any = _interning) -> None:
-    with lock:  # the defaults outlive the module's names when Python exits
-        if table.get(entry.key) is entry:
-            del table[entry.key]
+def _release(entry: _Entry, lock: Any = _interning) -> None:
+    """Remove the entry of a node that has been collected."""
+    with lock:  # a default outlives the module's names when Python exits
+        if entry.table.get(entry.key) is entry:
+            del entry.table[entry.key]
 
 
 class Formula:
     """A formula. Compose with `&`, `|`, `^`, `~` and `>>`; `str()` gives text that parses back."""
 
     __slots__ = ("__weakref__", "depth", "parts", "traits")
-    _labels: ClassVar[tuple[str, ...]] = ()
+    _labels: ClassVar[tuple[str, ...]] = ()  # the fields that a node has beside its parts
+    _interned: ClassVar[dict[tuple[Any, ...], _Entry]]
 
     parts: tuple[Formula, ...]
     depth: int
     traits: int
 
+    def __init_subclass__(cls) -> None:
+        # With a table for each class, most keys need no new tuple for the collector to visit.
+        cls._interned = {}
+
     @classmethod
     def _make(
         cls, labels: tuple[Any, ...], parts: tuple[Formula, ...] = (), traits: int = 0
     ) -> Self:
-        key = (cls, parts, *labels)
-        entry = _interned.get(key)
+        """Return the one node of this class with these labels and parts (hash consing)."""
+        key, table = labels + parts, cls._interned
+        entry = table.get(key)
         node: Self | None = None if entry is None else entry()
         if node is not None:
             return node
@@ -76,11 +83,11 @@ class Formula:
             for name, label in zip(cls._labels, labels):
                 _assign(node, name, label)
         entry = _Entry(node, _release)
-        entry.key = key
+        entry.key, entry.table = key, table
         with _interning:
-            rival: Self | None = _interned.setdefault(key, entry)()  # another thread's, if not ours
+            rival: Self | None = table.setdefault(key, entry)()  # another thread's, if not ours
             if rival is None:
-                _interned[key] = entry
+                table[key] = entry
         return node if rival is None else rival
 
     def with_parts(self, parts: Iterable[Formula]) -> Formula:
@@ -100,11 +107,11 @@ class Formula:
             if node not in seen:
                 seen.add(node)
                 yield node
-                stack.extend(reversed(node.parts))
+                stack += node.parts[::-1]
 
     def atoms(self) -> list[Atom]:
         """The distinct atoms, from left to right."""
-        return [node for node in self.walk() if isinstance(node, Atom)]
+        return [node for node in self.walk() if not node.parts and isinstance(node, Atom)]
 
     def __and__(self, other: Formula) -> Formula:
         return And(self, other)

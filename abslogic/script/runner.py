@@ -6,7 +6,8 @@ command line can print each answer as it comes.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
@@ -37,10 +38,11 @@ def run_text(
     workspace: Workspace, source: Source, folder: Path, includes: Includes = ()
 ) -> Iterator[Step]:
     """Parse a whole text, and then run its statements. Paths are relative to `folder`."""
-    script = statements(source)
-    with _settling_values(workspace, script) if includes else nullcontext():
-        for statement in script:
-            yield from run_statement(workspace, statement, folder, includes)
+    script = deque(statements(source))
+    has_query = any(statement.is_query for statement in script)
+    with _settling_values(workspace, source, has_query) if includes else nullcontext():
+        while script:  # each is let go once it has run, which spares the garbage collector
+            yield from run_statement(workspace, script.popleft(), folder, includes)
 
 
 def run_statement(
@@ -76,7 +78,7 @@ def _call(workspace: Workspace, statement: Statement, folder: Path) -> Answer | 
             about=statement.keyword,
         )
     if arguments and isinstance(arguments[-1], Path):
-        arguments = [*arguments[:-1], beside(folder, arguments[-1])]
+        arguments = (*arguments[:-1], beside(folder, arguments[-1]))
     result: Answer | Report | None = registered.run(workspace, arguments, statement.options)
     return result
 
@@ -95,12 +97,11 @@ def run_file(workspace: Workspace, path: Path, includes: Includes = ()) -> Itera
 
 
 @contextmanager
-def _settling_values(workspace: Workspace, script: Sequence[Statement]) -> Iterator[None]:
+def _settling_values(workspace: Workspace, source: Source, has_query: bool) -> Iterator[None]:
     """In a file with no query, refuse an ambiguous bare value only once all of it has run.
 
     A saved state has its tables after K, and they can show that a word is a value.
     """
-    has_query = any(statement.is_query for statement in script)
     outer, workspace.undecided_values = workspace.undecided_values, None if has_query else []
     try:
         yield
@@ -110,7 +111,8 @@ def _settling_values(workspace: Workspace, script: Sequence[Statement]) -> Itera
         try:
             refuse_ambiguity(workspace, [atom])
         except Error as error:
-            error.place = next((s.place(error.about) for s in script if s.mentions(atom)), None)
+            places = (s.place(error.about) for s in statements(source) if s.mentions(atom))
+            error.place = next(places, None)
             raise
 
 
@@ -133,7 +135,9 @@ def _include_tptp(workspace: Workspace, path: Path) -> Iterator[Step]:
         while name in labels and labels[name].formula is not formula:
             name += "_"
         keyword, options = ("entails", {}) if is_goal else ("know", {"label": name})
-        statement = Statement(keyword, [formula], options, is_goal, None, source, [token])
+        statement = Statement(
+            keyword, (formula,), options, is_goal, None, source, token.start, token.end
+        )
         yield from run_statement(workspace, statement, path.parent)
 
 

@@ -17,7 +17,8 @@ from abslogic.syntax.source import Source, Token
 SKIPPED = r"[^\S\n]+|#[^\n]*|[\ufeff\u200b]"
 OPENERS = {"(": ")", "{": "}"}
 CLOSERS = frozenset(OPENERS.values())
-_CONTINUING = frozenset(["_AND", "OR", "BAR", "XOR", "_IMPLIES", "_IFF", "_NOT", "COMMA"])
+JOINING = frozenset(["_AND", "OR", "BAR", "XOR", "_IMPLIES", "_IFF", "COMMA"])
+_CONTINUING = JOINING | {"_NOT"}
 _NOTABLE = frozenset(["\n", "", *OPENERS, *CLOSERS])
 _ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4}|[\\`\"'nrt])")
 _MAX_DIGITS = 300

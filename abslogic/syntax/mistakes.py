@@ -1,15 +1,21 @@
-"""A stuck parse as a message that names the likely mistake."""
+"""Turning a failed parse into a message that names the likely mistake.
+
+Each function in `_CHECKS` recognises one kind of mistake. To add a message, write another and
+list it there.
+"""
 
 from __future__ import annotations
+
+from itertools import pairwise
 
 from abslogic.errors import ParseError, nearest, suggest
 from abslogic.formula.values import RESERVED
 from abslogic.syntax.grammar import UNKNOWN, Grammar, Stuck
-from abslogic.syntax.lexer import CLOSERS, OPENERS, starts_line
+from abslogic.syntax.lexer import CLOSERS, JOINING, OPENERS, starts_line
 from abslogic.syntax.source import Source, Token
 
 _WORDS = ("NAME", "QUOTED", "CODE", "NUMBER", "DATE")
-_JOINTS = ("_AND", "OR", "BAR", "XOR", "_IMPLIES", "_IFF", "COMMA")
+_PROBABILITY = ("P", "Pr", "p")
 _FOREIGN = {
     "[": "formulas are grouped with ( ), and a set of values is written {red, blue}",
     ";": "a statement ends with its line; for a disjunction write 'or'",
@@ -40,92 +46,156 @@ _SYNONYMS = {
 }
 
 
-def explain(
-    grammar: Grammar, source: Source, tokens: list[Token], stuck: Stuck, *, statement: bool
-) -> ParseError:
-    at, expected = stuck.index, stuck.expected
-    texts = [token.text for token in tokens]
+class Failure:
+    """A parse that could not take the token at index `at`, which may be past the last one.
 
-    def error(message: str, hint: str, index: int = at) -> ParseError:
-        return ParseError(message, hint=hint, place=source.place(tokens[index]))
+    Attributes:
+        expected: The types of token that the parser could have taken.
+        opened: The indexes of the brackets that were open by then, outermost first.
+        is_statement: The text was meant as a statement, and not as a formula alone.
+    """
 
-    for index in range(len(tokens) - 1):
-        joined = tokens[index].start + 1 == tokens[index + 1].start
-        if index <= at + 1 and joined and texts[index] + texts[index + 1] in (":-", "<-"):
-            return error("a rule is written body first", "write: know a & b -> head", index)
-    if statement and at == 0 and tokens[0].type in _JOINTS:
-        hint = f"to go on with the line above, move the {texts[0]} to the end of that line"
-        return error(f"a statement cannot start with {texts[0]}", hint)
-    if statement and at == 0:
-        return error(f"there is no statement '{texts[0]}'", _statement(grammar, texts, expected))
-
-    opened = _open_brackets(texts[:at])
-    past_end = at == len(tokens)
-    if opened and (past_end or starts_line(source, tokens[at])):
-        bracket = texts[opened[-1]]
-        return error(f"this {bracket} is never closed", f"add a {OPENERS[bracket]}", opened[-1])
-    if past_end:
-        return error(
-            f"expected {_wanted(grammar, expected)} after this", _usage(texts, statement), -1
+    def __init__(
+        self, grammar: Grammar, source: Source, tokens: list[Token], stuck: Stuck, start: str
+    ) -> None:
+        self.grammar, self.source, self.tokens = grammar, source, tokens
+        self.at, self.expected, self.is_statement = (
+            stuck.index,
+            stuck.expected,
+            start == "statement",
         )
+        self.texts = [token.text for token in tokens]
+        self.opened: list[int] = []
+        for index, text in enumerate(self.texts[: self.at]):
+            if text in OPENERS:
+                self.opened.append(index)
+            elif text in CLOSERS and self.opened:
+                self.opened.pop()
 
-    token, before = tokens[at], tokens[at - 1] if at else None
-    if token.text in "\"'`“‘":
-        return error(f"this {token.text} is never closed", "close it on the same line")
-    if token.text in CLOSERS and not opened:
-        return error(f"this {token.text} closes nothing", "remove it, or add its opening bracket")
-    if opened and opened[-1] and tokens[opened[-1] - 1].type in ("NAME", "QUOTED"):
-        name = texts[opened[-1] - 1]
-        if opened[-1] > statement and texts[opened[-1]] == "(" and at == opened[-1] + 2:
-            if name in ("P", "Pr", "p") and token.text == "|":
-                return error("a probability is a statement", "write: prob a given b", at - 3)
-            if token.text == ",":
-                hint = f"predicates are unary; a value can stand for the second: {name}(x) = value"
-                return error(f"{name} has more than one argument", hint)
-            if token.text == "(":
-                return error("there are no functions", "an argument is a variable or a constant")
-    if (between := _range(tokens, at)) is not None:
-        return error("a comparison has an attribute first, and then one value", f"write: {between}")
-    quantifiers = [i for i in range(at) if tokens[i].type == "QUANTIFIER"]
-    if quantifiers and at == quantifiers[-1] + 2 and "NAME" not in expected:
-        return error("expected a colon after the variable", "as in: forall x: bird(x)")
-    if (
-        before
-        and before.type in _WORDS
-        and token.type == "LPAR"
-        and texts[at + 1 : at + 2] == ["it"]
-    ):
-        return error("two attributes cannot be compared", "compare an attribute with a value")
-    if token.text == "," and "NAME" not in expected:
-        if texts[0] == "prob" and "|" in texts[:at]:
-            return conditional_bar(source, tokens[texts.index("|")])
-        return error("a comma cannot join formulas here", "write & for 'and'")
-    if before and before.type == "COMPARATOR":
-        hint = 'a value is a name, a number, a date or a "string"; quote anything else'
-        return error(f"expected a value, not '{token.text}'", hint)
-    if token.text in RESERVED and "NAME" in expected:
-        return error(f"'{token.text}' cannot stand here", f"as a name it is written `{token.text}`")
-    if token.type == UNKNOWN or token.text in _FOREIGN:
-        hint = _FOREIGN.get(token.text, 'an unusual name goes in `backticks`, a value in "quotes"')
-        return error(f"unexpected '{token.text}'", hint)
-    message = f"expected {_wanted(grammar, expected)}, not '{token.text}'"
-    return error(message, _repair(grammar, tokens, stuck) or _usage(texts, statement))
+    def error(self, message: str, hint: str, index: int | None = None) -> ParseError:
+        """Make an error that points at a token, by default the one that could not be taken."""
+        token = self.tokens[self.at if index is None else index]
+        return ParseError(message, hint=hint, place=self.source.place(token))
 
 
-def _range(tokens: list[Token], at: int) -> str | None:
-    """For `18 <= age <= 65` or `18 <= age`, stuck at the first value: what to write instead."""
-    types = [token.type for token in tokens[at : at + 5]]
-    if types[0] not in ("NUMBER", "DATE") or types[1:3] not in (
-        ["COMPARATOR", "NAME"],
-        ["COMPARATOR", "QUOTED"],
-    ):
+def explain(failure: Failure) -> ParseError:
+    """Give the error of the first check that recognises the mistake, or else a general one."""
+    for check in _CHECKS:
+        if error := check(failure):
+            return error
+    message = f"expected {_wanted(failure)}, not '{failure.texts[failure.at]}'"
+    return failure.error(message, _repair(failure) or _usage(failure))
+
+
+def _head_first_rule(failure: Failure) -> ParseError | None:
+    """Recognise `head :- body` and `head <- body`."""
+    for index, (first, second) in enumerate(pairwise(failure.tokens[: failure.at + 3])):
+        if first.end == second.start and first.text + second.text in (":-", "<-"):
+            return failure.error("a rule is written body first", "write: know a & b -> head", index)
+    return None
+
+
+def _unknown_statement(failure: Failure) -> ParseError | None:
+    if not failure.is_statement or failure.at > 0:
         return None
-    low, sign, name, *rest = (token.text for token in tokens[at : at + 5])
-    first = f"{name} {_MIRRORED.get(sign, sign)} {low}"
-    return f"{first} & {name} {' '.join(rest)}" if types[3:4] == ["COMPARATOR"] else first
+    word, keywords = failure.texts[0], failure.grammar.keywords(failure.expected)
+    if failure.tokens[0].type in JOINING:
+        hint = f"to go on with the line above, move the {word} to the end of that line"
+        return failure.error(f"a statement cannot start with {word}", hint)
+    if word in _PROBABILITY and failure.texts[1:2] == ["("]:
+        hint = "a probability is written: prob a given b"
+    elif meant := _SYNONYMS.get(word.lower()) or nearest(word, keywords, 0.75):
+        hint = f"did you mean {meant}?"
+    else:
+        hint = "a formula is stated with 'know' and asked with 'entails'; 'help' lists the rest"
+    return failure.error(f"there is no statement '{word}'", hint)
+
+
+def _unfinished(failure: Failure) -> ParseError | None:
+    """Recognise an early end, or a bracket, string or quoted name that is not matched."""
+    tokens, at, opened = failure.tokens, failure.at, failure.opened
+    if opened and (at == len(tokens) or starts_line(failure.source, tokens[at])):
+        bracket = failure.texts[opened[-1]]
+        hint = f"add a {OPENERS[bracket]}"
+        return failure.error(f"this {bracket} is never closed", hint, opened[-1])
+    if at == len(tokens):
+        return failure.error(f"expected {_wanted(failure)} after this", _usage(failure), -1)
+    text = tokens[at].text
+    if text in "\"'`“‘":
+        return failure.error(f"this {text} is never closed", "close it on the same line")
+    if text in CLOSERS and not opened:
+        return failure.error(f"this {text} closes nothing", "remove it, or add its opening bracket")
+    return None
+
+
+def _bad_argument(failure: Failure) -> ParseError | None:
+    """Recognise `P(a | b)`, `p(a, b)` and `p(f(a))`, which all fail just after `NAME ( WORD`."""
+    start, first_of_formula = failure.at - 3, 1 if failure.is_statement else 0
+    if start < first_of_formula or failure.opened[-1:] != [start + 1]:
+        return None
+    name, bracket, _, sign = failure.texts[start : start + 4]
+    if failure.tokens[start].type not in ("NAME", "QUOTED") or bracket != "(":
+        return None
+    if sign == "|" and name in _PROBABILITY:
+        return failure.error("a probability is a statement", "write: prob a given b", start)
+    if sign == ",":
+        hint = f"predicates are unary; a value can stand for the second: {name}(x) = value"
+        return failure.error(f"{name} has more than one argument", hint)
+    if sign == "(":
+        return failure.error("there are no functions", "an argument is a variable or a constant")
+    return None
+
+
+def _value_first(failure: Failure) -> ParseError | None:
+    """Recognise `18 <= age` and `18 <= age <= 65`."""
+    ahead = failure.tokens[failure.at : failure.at + 5]
+    match [token.type for token in ahead]:
+        case ["NUMBER" | "DATE", "COMPARATOR", "NAME" | "QUOTED", *more]:
+            low, sign, name, *rest = (token.text for token in ahead)
+            hint = f"write: {name} {_MIRRORED.get(sign, sign)} {low}"
+            if more[:1] == ["COMPARATOR"]:
+                hint += f" & {name} {' '.join(rest)}"
+            return failure.error("a comparison has an attribute first, and then one value", hint)
+    return None
+
+
+def _misplaced_token(failure: Failure) -> ParseError | None:
+    """Recognise the mistakes that the token and those beside it show."""
+    tokens, texts, at, error = failure.tokens, failure.texts, failure.at, failure.error
+    text, takes_name = texts[at], "NAME" in failure.expected
+    previous = tokens[at - 1].type if at else None
+    if at >= 2 and tokens[at - 2].type == "QUANTIFIER" and not takes_name:
+        return error("expected a colon after the variable", "as in: forall x: bird(x)")
+    if previous in _WORDS and texts[at : at + 2] == ["(", "it"]:
+        return error("two attributes cannot be compared", "compare an attribute with a value")
+    if text == "," and not takes_name:
+        if texts[0] == "prob" and "|" in texts[:at]:
+            return conditional_bar(failure.source, tokens[texts.index("|")])
+        return error("a comma cannot join formulas here", "write & for 'and'")
+    if previous == "COMPARATOR":
+        hint = 'a value is a name, a number, a date or a "string"; quote anything else'
+        return error(f"expected a value, not '{text}'", hint)
+    if text in RESERVED and takes_name:
+        return error(f"'{text}' cannot stand here", f"as a name it is written `{text}`")
+    if tokens[at].type == UNKNOWN or text in _FOREIGN:
+        hint = _FOREIGN.get(text, 'an unusual name goes in `backticks`, a value in "quotes"')
+        return error(f"unexpected '{text}'", hint)
+    return None
+
+
+# In order. After `_unfinished`, there is a token at `at`.
+_CHECKS = (
+    _head_first_rule,
+    _unknown_statement,
+    _unfinished,
+    _bad_argument,
+    _value_first,
+    _misplaced_token,
+)
 
 
 def conditional_bar(source: Source, bar: Token) -> ParseError:
+    """Make the error for `prob a | b`."""
     return ParseError(
         "in a prob, | could mean 'given' or 'or'",
         hint="write 'prob a given b' for a condition, or 'prob a or b' for a disjunction",
@@ -133,20 +203,12 @@ def conditional_bar(source: Source, bar: Token) -> ParseError:
     )
 
 
-def _statement(grammar: Grammar, texts: list[str], expected: set[str]) -> str:
-    if texts[0] in ("P", "Pr", "p") and texts[1:2] == ["("]:
-        return "a probability is written: prob a given b"
-    word = _SYNONYMS.get(texts[0].lower()) or nearest(texts[0], grammar.keywords(expected), 0.75)
-    if word:
-        return f"did you mean {word}?"
-    return "a formula is stated with 'know' and asked with 'entails'; 'help' lists the rest"
-
-
-def _repair(grammar: Grammar, tokens: list[Token], stuck: Stuck) -> str:
-    token, before = tokens[stuck.index], tokens[stuck.index - 1]
-    if "STRING" in stuck.expected and "NAME" not in stuck.expected:
+def _repair(failure: Failure) -> str:
+    """Suggest missing quotes, or the keyword that a word was meant as. It may give nothing."""
+    token, before = failure.tokens[failure.at], failure.tokens[failure.at - 1]
+    if "STRING" in failure.expected and "NAME" not in failure.expected:
         return 'it goes in double quotes, as in "data.csv"'
-    if token.type in ("STRING", "CODE", "NUMBER") and "QUOTED" in stuck.expected:
+    if token.type in ("STRING", "CODE", "NUMBER") and "QUOTED" in failure.expected:
         return "an unusual name goes in `backticks`"
     if token.type not in _WORDS or before.type not in (*_WORDS, "RPAR", "STRING", "RBRACE"):
         return ""
@@ -156,17 +218,22 @@ def _repair(grammar: Grammar, tokens: list[Token], stuck: Stuck) -> str:
             return f"did you mean {meant}?"
     if token.text.lower() in ("implies", "then", "if", "iff", "v"):
         return "the connectives are ~ & | xor -> <->"
-    spaces = (
+    hint = (
         'join formulas with a connective; with spaces, a name needs `backticks`, a value "quotes"'
     )
-    return suggest(token.text, grammar.keywords(stuck.expected), spaces * (before.type in _WORDS))
+    keywords = failure.grammar.keywords(failure.expected)
+    return suggest(token.text, keywords, hint if before.type in _WORDS else "")
 
 
-def _usage(texts: list[str], statement: bool) -> str:
-    return f"'help {texts[0]}' shows an example" if statement else "as in: rain & cold -> wet"
+def _usage(failure: Failure) -> str:
+    if failure.is_statement:
+        return f"'help {failure.texts[0]}' shows an example"
+    return "as in: rain & cold -> wet"
 
 
-def _wanted(grammar: Grammar, expected: set[str]) -> str:
+def _wanted(failure: Failure) -> str:
+    """Say in words what the parser could have taken."""
+    expected, spellings = failure.expected, failure.grammar.spellings
     if "DATE" in expected:
         return "a value"
     if "_NOT" in expected and "NAME" in expected:
@@ -175,15 +242,5 @@ def _wanted(grammar: Grammar, expected: set[str]) -> str:
         return "a connective or the end of the formula"
     kinds = {"NAME": "a name", "STRING": "a string", "NUMBER": "a number"}
     wanted = [noun for kind, noun in kinds.items() if kind in expected]
-    wanted += [f"'{grammar.spellings[k]}'" for k in sorted(expected & grammar.spellings.keys())]
+    wanted += [f"'{spellings[kind]}'" for kind in sorted(expected & spellings.keys())]
     return " or ".join(wanted) if 0 < len(wanted) <= 4 else "an option or the end of the statement"
-
-
-def _open_brackets(texts: list[str]) -> list[int]:
-    opened = []
-    for index, text in enumerate(texts):
-        if text in OPENERS:
-            opened.append(index)
-        elif text in CLOSERS and opened:
-            opened.pop()
-    return opened

@@ -19,62 +19,38 @@ from abslogic.syntax.source import Source, Token
 
 MOST_ERRORS = 100
 
-_BARE_STATEMENTS = frozenset(
-    [
-        "why",
-        "show",
-        "undo",
-        "quit",
-        "help",
-        "reload",
-        "status",
-        "forced",
-        "redundant",
-        "diagnose",
-        "conflicts",
-        "repairs",
-        "satisfiable",
-    ]
-)
-_AFTER_A_NAME = (
-    "COMPARATOR",
-    "_IN",
-    "_AND",
-    "OR",
-    "BAR",
-    "XOR",
-    "_IMPLIES",
-    "_IFF",
-    "COMMA",
-    "RPAR",
-    "RBRACE",
-)
+_AFTER_A_NAME = lexer.JOINING | {"COMPARATOR", "_IN", "RPAR", "RBRACE"}
 
 _builder = Builder()
 _building = threading.Lock()
 
 
 class Statement(NamedTuple):
-    """One statement: `Engine.<keyword>(*arguments, **options)`, and where it was written."""
+    """One statement: `Engine.<keyword>(*arguments, **options)`, written from `start` to `end`.
+
+    It keeps no tokens, which would take more memory than its formulas.
+    """
 
     keyword: str
-    arguments: list[Any]
+    arguments: tuple[Any, ...]
     options: dict[str, Any]
     is_query: bool
     expected: bool | None
     source: Source
-    tokens: list[Token]
+    start: int
+    end: int
 
     @property
     def text(self) -> str:
-        last = self.tokens[-1]
-        return self.source.text[self.tokens[0].start : last.start + len(last.text)]
+        return self.source.text[self.start : self.end]
 
     def mentions(self, atom: Formula) -> bool:
         return any(isinstance(part, Formula) and atom in part.walk() for part in self.arguments)
 
     def place(self, about: object = None) -> Place:
-        return _locate(self.source, self.tokens, about)
+        """Point at the word that spells `about`, or else at the whole statement."""
+        tokens = [t._replace(start=self.start + t.start) for t in _significant_tokens(self.text)]
+        return _locate(self.source, tokens, about)
 
 
 @cache
@@ -84,32 +60,37 @@ def language() -> Grammar:
 
 
 def statements(source: Source) -> list[Statement]:
-    """The statements of a text. If some cannot be parsed, one error tells of them all."""
-    found: list[Statement] = []
+    """Parse a text into statements. If some cannot be parsed, one error tells of them all."""
+    parsed: list[Statement] = []
     errors: list[Error] = []
-    pending = [*lexer.split(language().tokens(source.text))][::-1]
-    while pending and len(errors) < MOST_ERRORS:
-        tokens = pending.pop()
-        try:
-            found.append(_statement(source, tokens))
-        except Error as error:
-            # A line that was left open has swallowed the statements after it.
-            starts = _statement_starts(source, tokens)
-            if starts:
-                pending += [tokens[a:b] for a, b in pairwise([0, *starts, len(tokens)])][::-1]
-            else:
-                errors.append(error)
+    for tokens in lexer.split(language().tokens(source.text)):
+        pending = [tokens]
+        while pending:
+            if len(errors) == MOST_ERRORS:
+                raise _as_one(errors, is_cut_short=True)
+            tokens = pending.pop()
+            try:
+                parsed.append(_statement(source, tokens))
+            except Error as error:
+                # A line that was left open has swallowed the statements after it.
+                if starts := _statement_starts(source, tokens):
+                    pending += [tokens[a:b] for a, b in pairwise([0, *starts, len(tokens)])][::-1]
+                else:
+                    errors.append(error)
     if errors:
-        errors[0].others = errors[1:]
-        errors[0].is_cut_short = bool(pending)
-        raise errors[0]
-    return found
+        raise _as_one(errors, is_cut_short=False)
+    return parsed
+
+
+def _as_one(errors: list[Error], *, is_cut_short: bool) -> Error:
+    errors[0].others, errors[0].is_cut_short = errors[1:], is_cut_short
+    return errors[0]
 
 
 def _statement(source: Source, tokens: list[Token]) -> Statement:
     call, bars = _parse(source, tokens, "statement")
     last = tokens[-1]
-    if last.text in _BARE_STATEMENTS and len(tokens) > 1 and source.text[last.start - 1] == "\n":
+    if len(tokens) > 1 and source.text[last.start - 1] == "\n" and _is_statement(source, last):
         # It reads as an atom too. One that is meant so can be indented.
         raise ParseError(f"{last.text} starts a new statement", place=source.place(last))
     expected, keyword = None, tokens[0].text
@@ -118,7 +99,16 @@ def _statement(source: Source, tokens: list[Token]) -> Statement:
         keyword = tokens[1 if expected else 2].text
     if keyword == "prob" and "given" not in call.options and call.arguments[0] in bars:
         raise mistakes.conditional_bar(source, bars[call.arguments[0]])
-    return Statement(keyword, call.arguments, call.options, call.is_query, expected, source, tokens)
+    arguments, span = tuple(call.arguments), (tokens[0].start, last.end)
+    return Statement(keyword, arguments, call.options, call.is_query, expected, source, *span)
+
+
+def _is_statement(source: Source, word: Token) -> bool:
+    """Tell whether a word is a whole statement, as `why` is."""
+    try:
+        return word.text in _statement_keywords() and bool(_parse(source, [word], "statement"))
+    except Error:
+        return False
 
 
 def _statement_starts(source: Source, tokens: list[Token]) -> list[int]:
@@ -163,8 +153,8 @@ def next_words(tokens: list[Token]) -> tuple[list[str], bool]:
 
 def is_unfinished(text: str) -> bool:
     """Whether the last statement of `text` goes on in a next line."""
-    found = list(lexer.split(language().tokens(text)))
-    return bool(found) and lexer.is_unfinished(found[-1])
+    pieces = list(lexer.split(language().tokens(text)))
+    return bool(pieces) and lexer.is_unfinished(pieces[-1])
 
 
 def parse(text: str) -> Formula:
@@ -198,7 +188,7 @@ def parse_list(text: str) -> tuple[Formula, ...]:
 
 def _formula(text: str, start: str = "formula") -> tuple[Any, Token | None]:
     source = Source("<formula>", text)
-    tokens = [t for t in language().tokens(text) if t.text != "\n" and t.type is not END]
+    tokens = _significant_tokens(text)
     if not tokens:
         raise ParseError("the formula is empty")
     result, bars = _parse(source, tokens, start)
@@ -206,6 +196,10 @@ def _formula(text: str, start: str = "formula") -> tuple[Any, Token | None]:
 
 
 _remembered = lru_cache(maxsize=4096)(_formula)
+
+
+def _significant_tokens(text: str) -> list[Token]:
+    return [t for t in language().tokens(text) if t.text != "\n" and t.type is not END]
 
 
 def _parse(source: Source, tokens: list[Token], start: str) -> tuple[Any, dict[Formula, Token]]:
@@ -216,8 +210,8 @@ def _parse(source: Source, tokens: list[Token], start: str) -> tuple[Any, dict[F
             result = grammar.parse(tokens, start)
             _builder.finish()
         except Stuck as stuck:
-            statement = start == "statement"
-            raise mistakes.explain(grammar, source, tokens, stuck, statement=statement) from None
+            failure = mistakes.Failure(grammar, source, tokens, stuck, start)
+            raise mistakes.explain(failure) from None
         except Error as error:
             error.place = error.place or _locate(source, tokens, error.about)
             raise

@@ -18,6 +18,10 @@ class Token(NamedTuple):
     text: str
     start: int
 
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
 
 class Source(NamedTuple):
     """A text and what to call it in errors."""
@@ -32,8 +36,7 @@ class Source(NamedTuple):
         return cls(name, text.replace("\r\n", "\n").replace("\r", "\n"))
 
     def place(self, first: Token, last: Token | None = None) -> Place:
-        last = last or first
-        return Place.within(self.name, self.text, first.start, last.start + len(last.text))
+        return Place.within(self.name, self.text, first.start, (last or first).end)
 
 
 def read_source(path: Path) -> Source:
