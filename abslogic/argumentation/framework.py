@@ -1,4 +1,8 @@
-"""Definitions 6 and 7: attacks between rules, and the marks of their dialectical trees.
+"""Attacks between rules, and the marking of their dialectical trees.
+
+A rule attacks another if their heads are opposite and its body entails the other's. If the
+other attacks it too, that is a block, and otherwise a defeat (Ontañón, Dellunde, Godo and
+Plaza, Definitions 6 and 7).
 
 A set of rules is an int, with a bit for each rule's position.
 """
@@ -29,6 +33,7 @@ _STRIP = 512
 
 
 def members(rules: int) -> Iterator[int]:
+    """Yield the positions in a set of rules, lowest first."""
     while rules:
         lowest = rules & -rules
         yield lowest.bit_length() - 1
@@ -59,7 +64,7 @@ class Framework:
         self.defeaters = [every ^ mutual for every, mutual in zip(attackers, self.blockers)]
 
     def among(self, chosen: Sequence[int]) -> Framework:
-        """The framework of only some of the rules."""
+        """Restrict the framework to some of its rules."""
         part = copy(self)
         part.rules = [self.rules[index] for index in chosen]
         part.defeaters, part.blockers = (
@@ -69,17 +74,18 @@ class Framework:
         return part
 
     def relation(self, attacker: int, target: int) -> str:
+        """Say whether one rule `defeats` another, `blocks` it, or does neither (`none`)."""
         if self.defeaters[target] >> attacker & 1:
             return "defeats"
         return "blocks" if self.blockers[target] >> attacker & 1 else "none"
 
     def children(self, rule: int, after_block: bool) -> Iterator[tuple[int, bool]]:
-        """The next steps of an argumentation line, each with whether it is a block."""
+        """Yield the next steps of an argumentation line, each with whether it is a block."""
         yield from ((child, False) for child in members(self.defeaters[rule]))
         yield from ((child, True) for child in members(0 if after_block else self.blockers[rule]))
 
     def marks(self, refuted: int = 0) -> Marks:
-        """A node is undefeated when all its children are defeated.
+        """Mark all trees at once, as a fixed point: a node is undefeated if no child of it is.
 
         `refuted` are rules known to have an undefeated defeater outside the framework.
         """
@@ -90,15 +96,15 @@ class Framework:
         while waiting := [rule for rule in waiting if not (accepted | rejected) >> rule & 1]:
             before = accepted, rejected, standing
             for rule in waiting:
-                own, defeaters, blockers = 1 << rule, self.defeaters[rule], self.blockers[rule]
+                bit, defeaters, blockers = 1 << rule, self.defeaters[rule], self.blockers[rule]
                 if defeaters & accepted:
-                    fallen, rejected = fallen | own, rejected | own
+                    fallen, rejected = fallen | bit, rejected | bit
                 elif defeaters & rejected == defeaters:
-                    standing |= own
+                    standing |= bit
                     if blockers & standing:
-                        rejected |= own
+                        rejected |= bit
                     elif blockers & fallen == blockers:
-                        accepted |= own
+                        accepted |= bit
             if (accepted, rejected, standing) == before:
                 raise RuntimeError("rules defeat each other in a circle")
         return Marks(accepted, standing)
@@ -118,7 +124,8 @@ def opponents(heads: Sequence[Literal], knowledge: BackgroundTheory) -> list[int
     }
     linked = [head for head in positions if head.column in knowledge.groups]
     # A fact can make two heads incompatible, or one impossible, which would hide their clash.
-    for facts in [[], knowledge.facts][: 1 + bool(knowledge.facts)] if len(linked) > 1 else ():
+    with_and_without = [[], knowledge.facts] if knowledge.facts else [[]]
+    for facts in with_and_without if len(linked) > 1 else []:
         premises, everyone = [*knowledge.premises, *facts], (1 << len(linked)) - 1
         batch, cases = _encoded([head.formula for head in linked], premises, knowledge.deadline)
         denials = [[-literal] for (literal,) in cases]
@@ -126,7 +133,7 @@ def opponents(heads: Sequence[Literal], knowledge: BackgroundTheory) -> list[int
         for index in members(possible):
             against[linked[index]].update(linked[other] for other in members(excluding[index]))
     rivals = {
-        head: reduce(or_, map(positions.__getitem__, own), 0) for head, own in against.items()
+        head: reduce(or_, map(positions.__getitem__, others), 0) for head, others in against.items()
     }
     return [rivals[head] for head in heads]
 
@@ -150,14 +157,14 @@ def _entailing(
 
     def for_each_goal(entailing: dict[int, int]) -> list[int]:
         return [
-            reduce(and_, map(entailing.__getitem__, goal), possible & own)
-            for goal, own in zip(goals, candidates)
+            reduce(and_, map(entailing.__getitem__, goal), possible & among)
+            for goal, among in zip(goals, candidates)
         ]
 
     for goal, suspects in zip(goals, for_each_goal(maybe)):
         for literal in goal:
             doubts[literal] |= suspects
-    doubts = {literal: own & ~surely[literal] for literal, own in doubts.items()}
+    doubts = {literal: open_in & ~surely[literal] for literal, open_in in doubts.items()}
     for literal, entailing in batch.entailing(cases, doubts).items():
         surely[literal] |= entailing
     return possible, for_each_goal(surely)
@@ -166,7 +173,7 @@ def _entailing(
 def _encoded(
     conditions: Sequence[Formula], premises: Sequence[Premise], deadline: Deadline
 ) -> tuple[Batch, list[list[int]]]:
-    """The premises as clauses, and each condition as a list of their literals."""
+    """Encode the premises as clauses, and each condition as a list of their literals."""
     witnesses = (f"{WITNESS}{number}" for number in count(1))
     formulas = [skolemize(p.miniscoped, True, witnesses.__next__) for p in premises]
     atoms: dict[Formula, tuple[Atom, int]] = {}
@@ -179,11 +186,11 @@ def _encoded(
         atoms[part] = inner, sign
     batch = Batch(formulas, deadline, [atom for atom, _ in atoms.values()])
     literals = {part: sign * batch.atoms[atom] for part, (atom, sign) in atoms.items()}
-    return batch, [[literals[part] for part in conjuncts(own)] for own in conditions]
+    return batch, [[literals[part] for part in conjuncts(condition)] for condition in conditions]
 
 
 def _mutual(attackers: Sequence[int]) -> list[int]:
-    """For each rule, those of its attackers that it attacks too."""
+    """Find for each rule the attackers that it attacks too: the bit matrix AND its transpose."""
     width = len(attackers) // 8 + 1
     packed = b"".join(rules.to_bytes(width, "little") for rules in attackers)
     matrix = np.frombuffer(packed, np.uint8).reshape(len(attackers), width)
@@ -191,10 +198,10 @@ def _mutual(attackers: Sequence[int]) -> list[int]:
     for start in range(0, len(attackers), _STRIP):
         targets, octets = np.nonzero(matrix[start : start + _STRIP])
         targets += start
-        own = matrix[targets, octets]
-        found = np.zeros_like(own)
+        forward = matrix[targets, octets]
+        backward = np.zeros_like(forward)
         for bit in range(8):
             others = np.minimum(8 * octets + bit, len(attackers) - 1)
-            found |= (matrix[others, targets >> 3] >> (targets & 7).astype(np.uint8) & 1) << bit
-        mutual[targets, octets] = own & found
+            backward |= (matrix[others, targets >> 3] >> (targets & 7).astype(np.uint8) & 1) << bit
+        mutual[targets, octets] = forward & backward
     return [int.from_bytes(row.tobytes(), "little") for row in mutual]

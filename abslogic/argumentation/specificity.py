@@ -34,6 +34,7 @@ class BackgroundTheory:
         self._reasoner: Reasoner | None = None
 
     def allows(self, formula: Formula, positive: bool = True) -> bool:
+        """Tell whether some individual can make the formula true (or false)."""
         if self._reasoner is None or self._reasoner.spent:
             self._reasoner = Reasoner(self.deadline, self.premises)
         return self._reasoner.possible(formula, positive)
@@ -53,7 +54,7 @@ class BackgroundTheory:
 
 
 class Span:
-    """The values that some literals leave to one attribute, K aside."""
+    """The values that some literals leave to one attribute, K aside: an interval with holes."""
 
     def __init__(self, literals: Iterable[Literal]) -> None:
         self._only: Any = None
@@ -79,6 +80,7 @@ class Span:
             self._high = start if self._high and start < self._high <= end else self._high
 
     def entails(self, literal: Literal) -> bool:
+        """Tell whether every value that is left passes a literal on the same attribute."""
         _, operator, value = literal
         if isinstance(value, bool | str) or isinstance(self._only, bool | str):
             if self._only is not None:
@@ -91,7 +93,9 @@ class Span:
             )
         above = low is not None and low >= (end if operator == ">" else start)
         below = high is not None and high <= (start if operator == "<" else end)
-        return above and below if operator == "=" else above if operator[0] == ">" else below
+        if operator == "=":
+            return above and below
+        return above if operator in (">", ">=") else below
 
     def _excludes(self, value: Any) -> bool:
         """Whether a `!=` names the value, or the day that it lies in."""
@@ -112,7 +116,7 @@ def _key(value: Any) -> Any:
 
 
 def simplified(body: Iterable[Literal]) -> list[Literal]:
-    """The body without the literals that its others on the same column entail."""
+    """Drop the literals of a body that its others on the same column entail."""
     by_column: dict[str, list[Literal]] = {}
     for literal in dict.fromkeys(body):
         by_column.setdefault(literal.column, []).append(literal)

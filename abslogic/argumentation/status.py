@@ -14,6 +14,20 @@ from abslogic.formula.values import spell_name
 
 
 class Argument(NamedTuple):
+    """A rule that can be defeated.
+
+    Attributes:
+        label: Its name.
+        rule: The rule.
+
+    Example:
+        >>> engine = Engine()
+        >>> engine.argument("bird -> flies", label="usual")
+        >>> engine.argument("bird & penguin -> ~flies", label="odd")
+        >>> print(engine.status().arguments[0])
+        usual: bird -> flies
+    """
+
     label: str
     rule: Rule
 
@@ -22,7 +36,21 @@ class Argument(NamedTuple):
 
 
 class Node(NamedTuple):
-    """A node of a dialectical tree. `line` is the argumentation line from the root to it."""
+    """A node of a dialectical tree.
+
+    Attributes:
+        line: The positions of the arguments from the root down to it.
+        is_block: Whether it only blocks its parent, and does not defeat it.
+        undefeated: Its mark: whether all its children are defeated.
+        is_leaf: Whether it has no children.
+
+    Example:
+        >>> engine = Engine()
+        >>> engine.argument("bird -> flies", label="usual")
+        >>> engine.argument("bird & penguin -> ~flies", label="odd")
+        >>> next(engine.status().tree(0))
+        Node(line=(0,), is_block=False, undefeated=False, is_leaf=False)
+    """
 
     line: tuple[int, ...]
     is_block: bool
@@ -31,6 +59,7 @@ class Node(NamedTuple):
 
 
 def ruled_out(argument: Argument) -> Error:
+    """Make the error for an argument whose body K makes impossible."""
     return Error(
         f"the knowledge rules out the body of {argument}",
         hint="such a rule would be more specific than every other",
@@ -40,6 +69,23 @@ def ruled_out(argument: Argument) -> Error:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Debate(Answer):
+    """The base of the answers about arguments.
+
+    Attributes:
+        arguments: The arguments, to which positions refer.
+        framework: Which of them attacks which.
+
+    Raises:
+        Error: K rules out the body of one.
+
+    Example:
+        >>> engine = Engine()
+        >>> engine.argument("bird -> flies", label="usual")
+        >>> engine.argument("bird & penguin -> ~flies", label="odd")
+        >>> [argument.label for argument in engine.status().arguments]
+        ['usual', 'odd']
+    """
+
     views = "argumentation"
     arguments: Sequence[Argument]
     framework: Framework
@@ -50,19 +96,41 @@ class Debate(Answer):
 
 
 class Attack(Debate):
-    """The relation of the first argument to the second."""
+    """The answer to `attacks`.
+
+    Example:
+        >>> engine = Engine()
+        >>> engine.argument("bird -> flies", label="usual")
+        >>> engine.argument("bird & penguin -> ~flies", label="odd")
+        >>> engine.attacks("odd", "usual").relation
+        'defeats'
+    """
 
     query = "attacks"
     fields = ("relation",)
 
     @property
     def relation(self) -> str:
+        """What the first argument does to the second: `defeats`, `blocks` or `none`."""
         return self.framework.relation(0, 1)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Status(Debate):
-    """`asked` are the positions of the arguments that were asked about."""
+    """The answer to `status`.
+
+    Attributes:
+        marks: Which of all the arguments are undefeated.
+        asked: The positions of those that were asked about.
+
+    Example:
+        >>> engine = Engine()
+        >>> engine.argument("bird -> flies", label="usual")
+        >>> engine.argument("bird & penguin -> ~flies", label="odd")
+        >>> answer = engine.status()
+        >>> answer.accepted, answer.rejected
+        (['odd'], ['usual'])
+    """
 
     query = "status"
     fields = ("accepted", "rejected")
@@ -72,19 +140,49 @@ class Status(Debate):
 
     @property
     def accepted(self) -> list[str]:
+        """The labels of the arguments asked about that are undefeated."""
         return [self.arguments[i].label for i in self.asked if self.marks.accepted >> i & 1]
 
     @property
     def rejected(self) -> list[str]:
+        """The labels of the other arguments asked about."""
         return [self.arguments[i].label for i in self.asked if not self.marks.accepted >> i & 1]
 
     def defeaters(self, rule: int) -> list[int]:
-        """The undefeated children of a rule at the root of its tree."""
+        """Find why an argument is rejected.
+
+        Args:
+            rule: Its position in `arguments`.
+
+        Returns:
+            The positions of its undefeated attackers.
+
+        Example:
+            >>> engine = Engine()
+            >>> engine.argument("bird -> flies", label="usual")
+            >>> engine.argument("bird & penguin -> ~flies", label="odd")
+            >>> engine.status().defeaters(0)
+            [1]
+        """
         children = self.framework.children(rule, False)
         return [child for child, is_block in children if self.marks.undefeated(child, is_block)]
 
     def tree(self, rule: int) -> Iterator[Node]:
-        """The marked tree, depth first and lazily, since it can be exponentially large."""
+        """Walk an argument's marked dialectical tree.
+
+        Args:
+            rule: Its position in `arguments`.
+
+        Returns:
+            An iterator over the nodes, depth first. The tree can be exponentially large.
+
+        Example:
+            >>> engine = Engine()
+            >>> engine.argument("bird -> flies", label="usual")
+            >>> engine.argument("bird & penguin -> ~flies", label="odd")
+            >>> [(node.line, node.undefeated) for node in engine.status().tree(0)]
+            [((0,), False), ((0, 1), True)]
+        """
         stack: list[Iterator[tuple[tuple[int, ...], bool]]] = [iter([((rule,), False)])]
         while stack:
             line, is_block = next(stack[-1], ((), False))

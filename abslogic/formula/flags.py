@@ -1,4 +1,4 @@
-"""Comparisons that say yes or no in other words: `vote = y` and `kids > 0` as `vote` and `kids`."""
+"""Yes/no attributes ("flags") that are written as comparisons: `vote = y`, or `kids > 0`."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ YES_NO_WORDS = {
 
 
 def yes_or_no(value: Value | bool) -> bool | None:
-    """What a word such as `Yes`, `n` or `1` says, or None for any other value."""
+    """Read a word such as `Yes`, `n` or `1` as a truth value. Any other value gives None."""
     return YES_NO_WORDS.get(value_text(value).lower())
 
 
 def as_flag(atom: Atom, *, digits: bool = False) -> Formula | None:
-    """What the atom says of a yes/no attribute, or None if it does not fit one.
+    """Rewrite an atom as `p`, `~p` or a truth value, or give None if it fits no yes/no attribute.
 
     A comparison with other numbers fits if it tells 0 from 1. With `digits` the attribute is known
     to be 0 or 1, so every comparison with a number fits, and `kids > 5` is false.
@@ -47,7 +47,7 @@ def as_flag(atom: Atom, *, digits: bool = False) -> Formula | None:
 
 
 def with_flags(formula: Formula, names: Container[str]) -> Formula:
-    """The formula with its comparisons on these yes/no attributes as plain atoms."""
+    """Rewrite a formula's comparisons on these yes/no attributes as plain atoms."""
 
     def replace(atom: Atom) -> Formula:
         flag = as_flag(atom) if atom.name in names else None

@@ -1,4 +1,8 @@
-"""Formula nodes. They are immutable and interned, so equal formulas are the same object."""
+"""Formula nodes. They are immutable and interned, so equal formulas are the same object.
+
+A new kind of node is a class here and a member of `Atom`, `Connective` or `Leaf`. mypy then
+lists each place that has to handle it.
+"""
 
 from __future__ import annotations
 
@@ -14,13 +18,14 @@ from abslogic.formula.values import OPERATORS, Value, canonical
 
 IT = "it"
 MAX_DEPTH = 1000
+_DEEPEST_NESTED_PICKLE = 20
 
-# What occurs anywhere in a formula, so that most walks can be skipped.
+# The bits of `Formula.traits`.
 QUANTIFIED, TIMED, VALUED, NAMED, QUOTED = 1, 2, 4, 8, 16
 
 
 class _Entry(ref[Any]):
-    """What a WeakValueDictionary holds, without its Python calls on every lookup."""
+    """A weak reference to an interned node. A WeakValueDictionary is slower to look up in."""
 
     __slots__ = ("key", "table")
     key: tuple[Any, ...]
@@ -39,7 +44,27 @@ def _release(entry: _Entry, lock: Any = _interning) -> None:
 
 
 class Formula:
-    """A formula. Compose with `&`, `|`, `^`, `~` and `>>`; `str()` gives text that parses back."""
+    """A formula. Compose with `&`, `|`, `^`, `~` and `>>`; `str()` gives text that parses back.
+
+    Formulas are immutable, hashable and can be pickled. Equal ones are the same object. Make one
+    with `abslogic.parse`, or with the classes in `abslogic.formula`, which raise `LimitError` past
+    1,000 levels of nesting.
+
+    Attributes:
+        parts: The immediate subformulas.
+        depth: How many levels of subformulas lie beneath it. An atom has 0.
+        traits: Bits for what occurs anywhere in it, which spare most walks: a quantifier
+            (`QUANTIFIED`), a time (`TIMED`), an atom with values (`VALUED`), a term other than
+            `it` (`NAMED`), or a value that was typed in quotes (`QUOTED`).
+
+    Example:
+        >>> from abslogic import parse
+        >>> rule = (parse("bird") & ~parse("penguin")) >> parse("flies")
+        >>> rule, rule.parts, rule.depth
+        (bird & ~penguin -> flies, (bird & ~penguin, flies), 3)
+        >>> rule is parse("bird and not penguin => flies")
+        True
+    """
 
     __slots__ = ("__weakref__", "depth", "parts", "traits")
     _labels: ClassVar[tuple[str, ...]] = ()  # the fields that a node has beside its parts
@@ -85,13 +110,30 @@ class Formula:
         entry = _Entry(node, _release)
         entry.key, entry.table = key, table
         with _interning:
-            rival: Self | None = table.setdefault(key, entry)()  # another thread's, if not ours
-            if rival is None:
+            winner: Self | None = table.setdefault(
+                key, entry
+            )()  # another thread may have been first
+            if winner is None:
                 table[key] = entry
-        return node if rival is None else rival
+        return node if winner is None else winner
 
     def with_parts(self, parts: Iterable[Formula]) -> Formula:
-        """The same connective over other parts."""
+        """Make the same kind of node over other parts.
+
+        Args:
+            parts: As many formulas as the node takes.
+
+        Returns:
+            The new formula.
+
+        Raises:
+            Error: A part is no formula, or the result nests too deeply.
+
+        Example:
+            >>> from abslogic import parse
+            >>> parse("a -> b").with_parts([parse("c"), parse("d | e")])
+            c -> d | e
+        """
         make: Any = type(self)
         return make(*self._label_values(), *parts)  # type: ignore[no-any-return]
 
@@ -99,7 +141,16 @@ class Formula:
         return [getattr(self, name) for name in self._labels] if self._labels else []
 
     def walk(self) -> Iterator[Formula]:
-        """Each distinct subformula once, from left to right."""
+        """Visit the subformulas.
+
+        Returns:
+            An iterator over each distinct one, from left to right, starting with the whole.
+
+        Example:
+            >>> from abslogic import parse
+            >>> list(parse("a & ~a").walk())
+            [a & ~a, a, ~a]
+        """
         seen = set()
         stack = [self]
         while stack:
@@ -110,7 +161,16 @@ class Formula:
                 stack += node.parts[::-1]
 
     def atoms(self) -> list[Atom]:
-        """The distinct atoms, from left to right."""
+        """List the atoms.
+
+        Returns:
+            The distinct atoms, from left to right.
+
+        Example:
+            >>> from abslogic import parse
+            >>> parse("rain & age > 30 -> ~rain").atoms()
+            [rain, age > 30]
+        """
         return [node for node in self.walk() if not node.parts and isinstance(node, Atom)]
 
     def __and__(self, other: Formula) -> Formula:
@@ -137,7 +197,9 @@ class Formula:
     __delattr__ = __setattr__
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle as a flat list with parts before wholes, since pickle recurses into nesting."""
+        """Pickle a deep formula as a flat list with parts before wholes, since pickle recurses."""
+        if self.depth <= _DEEPEST_NESTED_PICKLE:
+            return type(self), (*self._label_values(), *self.parts)
         nodes = sorted(self.walk(), key=lambda node: node.depth)
         position = {node: index for index, node in enumerate(nodes)}
         entries = [(type(n), n._label_values(), [position[p] for p in n.parts]) for n in nodes]
@@ -152,7 +214,7 @@ class Formula:
 
 @singledispatch
 def as_text(formula: object) -> str:
-    """The printer registers this, since it imports the nodes."""
+    """Write a formula. The printer registers itself here, since it imports this module."""
     return object.__repr__(formula)
 
 
@@ -165,7 +227,15 @@ def _unpickle(entries: list[tuple[Any, list[Any], list[int]]]) -> Formula:
 
 
 class Truth(Formula):
-    """`true` or `false`."""
+    """`true` or `false`, which are `TRUE` and `FALSE` in Python.
+
+    Args:
+        value: Which of the two.
+
+    Example:
+        >>> Truth(1 < 2) is TRUE
+        True
+    """
 
     __slots__ = _labels = ("value",)
     value: bool
@@ -178,9 +248,17 @@ TRUE, FALSE = Truth(True), Truth(False)
 
 
 class AttributeTest(Formula):
-    """A test of one attribute (`name`) of one individual (`term`).
+    """The base of the atoms that test one attribute of one individual.
 
-    The term is a variable where a quantifier binds it, and a constant elsewhere.
+    Attributes:
+        name: The attribute.
+        term: The individual: a variable where a quantifier binds it, `it` for the case at hand,
+            and otherwise a constant.
+
+    Example:
+        >>> atom = Comparison("age", ">", 30, "ann")
+        >>> atom.name, atom.term, atom.attributes
+        ('age', 'ann', ('age',))
     """
 
     __slots__ = ("name", "term")
@@ -193,6 +271,19 @@ class AttributeTest(Formula):
         return (self.name,)
 
     def replace(self, *, name: str | None = None, term: str | None = None) -> Self:
+        """Make the same test of another attribute or individual.
+
+        Args:
+            name: The attribute, by default the same.
+            term: The individual, by default the same.
+
+        Returns:
+            The new atom.
+
+        Example:
+            >>> Comparison("age", ">", 30).replace(term="ann")
+            age(ann) > 30
+        """
         name, term = self.name if name is None else name, self.term if term is None else term
         middle = [getattr(self, label) for label in self._labels[1:-1]]
         traits = self.traits & ~NAMED if term == IT else self.traits | NAMED
@@ -200,7 +291,16 @@ class AttributeTest(Formula):
 
 
 class Predicate(AttributeTest):
-    """`bird(x)`, or `bird` for `bird(it)`."""
+    """An atom that says that a yes/no attribute holds.
+
+    Args:
+        name: The attribute.
+        term: The individual, by default the case at hand.
+
+    Example:
+        >>> Predicate("bird"), Predicate("bird", "tweety")
+        (bird, bird(tweety))
+    """
 
     __slots__ = ()
     _labels = ("name", "term")
@@ -210,7 +310,22 @@ class Predicate(AttributeTest):
 
 
 class Comparison(AttributeTest):
-    """`age(x) > 3`, with one of the six comparisons as `operator`."""
+    """An atom that compares an attribute with a value.
+
+    Args:
+        name: The attribute.
+        operator: One of `=`, `!=`, `<`, `<=`, `>` and `>=`.
+        value: Text, a finite number or a date.
+        term: The individual, by default the case at hand.
+
+    Raises:
+        Error: The operator or the value is none of those.
+
+    Example:
+        >>> atom = Comparison("age", ">", 30.0)
+        >>> atom, atom.values
+        (age > 30, (30,))
+    """
 
     __slots__ = ("operator", "value")
     _labels = ("name", "operator", "value", "term")
@@ -230,9 +345,13 @@ class Comparison(AttributeTest):
 
 
 class QuotedComparison(Comparison):
-    """`billing = "shipping"` as it was typed: the quotes say that the word is no attribute.
+    """A comparison with a word that was typed in quotes, which say that the word is no attribute.
 
     It lives only in what is stated and shown. `rewrite.unquoted` gives the plain comparison.
+
+    Example:
+        >>> QuotedComparison("billing", "=", "shipping")
+        billing = "shipping"
     """
 
     __slots__ = ()
@@ -243,7 +362,20 @@ class QuotedComparison(Comparison):
 
 
 class Membership(AttributeTest):
-    """`colour(x) in {red, blue}`."""
+    """An atom that says that an attribute has one of some values.
+
+    Args:
+        name: The attribute.
+        values: Texts, finite numbers or dates. Repeats are dropped.
+        term: The individual, by default the case at hand.
+
+    Raises:
+        Error: There are no values, or one is none of those.
+
+    Example:
+        >>> Membership("colour", ["red", "blue"])
+        colour in {red, blue}
+    """
 
     __slots__ = ("values",)
     _labels = ("name", "values", "term")
@@ -258,6 +390,16 @@ class Membership(AttributeTest):
 
 
 class Not(Formula):
+    """A negation.
+
+    Args:
+        body: What is denied.
+
+    Example:
+        >>> Not(Predicate("a"))
+        ~a
+    """
+
     __slots__ = ()
 
     def __new__(cls, body: Formula) -> Self:
@@ -281,23 +423,62 @@ class _Chain(Formula):
 
 
 class And(_Chain):
+    """A conjunction. That of one part is that part, and that of none is `true`.
+
+    Args:
+        *parts: The conjuncts. Conjunctions among them are flattened.
+
+    Example:
+        >>> And(Predicate("a"), Predicate("b")), And()
+        (a & b, true)
+    """
+
     __slots__ = ()
     unit = TRUE
 
 
 class Or(_Chain):
+    """A disjunction. That of one part is that part, and that of none is `false`.
+
+    Args:
+        *parts: The disjuncts. Disjunctions among them are flattened.
+
+    Example:
+        >>> Or(Predicate("a"), Predicate("b")), Or()
+        (a | b, false)
+    """
+
     __slots__ = ()
     unit = FALSE
 
 
 class Xor(_Chain):
-    """True when an odd number of its parts are."""
+    """An exclusive or, which is true when an odd number of its parts are.
+
+    Args:
+        *parts: The formulas. Exclusive ors among them are flattened.
+
+    Example:
+        >>> Xor(Predicate("a"), Predicate("b"))
+        a xor b
+    """
 
     __slots__ = ()
     unit = FALSE
 
 
 class Implies(Formula):
+    """A material implication.
+
+    Args:
+        body: The condition.
+        head: What holds if the condition does.
+
+    Example:
+        >>> Implies(Predicate("a"), Predicate("b"))
+        a -> b
+    """
+
     __slots__ = ()
 
     def __new__(cls, body: Formula, head: Formula) -> Self:
@@ -305,6 +486,17 @@ class Implies(Formula):
 
 
 class Iff(Formula):
+    """An equivalence.
+
+    Args:
+        left: One formula.
+        right: The formula that has the same truth value.
+
+    Example:
+        >>> Iff(Predicate("a"), Predicate("b"))
+        a <-> b
+    """
+
     __slots__ = ()
 
     def __new__(cls, left: Formula, right: Formula) -> Self:
@@ -312,6 +504,16 @@ class Iff(Formula):
 
 
 class Quantifier(Formula):
+    """The base of `Forall` and `Exists`. The body is `parts[0]`.
+
+    Attributes:
+        variable: The term that it binds.
+
+    Example:
+        >>> Forall("x", Predicate("bird", "x")).variable
+        'x'
+    """
+
     __slots__ = _labels = ("variable",)
     variable: str
 
@@ -322,15 +524,55 @@ class Quantifier(Formula):
 
 
 class Forall(Quantifier):
+    """A universal quantifier.
+
+    Args:
+        variable: The term that it binds.
+        body: What holds of every individual.
+
+    Raises:
+        Error: The variable is `it`.
+
+    Example:
+        >>> Forall("x", Predicate("bird", "x"))
+        forall x: bird(x)
+    """
+
     __slots__ = ()
 
 
 class Exists(Quantifier):
+    """An existential quantifier.
+
+    Args:
+        variable: The term that it binds.
+        body: What holds of some individual.
+
+    Raises:
+        Error: The variable is `it`.
+
+    Example:
+        >>> Exists("x", Predicate("bird", "x"))
+        exists x: bird(x)
+    """
+
     __slots__ = ()
 
 
 class At(Formula):
-    """`body@time`: the body holds of the row `time - 1` steps after the start."""
+    """`body@time`: the body holds of the row `time - 1` steps after the start.
+
+    Args:
+        time: A whole number from 1.
+        body: What holds then.
+
+    Raises:
+        Error: The time is no such number.
+
+    Example:
+        >>> At(2, Predicate("rain"))
+        rain@2
+    """
 
     __slots__ = _labels = ("time",)
     time: int

@@ -22,58 +22,61 @@ def spell(formula: Formula) -> str:
 
 
 def spell_outcome(formula: Formula) -> str:
-    """The spelling for the first part of a `prob`, where a `|` would read as "given"."""
+    """Write the first formula of a `prob`, where a `|` on top would read as "given"."""
     if type(formula) is not Or:
         return spell(formula)
     return " or ".join([trampoline(_spell(part, _OR + 1, frozenset())) for part in formula.parts])
 
 
-def _spell(formula: Formula, context: int, bound: frozenset[str]) -> Recursion[str]:
-    """Write a formula, in brackets if it binds more loosely than its `context` asks."""
+def _spell(formula: Formula, place: int, bound: frozenset[str]) -> Recursion[str]:
+    """Write a formula, in brackets if it binds more loosely than its `place` asks."""
     node = as_node(formula)
     if isinstance(node, Atom):
         return _atom(node, bound)
     if isinstance(node, nodes.Truth):
         return value_text(node.value)
-    first = node.parts[0]
-    match node:
-        case nodes.And():
-            level, text = _AND, " & ".join((yield from _operands(node, _AND + 1, bound)))
-        case nodes.Or() | nodes.Xor():
-            joint = " | " if isinstance(node, Or) else " xor "
-            level, text = _OR, joint.join((yield from _operands(node, _OR + 1, bound)))
-        case nodes.Implies():
-            body = yield _spell(first, _IMPLIES + 1, bound)
-            head = yield _spell(node.parts[1], _IMPLIES, bound)
-            level, text = _IMPLIES, f"{body} -> {head}"
-        case nodes.Not():
-            body = yield _spell(first, _NOT, bound)
-            level, text = _NOT, f"~({body})" if _is_valued(first) else f"~{body}"
-        case nodes.Iff():
-            left = yield _spell(first, _IFF, bound)
-            right = yield _spell(node.parts[1], _IFF + 1, bound)
-            level, text = _IFF, f"{left} <-> {right}"
-        case nodes.Forall() | nodes.Exists():
-            word = "forall" if isinstance(node, nodes.Forall) else "exists"
-            body = yield _spell(first, 0, bound | {node.variable})
-            level, text = 0, f"{word} {spell_name(node.variable)}: {body}"
-        case nodes.At():
-            body = yield _spell(first, _TIME + 1, bound)
-            gap = " " if _is_valued(first) else ""
-            level, text = _TIME, f"{body}{gap}@{node.time}"
-        case _:
-            assert_never(node)
-    return f"({text})" if level < context else text
-
-
-def _operands(chain: Formula, context: int, bound: frozenset[str]) -> Recursion[list[str]]:
-    """Write the parts of a chain. Most are atoms, which are quicker without the trampoline."""
+    if isinstance(node, nodes.Quantifier):
+        bound |= {node.variable}
+    level, inner, later, joint, prefix, suffix = _layout(node)
     texts = []
-    for part in chain.parts:
+    for part in node.parts:  # most are atoms, which are quicker without the trampoline
         texts.append(
-            _atom(part, bound) if isinstance(part, Atom) else (yield _spell(part, context, bound))
+            _atom(part, bound) if isinstance(part, Atom) else (yield _spell(part, inner, bound))
         )
-    return texts
+        inner = later
+    text = prefix + joint.join(texts) + suffix
+    return f"({text})" if level < place else text
+
+
+def _layout(
+    node: nodes.Connective | nodes.Forall | nodes.Exists | nodes.At,
+) -> tuple[int, int, int, str, str, str]:
+    """Say how a node is written.
+
+    Returns:
+        Its own level; the levels that its first part and its later parts need to go without
+        brackets; and the texts between, before and after its parts.
+    """
+    if isinstance(node, nodes.Not):
+        start, end = ("~(", ")") if _is_valued(node.parts[0]) else ("~", "")
+        return _NOT, _NOT, _NOT, "", start, end
+    if isinstance(node, nodes.And):
+        return _AND, _AND + 1, _AND + 1, " & ", "", ""
+    if isinstance(node, nodes.Implies):
+        return _IMPLIES, _IMPLIES + 1, _IMPLIES, " -> ", "", ""
+    if isinstance(node, Or):
+        return _OR, _OR + 1, _OR + 1, " | ", "", ""
+    if isinstance(node, nodes.Xor):
+        return _OR, _OR + 1, _OR + 1, " xor ", "", ""
+    if isinstance(node, nodes.Iff):
+        return _IFF, _IFF, _IFF + 1, " <-> ", "", ""
+    if isinstance(node, nodes.Quantifier):
+        word = "forall" if isinstance(node, nodes.Forall) else "exists"
+        return 0, 0, 0, "", f"{word} {spell_name(node.variable)}: ", ""
+    if isinstance(node, nodes.At):
+        gap = " " if _is_valued(node.parts[0]) else ""
+        return _TIME, _TIME + 1, _TIME + 1, "", "", f"{gap}@{node.time}"
+    assert_never(node)
 
 
 def _is_valued(formula: Formula) -> bool:

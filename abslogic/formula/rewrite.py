@@ -34,7 +34,7 @@ from abslogic.formula.values import OPPOSITE, Value
 
 
 def literal(name: str, operator: str, value: Value | bool, term: str = IT) -> Formula:
-    """The formula for `name operator value`, in which `c = true` is `c`."""
+    """Make the formula for `name operator value`, in which `c = true` is `c`."""
     if isinstance(value, bool):
         atom = Predicate(name, term)
         return atom if value == (operator == "=") else Not(atom)
@@ -55,13 +55,14 @@ def as_literal(formula: Formula) -> tuple[str, str, Value | bool] | None:
 
 
 def conjuncts(formula: Formula) -> tuple[Formula, ...]:
+    """Split a conjunction. `true` has no conjuncts, and any other formula is its only one."""
     if formula is TRUE:
         return ()
     return formula.parts if isinstance(formula, And) else (formula,)
 
 
 def negate(formula: Formula) -> Formula:
-    """The negation, without a `~` where one can be spared."""
+    """Negate a formula, without a `~` where one can be spared."""
     if isinstance(formula, Not):
         return formula.parts[0]
     if isinstance(formula, Truth):
@@ -72,13 +73,13 @@ def negate(formula: Formula) -> Formula:
 
 
 def conjoin(parts: Iterable[Formula]) -> Formula:
-    """`And`, with constants and repeats folded away."""
+    """Make an `And`, without repeats and with `true` and `false` simplified away."""
     kept = dict.fromkeys(part for part in parts if part is not TRUE)
     return FALSE if FALSE in kept else And(*kept)
 
 
 def disjoin(parts: Iterable[Formula]) -> Formula:
-    """`Or`, with constants and repeats folded away."""
+    """Make an `Or`, without repeats and with `true` and `false` simplified away."""
     kept = dict.fromkeys(part for part in parts if part is not FALSE)
     return TRUE if TRUE in kept else Or(*kept)
 
@@ -115,6 +116,7 @@ def _rebuilt(node: Formula, parts: list[Formula]) -> Formula:
 
 
 def map_atoms(formula: Formula, replace: Callable[[Atom], Formula]) -> Formula:
+    """Replace each atom by a formula."""
     return substitute(formula, lambda node: replace(node) if isinstance(node, Atom) else None)
 
 
@@ -194,11 +196,12 @@ def _free_in_parts(node: Formula, parts: list[dict[str, None]]) -> dict[str, Non
 
 
 def constants(formula: Formula) -> list[str]:
-    """The individuals that the formula names, `it` aside."""
+    """List the individuals that a formula names, other than `it`."""
     if not formula.traits & NAMED:
         return []
     return [term for term in FreeTerms().of(formula) if term != IT]
 
 
 def attributes(formula: Formula) -> list[str]:
+    """List the attributes that a formula reads, in order of appearance."""
     return list(dict.fromkeys([name for atom in formula.atoms() for name in atom.attributes]))

@@ -14,7 +14,17 @@ from abslogic.formula.values import Value
 
 
 class Literal(NamedTuple):
-    """`column operator value`. `p` is `("p", "=", True)` and `~p` is `("p", "=", False)`."""
+    """One test of one column of the case at hand.
+
+    Args:
+        column: The attribute.
+        operator: One of `=`, `!=`, `<`, `<=`, `>` and `>=`.
+        value: What it is compared with. `p` is `("p", "=", True)`, and `~p` has `False`.
+
+    Example:
+        >>> Literal("age", ">", 30).formula, Literal("bird", "=", False).formula
+        (age > 30, ~bird)
+    """
 
     column: str
     operator: str
@@ -22,14 +32,37 @@ class Literal(NamedTuple):
 
     @classmethod
     def of(cls, formula: Formula) -> Literal | None:
-        found = as_literal(formula)
-        return found and cls(*found)
+        """Read a formula as a literal.
+
+        Args:
+            formula: Any formula.
+
+        Returns:
+            The literal, or None unless it is a predicate or comparison about `it`, or its negation.
+
+        Example:
+            >>> from abslogic import parse
+            >>> Literal.of(parse("~(age > 30)"))
+            Literal(column='age', operator='<=', value=30)
+        """
+        fields = as_literal(formula)
+        return None if fields is None else cls(*fields)
 
     @property
     def formula(self) -> Formula:
+        """The literal as a formula."""
         return literal(*self)
 
     def opposite(self) -> Literal:
+        """Negate the literal.
+
+        Returns:
+            The literal that holds just when this one does not.
+
+        Example:
+            >>> print(Literal("age", ">", 30).opposite())
+            age <= 30
+        """
         return Literal.of(negate(self.formula))  # type: ignore[return-value]
 
     def __str__(self) -> str:
@@ -38,7 +71,22 @@ class Literal(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Rule:
-    """`condition -> head`. `covers` counts the rows that it covered, `wrong` the negatives in those."""
+    """`condition -> head`: a condition on one individual, and the literal that it leads to.
+
+    Args:
+        condition: A formula about the case at hand, with no quantifier or time.
+        head: The conclusion.
+        covers: How many rows met the condition when it was learned, or their total weight.
+        wrong: How many of those did not meet the head.
+
+    Example:
+        >>> from abslogic import parse
+        >>> rule = Rule(parse("bird & age > 1"), Literal("flies", "=", True), covers=8, wrong=2)
+        >>> rule.text, rule.confidence
+        ('bird & age > 1 -> flies', 0.75)
+        >>> rule.body[1], rule.formula
+        (Literal(column='age', operator='>', value=1), bird & age > 1 -> flies)
+    """
 
     condition: Formula
     head: Literal
@@ -47,7 +95,22 @@ class Rule:
 
     @classmethod
     def of(cls, formula: Formula) -> Rule:
-        """From `BODY -> HEAD` or `forall x: BODY(x) -> HEAD(x)`."""
+        """Read a formula as a rule.
+
+        Args:
+            formula: `BODY -> HEAD`, or `forall x: BODY(x) -> HEAD(x)`.
+
+        Returns:
+            The rule, with no counts.
+
+        Raises:
+            Error: The formula has neither form, or its head is no literal.
+
+        Example:
+            >>> from abslogic import parse
+            >>> Rule.of(parse("forall x: bird(x) -> flies(x)"))
+            bird -> flies
+        """
         inner = formula
         if isinstance(formula, Forall) and all(a.term != IT for a in formula.atoms()):
             inner = rename_terms(formula.parts[0], {formula.variable: IT})
@@ -61,6 +124,20 @@ class Rule:
 
     @classmethod
     def joining(cls, body: Iterable[Literal], head: Literal, **counts: Any) -> Rule:
+        """Make a rule whose condition is a conjunction of literals.
+
+        Args:
+            body: The literals.
+            head: The conclusion.
+            **counts: `covers` and `wrong`.
+
+        Returns:
+            The rule.
+
+        Example:
+            >>> Rule.joining([Literal("age", ">", 17)], Literal("adult", "=", True))
+            age > 17 -> adult
+        """
         return cls(And(*[part.formula for part in body]), head, **counts)
 
     @property
@@ -70,25 +147,63 @@ class Rule:
 
     @property
     def formula(self) -> Formula:
+        """The rule as an implication."""
         return Implies(self.condition, self.head.formula)
 
     @property
     def text(self) -> str:
+        """The rule as the language writes it."""
         return str(self.formula)
 
     @property
     def confidence(self) -> float:
+        """The share of the covered rows on which it was right, or 1 if it has no counts."""
         return 1 - self.wrong / self.covers if self.covers else 1.0
 
     def rewritten(self, rewrite: Callable[[Formula], Formula]) -> Rule:
-        """The rule with its condition and its head in other terms. The head stays a literal."""
+        """Rewrite the condition and the head.
+
+        Args:
+            rewrite: Is called on each. If it makes the head anything but a literal, the head stays.
+
+        Returns:
+            The new rule, with the same counts.
+
+        Example:
+            >>> from abslogic import parse
+            >>> Rule.of(parse("bird -> flies")).rewritten(lambda formula: ~formula)
+            ~bird -> ~flies
+        """
         head = Literal.of(rewrite(self.head.formula)) or self.head
         return replace(self, condition=rewrite(self.condition), head=head)
 
     def with_flags(self, names: Container[str]) -> Rule:
+        """Write comparisons on yes/no attributes as plain atoms.
+
+        Args:
+            names: The attributes that are yes/no.
+
+        Returns:
+            The new rule, with the same counts.
+
+        Example:
+            >>> from abslogic import parse
+            >>> Rule.of(parse("vote = n -> party = red")).with_flags({"vote"})
+            ~vote -> party = red
+        """
         return self.rewritten(lambda formula: with_flags(formula, names))
 
     def to_dict(self) -> dict[str, Any]:
+        """Give the rule's fields.
+
+        Returns:
+            `text`, `head`, `body`, `covers` and `wrong`, by name.
+
+        Example:
+            >>> from abslogic import parse
+            >>> Rule.of(parse("bird -> flies")).to_dict()["text"]
+            'bird -> flies'
+        """
         return {name: getattr(self, name) for name in ("text", "head", "body", "covers", "wrong")}
 
     def __repr__(self) -> str:

@@ -26,11 +26,25 @@ _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
 
 def to_sympy(formula: Formula, symbols: Mapping[Formula, Any] | None = None) -> Any:
-    """The formula as a sympy expression.
+    """Convert a formula to a sympy expression.
 
     `rain` becomes `Symbol("rain")`. What sympy has no node for (a comparison, an atom on a named
     individual, a quantified or timed part) becomes a symbol that `from_sympy` turns back.
-    `symbols` overrides the symbol of any subformula.
+
+    Args:
+        formula: The formula.
+        symbols: Expressions to use for some subformulas, in place of the usual ones.
+
+    Returns:
+        A sympy Boolean expression.
+
+    Raises:
+        LimitError: The formula nests too deeply for sympy, which recurses.
+
+    Example:
+        >>> from abslogic import parse
+        >>> to_sympy(parse("rain -> wet"))
+        Implies(rain, wet)
     """
     import sympy
 
@@ -58,7 +72,25 @@ def to_sympy(formula: Formula, symbols: Mapping[Formula, Any] | None = None) -> 
 
 
 def from_sympy(expression: Any, symbols: Mapping[Any, Formula] | None = None) -> Formula:
-    """The formula for a sympy Boolean expression, which may compare symbols with numbers."""
+    """Convert a sympy Boolean expression to a formula.
+
+    Args:
+        expression: The expression. It may compare symbols with numbers.
+        symbols: The formulas that some symbols stand for. Any other is the atom of its name.
+
+    Returns:
+        The formula.
+
+    Raises:
+        Error: The expression is not Boolean, or compares anything but a symbol with a number.
+        LimitError: It nests too deeply.
+
+    Example:
+        >>> import sympy
+        >>> rain, age = sympy.symbols("rain age")
+        >>> from_sympy(rain >> (age > 30))
+        rain -> age > 30
+    """
     import sympy
 
     connectives = {getattr(sympy, name): node for node, name in _CONNECTIVES.items()}

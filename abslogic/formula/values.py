@@ -8,6 +8,7 @@ import operator
 import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Any, TypeAlias, TypeGuard
 
 from abslogic.errors import Error, printable
@@ -36,7 +37,7 @@ _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 def canonical(value: object) -> Value:
-    """The one form in which a formula holds `value`: 2.0 is 2, and a time with a zone is in UTC."""
+    """Convert a value to the one form that formulas hold: 2.0 is 2, and a zoned time is in UTC."""
     if isinstance(value, str):
         return str(value)
     if isinstance(value, numbers.Integral):
@@ -52,6 +53,7 @@ def canonical(value: object) -> Value:
 
 
 def kind_of(value: Value | bool) -> str:
+    """Give a value's type: `YES_NO`, `TEXT`, `DATE` or `NUMBER`."""
     if isinstance(value, bool):
         return YES_NO
     if isinstance(value, str):
@@ -60,7 +62,7 @@ def kind_of(value: Value | bool) -> str:
 
 
 def identity(value: Value) -> str | int | float | datetime:
-    """A key that sorts within a kind, and is equal for `2` and `"2"`, which name one text."""
+    """Make a key that sorts within a type, and is equal for `2` and `"2"`, which name one text."""
     if isinstance(value, str):
         if _NUMERAL.fullmatch(value):
             number = canonical(float(value)) if "." in value else int(value)
@@ -82,10 +84,10 @@ def is_day(value: object) -> TypeGuard[date]:
 
 
 def boundary(operator: str, value: Any) -> tuple[Any, bool]:
-    """Where an ordering parts the values: just before a key, or just after it if the flag is set.
+    """Locate the cut that `operator value` makes in an order, as a key and whether it lies after it.
 
-    Boundaries sort as the cuts do. `<= 3` and `> 3` cut after 3, and `<= 2024-03-31` cuts before
-    the next midnight.
+    These pairs sort as the cuts do. `<= 3` and `> 3` cut just after 3, `< 3` just before it, and
+    `<= 2024-03-31` just before the next midnight.
     """
     after = operator in ("<=", ">")
     if after and is_day(value):
@@ -96,27 +98,32 @@ def boundary(operator: str, value: Any) -> tuple[Any, bool]:
 
 
 def looks_like_variable(name: str) -> bool:
+    """Tell whether a name is `x`, `y`, `z` or one capital, and so must be bound or quoted."""
     return _VARIABLE.fullmatch(name) is not None
 
 
+@lru_cache(maxsize=4096)
 def spell_name(name: str) -> str:
+    """Write a name as the language does, in backticks if it needs them."""
     if name not in RESERVED and _PLAIN_NAME.fullmatch(name):
         return name
     return quote(name, "`")
 
 
 def spell_value(value: Value | bool) -> str:
+    """Write a value as the language does, in quotes if it needs them."""
     if isinstance(value, str):
         return value if spell_name(value) == value else quote(value, '"')
     return value_text(value)
 
 
 def value_text(value: Value | bool) -> str:
-    """`value` as a table shows it, without quotes."""
+    """Write a value as a table shows it, without quotes."""
     if isinstance(value, bool):
         return "true" if value else "false"
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
 def quote(text: str, mark: str = '"') -> str:
+    """Put text between two marks, with escapes."""
     return mark + printable(text.replace("\\", "\\\\").replace(mark, "\\" + mark)) + mark

@@ -32,6 +32,8 @@ class Outcome(NamedTuple):
 
 
 class Batch:
+    """Clauses to be solved for many cases. A set of cases is an int with one bit for each."""
+
     def __init__(
         self, formulas: Iterable[Formula], deadline: Deadline, also: Iterable[Atom] = ()
     ) -> None:
@@ -62,7 +64,13 @@ class Batch:
         return Solver(self._deadline, self._clauses)
 
     def solve(self, cases: int, assumed: Mapping[int, int], descents: int = 0) -> Outcome:
-        """`assumed` gives the cases that assume each literal. More descents find more models."""
+        """Find which of the cases have a model.
+
+        Args:
+            cases: The cases to solve.
+            assumed: For each literal, the cases that assume it.
+            descents: How many greedy descents run on all cases, to fill `Outcome.witnessed`.
+        """
         allowed = [cases] * (2 * self._size + 1)
         alive = cases
         for literal, where in assumed.items():
@@ -71,32 +79,34 @@ class Batch:
         alive = self._propagate(allowed, alive, range(len(self._clauses)))
 
         witnessed = [0] * len(allowed)
-        left, chance = alive, random.Random(0)
+        left, rng = alive, random.Random(0)
         for attempt in range(max(_MOST_DESCENTS, descents)):
             exploring = attempt < descents
             # A descent costs about what the solver spends on a few dozen cases.
             if not exploring and left.bit_count() <= (32 if attempt else 0):
                 break
-            bias = attempt if attempt < 2 else chance.random()
+            bias = attempt if attempt < 2 else rng.random()  # all false, all true, then mixed
             values = allowed.copy()
-            found = self._descend(values, alive if exploring else left, bias, chance)
-            left ^= left & found
+            solved = self._descend(values, alive if exploring else left, bias, rng)
+            left ^= left & solved
             if descents:
-                witnessed = [seen | found & value for seen, value in zip(witnessed, values)]
+                witnessed = [seen | solved & value for seen, value in zip(witnessed, values)]
         return Outcome(alive ^ self._refuted(left, assumed), allowed, witnessed)
 
     def entailing(
-        self, cases: Sequence[Sequence[int]], doubts: Mapping[int, int]
+        self, cases: Sequence[Sequence[int]], candidates: Mapping[int, int]
     ) -> dict[int, int]:
-        """For each literal, those of its doubtful cases (lists of assumptions) that entail it."""
-        if not any(doubts.values()):
+        """Find, for each literal, which of its candidate cases (lists of assumptions) entail it."""
+        if not any(candidates.values()):
             return {}
-        literals, width = np.array(list(doubts)), len(cases) // 8 + 1
-        doubtful = np.array([_unpacked(where, width) for where in doubts.values()], bool).T.copy()
-        found = dict.fromkeys(doubts, 0)
+        literals, width = np.array(list(candidates)), len(cases) // 8 + 1
+        is_candidate = np.array(
+            [_unpacked(where, width) for where in candidates.values()], bool
+        ).T.copy()
+        entailed_in = dict.fromkeys(candidates, 0)
         models = Models({})
-        for case in np.flatnonzero(doubtful.any(axis=1)).tolist():
-            left = models.lacking(cases[case], (-literals[doubtful[case]]).tolist())
+        for case in np.flatnonzero(is_candidate.any(axis=1)).tolist():
+            left = models.lacking(cases[case], (-literals[is_candidate[case]]).tolist())
             while left:
                 self.solver.prefer(left)
                 denial = left.pop()
@@ -104,20 +114,21 @@ class Batch:
                     left = self.solver.false_among(left)
                     models.keep(self.solver)
                 else:
-                    found[-denial] |= 1 << case
-        return found
+                    entailed_in[-denial] |= 1 << case
+        return entailed_in
 
-    def _descend(self, allowed: list[int], alive: int, bias: float, chance: random.Random) -> int:
+    def _descend(self, allowed: list[int], alive: int, bias: float, rng: random.Random) -> int:
         """Give each variable a value, never backtracking. Returns the cases that got a model."""
         for variable in self._order:
             free = allowed[variable] & allowed[-variable] & alive
             if free:
-                denied = -variable if chance.random() < bias else variable
+                denied = -variable if rng.random() < bias else variable
                 allowed[denied] ^= free
                 alive = self._propagate(allowed, alive, self._containing[denied])
         return alive
 
     def _propagate(self, allowed: list[int], alive: int, changed: Iterable[int]) -> int:
+        """Run unit propagation from the `changed` clauses. Return the cases that met no conflict."""
         self._deadline.check()
         queue = deque(changed)
         queued = set(queue)
@@ -141,7 +152,7 @@ class Batch:
         return alive
 
     def _refuted(self, cases: int, assumed: Mapping[int, int]) -> int:
-        """Those of the cases that have no model."""
+        """Ask the solver which of the cases have no model, once for each distinct case."""
         if not cases:
             return 0
         width = (cases.bit_length() + 7) // 8

@@ -44,10 +44,15 @@ class _Attribute:
 
 
 class Encoder:
-    """Numbers atoms and subformulas.
+    """Turns skolemized formulas into clauses, with a variable for each atom and named subformula.
 
-    `definitions` only grows. It constrains nothing by itself, so any set of the clauses that
-    `clauses` returns can be solved together with all of it.
+    Attributes:
+        atoms: The literal of each atom met so far, and of negated atoms.
+        definitions: Clauses that define the names and relate the values of an attribute. The list
+            only grows. It constrains no atom beyond that, so any of the clauses that `clauses`
+            returns can be solved together with all of it.
+        individuals: For each term, its copies of the variables in `templates`.
+        size: The highest variable.
     """
 
     def __init__(self, deadline: Deadline) -> None:
@@ -67,6 +72,7 @@ class Encoder:
         self.stale = False  # whether there are new templates, or new individuals for them
 
     def fresh(self) -> int:
+        """Make a new variable."""
         self.size += 1
         if not self.size % 4096:
             self._deadline.check()
@@ -74,7 +80,7 @@ class Encoder:
         return self.size
 
     def clauses(self, formula: Formula, positive: bool = True) -> list[list[int]]:
-        """Clauses that, with the definitions, say the formula or its negation."""
+        """Give clauses that, with the definitions, say the formula or its negation."""
         if type(formula) is Or and positive:
             clause = [*map(self.atoms.get, formula.parts)]
             if all(clause):
@@ -138,6 +144,7 @@ class Encoder:
         return total
 
     def _fresh_like(self, clauses: list[list[int]]) -> int:
+        """Make a variable to name these clauses: a generic one if they speak of ANYONE."""
         if self.generic and any(map(_is_template, clauses)):
             return self._fresh_generic(None)
         return self.fresh()
@@ -185,6 +192,7 @@ class Encoder:
         ]
 
     def _copy(self, literal: int, term: str) -> int:
+        """Give an individual's copy of a template's literal."""
         variable = abs(literal)
         if variable < _GENERIC:
             return literal
@@ -195,6 +203,7 @@ class Encoder:
         return copies[literal]
 
     def _atom(self, atom: Atom) -> int:
+        """Give an atom a literal, with the axioms that relate it to others on its attribute."""
         if atom.term == ANYONE:
             return self._fresh_generic(atom)
         if atom.term not in self.individuals:
@@ -219,6 +228,7 @@ class Encoder:
         return variable if atom.operator in ("=", "<", "<=") else -variable
 
     def _equals(self, attribute: _Attribute, atom: Atom, value: Value) -> int:
+        """Give the variable for `attribute = value`. A ladder encoding allows at most one value."""
         key = identity(value), isinstance(value, datetime)  # a day is not its own midnight
         if key not in attribute.equals:
             equal = attribute.equals[key] = self.fresh()
@@ -240,7 +250,7 @@ class Encoder:
         return attribute.equals[key]
 
     def _place(self, attribute: _Attribute, atom: Atom, equal: int) -> None:
-        """Tie an equality to the order, which is spared until the attribute is first compared."""
+        """Tie an equality to the order encoding, which exists once the attribute is first ordered."""
         value = attribute.values[equal]
         if isinstance(value, str):
             key = identity(value)
@@ -253,6 +263,7 @@ class Encoder:
         self.definitions += [-equal, -under], [-equal, up_to], [equal, under, -up_to]
 
     def _below(self, attribute: _Attribute, atom: Atom, value: Value, inclusive: bool) -> int:
+        """Give the variable for `attribute < value`, or `<=`, in the order encoding."""
         operator = "<=" if inclusive else "<"
         bound = boundary(operator, value)
         if bound not in attribute.below:

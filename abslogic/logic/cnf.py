@@ -52,14 +52,14 @@ class Cnf:
         self.copies: list[Copy] = []
         grounding = ground(premises, deadline)
         self.exact = not grounding.witnesses
-        atoms = [atom for own in grounding.atoms for atom in _plain(own).atoms()]
+        atoms = [atom for stated in grounding.atoms for atom in _plain(stated).atoms()]
         facts = _pattern(grounding.facts, [a for a in atoms if a.term != ANYONE], deadline)
         rules = _pattern(grounding.rules, [a for a in atoms if a.term == ANYONE], deadline)
         self._copy(facts, IT, {})
 
-        said: dict[str, dict[Atom, int]] = defaultdict(dict)
+        stated_of: dict[str, dict[Atom, int]] = defaultdict(dict)
         for atom, variable in facts.atoms.items():
-            said[atom.term][atom.replace(term=ANYONE)] = variable
+            stated_of[atom.term][atom.replace(term=ANYONE)] = variable
         common = {atom: facts.atoms[atom] for atom in rules.atoms if atom.term != ANYONE}
         valued = {a: v for a, v in rules.atoms.items() if a.traits & VALUED and a not in common}
         values = cache(lambda atoms: _values(atoms, deadline))
@@ -67,17 +67,20 @@ class Cnf:
         _check(len(individuals) * rules.literals)
         for term in individuals:
             deadline.check()
-            variables = self._copy(rules, term, common | said[term])
-            own = {atom: variables[v] for atom, v in valued.items()} | said[term]
+            variables = self._copy(rules, term, common | stated_of[term])
+            variable_of = {atom: variables[v] for atom, v in valued.items()} | stated_of[term]
             attributes = defaultdict(list)
-            for atom in own:
+            for atom in variable_of:
                 if atom.traits & VALUED:
                     attributes[atom.name].append(atom)
             for tests in attributes.values():
                 if len(tests) > 1:
-                    self._copy(values(tuple(tests)), term, {atom: own[atom] for atom in tests})
+                    self._copy(
+                        values(tuple(tests)), term, {atom: variable_of[atom] for atom in tests}
+                    )
 
     def _copy(self, pattern: Pattern, term: str, known: Mapping[Atom, int]) -> Sequence[int]:
+        """Add a copy of a pattern. `known` atoms keep their variables, and the rest get new ones."""
         self._literals += pattern.literals
         _check(self._literals)
         variables, first_new = array("i", [0]) * (pattern.size + 1), self.size + 1
@@ -125,6 +128,7 @@ def _plain(atom: Atom) -> Formula:
 
 
 def _pattern(formulas: Iterable[Formula], atoms: Iterable[Atom], deadline: Deadline) -> Pattern:
+    """Encode formulas by Tseitin's transformation, with a variable for each of `atoms` too."""
     encoder = _Tseitin(deadline)
     for atom in atoms:
         encoder.literal(atom)
@@ -137,7 +141,7 @@ def _pattern(formulas: Iterable[Formula], atoms: Iterable[Atom], deadline: Deadl
 
 
 def _values(atoms: Sequence[Atom], deadline: Deadline) -> Pattern:
-    """How the tests of one attribute depend on each other."""
+    """Encode how the tests of one attribute depend on each other."""
     encoder = Encoder(deadline)
     literals = {atom: encoder.literal(atom.replace(term=IT)) for atom in atoms}
     solver, true = Solver(deadline, encoder.definitions), encoder.atoms[TRUE]
@@ -155,7 +159,7 @@ def _values(atoms: Sequence[Atom], deadline: Deadline) -> Pattern:
 
 
 def _renumbered(encoder: Encoder, clauses: list[list[int]], literals: dict[Atom, int]) -> Pattern:
-    """A variable for each atom, then the helpers. The encoder's `true` is left out."""
+    """Number the atoms first and then the helpers, and leave out the encoder's `true`."""
     true, size = encoder.atoms[TRUE], len(literals)
     new: dict[int, int] = {}
     result: list[list[int]] = []

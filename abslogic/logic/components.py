@@ -9,7 +9,7 @@ Item = TypeVar("Item", bound=Hashable)
 
 
 def components(links: Iterable[Sequence[Item]]) -> dict[Item, Item]:
-    """For each item, one that stands for all the items linked to it, directly or not."""
+    """Map each item to a representative of its connected component (union by size)."""
     members: dict[Item, list[Item]] = {}
     for linked in links:
         whole: list[Item] = []

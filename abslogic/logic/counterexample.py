@@ -21,9 +21,15 @@ _MOST_PRUNED = 60
 
 @dataclass(frozen=True)
 class Situation:
-    """Truth values of a few atoms, which extend to a model of K and settle the goals.
+    """A partial model: truth values of a few atoms that settle a question, and that K allows.
 
-    Where a quantifier is involved, `domain` lists the individuals of that model.
+    Attributes:
+        atoms: The truth value of each atom that matters.
+        domain: The individuals of the model, where a quantifier is involved.
+
+    Example:
+        >>> Engine().entails("rain -> wet").situation.literals
+        [rain, ~wet]
     """
 
     atoms: dict[Atom, bool]
@@ -31,9 +37,19 @@ class Situation:
 
     @property
     def literals(self) -> list[Formula]:
+        """The atoms, each negated if it is false."""
         return [signed(atom, value) for atom, value in self.atoms.items()]
 
     def to_dict(self) -> dict[str, bool]:
+        """Give the situation as plain data.
+
+        Returns:
+            The truth value of each atom, by its text.
+
+        Example:
+            >>> Engine().entails("rain -> wet").situation.to_dict()
+            {'rain': True, 'wet': False}
+        """
         return {str(atom): value for atom, value in self.atoms.items()}
 
     def __repr__(self) -> str:
@@ -41,7 +57,7 @@ class Situation:
 
 
 def situation(reasoner: Reasoner, goals: Sequence[Signed]) -> Situation | None:
-    """A situation in which K and all the goals hold, if there is one."""
+    """Find a small partial model in which K and all the goals hold, if there is one."""
     grounded, spares = reasoner.grounded(goals)
     if not reasoner.solve(reasoner.assumptions([(And(*grounded), True)])):
         return None

@@ -1,4 +1,4 @@
-"""What a consistent knowledge base says twice, and what it leaves no choice about."""
+"""Redundant formulas and forced literals (the backbone) of a consistent K."""
 
 from __future__ import annotations
 
@@ -25,20 +25,59 @@ _BLOCK = 256  # premises that share a solver; the others are built in, and cost 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Findings(Answer):
-    """`kept` are the premises from which the findings follow."""
+    """The base of the answers that list consequences of K.
+
+    Attributes:
+        kept: The premises from which the findings follow.
+        deadline: The time limit for `reason`.
+
+    Example:
+        >>> engine = Engine()
+        >>> answers = engine.run("know soak: rain -> wet\\nknow today: rain")
+        >>> [premise.label for premise in engine.forced().kept]
+        ['soak', 'today']
+    """
 
     views = "logic"
     kept: list[Premise]
     deadline: Deadline
 
     def reason(self, finding: Formula) -> list[Premise]:
+        """Explain one finding.
+
+        Args:
+            finding: A formula that this answer lists.
+
+        Returns:
+            A subset-minimal set of the kept premises that entails it.
+
+        Raises:
+            OutOfTime: The time limit passed.
+
+        Example:
+            >>> engine = Engine()
+            >>> answers = engine.run("know soak: rain -> wet\\nknow today: rain")
+            >>> answer = engine.forced()
+            >>> [premise.label for premise in answer.reason(answer.literals[1])]
+            ['soak', 'today']
+        """
         with self.deadline:
             return minimal_reason(Reasoner(self.deadline, self.kept), [], finding, False)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Redundancy(Findings):
-    """Formulas that can all be removed together, since the others entail them."""
+    """The answer to `redundant`: formulas that can all be removed, since the others entail them.
+
+    Attributes:
+        premises: Those formulas.
+
+    Example:
+        >>> engine = Engine()
+        >>> answers = engine.run("know soak: rain -> wet\\nknow today: rain\\nknow puddle: wet")
+        >>> engine.redundant().redundant
+        ['puddle']
+    """
 
     query = "redundant"
     fields = ("redundant",)
@@ -47,12 +86,23 @@ class Redundancy(Findings):
 
     @property
     def redundant(self) -> list[str]:
+        """The label of each of `premises`, or the text of one that has none."""
         return [str(premise) for premise in self.premises]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Backbone(Findings):
-    """The literals that hold in every model."""
+    """The answer to `forced`.
+
+    Attributes:
+        literals: The atoms and negated atoms that hold in every model of K.
+
+    Example:
+        >>> engine = Engine()
+        >>> answers = engine.run("know soak: rain -> wet\\nknow today: rain")
+        >>> engine.forced().literals
+        [rain, wet]
+    """
 
     query = "forced"
     fields = ("literals",)
@@ -62,7 +112,20 @@ class Backbone(Findings):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Diagnosis(Answer):
-    """Conflicts and repairs if there is no model, and otherwise what is redundant and forced."""
+    """The answer to `diagnose`.
+
+    Attributes:
+        satisfiable: Whether K has a model.
+        findings: If so, the answers to `redundant` and `forced`, and otherwise those to `conflicts`
+            and `repairs`.
+
+    Example:
+        >>> engine = Engine()
+        >>> answers = engine.run("know a: rain\\nknow b: ~rain\\nknow c: wet")
+        >>> answer = engine.diagnose()
+        >>> answer.satisfiable, answer.findings[0].conflicts
+        (False, [['a', 'b']])
+    """
 
     query = "diagnose"
     fields = ("satisfiable", "findings")
@@ -81,6 +144,7 @@ def diagnose(knowledge: Knowledge, limit: int) -> Diagnosis:
 
 
 def _independent_parts(knowledge: Knowledge) -> list[list[Premise]]:
+    """Group the premises so that no two groups share an attribute. Refuse a K with no model."""
     if not knowledge.reasoner().possible(TRUE):
         raise Error(
             "the knowledge contradicts itself, so it entails everything",
@@ -88,27 +152,30 @@ def _independent_parts(knowledge: Knowledge) -> list[list[Premise]]:
         )
     premises = knowledge.ledger.at()
     names = [attributes(premise.formula) for premise in premises]
-    leader = components(names)
+    component = components(names)
     parts: dict[str | None, list[Premise]] = {}
-    for premise, own in zip(premises, names):
-        parts.setdefault(leader[own[0]] if own else None, []).append(premise)
+    for premise, read in zip(premises, names):
+        parts.setdefault(component[read[0]] if read else None, []).append(premise)
     return list(parts.values())
 
 
 def redundant(knowledge: Knowledge) -> Redundancy:
-    """From the last formula to the first, so that of two equivalent ones the earlier stays."""
+    """Find redundant formulas, from the last to the first, so the earlier of two equals stays."""
     deadline = knowledge.deadline
-    spare = {p for part in _independent_parts(knowledge) for p in _spare(part, deadline)}
+    removable = {
+        p for part in _independent_parts(knowledge) for p in _redundant_among(part, deadline)
+    }
     premises = knowledge.ledger.at()
-    kept = [premise for premise in premises if premise not in spare]
-    return Redundancy(kept, deadline, [premise for premise in premises if premise in spare])
+    kept = [premise for premise in premises if premise not in removable]
+    return Redundancy(kept, deadline, [premise for premise in premises if premise in removable])
 
 
-def _spare(premises: Sequence[Premise], deadline: Deadline) -> list[Premise]:
+def _redundant_among(premises: Sequence[Premise], deadline: Deadline) -> list[Premise]:
+    """Drop each premise that those still kept entail, and return the dropped ones."""
     reasoner = Reasoner(deadline, premises)
     denials = {premise: reasoner.denial(premise.formula) for premise in premises}
     problem = Selectable(reasoner)
-    untested, spare = list(problem.premises), []
+    untested, removable = list(problem.premises), []
     needed: list[int] = []
     while untested:
         block, untested = untested[-_BLOCK:], untested[:-_BLOCK]
@@ -119,19 +186,20 @@ def _spare(premises: Sequence[Premise], deadline: Deadline) -> list[Premise]:
                 needed.append(selector)
                 solver.add([selector])
             else:
-                spare.append(problem.premises[selector])
+                removable.append(problem.premises[selector])
                 solver.add([-selector])
-    return spare
+    return removable
 
 
 def forced(knowledge: Knowledge) -> Backbone:
-    """Over K's own atoms. One under a quantifier is tried on each constant and the case at hand."""
+    """Find the backbone over K's atoms. One under a quantifier is tried on `it` and each constant."""
     deadline = knowledge.deadline
-    found = [f for part in _independent_parts(knowledge) for f in _backbone(part, deadline)]
-    return Backbone(knowledge.ledger.at(), deadline, found)
+    literals = [f for part in _independent_parts(knowledge) for f in _backbone(part, deadline)]
+    return Backbone(knowledge.ledger.at(), deadline, literals)
 
 
 def _backbone(premises: Sequence[Premise], deadline: Deadline) -> list[Formula]:
+    """Try to falsify each literal of one model. Each new model rules out further candidates."""
     reasoner = Reasoner(deadline, premises)
     reasoner.encoder.instantiate()  # every instance is a candidate
     named = [term for term in reasoner.encoder.individuals if not term.startswith(ANYONE)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, Self
+from typing import Literal, TypeVar
 
 from abslogic.answer import Decision
 from abslogic.formula import FALSE, And, Formula, Implies
@@ -18,11 +18,29 @@ from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import minimal_reason
 
 Verdict = Literal["entailed", "refuted", "open", "inconsistent"]
+Asked = TypeVar("Asked", bound="Question")
 
 
 @dataclass(frozen=True, repr=False, eq=False, init=False)
 class Question(Decision):
-    """A question put to K, which keeps the version of K that it was put to."""
+    """The base of the answers to `entails`, `satisfiable` and `follows`.
+
+    All but `holds` is worked out when it is read, on K as it was when the question was asked, and
+    may raise `OutOfTime`.
+
+    Attributes:
+        holds: The yes or no, which `if answer:` reads too.
+        formula: What was asked.
+        given: The formulas that were assumed beside K.
+
+    Example:
+        >>> engine = Engine()
+        >>> answers = engine.run("know soak: rain -> wet\\nknow today: rain")
+        >>> answer = engine.entails("wet")
+        >>> engine.forget("soak")
+        >>> answer.holds, answer.because
+        (True, ['soak', 'today'])
+    """
 
     views = "logic"
     holds: bool
@@ -39,17 +57,12 @@ class Question(Decision):
         fields["holds"], fields["formula"], fields["given"] = holds, formula, given
         fields["_knowledge"], fields["_version"] = knowledge, knowledge.ledger.version
 
-    def note_typos(self) -> Self:
-        """Add to `warnings` the words of the question that nearly match K's."""
-        if typos := self._knowledge.vocabulary.typos(And(*self.given, self.formula)):
-            self.__dict__["warnings"], self._knowledge.has_seen_typos = typos, True
-        return self
-
     @property
     def _reasoner(self) -> Reasoner:
         return self._knowledge.reasoner(self._version)
 
     def _reason(self, denied: Formula, positive: bool) -> list[Premise]:
+        """Find a minimal set of premises under which `denied` cannot be true (or false)."""
         with self._knowledge.deadline as deadline:
             return minimal_reason(
                 self._reasoner, premises_of(self.given, deadline), denied, positive
@@ -62,6 +75,7 @@ class Question(Decision):
 
     @cached_property
     def premises(self) -> list[Premise]:
+        """The premises on which the answer rests."""
         raise NotImplementedError
 
     @property
@@ -71,11 +85,25 @@ class Question(Decision):
 
 
 class Entailment(Question):
+    """The answer to `entails`.
+
+    Example:
+        >>> engine = Engine()
+        >>> answers = engine.run("know soak: rain -> wet")
+        >>> answer = engine.entails("wet", given="rain")
+        >>> answer.verdict, answer.because
+        ('entailed', ['soak', 'rain'])
+        >>> answer = engine.entails("rain", given="wet")
+        >>> answer.verdict, answer.counterexample, answer.domain
+        ('open', {'wet': True, 'rain': False}, [])
+    """
+
     query = "entails"
     fields = ("holds", "verdict", "because", "counterexample", "domain")
 
     @cached_property
     def verdict(self) -> Verdict:
+        """`entailed`, `refuted`, `open`, or `inconsistent` if the premises have no model."""
         with self._knowledge.deadline:
             possible = self._reasoner.possible(And(*self.given, self.formula))
         if self.holds:
@@ -98,14 +126,27 @@ class Entailment(Question):
 
     @property
     def counterexample(self) -> dict[str, bool] | None:
+        """The truth values in `situation`, by each atom's text."""
         return self.situation.to_dict() if self.situation else None
 
     @property
     def domain(self) -> list[str] | None:
+        """The individuals in `situation`, if a quantifier is involved."""
         return list(self.situation.domain) if self.situation else None
 
 
 class Satisfiability(Question):
+    """The answer to `satisfiable`.
+
+    Example:
+        >>> engine = Engine()
+        >>> answers = engine.run("know soak: rain -> wet\\nknow today: rain")
+        >>> engine.satisfiable("wet & ~cold").example
+        {'wet': True, 'cold': False}
+        >>> engine.satisfiable("~wet").because
+        ['soak', 'today']
+    """
+
     query = "satisfiable"
     fields = ("holds", "because", "example")
 
@@ -116,23 +157,32 @@ class Satisfiability(Question):
 
     @cached_property
     def situation(self) -> Situation | None:
+        """Where there is a model, the part of one that makes the formula true."""
         return self._situation(True) if self.holds else None
 
     @property
     def example(self) -> dict[str, bool] | None:
+        """The truth values in `situation`, by each atom's text."""
         return self.situation.to_dict() if self.situation else None
+
+
+def with_typo_warnings(answer: Asked) -> Asked:
+    """Warn in an answer of the words of its question that nearly match K's."""
+    if typos := answer._knowledge.vocabulary.typos(And(*answer.given, answer.formula)):
+        answer.__dict__["warnings"], answer._knowledge.has_seen_typos = typos, True
+    return answer
 
 
 def resolve(
     knowledge: Knowledge, flags: Collection[str], formula: Formula, given: tuple[Formula, ...]
 ) -> tuple[Knowledge, Formula, tuple[Formula, ...]]:
-    """A question with the comparisons on some yes/no attributes as plain atoms, in K too."""
+    """Rewrite K and a question with the comparisons on these yes/no attributes as plain atoms."""
     premises = tuple(with_flags(premise, flags) for premise in given)
     return knowledge.resolved(flags), with_flags(formula, flags), premises
 
 
 def entails(knowledge: Knowledge, formula: Formula, given: tuple[Formula, ...] = ()) -> Entailment:
-    """K and the given formulas entail a formula when they have no model in which it is false."""
+    """Decide entailment: K and `given` must have no model in which the formula is false."""
     claim = Implies(And(*given), formula) if given else formula
     if flags := knowledge.check(claim):
         return entails(*resolve(knowledge, flags, formula, given))
@@ -140,13 +190,13 @@ def entails(knowledge: Knowledge, formula: Formula, given: tuple[Formula, ...] =
     answer = Entailment(not reasoner.possible(claim, False), formula, given, knowledge)
     if reasoner.met_new_parts or knowledge.has_seen_typos:  # looking costs as much as a query
         reasoner.met_new_parts = False
-        answer.note_typos()
+        with_typo_warnings(answer)
     return answer
 
 
 def satisfiable(knowledge: Knowledge, formula: Formula) -> Satisfiability:
+    """Decide whether K has a model in which the formula is true."""
     if flags := knowledge.check(formula):
         knowledge, formula, _ = resolve(knowledge, flags, formula, ())
-    return Satisfiability(
-        knowledge.reasoner().possible(formula), formula, (), knowledge
-    ).note_typos()
+    holds = knowledge.reasoner().possible(formula)
+    return with_typo_warnings(Satisfiability(holds, formula, (), knowledge))

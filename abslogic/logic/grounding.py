@@ -26,7 +26,7 @@ class Grounding(NamedTuple):
     There are `witnesses` only where the quantified parts can be true or false in too many ways.
     """
 
-    atoms: list[Atom]  # K's own, with ANYONE for each variable
+    atoms: list[Atom]  # those of K, with ANYONE for each variable
     facts: list[Formula]
     rules: list[Formula]
     named: list[str]
@@ -34,7 +34,7 @@ class Grounding(NamedTuple):
 
 
 def ground(premises: Sequence[Premise], deadline: Deadline) -> Grounding:
-    """The result has just those models of the named individuals that extend to a model of K."""
+    """Remove the quantifiers from K, keeping exactly its models as to the named individuals."""
     atoms = list(dict.fromkeys(atom for p in premises for atom in _atoms(p.formula)))
     named = list(dict.fromkeys([IT, *[atom.term for atom in atoms if atom.term != ANYONE]]))
     facts: list[Formula] = []
@@ -63,6 +63,7 @@ def ground(premises: Sequence[Premise], deadline: Deadline) -> Grounding:
 
 
 def _atoms(formula: Formula) -> Iterator[Atom]:
+    """Yield a formula's atoms, with ANYONE for each bound variable."""
     seen = set()
     stack = [(formula, frozenset[str]())]
     while stack:
@@ -77,13 +78,13 @@ def _atoms(formula: Formula) -> Iterator[Atom]:
 
 
 def _closed_parts(rest: Formula, rules: list[Forall]) -> list[Formula]:
-    """All that decides whether witnesses exist: the universals, and the ground atoms in them."""
+    """List what decides whether witnesses exist: the universals, and the ground atoms in them."""
     universals = [node for node in rest.walk() if isinstance(node, Forall)]
     return [*universals, *[a for a in And(*universals, *rules).atoms() if a.term != ANYONE]]
 
 
 def _cases(reasoner: Reasoner, parts: list[Formula], stated: Case) -> list[Case] | None:
-    """Each way in which K lets the parts be true or false, unless there are too many."""
+    """List each way in which K lets the parts be true or false. Give None if there are too many."""
     settled = {part: stated[part] for part in parts if part in stated}
     if sum(isinstance(part, Forall) for part in parts) - len(settled) > _MOST_UNIVERSALS:
         return None
@@ -101,7 +102,7 @@ def _cases(reasoner: Reasoner, parts: list[Formula], stated: Case) -> list[Case]
 
 
 def _within(case: Case, formula: Formula) -> Formula:
-    """The formula in one case. A false universal asks nothing of the named individuals."""
+    """Simplify a formula for one case. A false universal asks nothing of the named individuals."""
     truth = {part: Truth(value) for part, value in case.items()}.get
     universals = [part for part, value in case.items() if value and isinstance(part, Forall)]
     return conjoin(

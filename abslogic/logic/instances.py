@@ -1,4 +1,4 @@
-"""Universals applied to many individuals, without a copy of them for each.
+"""Lazy instantiation: universals applied to many individuals, without a copy of them for each.
 
 Individuals affect each other only through the ground clauses and the closed parts of the templates.
 So a model of the ground clauses is checked one individual at a time, on a single copy of the
@@ -25,11 +25,11 @@ _MOST_FAILURES = 8
 # What a model says of one individual: the numbers of its tests, negative for those that it fails.
 Description = tuple[int, ...]
 # Closed literals, and places in a description, that cannot all stay as they are.
-Misfit = tuple[list[int], list[int]]
+Core = tuple[list[int], list[int]]
 
 
-class _Specimen:
-    """The templates, said of one individual."""
+class _GenericInstance:
+    """One copy of the templates in a solver, on which each individual is checked in turn."""
 
     def __init__(self, source: Encoder, deadline: Deadline) -> None:
         self._encoder = encoder = Encoder(deadline)
@@ -52,23 +52,23 @@ class _Specimen:
 
     def literals(self, tests: Iterable[tuple[Atom, bool]]) -> list[int]:
         self.spent = True  # stays so if an interrupt leaves a definition half made
-        found = [self._encoder.literal(*test) for test in tests]
+        literals = [self._encoder.literal(*test) for test in tests]
         self.solver.extend(self._encoder.definitions[self._synced :])
         self._synced = len(self._encoder.definitions)
         # Each individual may bring values of its own, which slow down all later checks.
         self.spent = self._encoder.size > 2 * self._first_size + _DEAD_CLAUSES_ALLOWED
-        return found
+        return literals
 
 
 class Instances:
-    """Stands in for the instances that an encoder has not made."""
+    """Checks models against the instances of universals that an encoder has not made."""
 
     def __init__(self, encoder: Encoder, deadline: Deadline) -> None:
         self._encoder, self._deadline = encoder, deadline
         self._templates = 0
 
     def _start(self) -> None:
-        self._specimen = _Specimen(self._encoder, self._deadline)
+        self._generic = _GenericInstance(self._encoder, self._deadline)
         atoms = [atom for atom in self._encoder.generic.values() if atom is not None]
         self._names = {name for atom in atoms for name in atom.attributes}
         self._atoms_seen = 0
@@ -78,10 +78,11 @@ class Instances:
         # For each description that fits, the closed literals on whose truth that may depend.
         self._fitting: dict[Description, frozenset[int]] = {}
         # Closed literals that some check could not do without, or that occur with both signs.
-        self._needed = {x for x in self._specimen.closed if -x in self._specimen.closed}
+        self._needed = {x for x in self._generic.closed if -x in self._generic.closed}
         self._templates = len(self._encoder.templates)
 
     def _catch_up(self) -> None:
+        """Take in the templates and atoms that the encoder has gained since the last check."""
         if self._templates != len(self._encoder.templates):
             self._templates = 0  # stays so if an interrupt leaves the start half made
             self._start()
@@ -96,54 +97,58 @@ class Instances:
         self._atoms_seen = len(self._encoder.atoms)
 
     def lemmas(self, model: list[int]) -> Iterator[tuple[str, list[list[int]]]]:
-        """The individuals that do not fit the templates, each with clauses that say why."""
+        """Yield each individual that breaks the templates in this model, with clauses that say why."""
         self._catch_up()
         model = [0, *model, *range(-len(model) - 1, -self._encoder.size - 1, -1)]
-        false = {literal for literal in self._specimen.closed if model[abs(literal)] != literal}
+        false = {literal for literal in self._generic.closed if model[abs(literal)] != literal}
         # Supposing more of them false makes a check that passes hold for other models too.
         needs = frozenset(self._needed - false)
         assumed: dict[int, int] | None = None
         met = cache(false.isdisjoint)
-        likely_typos: dict[Description, list[Misfit]] = {}
+        cores_of: dict[Description, list[Core]] = {}
         for term, said in self._said.items():
             description = tuple([number if model[v] > 0 else -number for v, number in said])
             known = self._fitting.get(description)
             if (known is not None and met(known)) or self._encoder.is_instantiated(term):
                 continue
-            while description not in likely_typos:
-                if self._specimen.spent:
-                    self._specimen, assumed = _Specimen(self._encoder, self._deadline), None
+            while description not in cores_of:
+                if self._generic.spent:
+                    self._generic, assumed = _GenericInstance(self._encoder, self._deadline), None
                 if assumed is None:
-                    closed = self._specimen.closed
-                    assumed = {-ours: x for x, ours in closed.items() if x not in needs}
-                found = list(self._misfits(description, assumed))
-                if supposed := {x for core, _ in found for x in core} - false:
+                    pairs = self._generic.closed.items()
+                    assumed = {-ours: x for x, ours in pairs if x not in needs}
+                cores = list(self._cores(description, assumed))
+                if supposed := {x for core, _ in cores for x in core} - false:
                     self._needed |= supposed
                     needs, assumed = needs | supposed, None
                 else:
-                    likely_typos[description] = found
-            if found := likely_typos[description]:
-                yield term, [[*core, *[-model[said[i][0]] for i in own]] for core, own in found]
+                    cores_of[description] = cores
+            if cores := cores_of[description]:
+                denials = [-model[variable] for variable, _ in said]
+                yield term, [[*closed, *[denials[i] for i in places]] for closed, places in cores]
             else:
                 self._fitting[description] = needs
 
-    def _misfits(self, description: Description, assumed: dict[int, int]) -> Iterator[Misfit]:
-        """`assumed` has the specimen's literals that make closed ones false, each with that one."""
-        specimen = self._specimen
-        literals = specimen.literals((self._tests[abs(n) - 1], n > 0) for n in description)
+    def _cores(self, description: Description, assumed: dict[int, int]) -> Iterator[Core]:
+        """Yield disjoint unsatisfiable cores of a description. There are none if it fits the templates.
+
+        `assumed` maps each literal to assume to the closed literal that it makes false.
+        """
+        generic = self._generic
+        literals = generic.literals((self._tests[abs(n) - 1], n > 0) for n in description)
         places = {literal: place for place, literal in enumerate(literals)}
-        while not specimen.solver.solve([*assumed, *places]):
-            core = dict.fromkeys(specimen.solver.core())
-            own = [places.pop(literal) for literal in core if literal in places]
-            yield [assumed[literal] for literal in core if literal in assumed], own
-            if not own:
+        while not generic.solver.solve([*assumed, *places]):
+            core = dict.fromkeys(generic.solver.core())
+            in_core = [places.pop(literal) for literal in core if literal in places]
+            yield [assumed[literal] for literal in core if literal in assumed], in_core
+            if not in_core:
                 return
 
 
 class LazySolver(Solver):
     """A solver whose models also fit the instances that were never made.
 
-    Lemmas can be a long way round, so `spell_out` is told of an individual that keeps failing.
+    Lemmas can converge slowly, so `instantiate` is called for an individual that keeps failing.
     """
 
     def __init__(
@@ -151,20 +156,20 @@ class LazySolver(Solver):
         deadline: Deadline,
         clauses: Iterable[Clause],
         instances: Instances,
-        spell_out: Callable[[str], None] = lambda _: None,
+        instantiate: Callable[[str], None] = lambda _: None,
     ) -> None:
         super().__init__(deadline, clauses)
-        self._instances, self._spell_out = instances, spell_out
+        self._instances, self._instantiate = instances, instantiate
 
     def solve(self, assumptions: Sequence[int] = ()) -> bool:
         failures = Counter[str]()
         while super().solve(assumptions):
-            likely_typos = dict(self._instances.lemmas(self.model()))
-            if not likely_typos:
+            violations = dict(self._instances.lemmas(self.model()))
+            if not violations:
                 return True
-            failures.update(likely_typos.keys())
-            for term, lemmas in likely_typos.items():
+            failures.update(violations.keys())
+            for term, lemmas in violations.items():
                 self.extend(lemmas)
                 if failures[term] == _MOST_FAILURES:
-                    self._spell_out(term)
+                    self._instantiate(term)
         return False

@@ -48,7 +48,7 @@ class Knowledge:
         return None
 
     def resolved(self, flags: Collection[str] | None = None) -> Knowledge:
-        """K as the solver must see it: with `vote = y` as `vote` wherever `vote` is yes/no.
+        """Give K as the solver must see it: with `vote = y` as `vote` wherever `vote` is yes/no.
 
         `flags` are from `check`, where a query takes part. K itself stays as it was stated.
         """
@@ -60,13 +60,14 @@ class Knowledge:
             other = Knowledge(self.deadline)
             for premise in self.ledger.at():
                 formula, miniscoped = (
-                    with_flags(own, names) for own in (premise.formula, premise.miniscoped)
+                    with_flags(form, names) for form in (premise.formula, premise.miniscoped)
                 )
                 other._put(premise.serial, premise._replace(formula=formula, miniscoped=miniscoped))
             self._resolved = self.ledger.version, names, other
         return self._resolved[2]
 
     def add(self, stated: Formula, label: str | None = None) -> None:
+        """Add a formula. Stating the same one again under its label changes nothing."""
         formula = unquoted(stated)
         self.check(formula)
         if label in self.labels:
@@ -82,6 +83,7 @@ class Knowledge:
         self._put(serial, Premise(serial, label, stated, formula, miniscoped))
 
     def forget(self, label: str) -> None:
+        """Remove the formula with this label."""
         if label not in self.labels:
             hint = suggest(label, self.labels, "a label is given as in: know my_rule: a -> b")
             raise Error(f"nothing is labelled {spell_name(label)}", hint=hint, about=label)
@@ -97,6 +99,7 @@ class Knowledge:
                 self._put(serial, premise)
 
     def _put(self, serial: int, premise: Premise | None) -> None:
+        """Add a premise, or with None remove it, in the ledger and in every index."""
         changed = premise or self.ledger.entries[serial]
         atoms = changed.formula.atoms()
         self.vocabulary.count(atoms, 1 if premise else -1)
@@ -115,7 +118,7 @@ class Knowledge:
         self.ledger.put(serial, premise)
 
     def reasoner(self, version: Version[Premise] | None = None) -> Reasoner:
-        """A reasoner on K as it is, or as it was at `version`."""
+        """Give a reasoner on K as it is, or as it was at `version`."""
         ledger, reasoner = self.ledger, self._reasoner
         if version is not None and version.later is not None and ledger.changed_since(version):
             return Reasoner(self.deadline, ledger.at(version))
@@ -141,7 +144,7 @@ def is_bare(atom: Atom) -> TypeGuard[Comparison]:
 
 
 def premises_of(formulas: Iterable[Formula], deadline: Deadline) -> list[Premise]:
-    """Premises without labels, numbered apart from K's."""
+    """Make premises without labels. Their serial numbers are negative, to differ from K's."""
     return [
         Premise(-n, None, f, f, miniscope(f, deadline)) for n, f in enumerate(formulas, start=1)
     ]

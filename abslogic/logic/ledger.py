@@ -8,7 +8,9 @@ Entry = TypeVar("Entry")
 
 
 class Version(Generic[Entry]):
-    """A state of a ledger. It points to later states, so an unwanted past is collected."""
+    """A state of a ledger, with the change that ended it. It points only to later states, so a
+    past that nobody holds is freed.
+    """
 
     __slots__ = ("before", "key", "later")
 
@@ -27,6 +29,7 @@ class Ledger(Generic[Entry]):
         self._issued = 0
 
     def issue(self) -> int:
+        """Give a new serial number."""
         self._issued += 1
         return self._issued
 

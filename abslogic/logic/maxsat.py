@@ -28,7 +28,7 @@ class MaxSat:
         return list(self._weights)
 
     def solve(self) -> bool:
-        """False if the hard clauses have no model. More may be added between calls."""
+        """Find the least cost, or return False if the hard clauses have no model. It can resume."""
         while not self.solver.solve(self.assumptions):
             # Disjoint cores are found before any is relaxed, which keeps them small.
             relaxed: list[tuple[list[int], int]] = []
@@ -36,7 +36,7 @@ class MaxSat:
                 core = self._minimised(self.solver.core())
                 if not core:
                     return False
-                relaxed.append((core, self._pay(core)))
+                relaxed.append((core, self._charge(core)))
                 if self.solver.solve(self.assumptions):
                     break
             for core, weight in relaxed:
@@ -44,7 +44,7 @@ class MaxSat:
         return True
 
     def at_most(self, literals: list[int], most: int) -> None:
-        """A hard limit on how many of the literals are true."""
+        """Add a hard limit on how many of the literals are true."""
         from pysat.card import ITotalizer
 
         if most < len(literals):
@@ -53,6 +53,7 @@ class MaxSat:
             self.solver.extend([*counter.cnf.clauses, [-counter.rhs[most]] if most >= 0 else []])
 
     def _minimised(self, core: list[int]) -> list[int]:
+        """Trim a core by solving it again a few times, in reverse order."""
         for _ in range(3):
             if len(core) < 3 or self.solver.solve(core[::-1]):
                 break
@@ -62,7 +63,8 @@ class MaxSat:
             core = smaller
         return core
 
-    def _pay(self, core: Sequence[int]) -> int:
+    def _charge(self, core: Sequence[int]) -> int:
+        """Move a core's least weight from its literals into `cost`, and return that weight."""
         weight = min(self._weights[literal] for literal in core)
         self.cost += weight
         for literal in core:
@@ -72,6 +74,7 @@ class MaxSat:
         return weight
 
     def _relax(self, core: Sequence[int], weight: int) -> None:
+        """Let one literal of a core be false, with a totalizer that charges for each further one."""
         from pysat.card import ITotalizer
 
         for literal in core:
@@ -87,6 +90,7 @@ class MaxSat:
             self._allow(counter, 1, weight)
 
     def _allow(self, counter: Any, allowed: int, weight: int) -> None:
+        """Add the soft literal that at most `allowed` of the inputs of a totalizer are true."""
         if allowed >= len(counter.lits):
             return
         if allowed > counter.ubound:

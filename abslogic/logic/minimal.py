@@ -22,13 +22,13 @@ from abslogic.logic.solver import Solver
 
 MAX_ATOMS = 20
 MAX_PRIMES = 5000
-_PATIENCE = 5.0
+_MOST_SECONDS = 5.0
 
 Term = frozenset[tuple[int, bool]]
 
 
 def minimal(formula: Formula, leaves: Sequence[Formula], deadline: Deadline) -> Formula:
-    """The smaller of a smallest DNF and a smallest CNF, over the given atoms."""
+    """Find the smaller of a smallest DNF and a smallest CNF, over the given atoms."""
     if len(leaves) > MAX_ATOMS:
         raise LimitError(
             f"a formula to minimise has at most {MAX_ATOMS} atoms, and this has {len(leaves)}",
@@ -39,16 +39,16 @@ def minimal(formula: Formula, leaves: Sequence[Formula], deadline: Deadline) -> 
     tables = {leaf: (column, everything ^ column) for leaf, column in zip(leaves, columns)}
     tables |= {TRUE: (everything, 0), FALSE: (0, everything)}
     true, false = fold(formula, kleene, tables.get)
-    patience = Deadline(min(_PATIENCE, deadline.limit or _PATIENCE))
+    time_limit = Deadline(min(_MOST_SECONDS, deadline.limit or _MOST_SECONDS))
     try:
-        with patience:
-            real = _realisable(leaves, columns, everything, patience)
-            minimiser = _Minimiser(columns, everything, patience)
+        with time_limit:
+            real = _realisable(leaves, columns, everything, time_limit)
+            minimiser = _Minimiser(columns, everything, time_limit)
             terms = minimiser.cover(true & real, true | everything ^ real, None)
             clauses = minimiser.cover(false & real, false | everything ^ real, terms)
     except OutOfTime:
         deadline.check()
-        raise _too_hard(f"within {_PATIENCE:g} s") from None
+        raise _too_hard(f"within {_MOST_SECONDS:g} s") from None
 
     def literals(term: Term, sign: bool) -> list[Formula]:
         return [leaves[i] if value == sign else Not(leaves[i]) for i, value in sorted(term)]
@@ -64,6 +64,7 @@ def _too_hard(why: str) -> LimitError:
 
 
 def _column(index: int, atoms: int) -> int:
+    """Make the truth table of one atom among so many."""
     half = 1 << index
     column = ((1 << half) - 1) << half
     for doubling in range(index + 1, atoms):
@@ -74,7 +75,7 @@ def _column(index: int, atoms: int) -> int:
 def _realisable(
     leaves: Sequence[Formula], columns: list[int], everything: int, deadline: Deadline
 ) -> int:
-    """The valuations that values allow: none has `age > 30` without `age > 20`."""
+    """Find the valuations that values allow: none has `age > 30` without `age > 20`."""
     groups: dict[tuple[str, str], list[int]] = {}
     for index, leaf in enumerate(leaves):
         if isinstance(leaf, Atom) and leaf.traits & VALUED:
@@ -95,12 +96,14 @@ def _realisable(
 
 
 class _Minimiser:
+    """Finds exact two-level covers: prime implicants, then set cover by MaxSAT."""
+
     def __init__(self, columns: list[int], everything: int, deadline: Deadline) -> None:
         self._columns, self._everything, self._deadline = columns, everything, deadline
         self._known: dict[tuple[int, int], set[Term]] = {}
 
     def _primes(self, table: int, atoms: int) -> set[Term]:
-        """The prime implicants, from those of the two halves of the table and of their meet."""
+        """Find the prime implicants by Shannon expansion on the last atom."""
         if not table or table == (1 << 2**atoms) - 1:
             return {frozenset()} if table else set()
         if (table, atoms) not in self._known:
@@ -108,21 +111,22 @@ class _Minimiser:
             last = atoms - 1
             high, low = table >> 2**last, table & (1 << 2**last) - 1
             shared = self._primes(high & low, last)
-            found = set(shared)
+            primes = set(shared)
             for half, value in (high, True), (low, False):
-                found |= {term | {(last, value)} for term in self._primes(half, last) - shared}
-            if len(found) > MAX_PRIMES:
+                primes |= {term | {(last, value)} for term in self._primes(half, last) - shared}
+            if len(primes) > MAX_PRIMES:
                 raise _too_hard(f"since it has more than {MAX_PRIMES:,} prime implicants")
-            self._known[table, atoms] = found
+            self._known[table, atoms] = primes
         return self._known[table, atoms]
 
     def _rows(self, term: Term) -> int:
+        """Make the truth table of a term."""
         signed = (self._columns[i] if v else self._everything ^ self._columns[i] for i, v in term)
         return reduce(and_, signed, self._everything)
 
-    def cover(self, needed: int, allowed: int, rival: list[Term] | None) -> list[Term] | None:
-        """The cheapest primes that cover what is needed, or None if the rival is no dearer."""
-        budget = None if rival is None else sum(map(len, rival))
+    def cover(self, needed: int, allowed: int, best: list[Term] | None) -> list[Term] | None:
+        """Cover the `needed` rows within the `allowed` ones. Give None unless that beats `best`."""
+        budget = None if best is None else sum(map(len, best))
         if budget is not None and budget <= self._essential_atoms(needed, allowed):
             return None
         primes = sorted(
@@ -137,7 +141,7 @@ class _Minimiser:
         )
         left, chosen = needed, []
         while left:
-            for choices in self._demands(left, primes):
+            for choices in self._cover_clauses(left, primes):
                 search.solver.add(choices)
             search.solve()
             if budget is not None and search.cost >= budget:
@@ -155,8 +159,8 @@ class _Minimiser:
             for index, column in enumerate(self._columns)
         )
 
-    def _demands(self, left: int, primes: list[Term]) -> Iterator[list[int]]:
-        """For some uncovered valuations that share no prime, the primes that could cover each."""
+    def _cover_clauses(self, left: int, primes: list[Term]) -> Iterator[list[int]]:
+        """Pick uncovered rows that share no prime, and yield for each the primes that cover it."""
         while left:
             self._deadline.check()
             row = (left & -left).bit_length() - 1

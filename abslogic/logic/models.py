@@ -26,9 +26,10 @@ _REVOCABLE = 16
 
 
 class Models:
-    """A ring of models of the premises. A goal that one of them satisfies needs no solver.
+    """A cache of models of the premises, in a ring buffer. A goal that one satisfies needs no solver.
 
-    A model says nothing of variables made after it: neither of their literals has its bit.
+    A set of models is an int. A model says nothing of variables made after it: neither of their
+    literals has its bit.
     """
 
     def __init__(self, atoms: Mapping[Formula, int]) -> None:
@@ -43,18 +44,18 @@ class Models:
 
     def any(self, literals: Sequence[int], rest: Sequence[tuple[Formula, bool]]) -> bool:
         """Whether some model has all these literals, and gives the rest their signs."""
-        found = self._valid
+        fitting = self._valid
         for literal in literals:
-            found &= self._column(literal)
+            fitting &= self._column(literal)
         for formula, positive in rest:
-            found &= found and self._truth(formula)[not positive]
-        if found or (self.parts and not rest and self._spliced(literals)):
+            fitting &= fitting and self._truth(formula)[not positive]
+        if fitting or (self.parts and not rest and self._in_each_part(literals)):
             self._hits += 1
             return True
         return False
 
-    def _spliced(self, literals: Sequence[int]) -> bool:
-        """Each independent part of the premises may take its values from a different model."""
+    def _in_each_part(self, literals: Sequence[int]) -> bool:
+        """Tell whether each independent part of the premises has a model with its literals."""
         by_part: dict[int | None, int] = {}
         for literal in literals:
             part = self.parts.get(literal)
@@ -63,8 +64,8 @@ class Models:
 
     def lacking(self, literals: Sequence[int], wanted: Sequence[int]) -> list[int]:
         """Those of the wanted literals that no model has together with all the first ones."""
-        found = reduce(and_, map(self._column, literals), self._valid)
-        return [literal for literal in wanted if not found & self._column(literal)]
+        fitting = reduce(and_, map(self._column, literals), self._valid)
+        return [literal for literal in wanted if not fitting & self._column(literal)]
 
     def unseen(self) -> list[int]:
         """The literals that no stored model has."""
@@ -87,6 +88,7 @@ class Models:
             self._valid = self._filled & ~reduce(or_, self._broken.values(), 0)
 
     def _column(self, literal: int) -> int:
+        """Give the models in which a literal is true."""
         start = (self._size + literal) * self._width
         return _from_bytes(self._bytes[start : start + self._width], "little") if start >= 0 else 0
 
@@ -122,6 +124,7 @@ class Models:
         solver.prefer(model)  # between runs, a real model is the quickest place to start from
 
     def _store(self, true: np.ndarray) -> None:
+        """Write a model over the oldest slot."""
         count = len(true)
         if count > self._size or not self._width or self._stored == 8 * self._width:
             self._resize(max(self._size, count + count // 8))

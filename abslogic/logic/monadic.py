@@ -33,8 +33,8 @@ Signed = tuple[Formula, bool]  # a formula, or with False its negation
 
 
 def operands(formula: Formula, positive: bool, conjunctive: bool) -> list[Signed]:
-    """The formula, or its negation, as a flat conjunction or disjunction of signed parts."""
-    found = []
+    """Flatten a formula, or its negation, into a conjunction or a disjunction of signed parts."""
+    parts = []
     stack = [(formula, positive)]
     while stack:
         node, sign = stack.pop()
@@ -46,8 +46,8 @@ def operands(formula: Formula, positive: bool, conjunctive: bool) -> list[Signed
         elif kind is Implies and sign != conjunctive:
             stack += (node.parts[1], sign), (node.parts[0], not sign)
         else:
-            found.append((node, sign))
-    return found
+            parts.append((node, sign))
+    return parts
 
 
 def signed(formula: Formula, positive: bool) -> Formula:
@@ -55,7 +55,7 @@ def signed(formula: Formula, positive: bool) -> Formula:
 
 
 def miniscope(formula: Formula, deadline: Deadline) -> Formula:
-    """An equivalent formula whose quantified parts are closed, each a `forall` over ANYONE."""
+    """Push quantifiers inward, until each is a closed `forall` over ANYONE (miniscoping)."""
     if not formula.traits & QUANTIFIED:
         return formula
     if isinstance(formula, Forall) and not formula.parts[0].traits & QUANTIFIED:  # a rule
@@ -64,6 +64,8 @@ def miniscope(formula: Formula, deadline: Deadline) -> Formula:
 
 
 class _Miniscoper:
+    """Rewrites from the inside out. `outer` are the variables that are bound further out."""
+
     def __init__(self, deadline: Deadline) -> None:
         self._deadline = deadline
         self._terms = FreeTerms()
@@ -87,6 +89,7 @@ class _Miniscoper:
         return self._rewritten[formula, outer]
 
     def _forall(self, variable: str, body: Formula, outer: frozenset[str]) -> Recursion[Formula]:
+        """Miniscope `forall variable: body`, where the body is miniscoped already."""
         terms = self._terms.of(body)
         if variable not in terms:
             return body
@@ -97,7 +100,11 @@ class _Miniscoper:
         return self._closed[variable, body, outer]
 
     def _separate(self, variable: str, body: Formula, outer: frozenset[str]) -> Recursion[Formula]:
-        """`forall variable: body`, with what speaks of the outer variables moved out of it."""
+        """Move what speaks of the outer variables out of `forall variable: body`.
+
+        It distributes over `&`, and skips the disjuncts that lack the variable. Failing both, it
+        splits on an outer subformula (Shannon expansion).
+        """
         parts = [signed(*part) for part in operands(body, True, conjunctive=True)]
         if len(parts) > 1:
             return conjoin((yield from gather(self._forall(variable, p, outer) for p in parts)))
@@ -129,7 +136,7 @@ class _Miniscoper:
 
 
 def skolemize(formula: Formula, positive: bool, witness: Callable[[], str]) -> Formula:
-    """A miniscoped formula (or its negation) with a new witness in place of each existential.
+    """Replace each existential in a miniscoped formula (or its negation) by a new witness.
 
     The result is satisfiable just when the original is, and no `forall` in it is negated.
     """
@@ -172,7 +179,7 @@ def skolemize(formula: Formula, positive: bool, witness: Callable[[], str]) -> F
 
 
 def expanded(formulas: list[Formula], domain: list[str]) -> list[Formula]:
-    """Skolemized formulas with each universal as the conjunction of its instances."""
+    """Replace each universal in skolemized formulas by the conjunction of its instances."""
     universals = [node for node in And(*formulas).walk() if isinstance(node, Forall)]
     check_instances(len(list(And(*[node.parts[0] for node in universals]).walk())), len(domain))
     conjunctions: dict[Formula, Formula] = {}

@@ -25,6 +25,17 @@ MAX_SYMPY_DEPTH = 100
 
 @dataclass(frozen=True, repr=False, eq=False)
 class NormalForm(Answer):
+    """The answer to `normalize`.
+
+    Attributes:
+        formula: An equivalent formula in the form that was asked for.
+        form: `nnf`, `cnf`, `dnf` or `minimal`.
+
+    Example:
+        >>> Engine().normalize("nnf", "~(rain -> wet)").formula
+        rain & ~wet
+    """
+
     query = "normalize"
     fields = ("formula", "form")
     views = "logic"
@@ -34,7 +45,7 @@ class NormalForm(Answer):
 
 
 def normalize(formula: Formula, form: str, deadline: Deadline) -> NormalForm:
-    """A quantified or timed part is normalised inside, and is then one atom to the rest."""
+    """Convert to a normal form. A quantified or timed part is one atom, and converted inside."""
     if form not in FORMS:
         hint = suggest(form, FORMS, f"the forms are {', '.join(FORMS)}")
         raise Error(f"there is no normal form called {form}", hint=hint, about=form)
@@ -87,6 +98,7 @@ def _is_normal(formula: Formula, form: str) -> bool:
 
 
 def _in_parts(formula: Formula, form: str, deadline: Deadline) -> Formula:
+    """Convert only the top-level parts that need it, and refuse a result that would explode."""
     conjunctive = form == "cnf" or (form == "nnf" and isinstance(formula, And))
     parts = [signed(*part) for part in operands(formula, True, conjunctive)]
     hard = [part for part in parts if not _is_normal(part, form)]
@@ -123,7 +135,7 @@ def _by_sympy(formula: Formula, form: str) -> Formula:
 
 
 def _tidy(formula: Formula, rank: dict[Formula, int]) -> tuple[Formula, list[int]]:
-    """Atoms in the order in which they were written, and no clause with an atom both ways."""
+    """Sort atoms as they were written, and drop a clause with one both ways. Also give a sort key."""
     if not isinstance(formula, And | Or):
         leaf = formula.parts[0] if isinstance(formula, Not) else formula
         return formula, [2 * rank.get(leaf, 0) + (leaf is not formula)]
@@ -139,7 +151,7 @@ Size = tuple[int, int]  # clauses (or terms) and literals
 
 
 def _size(formula: Formula, sign: bool, form: str, done: dict[tuple[Formula, bool], Size]) -> Size:
-    """How large the normal form gets before any simplification. Capped, to stay quick."""
+    """Estimate how large the normal form gets before any simplification. Capped, to stay quick."""
 
     def join(sizes: list[Size], conjunctive: bool) -> Size:
         groups, literals = sizes[0]

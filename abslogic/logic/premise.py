@@ -10,10 +10,21 @@ from abslogic.formula.values import spell_name
 
 
 class Premise(NamedTuple):
-    """`stated` is the formula as it was typed, and `formula` what it is taken to mean.
+    """One formula of K, or one that a query is given. `str()` is its label, or else its text.
 
-    They differ where a spelling had to be resolved, as `vote = y` is on a yes/no attribute.
-    `miniscoped` is `formula` with its quantifiers pushed inward, for the solver.
+    Attributes:
+        serial: Its number in K, in the order of stating. That of a given formula is negative.
+        label: Its label, if it has one.
+        stated: The formula as it was typed.
+        formula: What it is taken to mean, as `vote = y` means `vote` on a yes/no attribute.
+        miniscoped: `formula` with its quantifiers pushed inward, for the solver.
+
+    Example:
+        >>> engine = Engine()
+        >>> engine.know("rain -> wet", label="soak")
+        >>> (premise,) = engine.entails("~wet -> ~rain").premises
+        >>> premise.formula, premise.statement
+        (rain -> wet, 'soak: rain -> wet')
     """
 
     serial: int
@@ -27,7 +38,7 @@ class Premise(NamedTuple):
 
     @property
     def statement(self) -> str:
-        """What follows `know`."""
+        """The text that follows `know` to state it."""
         return (
             str(self.stated) if self.label is None else f"{spell_name(self.label)}: {self.stated}"
         )

@@ -31,7 +31,7 @@ _DEEPEST_SPLIT = 50  # `_split` recurses on Python's stack, which is quickest
 _DEAD_CLAUSES_ALLOWED = 2000
 # Templates are copied for every individual up to the first size, and for some up to the second.
 _FEW_INSTANCES = 40_000
-_MOST_SPELT_OUT = 400_000
+_MOST_LATE_INSTANCES = 400_000
 
 
 class Reasoner:
@@ -50,7 +50,7 @@ class Reasoner:
         self.spent = False
         self.met_new_parts = False  # set by a goal that may have an atom never seen before
         self.instances: Instances | None = None  # once there are too many to make them all
-        self._spelt_out = 0
+        self._late_instances = 0
         self._witnesses = count(1)
         self._solver: Solver | None = None
         self._synced = 0
@@ -67,6 +67,7 @@ class Reasoner:
             self.add(premise)
 
     def add(self, premise: Premise) -> None:
+        """Encode a premise, and tell the solver and the stored models of it."""
         formula = premise.miniscoped
         if formula.traits & QUANTIFIED:
             formula = skolemize(formula, True, lambda: f"{WITNESS}{next(self._witnesses)}")
@@ -83,6 +84,7 @@ class Reasoner:
             self._solver.extend(self._guarded(premise))
 
     def remove(self, premise: Premise) -> None:
+        """Take a premise back: by its guard if it has one, and otherwise by dropping the solver."""
         del self.premises[premise.serial]
         guard = self._guards.pop(premise.serial, None)
         if guard and self._solver:
@@ -103,6 +105,7 @@ class Reasoner:
         return [[*clause, -guard] for clause in clauses]
 
     def _discard(self, amount: int) -> None:
+        """Count clauses that serve no premise, and set `spent` once they are over half of all."""
         self._dead_clauses += amount
         size = len(self.encoder.definitions) + self.encoder.size + len(self.clauses)
         if 2 * self._dead_clauses > size + _DEAD_CLAUSES_ALLOWED:
@@ -118,11 +121,12 @@ class Reasoner:
         return self.solve(literals + self.assumptions(rest) if rest else literals)
 
     def denial(self, formula: Formula) -> list[int]:
-        """Assumptions that make the formula false."""
+        """Give assumptions that make the formula false."""
         literals, rest = self._goal(formula, False)
         return literals + self.assumptions(rest)
 
     def _goal(self, formula: Formula, positive: bool) -> tuple[list[int], list[Signed]]:
+        """Split a goal into literals that exist already, and conjuncts that need encoding."""
         if formula.traits & (QUANTIFIED | NAMED):
             (formula,), _ = self.grounded([(formula, positive)])
             positive = self.met_new_parts = True
@@ -161,7 +165,7 @@ class Reasoner:
             rest.append((node, sign))
 
     def grounded(self, goals: Sequence[Signed]) -> tuple[list[Formula], dict[str, str]]:
-        """The goals ready to encode, and the spare individual that stands for each new constant.
+        """Miniscope and skolemize goals. Also give the spare individual for each new constant.
 
         All queries share the spares, since each new individual is a copy of every universal.
         """
@@ -177,7 +181,7 @@ class Reasoner:
         return ready, new
 
     def assumptions(self, goals: Iterable[Signed]) -> list[int]:
-        """A literal for each grounded goal."""
+        """Encode grounded goals, and give a literal for each."""
         encoder, spent = self.encoder, self.spent
         self.spent = True  # stays so if an interrupt leaves a definition half made
         if encoder.stale:
@@ -191,6 +195,7 @@ class Reasoner:
         return literals
 
     def _instantiate(self) -> None:
+        """Copy the universals for every individual, or if that is too much, go over to `Instances`."""
         encoder = self.encoder
         terms = list(encoder.individuals)
         if len(terms) > 2 and encoder.template_size * len(terms) > _FEW_INSTANCES:
@@ -201,16 +206,17 @@ class Reasoner:
             terms = [term for term in (IT, f"{SPARE}1") if term in encoder.individuals]
         encoder.instantiate(terms)
 
-    def _spell_out(self, term: str) -> None:
+    def _instantiate_for(self, term: str) -> None:
         """Give the solver an individual's instances after all, while there is room."""
-        if self._spelt_out < _MOST_SPELT_OUT:
-            self._spelt_out += self.encoder.template_size
+        if self._late_instances < _MOST_LATE_INSTANCES:
+            self._late_instances += self.encoder.template_size
             spent, self.spent = self.spent, True  # stays so if an interrupt leaves them half made
             self.encoder.instantiate([term])
             self.spent = spent
             self._synchronised()
 
     def solve(self, assumptions: list[int]) -> bool:
+        """Solve under assumptions, and offer a model to the stored ones."""
         solver = self._solver
         if solver is None or self._synced != len(self.encoder.definitions) or self.encoder.stale:
             solver = self._synchronised()
@@ -233,7 +239,7 @@ class Reasoner:
         return True
 
     def _find_parts(self, solver: Solver, models: Models) -> None:
-        """Split the clauses at the literals that they force, which often frees whole regions."""
+        """Find the independent parts of the clauses, once the forced literals are taken out."""
         guards, impossible = list(self._guards.values()), set(self._impossible)
         for literal in models.unseen()[:_MOST_PROBES]:
             if literal not in impossible and not solver.solve([*guards, literal]):
@@ -257,14 +263,17 @@ class Reasoner:
         return solver.model()
 
     def _synchronised(self) -> Solver:
+        """Give the solver, made anew if need be, with all the clauses so far."""
         self.assumptions([])
         solver, self._solver = self._solver, None
         if solver is None:
             self._guards, self._synced, self._guard_cost = {}, 0, 0
             clauses = (c for premise in self.premises.values() for c in self._guarded(premise))
             if self.instances:
-                spell_out = partial(Reasoner._spell_out, proxy(self))  # no cycle keeps the solver
-                solver = LazySolver(self.deadline, clauses, self.instances, spell_out)
+                instantiate = partial(
+                    Reasoner._instantiate_for, proxy(self)
+                )  # no cycle keeps the solver
+                solver = LazySolver(self.deadline, clauses, self.instances, instantiate)
             else:
                 solver = Solver(self.deadline, clauses)
             self._dead_clauses += len(self._guards) // 4
@@ -273,6 +282,7 @@ class Reasoner:
         return solver
 
     def _with_guards(self, solver: Solver, assumptions: list[int]) -> list[int]:
+        """Add the guards to the assumptions, or make them unit clauses once that is cheaper."""
         self._guard_cost += len(self._guards)
         if self._guard_cost < 8 * (len(self.clauses) + self._synced):
             return [*self._guards.values(), *assumptions]

@@ -28,16 +28,17 @@ class Selectable:
         goals = [(premise.formula, True) for premise in given] + ([goal] if goal else [])
         literals = reasoner.assumptions((f, True) for f in reasoner.grounded(goals)[0])
         self.goal = literals[len(given) :]
-        own = sorted(reasoner.premises)
+        serials = sorted(reasoner.premises)
         first = reasoner.encoder.size + 1
-        premises = [*map(reasoner.premises.__getitem__, own), *given]
-        clauses = [*map(reasoner.clauses.__getitem__, own), *[[[lit]] for lit in literals]]
+        premises = [*map(reasoner.premises.__getitem__, serials), *given]
+        clauses = [*map(reasoner.clauses.__getitem__, serials), *[[[lit]] for lit in literals]]
         self.premises = dict(enumerate(premises, first))
         self.clauses = dict(zip(self.premises, clauses))
         self.definitions = list(reasoner.encoder.definitions)
         self.top = first + len(premises)
 
     def solver(self, soft: Iterable[int], hard: Iterable[int] = ()) -> Solver:
+        """Make a solver in which the `hard` premises hold, and the `soft` ones if selected."""
         deadline, instances = self.reasoner.deadline, self.reasoner.instances
         solver = LazySolver(deadline, (), instances) if instances else Solver(deadline)
         solver.extend(self.definitions)
@@ -46,36 +47,36 @@ class Selectable:
         return solver
 
     def minimal_conflict(self, core: Iterable[int]) -> list[int]:
-        """A subset-minimal part of selectors that conflict with the goal, by deletion."""
-        doubtful = dict.fromkeys(sorted(set(core) & self.premises.keys()))
-        if self.reasoner.instances and len(doubtful) < len(self.premises):
-            return self._minimal_apart(list(doubtful))
+        """Shrink a core to a minimal unsatisfiable subset, by deletion with model rotation."""
+        untested = dict.fromkeys(sorted(set(core) & self.premises.keys()))
+        if self.reasoner.instances and len(untested) < len(self.premises):
+            return self._minimal_apart(list(untested))
         units = [[literal] for literal in self.goal]
-        solver = self.solver(doubtful)
+        solver = self.solver(untested)
         solver.extend(units)
         rotation = None
-        if len(doubtful) > _FEW_PREMISES and not self.reasoner.instances:  # it needs every clause
-            rotation = Rotation([*self.definitions, *units], {s: self.clauses[s] for s in doubtful})
+        if len(untested) > _FEW_PREMISES and not self.reasoner.instances:  # it needs every clause
+            rotation = Rotation([*self.definitions, *units], {s: self.clauses[s] for s in untested})
         needed: set[int] = set()
         dropped: set[int] = set()
-        while doubtful:
-            selector, _ = doubtful.popitem()
-            if solver.solve(list(doubtful)):
-                found = {selector}
+        while untested:
+            selector, _ = untested.popitem()
+            if solver.solve(list(untested)):
+                decided = {selector}
                 if rotation:
-                    found.update(rotation.needed(solver.model(), selector, dropped))
-                solver.extend([other] for other in found - needed)
-                needed |= found
+                    decided.update(rotation.needed(solver.model(), selector, dropped))
+                solver.extend([other] for other in decided - needed)
+                needed |= decided
             else:
-                found = {selector} | doubtful.keys() - set(solver.core())
-                solver.extend([-other] for other in found)
-                dropped |= found
-            for other in found:
-                doubtful.pop(other, None)
+                decided = {selector} | untested.keys() - set(solver.core())
+                solver.extend([-other] for other in decided)
+                dropped |= decided
+            for other in decided:
+                untested.pop(other, None)
         return sorted(needed)
 
     def _minimal_apart(self, core: list[int]) -> list[int]:
-        """A core names few individuals, so it is much cheaper as a problem of its own."""
+        """Shrink a core as a separate problem, which is cheaper as it names few individuals."""
         premises = [self.premises[s]._replace(serial=s) for s in core]
         apart = Selectable(Reasoner(self.reasoner.deadline, premises), goal=self._goal)
         return [apart.premises[s].serial for s in apart.minimal_conflict(apart.premises)]
@@ -84,7 +85,7 @@ class Selectable:
 def minimal_reason(
     reasoner: Reasoner, given: Sequence[Premise], denied: Formula, positive: bool
 ) -> list[Premise]:
-    """A subset-minimal set of premises with which `denied` cannot be true (or false)."""
+    """Find a subset-minimal set of premises with which `denied` cannot be true (or false)."""
     problem = Selectable(reasoner, given, (denied, positive))
     solver = problem.solver(problem.premises)
     if solver.solve([*problem.goal, *problem.premises]):

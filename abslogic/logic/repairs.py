@@ -9,7 +9,7 @@ from itertools import islice
 
 from abslogic.answer import Answer
 from abslogic.formula import And, Formula, Implies
-from abslogic.logic.entailment import Question
+from abslogic.logic.entailment import Question, with_typo_warnings
 from abslogic.logic.knowledge import Knowledge, premises_of
 from abslogic.logic.maxsat import MaxSat
 from abslogic.logic.premise import Premise
@@ -22,7 +22,19 @@ _MOST_DEAD_ENDS = 2000
 
 @dataclass(frozen=True, repr=False, eq=False)
 class PremiseSets(Answer):
-    """Sets of premises. `complete` says that there are no more."""
+    """The base of the answers to `conflicts` and `repairs`.
+
+    Attributes:
+        sets: The sets of premises, up to the limit that was asked for.
+        complete: Whether there are no more.
+
+    Example:
+        >>> engine = Engine()
+        >>> answers = engine.run("know a: rain\\nknow b: ~rain\\nknow c: wet")
+        >>> answer = engine.repairs(limit=1)
+        >>> len(answer.names), answer.complete
+        (1, False)
+    """
 
     views = "logic"
     sets: list[list[Premise]]
@@ -30,11 +42,19 @@ class PremiseSets(Answer):
 
     @property
     def names(self) -> list[list[str]]:
+        """The sets, with each premise as its label, or as its text if it has none."""
         return [[str(premise) for premise in premises] for premises in self.sets]
 
 
 class Conflicts(PremiseSets):
-    """Subset-minimal sets of formulas that have no model."""
+    """The answer to `conflicts`: subset-minimal sets of formulas that have no model.
+
+    Example:
+        >>> engine = Engine()
+        >>> answers = engine.run("know a: rain\\nknow b: ~rain\\nknow c: wet")
+        >>> engine.conflicts().conflicts
+        [['a', 'b']]
+    """
 
     query = "conflicts"
     fields = ("conflicts", "complete")
@@ -42,7 +62,14 @@ class Conflicts(PremiseSets):
 
 
 class Repairs(PremiseSets):
-    """Smallest sets of formulas without which the rest have a model."""
+    """The answer to `repairs`: smallest sets of formulas without which the rest have a model.
+
+    Example:
+        >>> engine = Engine()
+        >>> answers = engine.run("know a: rain\\nknow b: ~rain\\nknow c: wet")
+        >>> engine.repairs().repairs
+        [['a'], ['b']]
+    """
 
     query = "repairs"
     fields = ("repairs", "complete")
@@ -50,38 +77,42 @@ class Repairs(PremiseSets):
 
 
 def conflicts(reasoner: Reasoner, limit: int) -> Conflicts:
-    """As in MARCO: leave out a little of every known conflict, and look for one in the rest."""
+    """Enumerate minimal unsatisfiable subsets (MARCO): omit a hitting set of the known ones."""
     problem = Selectable(reasoner)
     solver = problem.solver(problem.premises)
-    found: list[list[int]] = []
-    omissions, suspects = Solver(reasoner.deadline), dict[int, int]()  # numbered for that solver
-    containing: dict[int, list[int]] = {}  # for each suspect, its places in `found`
+    minimal_sets: list[list[int]] = []
+    seeds = Solver(reasoner.deadline)  # its models are sets of premises to omit (MARCO's map)
+    variables: dict[int, int] = {}  # for each selector in a conflict, its variable in `seeds`
+    containing: dict[int, list[int]] = {}  # and its places in `minimal_sets`
     complete = False
     for _ in range(limit + _MOST_DEAD_ENDS):
-        if complete := not omissions.solve():
+        if complete := not seeds.solve():
             break
-        model = omissions.model()
-        omitted = {selector for selector, number in suspects.items() if holds_in(model, number)}
-        hits = [len(omitted.intersection(conflict)) for conflict in found]
-        for selector in sorted(omitted):
+        model = seeds.model()
+        omitted = {selector for selector, number in variables.items() if holds_in(model, number)}
+        hits = [len(omitted.intersection(conflict)) for conflict in minimal_sets]
+        for selector in sorted(omitted):  # shrink it to a minimal hitting set
             if all(hits[index] > 1 for index in containing[selector]):
                 omitted.remove(selector)
                 for index in containing[selector]:
                     hits[index] -= 1
         if solver.solve([selector for selector in problem.premises if selector not in omitted]):
-            omissions.add([-suspects[selector] for selector in omitted])
-        elif len(found) == limit:
+            seeds.add([-variables[selector] for selector in omitted])
+        elif len(minimal_sets) == limit:
             break
         else:
-            found.append(problem.minimal_conflict(solver.core()))
-            for selector in found[-1]:
-                containing.setdefault(selector, []).append(len(found) - 1)
-            omissions.add([suspects.setdefault(s, len(suspects) + 1) for s in found[-1]])
-    found.sort(key=lambda conflict: (len(conflict), conflict))
-    return Conflicts([[problem.premises[s] for s in conflict] for conflict in found], complete)
+            minimal_sets.append(problem.minimal_conflict(solver.core()))
+            for selector in minimal_sets[-1]:
+                containing.setdefault(selector, []).append(len(minimal_sets) - 1)
+            seeds.add([variables.setdefault(s, len(variables) + 1) for s in minimal_sets[-1]])
+    minimal_sets.sort(key=lambda conflict: (len(conflict), conflict))
+    return Conflicts(
+        [[problem.premises[s] for s in conflict] for conflict in minimal_sets], complete
+    )
 
 
 def _optimum(problem: Selectable) -> MaxSat:
+    """Solve the MaxSAT problem of keeping as many premises as possible."""
     search = MaxSat(
         problem.solver(problem.premises), dict.fromkeys(problem.premises, 1), problem.top
     )
@@ -92,7 +123,7 @@ def _optimum(problem: Selectable) -> MaxSat:
 def _given_up(
     problem: Selectable, search: MaxSat, goal: Sequence[int] = ()
 ) -> Iterator[list[Premise]]:
-    """The premises that each best model (of the goal) leaves false."""
+    """Yield the premises that each optimal model (of the goal) leaves false."""
     solver = search.solver
     while solver.solve([*goal, *search.assumptions]):
         model = solver.model()
@@ -103,14 +134,26 @@ def _given_up(
 
 def repairs(reasoner: Reasoner, limit: int, given: Sequence[Premise] = ()) -> Repairs:
     problem = Selectable(reasoner, given)
-    found = list(islice(filter(None, _given_up(problem, _optimum(problem))), limit + 1))
+    smallest = list(islice(filter(None, _given_up(problem, _optimum(problem))), limit + 1))
     shown = sorted(
-        found[:limit], key=lambda repair: [(p.serial < 0, abs(p.serial)) for p in repair]
+        smallest[:limit], key=lambda repair: [(p.serial < 0, abs(p.serial)) for p in repair]
     )
-    return Repairs(shown, len(found) <= limit)
+    return Repairs(shown, len(smallest) <= limit)
 
 
 class Consequence(Question):
+    """The answer to `follows`: whether a formula holds in all models that keep the most premises.
+
+    Example:
+        >>> engine = Engine()
+        >>> answers = engine.run("know a: rain\\nknow b: ~rain\\nknow c: wet")
+        >>> answer = engine.follows("wet")
+        >>> answer.holds, answer.because
+        (True, ['c'])
+        >>> engine.follows("rain").given_up
+        ['a']
+    """
+
     query = "follows"
     fields = ("holds", "given_up", "because")
 
@@ -120,17 +163,34 @@ class Consequence(Question):
 
     @cached_property
     def repair(self) -> list[Premise]:
-        """What one best model gives up: one in which the formula is false, if there is any."""
+        """The premises that one best model gives up: one that falsifies the formula, if any does."""
         with self._knowledge.deadline:
             problem = Selectable(self._reasoner, self._given, (self.formula, self.holds))
             return next(_given_up(problem, _optimum(problem), problem.goal))
 
     @property
     def given_up(self) -> list[str]:
+        """The labels of `repair`, or the text of a premise that has none."""
         return [str(premise) for premise in self.repair]
 
     def repairs(self, limit: int) -> Repairs:
-        """The ways to give up as few premises as possible."""
+        """List the ways to give up as few premises as possible, the given ones included.
+
+        Args:
+            limit: The most ways to list.
+
+        Returns:
+            The repairs.
+
+        Raises:
+            OutOfTime: The time limit passed.
+
+        Example:
+            >>> engine = Engine()
+            >>> answers = engine.run("know a: rain\\nknow b: ~rain\\nknow c: wet")
+            >>> engine.follows("wet").repairs(5).repairs
+            [['a'], ['b']]
+        """
         with self._knowledge.deadline:
             return repairs(self._reasoner, limit, self._given)
 
@@ -147,7 +207,7 @@ class Consequence(Question):
 
 
 def follows(knowledge: Knowledge, formula: Formula, given: tuple[Formula, ...]) -> Consequence:
-    """A formula follows when it holds in every model that satisfies as many premises as any can."""
+    """Decide whether a formula holds in every model that satisfies as many premises as any can."""
     claim = Implies(And(*given), formula)
     knowledge.check(claim)
     reasoner = knowledge.reasoner()
@@ -157,4 +217,4 @@ def follows(knowledge: Knowledge, formula: Formula, given: tuple[Formula, ...]) 
         problem = Selectable(reasoner, premises_of(given, knowledge.deadline), (formula, False))
         search = _optimum(problem)
         holds = not search.solver.solve([*problem.goal, *search.assumptions])
-    return Consequence(holds, formula, given, knowledge).note_typos()
+    return with_typo_warnings(Consequence(holds, formula, given, knowledge))

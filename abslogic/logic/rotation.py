@@ -13,9 +13,11 @@ class Rotation:
 
     def __init__(self, fixed: Iterable[Sequence[int]], premises: Mapping[int, Clauses]) -> None:
         self._clauses = [(0, clause) for clause in fixed]
-        self._own: dict[int, range] = {}
+        self._clauses_of: dict[int, range] = {}
         for selector, clauses in premises.items():
-            self._own[selector] = range(len(self._clauses), len(self._clauses) + len(clauses))
+            self._clauses_of[selector] = range(
+                len(self._clauses), len(self._clauses) + len(clauses)
+            )
             self._clauses += [(selector, clause) for clause in clauses]
         self._containing: dict[int, list[int]] = defaultdict(list)
         for index, (_, clause) in enumerate(self._clauses):
@@ -35,7 +37,7 @@ class Rotation:
                 and not any((abs(x) in true) == (x > 0) for x in self._clauses[index][1])
             ]
 
-        start = violated(self._own[broken])
+        start = violated(self._clauses_of[broken])
         # Each entry: the variable that was flipped to get here, and the flips still to try.
         stack = [(0, iter(self._clauses[start[0]][1]))] if len(start) == 1 else []
         while stack:
@@ -44,10 +46,10 @@ class Rotation:
                 true ^= {stack.pop()[0]}
                 continue
             true ^= {abs(literal)}
-            found = violated(self._containing[-literal])
-            if len(found) == 1 and found[0] not in self._visited:
-                self._visited.add(found[0])
-                selector, clause = self._clauses[found[0]]
+            failing = violated(self._containing[-literal])
+            if len(failing) == 1 and failing[0] not in self._visited:
+                self._visited.add(failing[0])
+                selector, clause = self._clauses[failing[0]]
                 stack.append((abs(literal), iter(clause)))
                 if selector:
                     yield selector

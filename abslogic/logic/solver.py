@@ -51,6 +51,7 @@ class Solver:
             _add(handle, clause)
 
     def solve(self, assumptions: Sequence[int] = ()) -> bool:
+        """Tell whether the clauses have a model with these literals. Raise at the deadline."""
         self._assumed = assumptions
         _budget(self._handle, _FIRST_BUDGET)
         self._result = _solve(self._handle, assumptions, _LEAVE_SIGNALS) or self._search()
@@ -58,6 +59,7 @@ class Solver:
         return self._result > 0
 
     def _search(self) -> int:
+        """Go on searching in slices of about 0.1 s, between which Python can handle signals."""
         self._result, budget = 0, _FIRST_BUDGET
         for option in _FOR_LONG_SEARCHES:
             pysolvers.cadical300_set(self._handle, option, 1)
@@ -93,6 +95,6 @@ class Solver:
 
 
 def holds_in(model: Sequence[int], literal: int) -> bool:
-    """A variable that the solver has never met counts as false."""
+    """Tell whether a literal is true. A variable that the solver has never met counts as false."""
     index = abs(literal) - 1
     return model[index] == literal if index < len(model) else literal < 0

@@ -10,7 +10,7 @@ _MOST_COMPARED = 500
 
 
 class Lexicon:
-    """Known words, indexed by their ends, one of which any single slip leaves as it is."""
+    """Known words, indexed by their starts and ends, since one edit leaves one of those alone."""
 
     def __init__(self, words: Iterable[str] = ()) -> None:
         self._words: set[str] = set()
@@ -28,7 +28,7 @@ class Lexicon:
                 self._by_end.setdefault(key, []).append(folded)
 
     def resembling(self, word: str) -> str | None:
-        """For a new word, a known one that differs in letter case, punctuation or one slip."""
+        """Find a known word that differs from a new one by letter case, punctuation or one edit."""
         if word in self._words:
             return None
         folded = _fold(word)
@@ -36,7 +36,7 @@ class Lexicon:
             return self._folded.get(folded)
         for key in _ends(folded):
             for other in self._by_end.get(key, ())[:_MOST_COMPARED]:
-                if _one_slip_apart(folded, other):
+                if _one_edit_apart(folded, other):
                     return self._folded[other]
         return None
 
@@ -46,13 +46,13 @@ def _fold(word: str) -> str:
 
 
 def _ends(word: str) -> list[tuple[str, int, str]]:
-    """Its digits, which no slip changes, with its first letters and with its last."""
+    """Make two index keys: the digits of a word with its first letters, and with its last."""
     digits, letters = re.sub(r"\D", "", word), re.sub(r"\d", "", word)
     return [(digits, 0, letters[:2]), (digits, 1, letters[-1:])]
 
 
-def _one_slip_apart(one: str, other: str) -> bool:
-    """By a letter added, dropped, changed or swapped. Numbers tell `q1` from `q2` on purpose."""
+def _one_edit_apart(one: str, other: str) -> bool:
+    """Tell whether one letter is added, dropped, changed or swapped. `q1` and `q2` do not count."""
     if abs(len(one) - len(other)) > 1:
         return False
     while one and one[:1] == other[:1]:

@@ -65,11 +65,13 @@ def _allowed_kinds(atom: Atom) -> Kinds:
 
 
 def describe(kinds: Kinds) -> str:
+    """Name the likeliest of some types, for a message."""
     kind = min(kinds, key=[NUMBER, DATE, TEXT, YES_NO].index)
     return f"a {kind}" if kind in (NUMBER, DATE) else kind
 
 
 def type_clash(name: str, before: Kinds, here: Kinds) -> Error:
+    """Make the error for an attribute that is used with two types."""
     return Error(
         f"{spell_name(name)} is {describe(before)} elsewhere, but {describe(here)} here",
         hint="an attribute has one type: yes/no, number, date or text",
@@ -153,16 +155,16 @@ class Vocabulary:
             self._lexicons = {}
             for atom in self._atoms:
                 self._index(self._lexicons, atom)
-        found, lexicons = {}, self._lexicons or {}
+        corrections, lexicons = {}, self._lexicons or {}
         for atom in new:
             for role, word in _words(atom):
                 meant = lexicons[role].resembling(word) if role in lexicons else None
                 if meant is not None and (role != ("name",) or meant in self.kinds):
                     said = spell_name(word) if len(role) == 1 else Comparison(atom.name, "=", word)
-                    found[said] = spell_value(meant)
+                    corrections[said] = spell_value(meant)
         return tuple(
             f"the knowledge says nothing of {said}; did you mean {meant}?"
-            for said, meant in found.items()
+            for said, meant in corrections.items()
         )
 
     @staticmethod

@@ -24,29 +24,41 @@ class _Quoted(str):
 
 
 class Option(NamedTuple):
+    """The value of a `with_X` rule."""
+
     name: str
     value: Any
 
 
 class Call(NamedTuple):
+    """A statement's arguments and options, as its function takes them."""
+
     arguments: list[Any]
     options: dict[str, Any]
     is_query: bool = False
 
 
 class Builder:
-    """lark calls these as it reduces, so no tree is built and nesting costs no recursion."""
+    """Has a method for each rule of the grammar, which makes the rule's value from its children.
+
+    The parser calls them as it reduces, so no tree is built and nesting costs no recursion.
+
+    Attributes:
+        bars: For each disjunction that was written with `|`, the first such token.
+    """
 
     def __init__(self) -> None:
         self.begin(Source("", ""))
 
     def begin(self, source: Source) -> None:
+        """Forget the last parse, and take the source at which errors will point."""
         self._source = source
         self._last_bare: Token | None = None
         self._unbound: list[Token] = []
         self.bars: dict[Formula, Token] = {}
 
     def finish(self) -> None:
+        """Refuse a variable that no quantifier has bound."""
         if self._unbound:
             name = self._unbound[0].text
             raise ParseError(
@@ -56,6 +68,7 @@ class Builder:
             )
 
     def __getattr__(self, rule: str) -> Callable[[list[Any]], Option]:
+        """Build each rule `with_X` as the option X."""
         if not rule.startswith("with_"):
             raise AttributeError(rule)
         name = _OPTIONS.get(rule, rule.removeprefix("with_"))
@@ -67,6 +80,7 @@ class Builder:
         return Option("unequal", False)
 
     def command(self, children: list[Any]) -> Call:
+        """Sort a statement's children into arguments and options."""
         call = Call([], {})
         for child in children:
             if not isinstance(child, Option):
@@ -126,6 +140,7 @@ class Builder:
         return nodes.Truth(self.boolean(children))
 
     def _subject(self, name: Token, argument: Token | None = None) -> tuple[str, str]:
+        """Read an atom's attribute and term, and note them for the checks on quantifiers."""
         if argument is None:
             self._last_bare = name
             return lexer.read_name(name), IT
@@ -162,6 +177,7 @@ class Builder:
         return nodes.And(*children)
 
     def junction(self, children: list[Any]) -> Formula:
+        """Build a chain of `or` or of `xor`, and refuse one that mixes them."""
         signs = children[1::2]
         exclusive = signs[0].type == "XOR"
         formula = (nodes.Xor if exclusive else nodes.Or)(*children[::2])

@@ -35,8 +35,8 @@ def read_dimacs(source: Source) -> list[Formula]:
 
     def error(message: str, number: int, word: str = "", hint: str = "") -> ParseError:
         line = lines[number - 1]
-        found = word and re.search(rf"(?<!\S){re.escape(word)}(?!\S)", line)
-        start, width = (found.start(), len(word)) if found else (0, len(line))
+        match = word and re.search(rf"(?<!\S){re.escape(word)}(?!\S)", line)
+        start, width = (match.start(), len(word)) if match else (0, len(line))
         return ParseError(
             message, hint=hint, place=Place(source.name, number, start + 1, width, line)
         )

@@ -62,6 +62,7 @@ class Grammar:
             for rule, build in tables.callbacks.items()
             if isinstance(rule, Rule)
         }
+        # For each state and symbol: the next state, or a reduction as a tuple.
         self._actions: dict[Any, dict[str, Any]] = {
             state: {
                 str(kind): to if act is Shift else reductions[to] for kind, (act, to) in row.items()
@@ -85,7 +86,7 @@ class Grammar:
         self._types: dict[str, str] = {"": END}
 
     def tokens(self, text: str) -> Iterator[Token]:
-        """The tokens of `text`, closed by an END. What no terminal matches is UNKNOWN."""
+        """Split a text into tokens, the last of which is END. What no terminal matches is UNKNOWN."""
         types, make = self._types, tuple.__new__
         for match in self._lexeme.finditer(text):
             lexeme = match[1]
@@ -102,10 +103,11 @@ class Grammar:
         return kind
 
     def keywords(self, types: set[str]) -> list[str]:
+        """List the keywords among some types of token."""
         return sorted(word for word, kind in self._keywords.items() if kind in types)
 
     def parse(self, tokens: Sequence[Token], start: str) -> Any:
-        """What the builder makes of the tokens. Raises `Stuck` where they are no sentence."""
+        """Run the shift-reduce loop, and return what the builder makes. Raise `Stuck` on failure."""
         actions, keywords, word = self._actions, self._keywords, self._word
         states: list[Any] = [self._starts[start]]
         values: list[Any] = []
@@ -136,7 +138,7 @@ class Grammar:
 
 
 def _reduction(rule: Rule, build: Any) -> tuple[int, Any, str]:
-    """Most reductions pass one value up a level of precedence, and need no call."""
+    """Give a rule's length, builder and name. One that only passes its child on needs no builder."""
     first = rule.expansion[0] if len(rule.expansion) == 1 else None
     passing = first and rule.options.expand1 and not rule.alias and not first.name.startswith("_")
     return len(rule.expansion), None if passing else build, str(rule.origin.name)

@@ -25,7 +25,7 @@ _MAX_DIGITS = 300
 
 
 def split(tokens: Iterable[Token]) -> Iterator[list[Token]]:
-    """Each statement's tokens. It goes on past an open bracket, a connective or a comma."""
+    """Group tokens into statements. One goes on past an open bracket, a connective or a comma."""
     statement: list[Token] = []
     depth = 0
     for token in tokens:
@@ -54,7 +54,7 @@ def starts_line(source: Source, token: Token) -> bool:
 
 
 def unquote(text: str) -> str:
-    """The content of a string or a name in backticks."""
+    """Read the content of a string, or of a name in backticks."""
 
     def unescape(match: re.Match[str]) -> str:
         code = match[1]
@@ -76,7 +76,7 @@ def read_name(token: Token) -> str:
 
 
 def normalized(text: str) -> str:
-    """One spelling for texts that look the same: accents composed, and no no-break spaces."""
+    """Give look-alike texts one spelling: accents composed (NFC), and no no-break spaces."""
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", re.sub("[\u00a0\u2007\u202f]", " ", text))
@@ -89,6 +89,7 @@ def allowed_name(name: str) -> str:
 
 
 def read_number(text: str) -> Value:
+    """Read a number, and refuse one that a float would round."""
     if len(text) > _MAX_DIGITS:
         raise LimitError(f"a number has at most {_MAX_DIGITS} digits", about=text)
     if text.lstrip("+-").isdigit():
@@ -116,7 +117,7 @@ def read_date(text: str) -> Value:
 
 
 def read_time(text: str) -> Value:
-    """A time of day, as seconds since midnight."""
+    """Read a time of day as seconds since midnight."""
     try:
         clock = time.fromisoformat(text if text[2] == ":" else f"0{text}")
     except ValueError as error:

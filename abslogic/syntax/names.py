@@ -13,7 +13,7 @@ class Names:
         self._taken: set[str] = set()
 
     def of(self, symbol: Hashable, wanted: str, otherwise: str | None = None) -> str:
-        """The symbol's name. The first to ask for a name gets it, and `_` lengthens the others."""
+        """Name a symbol. The first to ask for a name gets it, and later ones `otherwise` or a `_`."""
         if symbol not in self._given:
             name = otherwise if otherwise and wanted in self._taken else wanted
             while name in self._taken:

@@ -55,6 +55,7 @@ class Statement(NamedTuple):
 
 @cache
 def language() -> Grammar:
+    """Load the grammar of the language, once."""
     starts = ["statement", "formula", "formulas"]
     return Grammar("abslogic.lark", _builder, starts, word="NAME", skip=lexer.SKIPPED)
 
@@ -88,6 +89,7 @@ def _as_one(errors: list[Error], *, is_cut_short: bool) -> Error:
 
 
 def _statement(source: Source, tokens: list[Token]) -> Statement:
+    """Parse the tokens of one statement."""
     call, bars = _parse(source, tokens, "statement")
     last = tokens[-1]
     if len(tokens) > 1 and source.text[last.start - 1] == "\n" and _is_statement(source, last):
@@ -112,7 +114,7 @@ def _is_statement(source: Source, word: Token) -> bool:
 
 
 def _statement_starts(source: Source, tokens: list[Token]) -> list[int]:
-    """The later lines of a statement that begin as a statement does, and as no formula can."""
+    """Find the tokens that begin a later line as a statement would, and as no formula can."""
     keywords = _statement_keywords()
     return [
         index
@@ -131,7 +133,7 @@ def _statement_keywords() -> frozenset[str]:
 
 
 def next_words(tokens: list[Token]) -> tuple[list[str], bool]:
-    """The keywords that can follow the start of a statement, and whether a name can."""
+    """Find the keywords that can follow the start of a statement, and whether a name can."""
     grammar = language()
 
     def accepts(word: str, kind: str) -> bool:
@@ -158,10 +160,22 @@ def is_unfinished(text: str) -> bool:
 
 
 def parse(text: str) -> Formula:
-    """The formula that `text` spells.
+    """Parse a formula.
 
-    >>> parse("rain and cold => wet")
-    rain & cold -> wet
+    Args:
+        text: One formula, in the syntax of the language.
+
+    Returns:
+        The formula.
+
+    Raises:
+        ParseError: The text is no formula. The error has the place and a hint.
+        LimitError: It nests more than 1,000 levels deep, or has a number that cannot be held.
+        Error: `text` is no string.
+
+    Example:
+        >>> parse("rain and cold => wet")
+        rain & cold -> wet
     """
     return unquoted(parse_as_typed(text))
 
@@ -182,11 +196,12 @@ def parse_outcome(text: str) -> Formula:
 
 
 def parse_list(text: str) -> tuple[Formula, ...]:
-    """The formulas of a text in which commas part them."""
+    """Parse formulas that are separated by commas."""
     return tuple(_formula(text, "formulas")[0]) if "," in text else (parse_as_typed(text),)
 
 
 def _formula(text: str, start: str = "formula") -> tuple[Any, Token | None]:
+    """Parse a formula or a list of them. Also give the first `|` at the top of a formula, if any."""
     source = Source("<formula>", text)
     tokens = _significant_tokens(text)
     if not tokens:
@@ -203,6 +218,7 @@ def _significant_tokens(text: str) -> list[Token]:
 
 
 def _parse(source: Source, tokens: list[Token], start: str) -> tuple[Any, dict[Formula, Token]]:
+    """Parse tokens from the grammar rule `start`. Also give the first `|` of each disjunction."""
     grammar = language()
     with _building:
         try:
@@ -219,7 +235,7 @@ def _parse(source: Source, tokens: list[Token], start: str) -> tuple[Any, dict[F
 
 
 def _locate(source: Source, tokens: list[Token], about: Any) -> Place:
-    """The first token that spells `about` (`Path` stands for a file name), else the statement."""
+    """Point at the first token that spells `about` (`Path` means a file name), or at them all."""
     for token in tokens[1:] if about is not None else []:
         quoted = token.type in ("STRING", "QUOTED")
         if about is Path:

@@ -14,6 +14,8 @@ MAX_INCLUDE_DEPTH = 50
 
 
 class Token(NamedTuple):
+    """A word or sign, with the name of its terminal and its offset in the source."""
+
     type: str
     text: str
     start: int
@@ -40,7 +42,7 @@ class Source(NamedTuple):
 
 
 def read_source(path: Path) -> Source:
-    """The text of a UTF-8 file."""
+    """Read a UTF-8 file."""
     try:
         with path.open("rb") as file:
             return decode(str(path), file.read(MAX_SOURCE_BYTES + 1))
@@ -49,6 +51,7 @@ def read_source(path: Path) -> Source:
 
 
 def decode(name: str, data: bytes) -> Source:
+    """Decode UTF-8, and refuse a text that is too large."""
     if len(data) > MAX_SOURCE_BYTES:
         raise LimitError(f"{name} is larger than {MAX_SOURCE_BYTES >> 20} MB")
     if len(data) > (most := SOURCE_BYTES_PER_GB * usable_gigabytes()):
@@ -69,7 +72,7 @@ def decode(name: str, data: bytes) -> Source:
 
 
 def check_include(path: Path, within: tuple[Path, ...]) -> tuple[Path, ...]:
-    """The chain of including files with one more, which must not close a cycle."""
+    """Add a file to the chain of including files, and refuse a cycle."""
     chain = (*within, path.resolve())
     if chain[-1] in within:
         cycle = " -> ".join(file.name for file in chain[within.index(chain[-1]) :])
@@ -82,6 +85,7 @@ def check_include(path: Path, within: tuple[Path, ...]) -> tuple[Path, ...]:
 
 
 def unreadable(path: Path, error: Exception) -> DataError:
+    """Make the error for a file that cannot be opened, with a similar name as the hint."""
     hint = ""
     if isinstance(error, FileNotFoundError):
         neighbours = [file.name for file in path.parent.glob("*")]

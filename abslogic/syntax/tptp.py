@@ -26,6 +26,8 @@ _FRAGMENT = "abslogic reads predicates of at most one argument, with no function
 
 
 class Annotated(NamedTuple):
+    """A formula of a problem, with its name, its role, and the token at which errors point."""
+
     name: str
     is_goal: bool
     formula: Formula
@@ -47,10 +49,11 @@ def read_tptp(path: Path) -> list[Annotated]:
     """The formulas of a problem, with those of the files that it includes."""
     inputs = list(_inputs(path, ()))
     symbols = Symbols(inputs)
-    return [_parse(source, own, symbols) for source, own in inputs]
+    return [_parse(source, tokens, symbols) for source, tokens in inputs]
 
 
 def _inputs(path: Path, within: tuple[Path, ...]) -> Iterator[tuple[Source, list[Token]]]:
+    """Yield the tokens of each formula, following includes."""
     source = read_source(path)
     chain = check_include(path, within)
     for tokens in _split(source):
@@ -59,15 +62,15 @@ def _inputs(path: Path, within: tuple[Path, ...]) -> Iterator[tuple[Source, list
             continue
         include: _Include = _parse(source, tokens, Symbols([]))
         try:
-            found = list(_inputs(_locate(path, word(include.path)), chain))
-            names = [word(own[2]) if len(own) > 2 else "" for _, own in found]
+            included = list(_inputs(_locate(path, word(include.path)), chain))
+            names = [word(words[2]) if len(words) > 2 else "" for _, words in included]
             for name in set(include.selection or ()).difference(names):
                 raise Error(f"{word(include.path)} has no formula called {name}")
         except Error as error:
             error.place = error.place or source.place(include.path)
             raise
         wanted = set(names if include.selection is None else include.selection)
-        yield from (item for item, name in zip(found, names) if name in wanted)
+        yield from (item for item, name in zip(included, names) if name in wanted)
 
 
 def _locate(including: Path, name: str) -> Path:
@@ -121,6 +124,8 @@ def _parse(source: Source, tokens: list[Token], symbols: Symbols) -> Any:
 
 
 class _Builder:
+    """Has a method for each rule of `tptp.lark`, as `builder.Builder` has for the language."""
+
     def begin(self, source: Source, symbols: Symbols) -> None:
         self._source, self._symbols = source, symbols
         self._free: list[Token] = []
