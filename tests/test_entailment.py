@@ -40,7 +40,7 @@ def instantiation(request, monkeypatch):
     """Each way of applying universals to individuals, however few those are."""
     if request.param != "copies":
         monkeypatch.setattr("abslogic.logic.reasoner._FEW_INSTANCES", 0)
-        monkeypatch.setattr("abslogic.logic.instances._LITTER_ALLOWANCE", 0)
+        monkeypatch.setattr("abslogic.logic.instances._DEAD_CLAUSES_ALLOWED", 0)
     if request.param == "lemmas, then copies":
         monkeypatch.setattr("abslogic.logic.instances._MOST_FAILURES", 1)
 

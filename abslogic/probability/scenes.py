@@ -11,6 +11,7 @@ from abslogic.errors import Error
 from abslogic.formula import IT, Comparison, Exists, Forall, Formula, Implies, Or
 from abslogic.formula.kleene import kleene
 from abslogic.formula.nodes import QUANTIFIED
+from abslogic.formula.recursion import Recursion, gather, trampoline
 from abslogic.formula.rewrite import FreeTerms, attributes, constants, rename_terms
 from abslogic.formula.values import NUMBER, spell_name
 from abslogic.logic.monadic import ANYONE, miniscope, operands, signed
@@ -62,7 +63,7 @@ class Scenes(Rows):
         cache, key = self.table.cache, (self.evaluator.token, "scenes", formula)
         rows = cache.get((key, positive))
         if rows is None:
-            truths = self._truth(miniscope(formula, self.evaluator.background.deadline))
+            truths = trampoline(self._truth(miniscope(formula, self.evaluator.background.deadline)))
             self._truths.clear()
             kept = [cache.keep((key, sign), bits.pack(t)) for sign, t in zip((True, False), truths)]
             rows = kept[not positive]
@@ -80,9 +81,9 @@ class Scenes(Rows):
             return rows
         return np.repeat(np.logical_or.reduceat(rows, self._firsts), self._sizes)
 
-    def _truth(self, formula: Formula) -> Truths:
+    def _truth(self, formula: Formula) -> Recursion[Truths]:
         if formula not in self._truths:
-            self._truths[formula] = self._work_out(formula)
+            self._truths[formula] = yield self._work_out(formula)
         return self._truths[formula]
 
     def _subject(self, formula: Formula) -> str | None:
@@ -90,20 +91,20 @@ class Scenes(Rows):
         terms = list(self._terms.of(formula)) or [ANYONE]
         return terms[0] if len(terms) == 1 and not formula.traits & QUANTIFIED else None
 
-    def _work_out(self, formula: Formula) -> Truths:
+    def _work_out(self, formula: Formula) -> Recursion[Truths]:
         subject = self._subject(formula)
         if subject is not None:
             return self._of_one(formula, subject)
         if isinstance(formula, Forall):
-            true, false = self._truth(formula.parts[0])
+            true, false = yield self._truth(formula.parts[0])
             return ~self._some(~true), self._some(false)
         if not isinstance(formula, Or | Implies):
-            return kleene(formula, [self._truth(part) for part in formula.parts])
+            return kleene(formula, (yield from gather(map(self._truth, formula.parts))))
         # Disjuncts about one member are judged together, so `p(x) | ~p(x)` stays true.
         groups: dict[object, list[Formula]] = {}
         for part, sign in operands(formula, True, conjunctive=False):
             groups.setdefault(self._subject(part) or (part, sign), []).append(signed(part, sign))
-        truths = [self._truth(Or(*parts)) for parts in groups.values()]
+        truths = yield from gather(self._truth(Or(*parts)) for parts in groups.values())
         return np.any([true for true, _ in truths], axis=0), np.all([f for _, f in truths], axis=0)
 
     def _of_one(self, formula: Formula, subject: str) -> Truths:

@@ -7,13 +7,27 @@ from functools import cached_property, reduce
 from itertools import islice
 from operator import or_
 
-from abslogic.formula import And, Atom, Comparison, Formula, Iff, Not, Or, Predicate, Truth, Xor
+from abslogic.formula import (
+    And,
+    Atom,
+    Comparison,
+    Formula,
+    Iff,
+    Implies,
+    Not,
+    Or,
+    Predicate,
+    Truth,
+    Xor,
+)
 from abslogic.formula.kleene import kleene
+from abslogic.formula.nodes import Leaf, as_node
+from abslogic.formula.recursion import Recursion, gather, trampoline
 from abslogic.formula.rewrite import attributes, literal, negate
 from abslogic.formula.values import identity
 from abslogic.logic.batch import Batch, Outcome
 from abslogic.logic.components import components
-from abslogic.logic.monadic import operands, signed
+from abslogic.logic.monadic import Signed, operands, signed
 from abslogic.rows.background import Background
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
@@ -99,34 +113,48 @@ class Evaluator:
 
     def where(self, formula: Formula, positive: bool = True) -> Bits:
         """Find the rows of which the formula is true (or false)."""
-        return self.table.row_set(Evaluator._where, self, formula, positive)
+        return self.table.row_set(Evaluator._evaluate, self, formula, positive)
 
-    def _where(self, formula: Formula, positive: bool, memo: Memo | None = None) -> Bits:
+    def _evaluate(self, formula: Formula, positive: bool) -> Bits:
         if isinstance(formula, Atom):
             return self._atom(formula, positive)
-        if isinstance(formula, Not):
-            return self._where(formula.parts[0], not positive, memo)
-        if isinstance(formula, Truth):
-            return self.table.everything if formula.value == positive else self.nothing
-        memo = {} if memo is None else memo
-        if (formula, positive) not in memo:
-            memo[formula, positive] = self._compound(formula, positive, memo)
-        return memo[formula, positive]
+        return trampoline(self._where(formula, positive, {}))
 
-    def _compound(self, formula: Formula, positive: bool, memo: Memo) -> Bits:
+    def _where(self, formula: Formula, positive: bool, memo: Memo) -> Recursion[Bits]:
+        node = as_node(formula)
+        if isinstance(node, Atom):
+            return self._atom(node, positive)
+        if isinstance(node, Not):
+            return (yield self._where(node.parts[0], not positive, memo))  # type: ignore[no-any-return]
+        if isinstance(node, Truth):
+            return self.table.everything if node.value == positive else self.nothing
+        if isinstance(node, Leaf):
+            raise TypeError(f"{node} is not about one row")
+        if (node, positive) not in memo:
+            memo[node, positive] = yield from self._compound(node, positive, memo)
+        return memo[node, positive]
+
+    def _each(self, parts: list[Signed], memo: Memo) -> Recursion[Iterator[Bits]]:
+        """Give the rows of each part. An atom's are not made until needed, to save memory."""
+        yield from gather(self._where(part, sign, memo) for part, sign in parts if part.parts)
+        return (memo[p, sign] if p.parts else self._evaluate(p, sign) for p, sign in parts)
+
+    def _compound(
+        self, formula: And | Or | Implies | Iff | Xor, positive: bool, memo: Memo
+    ) -> Recursion[Bits]:
         if isinstance(formula, Iff | Xor):
             parts = formula.parts
-            both = [(self._where(p, True, memo), self._where(p, False, memo)) for p in parts]
+            true = yield from gather(self._where(part, True, memo) for part in parts)
+            false = yield from gather(self._where(part, False, memo) for part in parts)
+            both = list(zip(true, false))
             settled = kleene(formula, both)[not positive]
         elif isinstance(formula, And) == positive:
             conjuncts = operands(formula, positive, conjunctive=True)
-            return bits.meet(
-                (self._where(*part, memo) for part in conjuncts), self.table.everything
-            )
+            return bits.meet((yield from self._each(conjuncts, memo)), self.table.everything)
         else:
             disjuncts = operands(formula, positive, conjunctive=False)
             parts = tuple(part for part, _ in disjuncts)
-            settled = reduce(or_, (self._where(part, sign, memo) for part, sign in disjuncts))
+            settled = reduce(or_, (yield from self._each(disjuncts, memo)))
         links = [self.links(part) for part in parts]
         if sum(map(len, links)) == len(set().union(*links)):
             return settled
@@ -135,7 +163,7 @@ class Evaluator:
             if isinstance(formula, Iff | Xor):
                 opposite = kleene(formula, both)[positive]
             else:
-                opposite = self._where(formula, not positive, memo)
+                opposite = yield self._where(formula, not positive, memo)
             undecided = self.table.everything & ~(settled | opposite)
             exact = settled | self._entailed(formula, positive, undecided)
             self.table.cache.keep((self.token, formula, positive), exact)

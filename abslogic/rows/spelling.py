@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from itertools import compress
+from typing import assert_never
 
 import numpy as np
 
@@ -77,7 +78,11 @@ def with_seconds(atom: Atom) -> Atom:
 def _with_values(atom: Atom, values: Sequence[Value]) -> Atom:
     if isinstance(atom, Comparison):
         return Comparison(atom.name, atom.operator, values[0], atom.term)
-    return Membership(atom.name, values, atom.term)
+    if isinstance(atom, Membership):
+        return Membership(atom.name, values, atom.term)
+    if isinstance(atom, Predicate):
+        return atom
+    assert_never(atom)
 
 
 def as_text(value: Value, column: TextColumn, name: str) -> str:

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from abslogic.errors import DataError
-from abslogic.formula import Atom, Comparison, Value
+from abslogic.formula import Atom, Predicate, Value
 from abslogic.formula.values import (
     DATE,
     NUMBER,
@@ -294,7 +294,7 @@ class OrderedColumn(Column):
     data: Array
 
     def where(self, atom: Atom) -> Bits:
-        operator = atom.operator if isinstance(atom, Comparison) else "="
+        operator = "=" if isinstance(atom, Predicate) else atom.operator
         return reduce(or_, (self.compare(operator, value) for value in values_of(atom)))
 
     def compare(self, operator: str, value: Value) -> Bits:

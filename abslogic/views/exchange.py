@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import assert_never
 
 from abslogic.deadline import Deadline
 from abslogic.errors import printable
 from abslogic.formula import (
     IT,
     And,
+    At,
     Atom,
     Forall,
     Formula,
@@ -23,7 +25,8 @@ from abslogic.formula import (
     Truth,
     Xor,
 )
-from abslogic.formula.nodes import VALUED
+from abslogic.formula.nodes import VALUED, as_node
+from abslogic.formula.recursion import Recursion, gather, trampoline
 from abslogic.formula.rewrite import map_atoms
 from abslogic.formula.values import spell_name
 from abslogic.logic.clauses import Encoder
@@ -122,7 +125,7 @@ def as_tptp(premises: Sequence[Premise], deadline: Deadline) -> str:
             axioms.append((labels.of(name, name), Forall("x", Or(*flags))))
     unary = {atom.name for _, formula in axioms for atom in formula.atoms() if atom.term != IT}
     return "".join(
-        f"fof({_word(name)}, axiom, {_fof(formula, {}, unary, symbols)}).\n"
+        f"fof({_word(name)}, axiom, {trampoline(_fof(formula, {}, unary, symbols))}).\n"
         for name, formula in axioms
     )
 
@@ -138,8 +141,11 @@ def _word(name: str) -> str:
     return "'" + name.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
-def _fof(formula: Formula, bound: dict[str, str], unary: set[str], symbols: Names) -> str:
+def _fof(
+    formula: Formula, bound: dict[str, str], unary: set[str], symbols: Names
+) -> Recursion[str]:
     """Spell a formula. `bound` renames variables, and `unary` are the predicates with a term."""
+    formula = as_node(formula)
     if isinstance(formula, Truth):
         return "$true" if formula.value else "$false"
     if isinstance(formula, Atom):
@@ -150,12 +156,16 @@ def _fof(formula: Formula, bound: dict[str, str], unary: set[str], symbols: Name
         return f"{_word(formula.name)}({argument})"
     if isinstance(formula, Quantifier):
         variable = bound.get(formula.variable, f"X{len(bound) + 1}")
-        body = _fof(formula.parts[0], bound | {formula.variable: variable}, unary, symbols)
+        body = yield _fof(formula.parts[0], bound | {formula.variable: variable}, unary, symbols)
         return f"{'!' if isinstance(formula, Forall) else '?'} [{variable}] : {body}"
     if isinstance(formula, Not):
-        return f"~ {_fof(formula.parts[0], bound, unary, symbols)}"
+        return f"~ {(yield _fof(formula.parts[0], bound, unary, symbols))}"
+    if isinstance(formula, At):
+        raise TypeError("K holds no times")
+    if not isinstance(formula, And | Or | Implies | Iff | Xor):
+        assert_never(formula)
     parts = formula.parts
     if isinstance(formula, Xor):  # TPTP's is binary
         parts = Xor(*parts[: len(parts) // 2]), Xor(*parts[len(parts) // 2 :])
-    texts = [_fof(part, bound, unary, symbols) for part in parts]
+    texts = yield from gather(_fof(part, bound, unary, symbols) for part in parts)
     return f"({_JOINTS[type(formula)].join(texts)})"

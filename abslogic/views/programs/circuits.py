@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
 from abslogic.errors import LimitError
 from abslogic.formula import (
@@ -21,12 +21,15 @@ from abslogic.formula import (
     Formula,
     Iff,
     Implies,
+    Membership,
     Not,
     Or,
     Predicate,
     Truth,
     Xor,
 )
+from abslogic.formula.nodes import Leaf, Node, as_node
+from abslogic.formula.recursion import Recursion, fold, gather, trampoline
 from abslogic.formula.rewrite import conjoin, disjoin, folded, negate
 from abslogic.formula.values import OPERATORS, OPPOSITE, TEXT, YES_NO, boundary, kind_of, value_text
 from abslogic.logic.vocabulary import values_of
@@ -65,49 +68,54 @@ class Circuits:
         if isinstance(atom, Predicate):
             self.kinds[name] = YES_NO
             return Comparison(name, "=", 1)
-        operator = atom.operator if isinstance(atom, Comparison) else "="
+        if not isinstance(atom, Comparison | Membership):
+            assert_never(atom)
         for kind in map(kind_of, values_of(atom)):
             if self.kinds.setdefault(name, kind) != kind:
                 self.kinds[name] = TEXT
-        return disjoin(_comparison(name, operator, value) for value in values_of(atom))
+        return disjoin(_comparison(name, atom.operator, value) for value in values_of(atom))
 
     def entailed(self, formula: Formula, positive: bool = True) -> Formula:
         """Build the circuit for an unfolded formula, or for its negation."""
+        return trampoline(self._entailed(formula, positive))
+
+    def _entailed(self, formula: Formula, positive: bool) -> Recursion[Formula]:
         if (formula, positive) not in self._circuits:
             self._background.deadline.check()
-            self._circuits[formula, positive] = self._build(formula, positive)
+            self._circuits[formula, positive] = yield self._build(as_node(formula), positive)
         return self._circuits[formula, positive]
 
-    def _build(self, formula: Formula, positive: bool) -> Formula:
+    def _build(self, formula: Node, positive: bool) -> Recursion[Formula]:
         if isinstance(formula, Truth):
             return Truth(formula.value == positive)
         if isinstance(formula, Comparison):
             return FALSE if formula.name == self._hidden else _signed(formula, positive)
-        if isinstance(formula, Not):
-            return self.entailed(formula.parts[0], not positive)
+        if isinstance(formula, Leaf):
+            raise TypeError(f"{formula} is not unfolded")
+        if not isinstance(formula, Not | And | Or | Implies | Iff | Xor):
+            assert_never(formula)
         is_parity = isinstance(formula, Iff | Xor)
-        parts = (self.entailed(part, sign) for _, part, sign in _signed_parts(formula, positive))
-        if not is_parity and isinstance(formula, And) == positive:
-            return conjoin(parts)
+        parts = (self._entailed(part, sign) for _, part, sign in _signed_parts(formula, positive))
+        if isinstance(formula, Not) or (not is_parity and isinstance(formula, And) == positive):
+            return conjoin((yield from gather(parts)))
         if (name := self._contested(formula, positive)) is not None:
-            return self._split(formula, positive, name)
+            return (yield from self._split(formula, positive, name))
         if not is_parity:
-            return disjoin(parts)
+            return disjoin((yield from gather(parts)))
         half, differ = len(formula.parts) // 2, positive == isinstance(formula, Xor)
         left, right = Xor(*formula.parts[:half]), Xor(*formula.parts[half:])
-        return disjoin(
-            conjoin([self.entailed(left, sign), self.entailed(right, sign != differ)])
-            for sign in (True, False)
-        )
+        if_left = [(yield self._entailed(left, True)), (yield self._entailed(right, not differ))]
+        if_not = [(yield self._entailed(left, False)), (yield self._entailed(right, differ))]
+        return disjoin([conjoin(if_left), conjoin(if_not)])
 
-    def _tests_in(self, formula: Formula, positive: bool) -> dict[Comparison, None]:
+    def _tests_in(self, formula: Formula, positive: bool) -> Recursion[dict[Comparison, None]]:
         """Collect the formula's comparisons, once negation is pushed inward."""
         if isinstance(formula, Comparison):
             return {_signed(formula, positive): None}
         if (formula, positive) not in self._tests:
             parts = _signed_parts(formula, positive)
-            tests = {test: None for _, part, sign in parts for test in self._tests_in(part, sign)}
-            self._tests[formula, positive] = tests
+            below = yield from gather(self._tests_in(part, sign) for _, part, sign in parts)
+            self._tests[formula, positive] = {test: None for tests in below for test in tests}
         return self._tests[formula, positive]
 
     def _contested(self, formula: Formula, positive: bool) -> str | None:
@@ -118,7 +126,7 @@ class Circuits:
         parts: dict[str, set[int]] = {}
         tests: dict[str, dict[Comparison, None]] = {}
         for place, part, sign in _signed_parts(formula, positive):
-            for test in self._tests_in(part, sign):
+            for test in trampoline(self._tests_in(part, sign)):
                 parts.setdefault(test.name, set()).add(place)
                 tests.setdefault(test.name, {})[test] = None
         for name, on_column in tests.items():
@@ -126,7 +134,7 @@ class Circuits:
                 return name
         return None
 
-    def _split(self, formula: Formula, positive: bool, name: str) -> Formula:
+    def _split(self, formula: Formula, positive: bool, name: str) -> Recursion[Formula]:
         """Apply Shannon's expansion: it holds for the cell's value, or else for every value."""
         self._splits += 1
         if self._splits > _MAX_SPLITS:
@@ -138,7 +146,7 @@ class Circuits:
         known, every = [], []
         for outcome in _outcomes(tests):
             settled: dict[Formula, Formula] = {t: Truth(holds) for t, holds in outcome.items()}
-            rest = self.entailed(_rewrite(formula, lambda atom: atom, settled), positive)
+            rest = yield self._entailed(_rewrite(formula, lambda atom: atom, settled), positive)
             passed = [_signed(test, holds) for test, holds in outcome.items()]
             telling = [test for test in passed if test.operator == "="] or passed
             known.append(conjoin([*map(self.entailed, telling), rest]))
@@ -191,19 +199,19 @@ def _rewrite(
     formula: Formula, replace: Callable[[Atom], Formula], done: dict[Formula, Formula]
 ) -> Formula:
     """Replace atoms, and drop repeated operands, which nested definitions would multiply."""
-    if formula not in done:
-        if isinstance(formula, Atom):
-            new = replace(formula)
-        elif formula.parts:
-            new = folded(formula, [_rewrite(part, replace, done) for part in formula.parts])
-        else:
-            new = formula
-        if isinstance(new, Xor):
-            new = Xor(*[part for part, times in Counter(new.parts).items() if times % 2])
-        elif isinstance(new, And | Or):
-            new = type(new)(*dict.fromkeys(new.parts))
-        done[formula] = new
-    return done[formula]
+
+    def leaf(node: Formula) -> Formula | None:
+        if isinstance(node, Atom):
+            return _without_repeats(replace(node))
+        return None if node.parts else node
+
+    return fold(formula, lambda node, parts: _without_repeats(folded(node, parts)), leaf, done)
+
+
+def _without_repeats(chain: Formula) -> Formula:
+    if isinstance(chain, Xor):
+        return Xor(*[part for part, times in Counter(chain.parts).items() if times % 2])
+    return type(chain)(*dict.fromkeys(chain.parts)) if isinstance(chain, And | Or) else chain
 
 
 def invert(circuit: Formula) -> Formula:
@@ -240,9 +248,9 @@ class Listing:
             if self._uses[node] == 1 or isinstance(node, Not):
                 waiting += node.parts
         self._named: dict[Formula, tuple[str, int, int]] = {}
-        self.texts = [self._spell(circuit)[0] for circuit in circuits]
+        self.texts = [trampoline(self._spell(circuit))[0] for circuit in circuits]
 
-    def _spell(self, node: Formula) -> tuple[str, int, int]:
+    def _spell(self, node: Formula) -> Recursion[tuple[str, int, int]]:
         """Return a node's text, the number of stages that this needs, and how deeply it nests."""
         syntax = self._syntax
         if isinstance(node, Comparison):
@@ -251,7 +259,7 @@ class Listing:
             return syntax.true if node.value else syntax.false, 0, 0
         if node in self._named:
             return self._named[node]
-        texts, stages, depths = zip(*map(self._spell, node.parts))
+        texts, stages, depths = zip(*(yield from gather(map(self._spell, node.parts))))
         stage, depth = max(stages), max(depths) + 1
         if isinstance(node, Not):
             return syntax.negation.format(*texts), stage, depth
