@@ -56,7 +56,10 @@ def test_transcripts(page):
     assert not engine.missed
 
 
-@each_page
+# The architecture's one example is a whole module, which test_registry.py runs.
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if p.stem != "architecture"], ids=lambda p: p.name
+)
 def test_python_examples(page):
     result = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert result.failed == 0

@@ -1,9 +1,13 @@
 """Each statement is registered once, and the grammar, `Engine` and `help` agree with that."""
 
 import inspect
+import re
+import shutil
+import subprocess
 import sys
 
 import pytest
+from conftest import ROOT
 
 import abslogic
 import abslogic.statements
@@ -53,3 +57,17 @@ def test_running_a_script_changes_no_setting_of_the_process(write):
     for step in abslogic.Engine().steps(Source.of("text", script), write("x", "").parent):
         seen += [bool(step.text) and settings()]
     assert seen == [before] * 3
+
+
+def test_the_manuals_new_statement_works(tmp_path):
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    (module,) = re.findall(r"(?s)```python\n(.*?)```", page)
+    for folder in "abslogic", "grammar":
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("*.nb?"))
+    (tmp_path / "abslogic/statements/size.py").write_text(module, encoding="utf-8")
+    grammar = tmp_path / "grammar/abslogic.lark"
+    rules = grammar.read_text(encoding="utf-8").replace('| "why"', '| "why" | "size"', 1)
+    grammar.write_text(rules, encoding="utf-8")
+    command = [sys.executable, "-m", "abslogic", "run", "-c", "know a\nknow b\nsize\nhelp size"]
+    output = subprocess.check_output(command, cwd=tmp_path, text=True)
+    assert "formulas in K: 2" in output and "how large is K?" in output
