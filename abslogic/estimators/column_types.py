@@ -91,7 +91,7 @@ class ColumnType(NamedTuple):
         """Convert a value of the column to the form in which `fit` was given it."""
         if isinstance(self.like, YesNoColumn):
             return self.like.words[value] or value
-        if self.like.notation.is_clock and self.kind == NUMBER:
+        if self.like.notation.is_time_of_day and self.kind == NUMBER:
             return (datetime.min + timedelta(seconds=value)).time()
         return timedelta(seconds=value) if self.like.notation.ticks else value
 

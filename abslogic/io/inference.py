@@ -101,9 +101,9 @@ def _yes_no(cells: Texts, *, lone: bool = False) -> Column | None:
 
 def _times_of_day(cells: Texts) -> Column | None:
     """Try the cells as times of day, which become seconds since midnight."""
-    if not numerals.has(cells.figures[:1], numerals.CLOCK):
+    if not numerals.has(cells.figures[:1], numerals.TIME_OF_DAY):
         return None
-    return parse(cells, NUMBER, replace(cells.notation, is_clock=True, point="."))
+    return parse(cells, NUMBER, replace(cells.notation, is_time_of_day=True, point="."))
 
 
 def _numbers(cells: Texts, declared: str | None, origin: Origin) -> Column | None:
@@ -245,7 +245,7 @@ def _plain_text(cells: Texts, declared: str | None, origin: Origin) -> Column:
         stray = f"{cells.first_cell(words)}, which is no number; {remedies(cells)}"
         if _is_spoilt_numbers(cells, words):
             unsettled = doubt(cells, words, "is no number")
-    elif numerals.has(cells.figures[:1], numerals.CLOCK):
+    elif numerals.has(cells.figures[:1], numerals.TIME_OF_DAY):
         stray = f"to read times of day as seconds since midnight, add to the load: number {name}"
     elif len(words) and numerals.looks_like_date(cells.texts[0].as_py(), "months"):
         stray = f"to read months as dates, add to the load: date {name}"

@@ -47,7 +47,7 @@ _TIME = (
 )
 _ZONE = r"(?:z|utc|(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)"
 _DAY_AND_MONTH = rf"^{_WEEKDAY}(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?\d\d"
-CLOCK = f"(?i)^{_TIME}$"  # a time of day, such as 9:30
+TIME_OF_DAY = f"(?i)^{_TIME}$"  # a time of day, such as 9:30
 OFFSET = f"(?i){_TIME} ?{_ZONE}$"
 PADDED_CODE = r"^0\d\d+$"  # such as 02134
 SHORT_YEAR = r"^(\D*\d\d?\D)*\D*\d\d?(\D*$|:)"  # no long number stands before the time
@@ -201,9 +201,9 @@ def read_dates(texts: Sequence[str], order: str | None, years_from: int | None =
     return moments
 
 
-def read_clocks(texts: Sequence[str]) -> Array:
+def read_times_of_day(texts: Sequence[str]) -> Array:
     """Read times of day as seconds since midnight, and other texts as NaN."""
-    rows, parts = match_groups(_lower(texts), CLOCK)
+    rows, parts = match_groups(_lower(texts), TIME_OF_DAY)
     seconds = np.full(len(texts), np.nan)
     seconds[rows] = _times(parts) / np.timedelta64(1, "s")
     return seconds

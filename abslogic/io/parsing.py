@@ -77,11 +77,13 @@ def _yes_no(cells: Texts, _: Notation) -> Column:
 
 def _new_numbers(cells: Texts, notation: Notation) -> Column:
     """Read numbers that inference has not seen, and raise for a cell that is none."""
-    if notation.is_clock:
-        fits = ~np.isnan(numerals.read_clocks(cells.texts))
+    if notation.is_time_of_day:
+        fits = ~np.isnan(numerals.read_times_of_day(cells.texts))
     else:
         fits = np.any([cells.numeric[point] for point in notation.point or ".,"], axis=0)
-    if stray := doubt(cells, ~fits, f"is no {'time of day' if notation.is_clock else 'number'}"):
+    if stray := doubt(
+        cells, ~fits, f"is no {'time of day' if notation.is_time_of_day else 'number'}"
+    ):
         raise stray
     unsettled = None if notation.point else doubt_of_mark(cells, ",")
     return replace(_numbers(cells, notation), doubt=unsettled)
@@ -93,8 +95,8 @@ def _numbers(cells: Texts, notation: Notation) -> Column:
         swapped = pc.replace_substring(pc.replace_substring(figures, ".", ""), ",", ".")
         figures = pc.if_else(pa.array(cells.numeric["."]), figures, swapped)
     data: Array | None
-    if notation.is_clock:
-        data = numerals.read_clocks(figures)
+    if notation.is_time_of_day:
+        data = numerals.read_times_of_day(figures)
     else:
         data = numerals.read_numbers(figures, notation.point or ".")
     if data is None:

@@ -16,7 +16,7 @@ from abslogic.formula.values import spell_name
 from abslogic.io.cells import is_text
 from abslogic.io.common_types import chained, converted
 from abslogic.io.formats.passages import Passage
-from abslogic.io.formats.workbook import are_figures, as_texts
+from abslogic.io.frames import are_figures, as_texts
 from abslogic.io.headings import Heading
 from abslogic.io.loading import column_names, refuse_repeated
 from abslogic.io.options import Options

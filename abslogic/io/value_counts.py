@@ -182,7 +182,7 @@ def _witnessed(counted: ValueCounts, options: Options, origin: Origin) -> ValueC
     if isinstance(column, OrderedColumn):
         try:
             column = parse(
-                cells, column.kind, column.notation, is_checked=not column.notation.is_clock
+                cells, column.kind, column.notation, is_checked=not column.notation.is_time_of_day
             )
         except TooLong:
             return counted

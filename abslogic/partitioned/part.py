@@ -75,7 +75,7 @@ class Part(Table):
     @property
     def weights(self) -> Any:
         has_weights = "weight" in self.roles
-        return self.cell_cache.fetch(("weights",), self._read_weights) if has_weights else None
+        return self.cell_cache.fetch(("weights",), self.read_weights) if has_weights else None
 
     def is_open(self, name: str) -> bool:
         return bool(self.types[name].unknowns)

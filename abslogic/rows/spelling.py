@@ -16,7 +16,7 @@ from abslogic.formula.flags import as_flag
 from abslogic.formula.rewrite import map_atoms
 from abslogic.formula.rules import Rule
 from abslogic.formula.values import TEXT, quote, spell_name, spell_value, value_text
-from abslogic.io.numerals import CLOCK, read_clocks
+from abslogic.io.numerals import TIME_OF_DAY, read_times_of_day
 from abslogic.logic.premise import Premise
 from abslogic.logic.vocabulary import describe, is_ordering, possible_kinds, values_of
 from abslogic.syntax.lexer import normalized
@@ -68,8 +68,8 @@ def fit(atom: Atom, column: Column) -> Formula:
 
 def with_seconds(atom: Atom) -> Atom:
     """The atom with times of day in quotes, as in `at = "08:05:00"`, as their seconds."""
-    texts = [v for v in values_of(atom) if isinstance(v, str) and re.match(CLOCK, v)]
-    if not texts or np.isnan(seconds := read_clocks(texts)).any():
+    texts = [v for v in values_of(atom) if isinstance(v, str) and re.match(TIME_OF_DAY, v)]
+    if not texts or np.isnan(seconds := read_times_of_day(texts)).any():
         return atom
     numbers: dict[Value, Value] = dict(zip(texts, seconds.tolist()))
     return _with_values(atom, [numbers.get(value, value) for value in values_of(atom)])
@@ -98,7 +98,7 @@ def as_text(value: Value, column: TextColumn, name: str) -> str:
         return text
     spellings = column.numerals.get(float(value), [])
     if not spellings and (clocks := [cell for cell in column.values if ":" in cell[:3]]):
-        spellings = list(compress(clocks, read_clocks(clocks) == float(value)))
+        spellings = list(compress(clocks, read_times_of_day(clocks) == float(value)))
     if len(spellings) > 1:
         raise Error(
             f"{text} could mean {' or '.join(map(quote, spellings))} in {spell_name(name)}",

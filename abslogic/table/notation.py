@@ -30,7 +30,7 @@ class Notation:
     twins: tuple[str, ...] = ()  # two texts that were read as one number, such as 1.1 and 1.10
     is_float32: bool = False
     ticks: int | None = None  # of a duration: how many of its units make a second
-    is_clock: bool = False  # whether the numbers are times of day
+    is_time_of_day: bool = False  # whether the numbers are times of day
 
     shapes: tuple[str, ...] = ()  # the dates in upper case, with a 9 for each digit
     date_order: str | None = None
@@ -58,7 +58,7 @@ class Notation:
         if self.twins:
             pair = " and ".join(map(quote, self.twins))
             return f"read {pair} in {name} as one number; if they differ, add: text {name}"
-        if self.is_clock:
+        if self.is_time_of_day:
             return f"read the times in {name} as seconds since midnight; write them as 09:30"
         if self.has_serials:
             return f"read the numbers in {name} as a spreadsheet's days since 1899-12-30"
@@ -74,7 +74,7 @@ class Notation:
             missing=tuple(missing) if missing else None,
             is_float32=kind == pa.float32(),
             ticks=_TICKS[kind.unit] if pa.types.is_duration(kind) else None,
-            is_clock=pa.types.is_time(kind),
+            is_time_of_day=pa.types.is_time(kind),
             zone=getattr(kind, "tz", None),
         )
 

@@ -147,9 +147,9 @@ class Table:
 
     @cached_property
     def weights(self) -> Weights | None:
-        return self._read_weights() if "weight" in self.roles else None
+        return self.read_weights() if "weight" in self.roles else None
 
-    def _read_weights(self) -> Weights:
+    def read_weights(self) -> Weights:
         name = self.roles["weight"]
         return Weights(name, self.columns[name], self.start, self.whole_scale)
 

@@ -14,7 +14,7 @@ import pyarrow as pa
 from abslogic.deadline import Deadline
 from abslogic.errors import DataError, listing, suggest
 from abslogic.formula.values import TEXT
-from abslogic.io.frames import are_figures, as_texts, spell, to_arrow, whole_as_int
+from abslogic.io.frames import as_texts, spell, to_arrow, whole_as_int
 from abslogic.io.header import SAMPLE_ROWS, Record, find_header
 from abslogic.io.junk_rows import REPEATS, judge_ending
 from abslogic.io.loading import column_names
@@ -22,8 +22,6 @@ from abslogic.io.options import Options
 from abslogic.io.raw import Raw
 from abslogic.io.registry import BinaryFormat, register
 from abslogic.table.interruptible import checked, in_thread
-
-__all__ = ["are_figures", "as_texts"]  # tables in parts import them from here
 
 Span = tuple[tuple[int, int], tuple[int, int]]  # the corners of a merged cell, counted from 0
 

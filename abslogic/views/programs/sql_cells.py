@@ -135,7 +135,7 @@ class NumberReader(CellReader):
         )
 
     def read(self, cell: str) -> list[str]:
-        if self.notation.is_clock:
+        if self.notation.is_time_of_day:
             return self._seconds(cell)
         plain = self._without_symbols(cell)
         steps = [] if plain == cell else [plain]
@@ -162,8 +162,8 @@ class NumberReader(CellReader):
         whole += f" + CAST('0' || substr({clock}, 7, 2) AS INTEGER)"
         # The digits are put together as text, so that the fraction is rounded only once.
         seconds = f"CAST(CAST({whole} AS TEXT) || substr({clock}, 9, 7) AS {kind})"
-        is_clock = f"{cell} LIKE '__:__%' AND ltrim({clock}, ':.{DIGITS}') = ''"
-        return [padded, case({is_clock: seconds}, self.failure(cell, kind))]
+        is_time_of_day = f"{cell} LIKE '__:__%' AND ltrim({clock}, ':.{DIGITS}') = ''"
+        return [padded, case({is_time_of_day: seconds}, self.failure(cell, kind))]
 
     def _needs_integers(self) -> bool:
         """Whether floats would round cells across a bound."""
