@@ -141,7 +141,7 @@ def mask(known: Array) -> Bits | None:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class YesNoColumn(Column):
-    """`spelling` holds the column's digits words in lower case; a 1/0 column has "1" and "0".
+    """`spelling` holds the column's own words in lower case; a 1/0 column has "1" and "0".
 
     `words` are its cells for false and for true as they were written, where it has any.
     """
@@ -269,7 +269,7 @@ class TextColumn(Column):
         return replace(self, **_joined(parts), planes=joined, values=values)
 
     def _planes_in(self, values: Sequence[str]) -> Sequence[Bits]:
-        """Its cells as numbers into these values, which include its digits."""
+        """Its cells as numbers into these values, which include its own."""
         if len(values) == len(self.values):
             return self.planes
         numbers = np.array([0, *[bisect_left(values, value) + 1 for value in self.values]])

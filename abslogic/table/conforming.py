@@ -15,7 +15,7 @@ _PREFERRED = (YES_NO, NUMBER, "date", TEXT)
 
 
 def readings(column: Column) -> list[str]:
-    """The types that the cells can be read as, the column's loaded_as first."""
+    """The types that the cells can be read as, the column's own first."""
     if column.unknowns == column.size:
         return list(_PREFERRED)
     if isinstance(column, YesNoColumn):
