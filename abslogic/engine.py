@@ -242,7 +242,7 @@ class Engine:
         """
         workspace = self.workspace
         with workspace.deadline:
-            columns = {} if workspace.current is None else workspace.table().table.columns
+            columns = {} if workspace.current is None else workspace.table().table.schema
             known: dict[str, Mapping[str, object]] = {
                 "tables": workspace.tables,
                 "theories": workspace.theories,
@@ -269,7 +269,7 @@ class Engine:
         """
         workspace = self.workspace
         with workspace.deadline:
-            columns = {} if workspace.current is None else workspace.table().table.columns
+            columns = {} if workspace.current is None else workspace.table().table.schema
             atoms = [a for a in workspace.knowledge.vocabulary.atoms() if a.name == attribute]
             stated = [value for atom in atoms for value in values_of(atom)]
             return list(dict.fromkeys([*getattr(columns.get(attribute), "values", ()), *stated]))

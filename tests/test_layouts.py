@@ -26,7 +26,7 @@ def load(request, write):
         report = engine.load(f"*{path.suffix}" if is_pattern else path, **options)
         table = engine.workspace.table().table
         for name in table.columns:
-            table.column(name)
+            table.require(name)
         rows = [list(row.cells.values()) for row in table.rows(np.arange(table.size))]
         return [list(table.columns), *rows], report
 

@@ -536,12 +536,12 @@ def test_cells_cannot_be_read_outside_the_parts(small, tmp_path):
     rows = frame(1)
     small.load(save(rows, tmp_path, "parquet")[1])
     table = small.workspace.table().table
-    column = table.columns["x"]
+    column = table.schema["x"]
     assert (column.size, column.unknowns) == (len(rows), rows.x.isna().sum())
     assert column.extent == (rows.x.min(), rows.x.max())
     for name in "x", "a", "colour":
-        with pytest.raises(TypeError, match="only a schema"):
-            table.columns[name].levels()
+        with pytest.raises(TypeError, match="are in parts"):
+            table.columns[name]
     with pytest.raises(TypeError, match="in parts"):
         np.asarray(table.everything)
 

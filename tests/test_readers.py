@@ -36,7 +36,7 @@ def cells(source, **options):
     engine.load(source, **options)
     table = engine.workspace.table().table
     for name in table.columns:
-        table.column(name)
+        table.require(name)
     return [row.cells for row in table.rows(np.arange(table.size))]
 
 

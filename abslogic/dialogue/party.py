@@ -78,7 +78,7 @@ class Party(Peer):
             classes = self._values_in_knowledge(name)
         elif table.size:
             classes, flag = self._classes_in_table(name)
-        columns = {n: readings(table.column(n)) for n in table.columns if n not in self.withheld}
+        columns = {n: readings(table.require(n)) for n in table.columns if n not in self.withheld}
         if is_derived:
             columns[name] = [kind_of(classes[0]) if classes else YES_NO]
         formulas = sorted({str(premise.formula) for premise in self._knowledge.ledger.at()})
@@ -97,7 +97,7 @@ class Party(Peer):
         column, flag = self._table.column(name), None
         if isinstance(column, YesNoColumn):
             with suppress(Error):  # the others may have seen that it is not yes/no
-                flag = Literal.of(respell(self.target, self._table.columns))
+                flag = Literal.of(respell(self.target, self._table.schema))
             words = [word for word in column.words if word] if column.spelling else []
             return [0, 1] if column.is_numeric else words, flag
         if isinstance(self.target, Predicate):

@@ -142,7 +142,7 @@ def consistent(evaluator: Evaluator, heads: Sequence[Literal]) -> Consistency:
     """Definition 3: no positive's description entails a negative's, nor the other way round."""
     task, *others = [Task.of(evaluator, head) for head in heads]
     sides = [(task.positives, task.negatives), (task.negatives, task.positives)]
-    if others and task.head.column in evaluator.table.columns:  # every value against every other
+    if others and task.head.column in evaluator.table.schema:  # every value against every other
         labelled = reduce(or_, (other.positives for other in others), task.positives)
         sides = [(labelled, labelled)]
     elif others:

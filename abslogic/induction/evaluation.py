@@ -77,13 +77,13 @@ class Evaluation(Answer):
         """For each actual value, the rows that were given each value, or none ("undecided")."""
         table, theory = self.evaluator.table, self.theory
         named = self.evaluator.background.values.get(theory.column, {}).values()
-        is_stored = theory.column in table.columns and not theory.is_binary
+        is_stored = theory.column in table.schema and not theory.is_binary
         values = theory.outcomes(table.values(theory.column) if is_stored else named)
         given = {value_text(value): rows for value, rows in self.predicted.items()}
         columns = {text: given.get(text, table.nothing) for text in map(value_text, values)}
         if self.undecided:
             columns["undecided"] = ~reduce(or_, self.predicted.values(), table.nothing)
-        claims = [respell(theory.claim(value), table.columns) for value in values]
+        claims = [respell(theory.claim(value), table.schema) for value in values]
         actual = [self.labelled & self.evaluator.where(claim) for claim in claims]
         counts = table.total(np.add, _crossed, table, actual, list(columns.values()))
         return {
@@ -109,18 +109,18 @@ class Evaluation(Answer):
     def unseen(self) -> list[Formula]:
         """The rules' equalities that no row satisfies."""
         table = self.evaluator.table
-        atoms = respell(And(*[rule.condition for rule in self.theory]), table.columns).atoms()
+        atoms = respell(And(*[rule.condition for rule in self.theory]), table.schema).atoms()
         equalities = [
             a
             for a in atoms
-            if isinstance(a, Comparison) and a.operator == "=" and a.name in table.columns
+            if isinstance(a, Comparison) and a.operator == "=" and a.name in table.schema
         ]
         return [atom for atom in equalities if not bits.some(table.where(atom))]
 
     @property
     def absent(self) -> list[str]:
         """Attributes of the rules that the table lacks, and that count as unknown."""
-        known = {*self.evaluator.table.columns, *self.evaluator.background.names}
+        known = {*self.evaluator.table.schema, *self.evaluator.background.names}
         return [
             name
             for name in attributes(And(*[r.condition for r in self.theory]))
@@ -131,12 +131,12 @@ class Evaluation(Answer):
 def evaluate(theory: Theory, evaluator: Evaluator, background: BackgroundTheory) -> Evaluation:
     """Predict every row, and compare with the target's value there."""
     table = evaluator.table
-    is_derived = theory.column not in table.columns and theory.column in evaluator.background.names
+    is_derived = theory.column not in table.schema and theory.column in evaluator.background.names
     for name in (theory.column, *attributes(And(*[rule.condition for rule in theory]))):
-        if name in table.columns or (name == theory.column and not is_derived):
-            table.column(name)
+        if name in table.schema or (name == theory.column and not is_derived):
+            table.require(name)
     if theory.is_binary:
-        respell(theory.target, table.columns)
+        respell(theory.target, table.schema)
     # K gives a derived target its value, so there the rules alone are judged.
     predicted = predict_rows(theory, evaluator, background, with_knowledge=not is_derived)
     if is_derived:
@@ -146,7 +146,7 @@ def evaluate(theory: Theory, evaluator: Evaluator, background: BackgroundTheory)
         labelled = table.known(theory.column)
     labelled, correct = labelled & table.present, table.nothing
     for value, rows in predicted.items():
-        correct = correct | rows & evaluator.where(respell(theory.claim(value), table.columns))
+        correct = correct | rows & evaluator.where(respell(theory.claim(value), table.schema))
     return Evaluation(theory, evaluator, predicted, labelled, correct & labelled)
 
 

@@ -34,8 +34,8 @@ def learn(
     if method != "exact" and respected:
         raise Error("only exact induction can keep to the accepted rules", about="accepted")
     for name in limits.ignore:
-        if name not in evaluator.table.columns and name not in evaluator.background.names:
-            evaluator.table.column(name)
+        if name not in evaluator.table.schema and name not in evaluator.background.names:
+            evaluator.table.require(name)
     if method == "graded":
         from abslogic.induction.graded import induce_graded
 

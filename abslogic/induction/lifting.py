@@ -30,7 +30,7 @@ def with_derivable(
     stated: Sequence[Argument], evaluator: Evaluator
 ) -> tuple[list[Argument], Framework]:
     """Return the arguments and enough derivable rules to give each the mark that all would give."""
-    background, columns = evaluator.background, evaluator.table.columns
+    background, columns = evaluator.background, evaluator.table.schema
     arguments = [
         argument._replace(rule=respell_rule(argument.rule, columns)) for argument in stated
     ]
@@ -70,10 +70,7 @@ def with_derivable(
 
 def _counterexamples(evaluator: Evaluator, rule: Rule) -> Iterator[int]:
     """Yield the rows that satisfy the rule's body and contradict its head."""
-    if (
-        rule.head.column in evaluator.table.columns
-        or rule.head.column in evaluator.background.names
-    ):
+    if rule.head.column in evaluator.table.schema or rule.head.column in evaluator.background.names:
         task = Task.of(evaluator, rule.head)
         covered = covers(evaluator, rule).covered & task.negatives
         first = bits.rows(covered, 2).tolist()

@@ -14,7 +14,7 @@ import numpy as np
 from abslogic.errors import Error
 from abslogic.formula import Membership, Value
 from abslogic.formula.rules import Literal
-from abslogic.formula.values import identity, spell_name
+from abslogic.formula.values import YES_NO, identity, spell_name
 from abslogic.induction.cuts import cut_between
 from abslogic.induction.limits import Limits
 from abslogic.induction.matrix import literal_matrix, popcounts
@@ -23,7 +23,7 @@ from abslogic.induction.task import defining_columns, described_by
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
-from abslogic.table.columns import OrderedColumn, YesNoColumn
+from abslogic.table.columns import OrderedColumn
 
 # A column starts with as many values or cuts as this budget of bits allows, within the bounds.
 _BITS_PER_COLUMN = 2**20
@@ -126,7 +126,7 @@ class Literals:
 
     def _derived(self) -> Iterator[Literal]:
         for name, atoms in self.evaluator.background.atoms.items():
-            for atom in atoms if name not in self._table.columns else ():
+            for atom in atoms if name not in self._table.schema else ():
                 if isinstance(atom, Membership):
                     stated = [Literal(name, "=", value) for value in atom.values]
                 else:
@@ -135,13 +135,13 @@ class Literals:
                 yield from map(Literal.opposite, stated)
 
     def _offered(self, name: str) -> Iterator[Literal]:
-        column = self._table.columns[name]
-        if isinstance(column, YesNoColumn):
+        column = self._table.schema[name]
+        if column.kind == YES_NO:
             yield from (Literal(name, "=", True), Literal(name, "=", False))
             return
         values, counts = self._table.histogram(name, self._stride)
         equated: list[int] = []
-        if not isinstance(column, OrderedColumn):
+        if not column.is_ordered:
             equated = sorted(np.argsort(-counts, kind="stable")[: self._most].tolist())
         else:
             if self._complete and values and column.unknowns:
@@ -206,7 +206,7 @@ class Literals:
         cells: dict[str, Any] = {
             name: cell for name, cell in described.cells.items() if cell is not None
         }
-        ordered = {n: [c] for n, c in cells.items() if isinstance(table.columns[n], OrderedColumn)}
+        ordered = {n: [c] for n, c in cells.items() if table.schema[n].is_ordered}
         rivals = neighbours(table, ordered, others) if contested else {}
         literals: list[Literal] = []
         for name, cell in cells.items():
@@ -230,7 +230,7 @@ class Literals:
     def refuse_memorising(self, index: int) -> None:
         """Note that a body uses this literal. Rules that pick rows out by name explain nothing."""
         name, _, value = self.literals[index]
-        if isinstance(value, str) and name in self._table.columns:
+        if isinstance(value, str) and name in self._table.schema:
             values = len(self._table.values(name))
             if values > max(self._table.size / 2, 2 * _MOST_NAMED):
                 self._named[name] += 1

@@ -191,8 +191,8 @@ def predict_rows(
     if with_knowledge and theory.column in evaluator.background.names:
         named = list(evaluator.background.values.get(theory.column, {}).values())
         for value in theory.outcomes(named):
-            assign(value, hidden.where(respell(theory.claim(value), table.columns)))
-    conditions = [respell(rule.condition, table.columns) for rule in theory.rules]
+            assign(value, hidden.where(respell(theory.claim(value), table.schema)))
+    conditions = [respell(rule.condition, table.schema) for rule in theory.rules]
     covered = [hidden.where(condition) for condition in conditions]
     claimed: dict[Any, Bits] = {}
     for value, rows in zip(theory.values, covered):

@@ -87,7 +87,7 @@ def without_repeats(evaluator: Evaluator) -> Evaluator:
 def _relevant_columns(evaluator: Evaluator, ignore: Collection[str]) -> list[str]:
     """List the columns whose cells can bear on a rule."""
     table, known = evaluator.table, filter(evaluator.has_cells, evaluator.background.names)
-    target = [name for name in [evaluator.hidden] if name is not None and name in table.columns]
+    target = [name for name in [evaluator.hidden] if name is not None and name in table.schema]
     return list(dict.fromkeys([*described_by(evaluator, ignore), *known, *target]))
 
 
@@ -133,7 +133,7 @@ def _entailed_by(
     of its here value and the branch for unknown, so complete tables cost one pass.
     """
     names = sorted(
-        described_by(evaluator, ignore), key=lambda n: evaluator.table.columns[n].unknowns
+        described_by(evaluator, ignore), key=lambda n: evaluator.table.schema[n].unknowns
     )
     entailing = np.full(len(general), -1, np.intp)
     classes = np.zeros(evaluator.table.size, np.int8)

@@ -9,12 +9,11 @@ from typing import Any
 from abslogic.errors import Error, LimitError
 from abslogic.formula import IT, Formula, Predicate
 from abslogic.formula.rules import Literal
-from abslogic.formula.values import spell_name
+from abslogic.formula.values import YES_NO, spell_name
 from abslogic.rows.checker import QueryChecker
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
 from abslogic.table.bits import Bits
-from abslogic.table.columns import OrderedColumn, YesNoColumn
 from abslogic.table.table import Table
 
 MAX_CLASSES = 1000
@@ -44,7 +43,7 @@ class Task:
 
 def defining_columns(evaluator: Evaluator) -> list[str]:
     """Return the columns from which K derives a target that is no column. No body may use them."""
-    target, columns = evaluator.hidden, evaluator.table.columns
+    target, columns = evaluator.hidden, evaluator.table.schema
     if target is None or target in columns:
         return []
     return evaluator.background.basis(target, columns)
@@ -54,10 +53,10 @@ def described_by(evaluator: Evaluator, ignore: Collection[str] = ()) -> list[str
     """The columns that make up a row's description."""
     table = evaluator.table
     roles = {*table.roles.values(), *ignore, *defining_columns(evaluator)}
-    names = [name for name in table.columns if evaluator.has_cells(name) and name not in roles]
+    names = [name for name in table.schema if evaluator.has_cells(name) and name not in roles]
     table.prepare(names)
     for name in names:
-        table.column(name)
+        table.require(name)
     return names
 
 
@@ -69,7 +68,7 @@ def read_head(checker: QueryChecker, formula: Formula) -> Literal:
             f"a target is a literal on a column, not: {formula}",
             hint="as in flies, ~flies or species = Adelie",
         )
-    if head.column not in checker.table.columns:
+    if head.column not in checker.table.schema:
         task = Task.of(checker.evaluator, head)
         settled = bits.some(task.positives), bits.some(task.negatives)
         if not all(settled) and not checker.is_defined(head.formula.atoms()[0]):
@@ -86,10 +85,10 @@ def names_a_column(evaluator: Evaluator, target: Formula) -> bool:
     """Whether the target is a bare attribute that is not yes/no, which stands for all its values."""
     if not isinstance(target, Predicate) or target.term != IT:
         return False
-    if target.name not in evaluator.table.columns:
+    if target.name not in evaluator.table.schema:
         return bool(evaluator.background.values.get(target.name))
-    column = evaluator.table.column(target.name)
-    return not isinstance(column, YesNoColumn) and column.unknowns < column.size
+    column = evaluator.table.require(target.name)
+    return column.kind != YES_NO and column.unknowns < column.size
 
 
 def read_heads(checker: QueryChecker, target: Formula) -> list[Literal]:
@@ -97,7 +96,7 @@ def read_heads(checker: QueryChecker, target: Formula) -> list[Literal]:
         return [read_head(checker, target)]
     assert isinstance(target, Predicate)
     heads = [Literal(target.name, "=", value) for value in classes(checker.evaluator, target.name)]
-    if target.name not in checker.table.columns and not any(
+    if target.name not in checker.table.schema and not any(
         bits.some(checker.evaluator.where(head.formula)) for head in heads
     ):
         raise Error(
@@ -109,13 +108,13 @@ def read_heads(checker: QueryChecker, target: Formula) -> list[Literal]:
 
 def classes(evaluator: Evaluator, name: str) -> Sequence[Any]:
     """The values of a column, or else those that K names, unless they are too many to learn."""
-    if name not in evaluator.table.columns:
+    if name not in evaluator.table.schema:
         return list(evaluator.background.values.get(name, {}).values())
     return column_classes(evaluator.table, name)
 
 
 def column_classes(table: Table, name: str) -> Sequence[Any]:
-    values, ordered = table.values(name), isinstance(table.columns[name], OrderedColumn)
+    values, ordered = table.values(name), table.schema[name].is_ordered
     if len(values) > (MAX_NUMERIC_CLASSES if ordered else MAX_CLASSES):
         example = Literal(name, ">" if ordered else "=", values[len(values) // 2])
         hint = f"learn a literal, such as {example}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -14,9 +14,9 @@ from abslogic.formula import And, Formula, Predicate, Value
 from abslogic.formula.flags import as_flag, with_flags, yes_or_no
 from abslogic.formula.rewrite import attributes, literal, negate
 from abslogic.formula.rules import Literal, Rule
-from abslogic.formula.values import identity, spell_name
+from abslogic.formula.values import YES_NO, identity, spell_name
 from abslogic.rows.spelling import respell
-from abslogic.table.columns import Column, YesNoColumn
+from abslogic.table.schema import Schema
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,10 +63,10 @@ class Theory(Shown):
         """The theory with its comparisons on these yes/no attributes as plain atoms."""
         return self._rewritten(lambda formula: with_flags(formula, names), self.column in names)
 
-    def for_columns(self, columns: Mapping[str, Column]) -> Theory:
+    def for_columns(self, columns: Schema) -> Theory:
         """The theory as a table spells it, where it compares yes/no columns with words."""
         names = attributes(And(self.target, *[rule.formula for rule in self.rules]))
-        flags = {n: columns[n] for n in names if isinstance(columns.get(n), YesNoColumn)}
+        flags = {n: columns[n] for n in names if n in columns and columns[n].kind == YES_NO}
         return self._rewritten(lambda formula: respell(formula, flags), self.column in flags)
 
     def _rewritten(self, rewrite: Callable[[Formula], Formula], is_flag: bool) -> Theory:

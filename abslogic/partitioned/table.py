@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from itertools import islice
 from math import inf, lcm
 from operator import add, attrgetter
-from typing import Any
+from typing import Any, NoReturn
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -32,6 +32,7 @@ from abslogic.table import bits, seams
 from abslogic.table.bits import Array, Bits
 from abslogic.table.columns import Column, OrderedColumn, TextColumn
 from abslogic.table.lazy import LazyColumns
+from abslogic.table.schema import ColumnSchema, Schema
 from abslogic.table.table import Row, Seam, Table
 from abslogic.table.timeline import Timeline
 
@@ -39,7 +40,7 @@ _CACHED_SEAMS = 4
 
 
 class PartitionedTable(Table):
-    """A table whose `columns` are only its schema, and whose sets of rows are `PartitionedRows`.
+    """A table that has a schema here and its cells in parts. Its sets of rows are `PartitionedRows`.
 
     Its `timeline` has only the steps from one part to another, and `timelines` has the rest.
     """
@@ -54,12 +55,13 @@ class PartitionedTable(Table):
         is_part: bool = False,
     ) -> None:
         self.inference, self.parts, self._timelines = inference, parts, timelines
-        self._schema: dict[str, Column] = {}
+        self._schema: dict[str, ColumnSchema] = {}
+        self.schema = LazyColumns(inference.stored, self._column_schema, self._schema)
         self._evaluators: WeakKeyDictionary[Evaluator, PerPart] = WeakKeyDictionary()
         self._seams: dict[int, Seam] = {}
         super().__init__(
             name,
-            LazyColumns(inference.stored, self._column_schema, self._schema),
+            LazyColumns(inference.stored, _refuse_cells, {}),
             int(parts.starts[-1]),
             inference.options.roles,
             cyclic=inference.options.cyclic,
@@ -140,14 +142,17 @@ class PartitionedTable(Table):
             for name, sample in self.total(merged, gathering.samples, self, new).items():
                 samples[name] = gathering.rejoined(sample.columns, types[name]), sample.unknowns
         for name, (column, unknowns) in samples.items():
-            self._schema[name] = column.as_schema(self.size, unknowns)
+            self._schema[name] = ColumnSchema(column, self.size, unknowns)
 
-    def _column_schema(self, name: str) -> Column:
+    def schema_at_hand(self) -> Schema:
+        return self._schema
+
+    def _column_schema(self, name: str) -> ColumnSchema:
         self.prepare([name])
         return self._schema[name]
 
     def values(self, name: str) -> Sequence[Any]:
-        if isinstance(self.columns[name], OrderedColumn) and name not in self.whole_values:
+        if self.schema[name].is_ordered and name not in self.whole_values:
             union = partial(gathering.union, name, self.inference.most_values)
             values = union(self.total(union, gathering.distinct, self, name))
             self._informed_parts({name: values})
@@ -213,7 +218,7 @@ class PartitionedTable(Table):
     def require_room(self, rows: int, columns: Collection[str], purpose: str) -> None:
         self.prepare(columns)
         room = self.parts.executor.memory or _physical_memory() / 2
-        needed = rows * sum(_bytes_a_cell(self.columns[name].sample) for name in columns)
+        needed = rows * sum(_bytes_a_cell(self.inference.types[name].sample) for name in columns)
         if needed > room:
             raise LimitError(
                 f"{purpose} needs {rows:,} rows of {spell_name(self.name)} in this process, "
@@ -226,7 +231,7 @@ class PartitionedTable(Table):
         columns, numbers = self._fetch(rows, described), self.numbered(rows)
         return Table(self.name, columns, len(rows), self.roles, numbers, is_part=True)
 
-    def _fetch(self, rows: Array | None, names: list[str]) -> LazyColumns:
+    def _fetch(self, rows: Array | None, names: list[str]) -> LazyColumns[Column]:
         """Bring some rows, or all, into memory: of these columns now, and of others on demand."""
         fetched: dict[str, Column] = {}
 
@@ -283,6 +288,10 @@ class PartitionedTable(Table):
                 del self._seams[old]
             self._seams[length] = Seam(table, rows, bits.pack(np.concatenate(within)))
         return self._seams[length]
+
+
+def _refuse_cells(name: str) -> NoReturn:
+    raise TypeError(f"the cells of {name} are in parts: read them inside Table.map")
 
 
 def _as_list(*items: Any) -> list[Any]:

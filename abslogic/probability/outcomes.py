@@ -15,13 +15,12 @@ import numpy as np
 from abslogic.errors import Error
 from abslogic.formula import At, Formula, Predicate
 from abslogic.formula.rewrite import literal
-from abslogic.formula.values import identity, is_day, spell_name, value_text
+from abslogic.formula.values import TEXT, YES_NO, identity, is_day, spell_name, value_text
 from abslogic.logic.vocabulary import is_ordering
 from abslogic.probability.query import Query
 from abslogic.rows.checker import QueryChecker
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
-from abslogic.table.columns import TextColumn, YesNoColumn
 
 _MOST_BIT_COLUMNS = 48  # past this many values, one pass over the cells is quicker
 
@@ -97,8 +96,8 @@ class Outcomes:
         self.name = name
         checker.require(name)
         table, background = checker.table, checker.evaluator.background
-        column, named = table.columns.get(name), background.values.get(name, {})
-        self._digits = isinstance(column, YesNoColumn) and column.is_numeric
+        column, named = table.schema.get(name), background.values.get(name, {})
+        self._digits = column is not None and column.is_numeric
         coded = 0
         self.values: Sequence[Any]
         if column is None or column.unknowns == column.size:
@@ -108,17 +107,15 @@ class Outcomes:
                     f"{spell_name(name)} is no column, so it has no values to list", about=name
                 )
             self.values = [False, True] if Predicate(name) in atoms else list(named.values())
-        elif isinstance(column, YesNoColumn):
+        elif column.kind == YES_NO:
             self.values = column.values
-        elif isinstance(column, TextColumn) and len(column.values) <= _MOST_BIT_COLUMNS:
+        elif column.kind == TEXT and len(column.values) <= _MOST_BIT_COLUMNS:
             self.values = list(dict.fromkeys([*column.values, *map(value_text, named.values())]))
         else:
             self.values = stored = table.values(name)
             if named and column.unknowns:  # K may settle a cell to a value that no row shows
                 seen = set(map(identity, stored))
-                if stored and isinstance(
-                    stored[0], datetime
-                ):  # a whole day is no one value of theirs
+                if stored and isinstance(stored[0], datetime):  # a whole day is none of them
                     seen |= {key for key, value in named.items() if is_day(value)}
                 self.values = [*stored, *[v for key, v in named.items() if key not in seen]]
             if len(self.values) > _MOST_BIT_COLUMNS and "scene" not in table.roles:

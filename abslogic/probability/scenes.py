@@ -149,8 +149,8 @@ class Scenes(Rows):
         if name is None:
             hint = "load the table with: id COLUMN, or use a quantifier"
             raise Error(f"no member is called {spell_name(constant)}", hint=hint, about=constant)
-        numeric = table.columns[name].kind == NUMBER and constant.isdecimal()
+        numeric = table.schema[name].kind == NUMBER and constant.isdecimal()
         test = fit(
-            Comparison(name, "=", int(constant) if numeric else constant), table.columns[name]
+            Comparison(name, "=", int(constant) if numeric else constant), table.schema[name]
         )
         return self.evaluator.where(test)

@@ -38,9 +38,9 @@ class Background:
         knowledge = knowledge.resolved()
         self.deadline = knowledge.deadline
         self.is_satisfiable = not knowledge.ledger.entries or knowledge.reasoner().possible(TRUE)
-        for name in filter(table.columns.__contains__, knowledge.vocabulary.kinds):
-            table.column(name)
-        self.premises = [respell_premise(p, table.columns) for p in knowledge.ledger.at()]
+        for name in filter(table.schema.__contains__, knowledge.vocabulary.kinds):
+            table.require(name)
+        self.premises = [respell_premise(p, table.schema) for p in knowledge.ledger.at()]
         self.vocabulary = Vocabulary()
         for premise in self.premises:
             self.vocabulary.count(premise.formula.atoms(), 1)
@@ -129,7 +129,7 @@ def _definitions(constraints: Iterable[Formula], table: Table) -> dict[str, Form
         for head, body in (formula.parts, formula.parts[::-1]) if isinstance(formula, Iff) else ():
             if (
                 isinstance(head, Predicate)
-                and head.name not in table.columns
+                and head.name not in table.schema
                 and head.name not in stated
             ):
                 stated[head.name] = formula, body

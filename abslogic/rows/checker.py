@@ -30,8 +30,6 @@ from abslogic.logic.vocabulary import is_ordering, type_clash, values_of
 from abslogic.rows.evaluator import Evaluator
 from abslogic.rows.spelling import respell
 from abslogic.table import bits
-from abslogic.table.columns import TextColumn
-from abslogic.table.lazy import at_hand
 from abslogic.table.table import Row
 
 _NAMED_CONFLICTS = 3
@@ -57,11 +55,11 @@ class QueryChecker:
     def require(self, name: str) -> None:
         """Refuse a name that is neither a usable column nor in K."""
         table = self.table
-        if name in table.columns:
-            table.column(name)
+        if name in table.schema:
+            table.require(name)
         elif name not in self._background.names:
-            known = [*table.columns, *self._background.names]
-            columns = f"the columns are {listing(table.columns, spell=spell_name) or 'none'}"
+            known = [*table.schema, *self._background.names]
+            columns = f"the columns are {listing(table.schema, spell=spell_name) or 'none'}"
             raise Error(
                 f"{spell_name(name)} is neither a column of {spell_name(table.name)} "
                 "nor in the knowledge",
@@ -70,8 +68,8 @@ class QueryChecker:
             )
 
     def _as_value(self, word: str) -> str:
-        for name, column in at_hand(self.table.columns).items():
-            if isinstance(column, TextColumn) and word in column:
+        for name, column in self.table.schema_at_hand().items():
+            if word in column:
                 return f"did you mean {Comparison(name, '=', word)}?"
         return ""
 
@@ -87,7 +85,7 @@ class QueryChecker:
     def _check(self, formula: Formula) -> Checked:
         for atom in formula.atoms():
             self.require(atom.name)
-        formula = respell(formula, self.table.columns)
+        formula = respell(formula, self.table.schema)
         atoms = formula.atoms()
         vocabulary = self._background.vocabulary
         for name in vocabulary.check(atoms):  # yes/no, but compared with a word
@@ -100,12 +98,12 @@ class QueryChecker:
             if not is_ordering(atom)
             for value in values_of(atom)
         ]
-        derived = tuple(atom for atom in atoms if atom.name not in self.table.columns)
+        derived = tuple(atom for atom in atoms if atom.name not in self.table.schema)
         return Checked(formula, derived, tuple(e for e in equalities if not self._is_seen(e)))
 
     def _is_seen(self, equality: Comparison) -> bool:
-        column = self.table.columns.get(equality.name)
-        if isinstance(column, TextColumn):
+        column = self.table.schema.get(equality.name)
+        if column and column.kind == TEXT:
             shown = equality.value in column
         else:
             shown = column is not None and bits.some(self.table.where(equality))
@@ -116,8 +114,8 @@ class QueryChecker:
         for equality in checked.unseen:
             name, value = equality.name, equality.value
             if isinstance(identity(value), str):
-                column = self.table.columns.get(name)
-                shown = column.values if isinstance(column, TextColumn) else ()
+                column = self.table.schema.get(name)
+                shown = column.values if column and column.kind == TEXT else ()
                 named = self._background.values.get(name, {}).values()
                 known = [*shown, *[text for text in map(value_text, named) if text not in shown]]
                 has = f"it has {listing(known, spell=spell_value) or 'no values'}"
@@ -147,7 +145,7 @@ class QueryChecker:
         return self._defined[atom]
 
     def _twin(self, atom: Atom) -> Atom:
-        return atom if atom.name in self.table.columns else atom.replace(name=f"{atom.name}\0")
+        return atom if atom.name in self.table.schema else atom.replace(name=f"{atom.name}\0")
 
     @cached_property
     def _doubled(self) -> Reasoner:
@@ -155,8 +153,8 @@ class QueryChecker:
         formulas = [premise.formula for premise in background.premises]
         formulas += [map_atoms(formula, self._twin) for formula in formulas]
         for name, named in background.values.items():
-            column = self.table.columns.get(name)
-            if isinstance(column, TextColumn) and named:  # its values are those that it or K shows
+            column = self.table.schema.get(name)
+            if column and column.kind == TEXT and named:  # it has the values that it or K shows
                 others = (value for value in column.values if identity(value) not in named)
                 formulas.append(Membership(name, [*named.values(), *islice(others, 1)]))
         return Reasoner(background.deadline, premises_of(formulas, background.deadline))

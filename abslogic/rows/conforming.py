@@ -14,8 +14,8 @@ def conform_to(table: Table, formula: Formula) -> Table:
     """The table with its columns read so that the formula fits, where they can be."""
     kinds = {}
     for atom in formula.atoms():
-        if atom.name in table.columns:
-            wanted, choices = possible_kinds(with_seconds(atom)), readings(table.columns[atom.name])
+        if atom.name in table.schema:
+            wanted, choices = possible_kinds(with_seconds(atom)), readings(table.schema[atom.name])
             if choices[0] not in wanted:
                 kinds[atom.name] = next((kind for kind in choices if kind in wanted), choices[0])
     return conform(table, kinds)
@@ -31,7 +31,7 @@ def conform_to_knowledge(table: Table, vocabulary: Vocabulary) -> Table:
         for name, kinds in vocabulary.kinds.items()
         if YES_NO not in kinds
         and NUMBER in kinds
-        and getattr(table.columns.get(name), "is_numeric", False)
+        and getattr(table.schema.get(name), "is_numeric", False)
     ]
     of_others = {atom.name for atom in vocabulary.atoms() if atom.term != IT} if counts else ()
-    return conform(table, {n: NUMBER for n in counts if n in of_others or table.unknowns(n)})
+    return conform(table, {n: NUMBER for n in counts if n in of_others or table.schema[n].unknowns})

@@ -25,8 +25,8 @@ from abslogic.rows.spelling import fit, respell
 from abslogic.rows.typos import likely_typos
 from abslogic.table.arranging import concatenate
 from abslogic.table.bits import Bits
-from abslogic.table.columns import NumberColumn
 from abslogic.table.converting import blank, from_cells
+from abslogic.table.schema import ColumnSchema
 from abslogic.table.table import Table
 
 _WIDE = 100  # columns, of which a query will use few
@@ -46,11 +46,11 @@ def read_example(formula: Formula, loaded: Table) -> dict[str, Value | bool]:
             )
         name = stated[0]
         value = stated[2]
-        if isinstance(value, bool) and isinstance(loaded.columns.get(name), NumberColumn):
-            respell(part, loaded.columns)  # which allows it where the numbers are all 0 or 1
+        if isinstance(value, bool) and name in loaded.schema and loaded.schema[name].kind == NUMBER:
+            respell(part, loaded.schema)  # which allows it where the numbers are all 0 or 1
             value = int(value)
         elif not (_has_digits(loaded, name) and kind_of(value) == NUMBER and value not in (0, 1)):
-            value = (as_literal(respell(part, loaded.columns)) or stated)[2]
+            value = (as_literal(respell(part, loaded.schema)) or stated)[2]
         if cells.setdefault(name, value) != value or kind_of(value) != kind_of(cells[name]):
             raise Error(f"this example gives {spell_name(name)} two values", about=name)
     return cells
@@ -58,7 +58,7 @@ def read_example(formula: Formula, loaded: Table) -> dict[str, Value | bool]:
 
 def _has_digits(table: Table, name: str) -> bool:
     """Whether the column is of 1 and 0, and so can take other numbers."""
-    return getattr(table.columns.get(name), "is_numeric", False)
+    return getattr(table.schema.get(name), "is_numeric", False)
 
 
 def widen(name: str, kind: str | None, cell: Value | bool) -> str:
@@ -131,7 +131,7 @@ class TableEntry:
             if cells.setdefault(weight, 1) < 0:  # type: ignore[operator]
                 raise Error("a weight is 0 or more", about=weight)
         for name, cell in cells.items():
-            column = self.loaded.columns.get(name)
+            column = self.loaded.schema.get(name)
             loaded_kind = column.kind if column and column.unknowns < column.size else None
             kind = kinds.get(name, loaded_kind)
             if _has_digits(self.loaded, name) and NUMBER in (kind, kind_of(cell)):
@@ -157,19 +157,19 @@ class TableEntry:
         return self._typed[: self.size - self.loaded.size]
 
     def has_column(self, name: str) -> bool:
-        return name in self.loaded.columns or name in self._kinds
+        return name in self.loaded.schema or name in self._kinds
 
     def check_new_knowledge(self, formula: Formula, known: Container[str]) -> list[str]:
         """Refuse a formula for K that clashes with a loaded column, and return any warnings.
 
         Names that are `known` to K already are not taken for typos.
         """
-        loaded = self.loaded.columns
+        loaded = self.loaded.schema
         for atom in formula.atoms():
             if atom.name in loaded and not loaded[atom.name].doubt:
                 fit(atom, loaded[atom.name])
-        # Empty stand-ins show the types of typed columns, and cost no joining of rows.
-        typed = {name: blank(kind, 0) for name, kind in self._kinds.items()}
+        # Empty columns show the types of typed columns, and cost no joining of rows.
+        typed = {name: ColumnSchema.of(blank(kind, 0)) for name, kind in self._kinds.items()}
         columns = ChainMap(loaded, typed) if typed else loaded  # type: ignore[arg-type]
         atoms = [atom for atom in formula.atoms() if atom.name not in known or atom.name in columns]
         return likely_typos(atoms, columns)
@@ -183,7 +183,7 @@ class TableEntry:
     @property
     def table(self) -> Table:
         if self._table is None:
-            lazily = len(self.loaded.columns) > _WIDE
+            lazily = len(self.loaded.schema) > _WIDE
             base = self.loaded if lazily else self._built
             typed = self._typed[base.size - self.loaded.size : self.size - self.loaded.size]
             rows = _as_table(base.name, typed, self._kinds)

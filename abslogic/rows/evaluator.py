@@ -73,7 +73,7 @@ class Evaluator:
         return self if table is self.table else Evaluator(table, self.background, self.hidden)
 
     def has_cells(self, name: str) -> bool:
-        return name in self.table.columns and name != self.hidden
+        return name in self.table.schema and name != self.hidden
 
     def is_open(self, name: str) -> bool:
         """Whether some row leaves the attribute unknown."""

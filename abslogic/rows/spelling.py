@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import compress
 from typing import assert_never
 
@@ -15,24 +15,24 @@ from abslogic.formula import Atom, Comparison, Formula, Membership, Predicate, V
 from abslogic.formula.flags import as_flag
 from abslogic.formula.rewrite import map_atoms
 from abslogic.formula.rules import Rule
-from abslogic.formula.values import TEXT, quote, spell_name, spell_value, value_text
+from abslogic.formula.values import NUMBER, TEXT, YES_NO, quote, spell_name, spell_value, value_text
 from abslogic.io.numerals import TIME_OF_DAY, read_times_of_day
 from abslogic.logic.premise import Premise
 from abslogic.logic.vocabulary import describe, is_ordering, possible_kinds, values_of
 from abslogic.syntax.lexer import normalized
-from abslogic.table.columns import Column, NumberColumn, OrderedColumn, TextColumn, YesNoColumn
+from abslogic.table.schema import ColumnSchema, Schema
 
 
-def respell(formula: Formula, columns: Mapping[str, Column]) -> Formula:
+def respell(formula: Formula, columns: Schema) -> Formula:
     """The formula with each atom on a column fitted to its type. A clash is an error."""
     return map_atoms(formula, lambda a: fit(a, columns[a.name]) if a.name in columns else a)
 
 
-def respell_rule(rule: Rule, columns: Mapping[str, Column]) -> Rule:
+def respell_rule(rule: Rule, columns: Schema) -> Rule:
     return rule.rewritten(lambda formula: respell(formula, columns))
 
 
-def respell_premise(premise: Premise, columns: Mapping[str, Column]) -> Premise:
+def respell_premise(premise: Premise, columns: Schema) -> Premise:
     try:
         formula = respell(premise.formula, columns)
     except Error as error:
@@ -43,17 +43,17 @@ def respell_premise(premise: Premise, columns: Mapping[str, Column]) -> Premise:
     return premise._replace(formula=formula, miniscoped=respell(premise.miniscoped, columns))
 
 
-def fit(atom: Atom, column: Column) -> Formula:
+def fit(atom: Atom, column: ColumnSchema) -> Formula:
     """The atom as the column spells it. One that does not fit the column's type is an error."""
     is_empty = column.unknowns == column.size  # then it fits atoms of any type
-    if isinstance(column, YesNoColumn):
+    if column.kind == YES_NO:
         flag = as_flag(atom, digits=column.is_numeric and not is_empty)
         if flag is None and not is_empty:
             raise _clash(atom, column)
         return atom if flag is None else flag
     if is_empty:
         return atom
-    if isinstance(column, NumberColumn):
+    if column.kind == NUMBER:
         atom = with_seconds(atom)
     if isinstance(atom, Predicate) and _holds_only_digits(column):
         return Comparison(atom.name, "!=", 0, atom.term)
@@ -61,7 +61,7 @@ def fit(atom: Atom, column: Column) -> Formula:
         raise _clash(atom, column)
     if column.kind not in possible_kinds(atom):
         raise _clash(atom, column)
-    if not isinstance(column, TextColumn):
+    if column.kind != TEXT:
         return atom
     return _with_values(atom, [as_text(value, column, atom.name) for value in values_of(atom)])
 
@@ -85,7 +85,7 @@ def _with_values(atom: Atom, values: Sequence[Value]) -> Atom:
     assert_never(atom)
 
 
-def as_text(value: Value, column: TextColumn, name: str) -> str:
+def as_text(value: Value, column: ColumnSchema, name: str) -> str:
     """The column's spelling of a value: the number 7 finds "7", or else "007" or "7.0".
 
     The number that 09:30 stands for finds "9:30".
@@ -108,24 +108,19 @@ def as_text(value: Value, column: TextColumn, name: str) -> str:
     return spellings[0] if spellings else text
 
 
-def _holds_only_digits(column: Column) -> bool:
-    return (
-        isinstance(column, NumberColumn)
-        and column.sample.data.dtype.kind == "i"
-        and {*column.extent} <= {0, 1}
-    )
+def _holds_only_digits(column: ColumnSchema) -> bool:
+    return column.number_type == "i" and {*column.extent} <= {0, 1}
 
 
-def _clash(atom: Atom, column: Column) -> Error:
+def _clash(atom: Atom, column: ColumnSchema) -> Error:
     name = spell_name(atom.name)
-    if isinstance(column, YesNoColumn):
+    if column.kind == YES_NO:
         hint = f"write {name} or ~{name}"
-    elif isinstance(column, TextColumn) and column.stray and is_ordering(atom):
+    elif column.stray and is_ordering(atom):
         hint = column.stray
-    elif isinstance(column, TextColumn):
+    elif column.kind == TEXT:
         hint = f"compare it with = or != to {listing(column.values, spell=spell_value)}"
     else:
-        assert isinstance(column, OrderedColumn)
         hint = f"compare it, as in {name} > {spell_value(column.extent[0])}"
     kind = describe(frozenset([column.kind]))
     return Error(

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from abslogic.errors import Error, shortlist
 from abslogic.formula import Atom
-from abslogic.formula.values import spell_name, spell_value
+from abslogic.formula.values import TEXT, spell_name, spell_value
 from abslogic.logic.typos import Lexicon
 from abslogic.logic.vocabulary import values_of
 from abslogic.rows.spelling import fit
-from abslogic.table.columns import Column, TextColumn
+from abslogic.table.schema import Schema
 
 _FEW_WORDS = 8
 
 
-def likely_typos(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[str]:
+def likely_typos(atoms: Sequence[Atom], columns: Schema) -> list[str]:
     """Warnings for K's atoms that clash with a column's type, or that seem to be mistyped."""
     clashes: dict[str, str] = {}
     for atom in atoms:
@@ -27,7 +27,7 @@ def likely_typos(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[s
     return [*clashes.values(), *_near_misses(atoms, columns)]
 
 
-def _near_misses(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[str]:
+def _near_misses(atoms: Sequence[Atom], columns: Schema) -> list[str]:
     warnings = [
         f"{spell_name(name)} is no column, so what is known of it never applies to {spell_name(meant)}"
         for name, meant in _resembling([atom.name for atom in atoms], list(columns))
@@ -37,7 +37,7 @@ def _near_misses(atoms: Sequence[Atom], columns: Mapping[str, Column]) -> list[s
         stated.setdefault(atom.name, []).extend(v for v in values_of(atom) if isinstance(v, str))
     for name, values in stated.items():
         column = columns.get(name) if values else None
-        if isinstance(column, TextColumn) and not all(value in column for value in values):
+        if column and column.kind == TEXT and not all(value in column for value in values):
             # A value stated beside the one that it resembles is meant to differ from it.
             unstated = [value for value in column.values if value not in values]
             warnings += [

@@ -83,10 +83,10 @@ class AttributeNames:
     def _is_value(self, atom: Comparison) -> bool:
         """Whether a column or a set lists the word, or the two attributes differ in type."""
         word = str(atom.value)
-        for column in (e.table.columns[atom.name] for e in self._tables if e.has_column(atom.name)):
+        for column in (e.table.schema[atom.name] for e in self._tables if e.has_column(atom.name)):
             if column.kind == YES_NO and yes_or_no(word) is not None:
                 return True
-            if column.kind == TEXT and word in column:  # type: ignore[operator]
+            if word in column:
                 return True
         atoms = [*self._vocabulary.atoms(), *self._atoms]
         uses = [other for other in atoms if other.name == atom.name]

@@ -56,7 +56,7 @@ def read_rule(workspace: Workspace, rule: Text | Rule) -> Formula:
 
 def read_target(workspace: Workspace, target: Text, table: str | None = None) -> Formula:
     """A formula or a column. In Python, a column's name needs no backticks."""
-    if isinstance(target, str) and target in workspace.table(table).table.columns:
+    if isinstance(target, str) and target in workspace.table(table).table.schema:
         return Predicate(target)
     return read_formula(workspace, target)
 

@@ -51,7 +51,7 @@ def evaluate(
     table = conform_to(entry.table, And(*[rule.formula for rule in chosen]))
     entry = entry if table is entry.table else TableEntry(table)
     evaluator = workspace.checker(entry, whole=folds is not None).evaluator
-    chosen = chosen.for_columns(evaluator.table.columns)
+    chosen = chosen.for_columns(evaluator.table.schema)
     background = BackgroundTheory(evaluator.background.premises, workspace.deadline)
     if folds is not None:
         return cross_validate(chosen, evaluator, background, whole_number("folds", folds))

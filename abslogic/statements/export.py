@@ -76,7 +76,7 @@ def _theory_text(workspace: Workspace, given: Any, target: Path) -> tuple[str, s
 
     def program() -> programs.Program:
         background = Background(workspace.knowledge, table)
-        return programs.Program(theory.for_columns(table.columns), background, table.columns)
+        return programs.Program(theory.for_columns(table.schema), background, table.schema)
 
     writers: dict[str, Callable[[], str]] = {
         ".abl": as_abl,

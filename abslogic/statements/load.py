@@ -83,8 +83,8 @@ def load(
     if into is not None:
         table = concatenate([workspace.table(into).table, table])
     workspace.put_table(TableEntry(table, origin))
-    refuse_ambiguity(workspace, bare_in_knowledge(workspace, table.columns))
-    doubts = likely_typos(workspace.knowledge.vocabulary.atoms(), table.columns)
+    refuse_ambiguity(workspace, bare_in_knowledge(workspace, table.schema))
+    doubts = likely_typos(workspace.knowledge.vocabulary.atoms(), table.schema)
     return table_report(table, notes, [*warnings, *doubts])
 
 

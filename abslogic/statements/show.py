@@ -59,7 +59,7 @@ def _overview(workspace: Workspace) -> list[str]:
     lines = cut([f"know {p.statement}" for p in premises[:_SHOWN]], len(premises), "formula")
     lines += cut([f"argument {a}" for a in arguments[:_SHOWN]], len(arguments), "argument")
     for name, entry in workspace.tables.items():
-        shape = f"{counted(entry.size, 'row')}, {counted(len(entry.table.columns), 'column')}"
+        shape = f"{counted(entry.size, 'row')}, {counted(len(entry.table.schema), 'column')}"
         mark = " (current)" if name == workspace.current else ""
         lines.append(f"table {spell_name(name)}: {shape}{mark}")
     for name, theory in workspace.theories.items():

@@ -15,6 +15,7 @@ from abslogic.table.columns import Column, DateColumn, OrderedColumn
 from abslogic.table.conforming import common_kind, readings
 from abslogic.table.converting import blank, convert
 from abslogic.table.lazy import LazyColumns
+from abslogic.table.schema import ColumnSchema
 from abslogic.table.spacing import telling_steps, unevenness
 from abslogic.table.table import Table
 from abslogic.table.timeline import Timeline
@@ -171,6 +172,6 @@ def _joined(name: str, tables: Sequence[Table]) -> Column:
 
 def joined(name: str, columns: Sequence[Column]) -> Column:
     """Join columns end to end, as the narrowest type that suits them all."""
-    kind = common_kind(name, map(readings, columns))
+    kind = common_kind(name, [readings(ColumnSchema.of(column)) for column in columns])
     first, *rest = [convert(c, kind) for c in [c for c in columns if c.size] or columns[:1]]
     return replace(first.join(*rest), doubt=next((c.doubt for c in columns if c.doubt), None))

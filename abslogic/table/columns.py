@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, reduce
 from operator import or_
-from typing import Any, ClassVar, NoReturn, Self, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -42,15 +42,6 @@ _WITH_OFFSET = re.compile(r":[9:.]* ?([AP]M)? ?(Z|UTC|[-+][9:]+)$")  # of a date
 _NUMERAL = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")
 
 
-class _NoCells:
-    """Takes the place of the arrays in a column that is only a schema. Any use of it is an error."""
-
-    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
-        raise TypeError("this column is only a schema: read its cells inside Table.map")
-
-    __getattr__ = __getitem__ = __len__ = __array__ = __eq__ = __ne__ = _refuse
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Column:
     """`known` is None where no cell is unknown.
@@ -68,18 +59,6 @@ class Column:
     @cached_property
     def unknowns(self) -> int:
         return 0 if self.known is None else self.size - bits.count(self.known)
-
-    @property
-    def sample(self) -> Self:
-        """Cells that show its type and extremes: all that it has, or a few if it is only a schema."""
-        return vars(self).get("_sample", self)  # type: ignore[no-any-return]
-
-    def as_schema(self, size: int, unknowns: int) -> Self:
-        """Describe a column that these cells are a sample of. The result has no cells to read."""
-        arrays = vars(self).keys() & {"known", "true", "planes", "data", "instants"}
-        schema = replace(self, size=size, **dict.fromkeys(arrays, _NoCells()))  # type: ignore[arg-type]
-        vars(schema).update(unknowns=unknowns, _sample=self)
-        return schema
 
     def where(self, atom: Atom) -> Bits:
         """The rows whose cell makes the atom true."""
@@ -316,15 +295,13 @@ class OrderedColumn(Column):
     @cached_property
     def extent(self) -> tuple[Value, Value]:
         """Its least and its greatest value, of which it must have one."""
-        if self.sample is not self:
-            return self.sample.extent
         data = self.data if self.known is None else self.data[self.is_known()]
         least, greatest = self._as_values(data[[data.argmin(), data.argmax()]])
         return least, greatest
 
     @cached_property
     def has_times(self) -> bool:
-        return _has_times(self.sample.data)
+        return _has_times(self.data)
 
     def _as_values(self, data: Array) -> list[Value]:
         return _as_values(data, self.has_times)

@@ -7,20 +7,20 @@ from dataclasses import replace
 
 from abslogic.errors import DataError
 from abslogic.formula.values import NUMBER, TEXT, YES_NO, spell_name
-from abslogic.table.columns import Column, TextColumn, YesNoColumn
 from abslogic.table.converting import convert
+from abslogic.table.schema import ColumnSchema
 from abslogic.table.table import Table
 
 _PREFERRED = (YES_NO, NUMBER, "date", TEXT)
 
 
-def readings(column: Column) -> list[str]:
+def readings(column: ColumnSchema) -> list[str]:
     """The types that the cells can be read as, the column's own first."""
     if column.unknowns == column.size:
         return list(_PREFERRED)
-    if isinstance(column, YesNoColumn):
+    if column.kind == YES_NO:
         return [YES_NO, *[NUMBER] * column.is_numeric, *[TEXT] * bool(column.spelling)]
-    if isinstance(column, TextColumn):  # a lone F or N is text only for want of company
+    if column.kind == TEXT:  # a column with only F, or only N, could be yes/no
         return [TEXT, *[YES_NO] * all(value.lower() in ("f", "n") for value in column.values)]
     return [column.kind, TEXT]
 
@@ -39,7 +39,7 @@ def common_kind(name: str, choices: Iterable[list[str]]) -> str:
 
 
 def conform(table: Table, kinds: Mapping[str, str]) -> Table:
-    names = [n for n, kind in kinds.items() if n in table.columns and table.columns[n].kind != kind]
+    names = [n for n, kind in kinds.items() if n in table.schema and table.schema[n].kind != kind]
     if not names:
         return table
     table = table.whole()

@@ -18,7 +18,9 @@ from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 from abslogic.table.cache import Cache
 from abslogic.table.columns import Cell, Column, OrderedColumn, Values
+from abslogic.table.lazy import LazyColumns
 from abslogic.table.matrix import BitMatrix
+from abslogic.table.schema import ColumnSchema, Schema
 from abslogic.table.timeline import Timeline
 from abslogic.table.weights import Weights
 
@@ -59,7 +61,8 @@ class Table:
 
     A table may be in parts, and code that is to work on any table keeps to three things:
 
-    - The schema: `columns`, for names, types, values and extremes, but not for cells.
+    - The `schema`, for names, types, values and extremes. `columns` have the cells, and so can be
+      read only in memory or inside a part.
     - Sets of rows, such as `everything` and `where`, with `&`, `|`, `^`, `~` and the functions
       `count`, `some`, `rows`, `nth` and `at` of `bits`.
     - `map`, `total`, `lazily` and `row_set`, which run a function on each part. There a table,
@@ -83,6 +86,16 @@ class Table:
     start: int = 0  # the index of its first row in the whole
     whole_scale: int = 1
     whole_values: dict[str, Array] = field(default_factory=dict)  # of numbers and dates, sorted
+
+    @cached_property
+    def schema(self) -> Schema:
+        columns = self.columns
+        return LazyColumns(columns, lambda name: ColumnSchema.of(columns[name]), {})
+
+    def schema_at_hand(self) -> Schema:
+        """Return the schema of those columns that need no reading."""
+        names = self.columns.at_hand if isinstance(self.columns, LazyColumns) else self.columns
+        return {name: self.schema[name] for name in names}
 
     def map(self, work: Callable[..., Result], *arguments: Any) -> list[Result]:
         """Run the work on each part, and return the results in order."""
@@ -118,7 +131,7 @@ class Table:
     def prepare(self, names: Iterable[str]) -> None:
         """Infer the schema of these columns now, with one pass over the parts for all."""
         for name in names:
-            self.columns[name]
+            self.schema[name]
 
     def whole(self) -> Table:
         """Return the table in memory, if there is room for it."""
@@ -202,8 +215,8 @@ class Table:
     def weigh(self, rows: Bits) -> int | float:
         return self.amount(self.count(rows))
 
-    def column(self, name: str) -> Column:
-        """Look up a column for a statement. One that is missing or in doubt is an error."""
+    def require(self, name: str) -> ColumnSchema:
+        """Look up a column's schema for a statement. One that is missing or in doubt is an error."""
         if name not in self.columns:
             spellings = [spell_name(column) for column in self.columns]
             raise Error(
@@ -211,24 +224,26 @@ class Table:
                 hint=suggest(name, spellings, f"it has {listing(spellings) or 'none'}"),
                 about=name,
             )
-        column = self.columns[name]
+        column = self.schema[name]
         if column.doubt:
             raise type(column.doubt)(column.doubt.message, hint=column.doubt.hint, about=name)
         return column
 
+    def column(self, name: str) -> Column:
+        """Look up a column's cells, with the errors of `require`."""
+        self.require(name)
+        return self.columns[name]
+
     def is_open(self, name: str) -> bool:
         """Whether some cell of the column is unknown."""
-        return bool(self.columns[name].unknowns)
-
-    def unknowns(self, name: str) -> int:
-        return self.columns[name].unknowns
+        return bool(self.schema[name].unknowns)
 
     def values(self, name: str) -> Sequence[Any]:
         """List a column's different values, in order."""
         if name in self.whole_values:
             return Values(self.whole_values[name])
-        column = self.columns[name]
-        return column.levels()[1] if isinstance(column, OrderedColumn) else column.values  # type: ignore[attr-defined]
+        column = self.schema[name]
+        return self.columns[name].levels()[1] if column.is_ordered else column.values
 
     def codes(self, name: str) -> Array:
         """Give each cell its index among the `values`, or one past them if it is unknown."""
@@ -243,7 +258,7 @@ class Table:
 
     def histogram(self, name: str, stride: int = 1) -> tuple[Sequence[Any], Array]:
         """Count the rows with each value. Of numbers or dates, only every `stride`-th is read."""
-        if stride == 1 or not isinstance(self.columns[name], OrderedColumn):
+        if stride == 1 or not self.schema[name].is_ordered:
             values = self.values(name)
             return values, self.total(np.add, _occurrences, self, name, len(values))
         sample = np.concatenate(self.map(_sample, self, name, stride))

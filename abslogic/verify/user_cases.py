@@ -50,7 +50,7 @@ class UserCases:
 def _attributes(evaluator: Evaluator) -> list[str]:
     """List the columns that a case may use: those with known cells, no doubt and no role."""
     table = evaluator.table
-    usable = [n for n, c in table.columns.items() if not c.doubt and c.unknowns < c.size]
+    usable = [n for n, c in table.schema.items() if not c.doubt and c.unknowns < c.size]
     return [name for name in usable if name not in table.roles.values()]
 
 
@@ -102,7 +102,7 @@ class _UserCase(Case):
 
     def _atom(self, name: str) -> Formula:
         """Draw a test on a column."""
-        column = self._evaluator.table.columns[name]
+        column = self._evaluator.table.schema[name]
         if column.kind == YES_NO:
             return literal(name, "=", True)
         values = self._evaluator.table.values(name)

@@ -9,9 +9,8 @@ import numpy as np
 
 from abslogic.answer import Report
 from abslogic.errors import counted
-from abslogic.formula.values import spell_name, spell_value, value_text
-from abslogic.table.columns import Column, OrderedColumn, TextColumn
-from abslogic.table.lazy import at_hand
+from abslogic.formula.values import TEXT, spell_name, spell_value, value_text
+from abslogic.table.schema import ColumnSchema
 from abslogic.table.table import Row, Table
 from abslogic.views.layout import SHOWN, brief, cut, grid, indented
 
@@ -42,14 +41,14 @@ def row_grid(rows: Sequence[Row], extra: Mapping[str, Sequence[str]] | None = No
 
 def table_report(table: Table, notes: Sequence[str] = (), warnings: Sequence[str] = ()) -> Report:
     """Describe a table's size and columns, as `load` does."""
-    shape = f"{counted(table.size, 'row')}, {counted(len(table.columns), 'column')}"
+    shape = f"{counted(table.size, 'row')}, {counted(len(table.schema), 'column')}"
     roles = {name: role for role, name in table.roles.items()}
-    read = at_hand(table.columns)
+    read = table.schema_at_hand()
 
     def line(name: str) -> list[str]:
         if name not in read:
             return [brief(spell_name(name)), "", "", "not read yet"]
-        kind, unknowns = read[name].kind, table.unknowns(name)
+        kind, unknowns = read[name].kind, read[name].unknowns
         return [
             brief(spell_name(name)),
             f"{kind} ({roles[name]})" if name in roles else kind,
@@ -57,8 +56,8 @@ def table_report(table: Table, notes: Sequence[str] = (), warnings: Sequence[str
             _extent(read[name]),
         ]
 
-    lines = list(map(line, islice(table.columns, _SHOWN_COLUMNS)))
-    body = [*notes, *cut(grid(lines, right=[2]), len(table.columns), "column")]
+    lines = list(map(line, islice(table.schema, _SHOWN_COLUMNS)))
+    body = [*notes, *cut(grid(lines, right=[2]), len(table.schema), "column")]
     uneven = table.timeline.uneven if table.timeline else ""
     doubts = [column.doubt for column in read.values() if column.doubt]
     cautions = [*[f"{doubt.message}; {doubt.hint}" for doubt in doubts], uneven, *warnings]
@@ -66,22 +65,22 @@ def table_report(table: Table, notes: Sequence[str] = (), warnings: Sequence[str
     return Report(text, tuple(filter(None, cautions)))
 
 
-def _extent(column: Column) -> str:
+def _extent(column: ColumnSchema) -> str:
     """Spell a column's first few values, or its range."""
     if column.unknowns == column.size:
         return ""
-    if isinstance(column, TextColumn):
+    if column.kind == TEXT:
         shown = [brief(spell_value(value)) for value in column.values[:4]]
         rest = len(column.values) - len(shown)
         return ", ".join(shown) + (f" and {rest:,} more" if rest else "")
-    if isinstance(column, OrderedColumn):
+    if column.is_ordered:
         return " to ".join(map(value_text, column.extent))
     return ""
 
 
 def preview(table: Table) -> str:
     """Describe a table and lay out its first rows, as `show` does."""
-    names = list(table.columns)
+    names = list(table.schema)
     table.prepare(names[:_SHOWN_COLUMNS])
     rows = table.rows(np.arange(min(table.size, SHOWN)), [*names[:_CELLS_IN_A_LINE], *names[-1:]])
     lines = cut(row_grid(rows), table.size, "row", len(rows))

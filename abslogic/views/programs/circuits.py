@@ -8,7 +8,7 @@ comparison holds if the cell is known and passes it. So `Not(x > 1)` holds of an
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple, assert_never
 
@@ -35,7 +35,7 @@ from abslogic.formula.values import OPERATORS, OPPOSITE, TEXT, YES_NO, boundary,
 from abslogic.logic.vocabulary import values_of
 from abslogic.rows.background import Background
 from abslogic.rows.spelling import respell
-from abslogic.table.columns import Column
+from abslogic.table.schema import Schema
 
 _MAX_SPLITS = 2000
 _MAX_NESTING = 8  # SQLite's parser has a small stack
@@ -47,7 +47,7 @@ class Circuits:
     `kinds` gives the type of each column that was met. The `hidden` column counts as unknown.
     """
 
-    def __init__(self, background: Background, columns: Mapping[str, Column], hidden: str) -> None:
+    def __init__(self, background: Background, columns: Schema, hidden: str) -> None:
         self.kinds: dict[str, str] = {}
         self._background, self._columns, self._hidden = background, columns, hidden
         self._definitions: dict[str, Formula] = {}

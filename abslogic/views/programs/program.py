@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from typing import Any
@@ -14,7 +14,7 @@ from abslogic.formula import FALSE, And, Comparison, Formula
 from abslogic.formula.rewrite import conjoin, disjoin
 from abslogic.induction.theory import Theory
 from abslogic.rows.background import Background
-from abslogic.table.columns import Column
+from abslogic.table.schema import Schema
 from abslogic.views.programs.circuits import Circuits, invert
 
 
@@ -24,9 +24,7 @@ class Program:
     `tests` has the comparisons that they make on each column, and `kinds` that column's type.
     """
 
-    def __init__(
-        self, theory: Theory, background: Background, columns: Mapping[str, Column]
-    ) -> None:
+    def __init__(self, theory: Theory, background: Background, columns: Schema) -> None:
         self.columns, self.default = columns, theory.default
         _refuse_constraints(theory, background)
         circuits = Circuits(background, columns, hidden=theory.column)

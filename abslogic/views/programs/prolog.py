@@ -8,7 +8,6 @@ from typing import Any
 from abslogic.formula import Comparison
 from abslogic.formula.flags import YES_NO_WORDS
 from abslogic.formula.values import TEXT, YES_NO, value_text
-from abslogic.table.columns import YesNoColumn
 from abslogic.views.programs.circuits import Listing, Syntax
 from abslogic.views.programs.program import Program
 
@@ -39,7 +38,7 @@ def as_prolog(program: Program) -> str:
         if kind == YES_NO:
             truth, column = part.operator == "=", program.columns.get(part.name)
             cells = [int(truth), *[w for w, means in YES_NO_WORDS.items() if means == truth]]
-            if isinstance(column, YesNoColumn) and column.words[truth] not in ("", *cells):
+            if column and column.words[truth] not in ("", *cells):
                 cells.append(column.words[truth])
             return f"one_of(Case, {name}, [{', '.join(map(_term, cells))}])"
         if isinstance(value, date):  # a day then sorts with its own midnight

@@ -17,9 +17,10 @@ import numpy as np
 
 from abslogic.formula import Comparison
 from abslogic.formula.flags import YES_NO_WORDS
-from abslogic.formula.values import OPERATORS, value_text
-from abslogic.table.columns import Column, NumberColumn, TextColumn, exact_test
+from abslogic.formula.values import OPERATORS, TEXT, value_text
+from abslogic.table.columns import exact_test
 from abslogic.table.notation import MISSING, Notation
+from abslogic.table.schema import ColumnSchema
 
 SPACES = " \t" + "".join(c for c in map(chr, range(33, 0x3001)) if unicodedata.category(c) == "Zs")
 DIGITS = "0123456789"
@@ -58,7 +59,9 @@ def case(branches: Mapping[str, str], otherwise: str) -> str:
 class CellReader:
     """Reads one column of a table, for some tests on it. `column` is the loaded one, if any."""
 
-    def __init__(self, table: str, tests: Sequence[Comparison], column: Column | None) -> None:
+    def __init__(
+        self, table: str, tests: Sequence[Comparison], column: ColumnSchema | None
+    ) -> None:
         self.table, self.name, self.tests, self.column = table, tests[0].name, tests, column
         self.notation = Notation() if column is None else column.notation
         self.title = identifier(self.name if self.notation.title is None else self.notation.title)
@@ -130,9 +133,7 @@ class NumberReader(CellReader):
         if not _SHORT_NUMERAL.fullmatch(marker):
             return False
         column = self.column
-        return not (
-            isinstance(column, NumberColumn) and column.sample.compare("=", float(marker)).any()
-        )
+        return not (column and column.shows_number(float(marker)))
 
     def read(self, cell: str) -> list[str]:
         if self.notation.is_time_of_day:
@@ -167,9 +168,7 @@ class NumberReader(CellReader):
 
     def _needs_integers(self) -> bool:
         """Whether floats would round cells across a bound."""
-        has_floats = (
-            isinstance(self.column, NumberColumn) and self.column.sample.data.dtype.kind == "f"
-        )
+        has_floats = self.column is not None and self.column.number_type == "f"
         bounds = [test.value for test in self.tests if isinstance(test.value, int)]
         return not has_floats and any(abs(bound) >= 2**53 for bound in bounds)
 
@@ -256,10 +255,12 @@ class TextReader(CellReader):
     That is all that a database keeps of them. It works if no two of them stand for the same.
     """
 
-    def __init__(self, table: str, tests: Sequence[Comparison], column: Column | None) -> None:
+    def __init__(
+        self, table: str, tests: Sequence[Comparison], column: ColumnSchema | None
+    ) -> None:
         super().__init__(table, tests, column)
         self._tested = list(dict.fromkeys(value_text(test.value) for test in tests))
-        loaded = column.values if isinstance(column, TextColumn) else ()
+        loaded = column.values if column and column.kind == TEXT else ()
         self._values = values = list(dict.fromkeys([*loaded, *self._tested]))
         self._stand_in: CellReader | None = None
         self._meanings: Mapping[str, float] = {}
