@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 import warnings
+from contextlib import contextmanager
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
@@ -424,10 +425,19 @@ def test_saving_and_leaving_no_files(small, tmp_path, monkeypatch):
     assert len(list(scratch.iterdir())) == files / 2 > 0
 
 
+@contextmanager
+def local_cluster(workers):
+    options = {"threads_per_worker": 1, "dashboard_address": "127.0.0.1:0", "host": "127.0.0.1"}
+    with (
+        LocalCluster(n_workers=workers, silence_logs=50, **options) as local,
+        Client(local, set_as_default=False) as client,
+    ):
+        yield client
+
+
 @pytest.fixture(scope="module")
 def client():
-    options = {"threads_per_worker": 1, "dashboard_address": "127.0.0.1:0", "host": "127.0.0.1"}
-    with LocalCluster(n_workers=3, silence_logs=50, **options) as local, Client(local) as client:
+    with local_cluster(3) as client:
         yield client
 
 
@@ -466,7 +476,7 @@ def test_a_worker_that_is_killed_during_a_query_changes_no_answer(
     for own, path in (engine, many), (embedded, one):
         own.run(f'{KNOWLEDGE}load "{path}" time step sequence who ignore key, tag, day, x')
     for query, nth in ("prob c@3 given a@1, big@2 mu 0.9", 1), ("induce c", 25):
-        client.wait_for_workers(3)
+        client.wait_for_workers(3, timeout=60)
         time.sleep(0.2)
         submit, calls = cluster.Cluster._submit, count(1)
 
@@ -488,19 +498,18 @@ def test_a_worker_that_is_killed_during_a_query_changes_no_answer(
 
 
 @pytest.mark.parametrize(("case", "suffix"), [("weights", "csv"), ("cyclic", "parquet")])
-def test_dask_may_move_any_future_to_another_worker(case, suffix, client, small, tmp_path):
+def test_dask_may_move_any_future_to_another_worker(case, suffix, small, tmp_path):
     one, many = save(frame(3, 60), tmp_path, suffix)
-    engine, embedded = abslogic.Engine(client=client), abslogic.Engine()
     script = "distribution x given big\nwhy\ninduce c ignore x, tag, day, n"
-    for loader, path in (engine, many), (embedded, one):
-        loader.run(f'{KNOWLEDGE}load "{path}" as t {CASES[case][0]}\ntable few from t where ~b')
-    for _ in range(2):
+    with local_cluster(2) as client:  # its own, since it loses a worker for good
+        engine, embedded = abslogic.Engine(client=client), abslogic.Engine()
+        for loader, path in (engine, many), (embedded, one):
+            loader.run(f'{KNOWLEDGE}load "{path}" as t {CASES[case][0]}\ntable few from t where ~b')
         assert transcript(engine, script) == transcript(embedded, script)
-        client.wait_for_workers(3)
         holder = max(client.has_what().items(), key=lambda item: len(item[1]))[0]
-        assert client.retire_workers([holder], close_workers=False, remove=False)
-        client.restart_workers([holder])
+        assert client.retire_workers([holder])
         script += "\ndistribution day"
+        assert transcript(engine, script) == transcript(embedded, script)
 
 
 def spin(deadline):
