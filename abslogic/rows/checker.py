@@ -37,6 +37,8 @@ _REMEMBERED = 10_000
 
 
 class Checked(NamedTuple):
+    """A formula as the table spells it, with what `QueryChecker.check` noticed in it."""
+
     formula: Formula
     derived: tuple[Atom, ...]  # its atoms that are on no column
     unseen: tuple[Comparison, ...]  # equalities with values that neither the rows nor K have

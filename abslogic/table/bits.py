@@ -1,5 +1,6 @@
 """Sets of rows, packed 64 to a word. Bits past the last row are always 0.
 
+`~` sets those bits, so its result must be intersected with a set before it is counted or read.
 `count`, `some`, `rows`, `nth` and `at` also take the sets of rows of a table in parts.
 """
 

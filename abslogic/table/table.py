@@ -64,10 +64,13 @@ class Table:
     - The `schema`, for names, types, values and extremes. `columns` have the cells, and so can be
       read only in memory or inside a part.
     - Sets of rows, such as `everything` and `where`, with `&`, `|`, `^`, `~` and the functions
-      `count`, `some`, `rows`, `nth` and `at` of `bits`.
-    - `map`, `total`, `lazily` and `row_set`, which run a function on each part. There a table,
-      an evaluator or a set of rows among the arguments is the part's own, and has cells. So is
-      an object that is made from those, if its `constructor_call()` gives its class and arguments.
+      `count`, `some`, `rows`, `nth` and `at` of `bits`. `~` also sets the spare bits after the
+      last row, so a complement is `everything & ~rows`. A set may be cached: never change one
+      in place, as `&=` does.
+    - `map`, `total`, `lazily` and `row_set`, which run a function on each part. Each table,
+      evaluator or set of rows among the arguments is replaced by the part's own, which has
+      cells. An object that holds one of those needs a method `constructor_call()`, which returns
+      its class and then its arguments. Each part then builds its own copy.
 
     A table in memory is its own one part.
     """
