@@ -89,7 +89,7 @@ BUGS = {
         "self.blockers[rule]",
         "lines",
     ),
-    "blocks are ignored": ("argumentation.framework:_mutual", "own & found", "0", "lines"),
+    "blocks are ignored": ("argumentation.framework:_mutual", "forward & backward", "0", "lines"),
     "unknown reads as false": (
         "table.table:Table.where",
         "self.known(atom.name) ^",
