@@ -245,7 +245,7 @@ def _plain_text(cells: Texts, declared: str | None, origin: Origin) -> Column:
         stray = f"{cells.first_cell(words)}, which is no number; {remedies(cells)}"
         if _is_spoilt_numbers(cells, words):
             unsettled = doubt(cells, words, "is no number")
-    elif numerals.has(cells.figures[:1], numerals.TIME_OF_DAY):
+    elif cells.may_be_figures() and numerals.has(cells.figures[:1], numerals.TIME_OF_DAY):
         stray = f"to read times of day as seconds since midnight, add to the load: number {name}"
     elif len(words) and numerals.looks_like_date(cells.texts[0].as_py(), "months"):
         stray = f"to read months as dates, add to the load: date {name}"

@@ -169,7 +169,8 @@ def _spellings(order: str | None) -> list[str]:
 
 
 def looks_like_date(text: str, order: str | None = None) -> bool:
-    return any(re.match(spelling, text.lower()) for spelling in _spellings(order))
+    has_digit = re.search(r"\d", text) is not None
+    return has_digit and any(re.match(spelling, text.lower()) for spelling in _spellings(order))
 
 
 def days_and_months(texts: Sequence[str]) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -122,16 +123,22 @@ class Texts:
         return pc.utf8_normalize(self.texts, "NFKC") if wide else self.texts
 
     @cached_property
+    def _begins_with_figures(self) -> bool:
+        # With `re`, since Arrow compiles its pattern anew for each call.
+        return any(re.match(_FIGURE, text) for text in self.texts[:_FIRST_TEXTS].to_pylist())
+
+    @cached_property
     def numeric(self) -> dict[str, Array]:
         """For each decimal mark, which `texts` are numbers with it."""
-        if not numerals.has(self.texts, _FIGURE):
+        later = self.texts[_FIRST_TEXTS:]
+        if not (self._begins_with_figures or (len(later) and numerals.has(later, _FIGURE))):
             return dict.fromkeys(".,", np.zeros(len(self.texts), bool))
         return {point: numerals.are_numbers(self.figures, point) for point in ".,"}
 
     @cached_property
     def points(self) -> list[str]:
         """The decimal marks with which every text is a number."""
-        if not numerals.has(self.texts[:_FIRST_TEXTS], _FIGURE):
+        if not self._begins_with_figures:
             return []
         tried = self.figures[:_FIRST_TEXTS], self.figures
         return [p for p in ".," if all(numerals.are_numbers(texts, p).all() for texts in tried)]
@@ -143,7 +150,7 @@ class Texts:
 
     def may_be_figures(self) -> bool:
         """Whether its first texts suggest numbers or dates."""
-        return numerals.has(self.texts[:_FIRST_TEXTS], _FIGURE) or self.may_be_dates()
+        return self._begins_with_figures or self.may_be_dates()
 
     def may_be_dates(self) -> bool:
         order = self.notation.date_order
