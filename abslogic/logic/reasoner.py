@@ -30,7 +30,7 @@ _MOST_PROBES = 2000
 _DEEPEST_SPLIT = 50  # `_split` recurses on Python's stack, which is quickest
 _DEAD_CLAUSES_ALLOWED = 2000
 # Templates are copied for every individual up to the first size, and for some up to the second.
-_FEW_INSTANCES = 40_000
+_FEW_INSTANCES = 200_000
 _MOST_LATE_INSTANCES = 400_000
 
 
