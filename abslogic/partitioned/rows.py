@@ -53,7 +53,8 @@ class PartitionedRows(PerPart):
 
     def rows(self, most: int | None = None) -> Array:
         inside = self._parts.map(bits.rows, self, most)
-        return np.concatenate(list(map(operator.add, inside, self._parts.starts)))[:most]
+        indices: Array = np.concatenate(list(map(operator.add, inside, self._parts.starts)))
+        return indices[:most]
 
     def at(self, rows: Array) -> Array:
         return self._parts.look_up(rows, bits.at, self)
