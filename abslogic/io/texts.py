@@ -31,7 +31,7 @@ class Texts:
     are those texts trimmed and normalized, and `texts` the ones among them that occur and do not
     mean unknown. Types are tried on `texts`.
 
-    With a `census`, the array summarizes a larger column. Its two arrays say how many rows each
+    With `tallies`, the array summarizes a larger column. They are two arrays: how many rows each
     cell stands for, and which is the first of them.
     """
 
@@ -40,9 +40,9 @@ class Texts:
         name: str,
         array: Any,
         notation: Notation,
-        census: tuple[Array, Array] | None = None,
+        tallies: tuple[Array, Array] | None = None,
     ) -> None:
-        self.name, self.notation, self._census = name, notation, census
+        self.name, self.notation, self._tallies = name, notation, tallies
         self._may_have_unused = pa.types.is_dictionary(array.type)
         if not self._may_have_unused:
             array = (array if is_text(array.type) else array.cast(pa.string())).dictionary_encode()
@@ -57,7 +57,7 @@ class Texts:
         if notation.cleaning == self.notation.cleaning:
             return self
         other = object.__new__(Texts)
-        cells = "name", "written", "indices", "_census", "_may_have_unused"
+        cells = "name", "written", "indices", "_tallies", "_may_have_unused"
         vars(other).update({key: vars(self)[key] for key in cells}, notation=notation)
         return other
 
@@ -70,7 +70,7 @@ class Texts:
     @cached_property
     def counts(self) -> Array:
         """The rows that have each of the `written` texts, and then those with a null."""
-        weights = self._census and self._census[0]
+        weights = self._tallies and self._tallies[0]
         return np.bincount(self.indices, weights, len(self.written) + 1).astype(np.int64)
 
     @cached_property
@@ -173,7 +173,7 @@ class Texts:
     def first_cell(self, chosen: Array) -> str:
         """Describe, for a message, the first cell that has one of the chosen `texts`."""
         row = int(np.argmax(self.spread(chosen, False)))
-        number = 1 + (self._census[1][row] if self._census else row)
+        number = 1 + (self._tallies[1][row] if self._tallies else row)
         text = self.cleaned[int(self.indices[row])].as_py()
         return f"row {number} of {spell_name(self.name)} has {quote(text)}"
 
