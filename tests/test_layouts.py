@@ -267,3 +267,34 @@ def test_a_first_sheet_that_could_be_a_cover_warns(load):
 @pytest.mark.parametrize("label", ["Sum", "Total (all)"])
 def test_other_labels_of_a_total(label, load):
     assert load(f"k,n\na,1\nb,2\n{label},3\n")[0] == [["k", "n"], ["a", 1], ["b", 2]]
+
+
+def test_merged_cells_in_opendocument(load):
+    def row(*cells, spanned=1):
+        texts = [
+            f'<table:table-cell office:value-type="string" table:number-rows-spanned="{height}">'
+            f"<text:p>{cell}</text:p></table:table-cell>"
+            if cell
+            else "<table:covered-table-cell/>"
+            for cell, height in zip(cells, [spanned, 1])
+        ]
+        margin = '<table:table-cell table:number-columns-repeated="2"/>'
+        return f"<table:table-row>{margin}{''.join(texts)}</table:table-row>"
+
+    blank = '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+    rows = row("region", "shop") + row("north", "a", spanned=2) + row("", "b") + row("south", "c")
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile("t.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="S">{blank}{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    expected = [["region", "shop"], ["north", "a"], ["north", "b"], ["south", "c"]]
+    assert load(Path("t.ods"))[0] == expected

@@ -8,12 +8,14 @@ from datetime import date, datetime, time
 from functools import partial
 from pathlib import Path
 from typing import Any
+from xml.parsers.expat import ExpatError
 
 import pyarrow as pa
 
 from abslogic.deadline import Deadline
 from abslogic.errors import DataError, listing, suggest
 from abslogic.formula.values import TEXT
+from abslogic.io.formats.ods_spans import Span, read_spans
 from abslogic.io.frames import as_texts, spell, to_arrow, whole_as_int
 from abslogic.io.header import SAMPLE_ROWS, Record, find_header
 from abslogic.io.junk_rows import REPEATS, judge_ending
@@ -23,11 +25,9 @@ from abslogic.io.raw import Raw
 from abslogic.io.registry import BinaryFormat, register
 from abslogic.table.interruptible import checked, in_thread
 
-Span = tuple[tuple[int, int], tuple[int, int]]  # the corners of a merged cell, counted from 0
 
-
-def _open_sheet(path: Path, sheet: str | None, has_spans: bool) -> tuple[Any, list[str]]:
-    """Return the named sheet, or else the first with cells, if any; and the names of all."""
+def _open_sheet(path: Path, sheet: str | None) -> tuple[Any, list[Span], list[str]]:
+    """Return the named sheet (or the first with cells), its merged cells, and all sheets' names."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -37,22 +37,24 @@ def _open_sheet(path: Path, sheet: str | None, has_spans: bool) -> tuple[Any, li
         if sheet not in (None, *names):
             hint = suggest(sheet, names, f"it has {listing(names)}")
             raise DataError(f"{path} has no sheet called {sheet}", hint=hint, about=sheet)
-        wanted = [sheet] if sheet else names
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=has_spans) for name in wanted)
-        return next((each for each in sheets if each.height), None), names
-    except CalamineError as error:
+        wanted, is_ods = [sheet] if sheet else names, path.suffix.lower() == ".ods"
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=not is_ods) for name in wanted)
+        chosen = next((each for each in sheets if each.height), None)
+        if chosen is None:
+            return None, [], names
+        spans = read_spans(path, chosen.name) if is_ods else chosen.merged_cell_ranges
+        return chosen, spans or [], names
+    except (CalamineError, ExpatError) as error:
         raise ValueError(error) from None
 
 
 def read_workbook(path: Path, options: Options, deadline: Deadline) -> Raw:
     """Read one sheet, without its title, blank rows, repeated headers and total."""
-    has_spans = path.suffix.lower() != ".ods"  # there calamine cannot tell which cells are merged
-    open_sheet = partial(_open_sheet, path, options.sheet, has_spans)
-    sheet, sheets = in_thread(open_sheet, deadline, uses_arrow=False)
+    open_sheet = partial(_open_sheet, path, options.sheet)
+    sheet, spans, sheets = in_thread(open_sheet, deadline, uses_arrow=False)
     numbered = enumerate(checked([] if sheet is None else sheet.iter_rows(), deadline), start=1)
     rows = {line: row for line, row in numbered if any(str(cell).strip() for cell in row)}
     lines = list(rows)[: max(len(rows) - (options.footer or 0), 0)]
-    spans: list[Span] = (sheet and has_spans and sheet.merged_cell_ranges) or []
     sample = lines[: SAMPLE_ROWS + max(options.header or [0])]
     records = [Record(line, line, list(map(spell, rows[line]))) for line in sample]
     header = find_header(str(path), records, options, {top + 1 for (top, _), _ in spans})
