@@ -12,11 +12,14 @@ from abslogic.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 
-# A shell makes its background jobs ignore Ctrl-C, and the tests of stopping would then never end.
-signal.signal(signal.SIGINT, signal.default_int_handler)
-
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # A shell makes its background jobs ignore Ctrl-C, and the tests of stopping would never end.
+    # Not on import: Dask's workers import the tests in a thread, where signals cannot be set.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
