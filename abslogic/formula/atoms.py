@@ -107,3 +107,66 @@ class Membership(AttributeTest):
         if not distinct:
             raise Error(f"the set of values for {name} is empty")
         return cls._make((name, distinct, term), (), VALUED if term == IT else VALUED | NAMED)
+
+
+class Missing(AttributeTest):
+    """An atom that says that a row's cell is empty. To logic alone it is a plain atom.
+
+    Args:
+        name: The attribute.
+        term: The individual, by default the case at hand.
+
+    Example:
+        >>> Missing("income")
+        income is missing
+    """
+
+    __slots__ = ()
+    _labels = ("name", "term")
+
+    def __new__(cls, name: str, term: str = IT) -> Self:
+        return cls._make((name, term), (), 0 if term == IT else NAMED)
+
+
+class Whole(AttributeTest):
+    """An atom that says that an attribute is a whole number.
+
+    Args:
+        name: The attribute.
+        term: The individual, by default the case at hand.
+
+    Example:
+        >>> Whole("age")
+        age is whole
+    """
+
+    __slots__ = ()
+    _labels = ("name", "term")
+
+    def __new__(cls, name: str, term: str = IT) -> Self:
+        return cls._make((name, term), (), VALUED if term == IT else VALUED | NAMED)
+
+
+class Quantity(AttributeTest):
+    """The value of an attribute, as an operand of `Linear` or `Distinct`. It is no formula alone.
+
+    Args:
+        name: The attribute.
+        term: The individual, by default the case at hand.
+
+    Example:
+        >>> Quantity("age", "ann")
+        age(ann)
+    """
+
+    __slots__ = ()
+    _labels = ("name", "term")
+
+    def __new__(cls, name: str, term: str = IT) -> Self:
+        return cls._make((name, term), (), VALUED if term == IT else VALUED | NAMED)
+
+
+class Day(Quantity):
+    """A date without its time of day. Only the engine makes one, once it knows the types."""
+
+    __slots__ = ()

@@ -22,7 +22,7 @@ MAX_DEPTH = 1000
 _DEEPEST_NESTED_PICKLE = 20
 
 # The bits of `Formula.traits`.
-QUANTIFIED, TIMED, VALUED, NAMED, QUOTED = 1, 2, 4, 8, 16
+QUANTIFIED, TIMED, VALUED, NAMED, QUOTED, RELATED = 1, 2, 4, 8, 16, 32
 
 
 class _Entry(ref[Any]):
@@ -56,7 +56,8 @@ class Formula:
         depth: How many levels of subformulas lie beneath it. An atom has 0.
         traits: Bits for what occurs anywhere in it, which spare most walks: a quantifier
             (`QUANTIFIED`), a time (`TIMED`), an atom with values (`VALUED`), a term other than
-            `it` (`NAMED`), or a value that was typed in quotes (`QUOTED`).
+            `it` (`NAMED`), a value that was typed in quotes (`QUOTED`), or arithmetic or counting
+            (`RELATED`).
 
     Example:
         >>> from abslogic import parse
@@ -165,8 +166,7 @@ class Formula:
         """List the atoms.
 
         Returns:
-            The distinct atoms, from left to right.
-
+            The distinct atoms, from left to right. Each attribute in a sum is one, a `Quantity`.
         Example:
             >>> from abslogic import parse
             >>> parse("rain & age > 30 -> ~rain").atoms()

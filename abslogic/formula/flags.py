@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Container
 from typing import assert_never
 
-from abslogic.formula.nodes import FALSE, TRUE, Atom, Comparison, Formula, Membership, Predicate
+from abslogic.formula.nodes import (
+    FALSE,
+    TRUE,
+    Atom,
+    Comparison,
+    Formula,
+    Membership,
+    Missing,
+    Predicate,
+    Quantity,
+    Whole,
+)
 from abslogic.formula.rewrite import map_atoms
 from abslogic.formula.values import NUMBER, OPERATORS, Value, kind_of, value_text
 
@@ -26,8 +37,12 @@ def as_flag(atom: Atom, *, digits: bool = False) -> Formula | None:
     A comparison with other numbers fits if it tells 0 from 1. With `digits` the attribute is known
     to be 0 or 1, so every comparison with a number fits, and `kids > 5` is false.
     """
-    if isinstance(atom, Predicate):
+    if isinstance(atom, Predicate | Missing):
         return atom
+    if isinstance(atom, Quantity):
+        return Predicate(atom.name, atom.term)
+    if isinstance(atom, Whole):
+        return TRUE if digits else None
     if not isinstance(atom, Comparison | Membership):
         assert_never(atom)
     operator, values = atom.operator, atom.values

@@ -9,15 +9,20 @@ from __future__ import annotations
 from typing import TypeAlias
 
 from abslogic.formula.atoms import Comparison as Comparison
+from abslogic.formula.atoms import Day as Day
 from abslogic.formula.atoms import Membership as Membership
+from abslogic.formula.atoms import Missing as Missing
 from abslogic.formula.atoms import Predicate as Predicate
+from abslogic.formula.atoms import Quantity as Quantity
 from abslogic.formula.atoms import QuotedComparison as QuotedComparison
+from abslogic.formula.atoms import Whole as Whole
 from abslogic.formula.base import FALSE as FALSE
 from abslogic.formula.base import IT as IT
 from abslogic.formula.base import MAX_DEPTH as MAX_DEPTH
 from abslogic.formula.base import NAMED as NAMED
 from abslogic.formula.base import QUANTIFIED as QUANTIFIED
 from abslogic.formula.base import QUOTED as QUOTED
+from abslogic.formula.base import RELATED as RELATED
 from abslogic.formula.base import TIMED as TIMED
 from abslogic.formula.base import TRUE as TRUE
 from abslogic.formula.base import VALUED as VALUED
@@ -35,12 +40,17 @@ from abslogic.formula.base import Quantifier as Quantifier
 from abslogic.formula.base import Truth as Truth
 from abslogic.formula.base import Xor as Xor
 from abslogic.formula.base import as_text as as_text
+from abslogic.formula.relations import Count as Count
+from abslogic.formula.relations import Distinct as Distinct
+from abslogic.formula.relations import Linear as Linear
 
 # These unions are closed: each class of node must be in one. Code that tells kinds apart ends in
 # `assert_never`, so that mypy lists every place that has to learn of a new kind.
-Atom: TypeAlias = Predicate | Comparison | Membership
+Atom: TypeAlias = Predicate | Comparison | Membership | Missing | Whole | Quantity
 Connective: TypeAlias = Not | And | Or | Xor | Implies | Iff
-Leaf: TypeAlias = Truth | Atom | Forall | Exists | At  # what propositional logic does not look into
+Relation: TypeAlias = Linear | Count | Distinct
+# What propositional logic does not look into.
+Leaf: TypeAlias = Truth | Atom | Relation | Forall | Exists | At
 Node: TypeAlias = Connective | Leaf
 
 

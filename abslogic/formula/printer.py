@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from datetime import date
 from typing import assert_never
 
 from abslogic.formula import nodes
+from abslogic.formula.arithmetic import as_number, magnitude, quantity_of
 from abslogic.formula.nodes import IT, Atom, Comparison, Formula, Membership, Or, as_node
-from abslogic.formula.recursion import Recursion, trampoline
+from abslogic.formula.recursion import Recursion, gather, trampoline
+from abslogic.formula.relations import COUNTING_WORDS, Rational, Summand
 from abslogic.formula.values import looks_like_variable, quote, spell_name, spell_value, value_text
 
 # How tightly each connective binds. A quantifier reaches right, so as an operand it is bracketed.
@@ -35,6 +39,8 @@ def _spell(formula: Formula, place: int, bound: frozenset[str]) -> Recursion[str
         return _atom(node, bound)
     if isinstance(node, nodes.Truth):
         return value_text(node.value)
+    if isinstance(node, nodes.Relation):
+        return (yield from _relation(node, bound))
     if isinstance(node, nodes.Quantifier):
         bound |= {node.variable}
     level, inner, later, joint, prefix, suffix = _layout(node)
@@ -80,7 +86,56 @@ def _layout(
 
 
 def _is_valued(formula: Formula) -> bool:
-    return not formula.parts and bool(formula.traits & nodes.VALUED)
+    """Whether it binds like an atom but has several words, so that a `~` or `@` needs room."""
+    return isinstance(formula, Atom | nodes.Relation) and not isinstance(
+        formula, nodes.Predicate | nodes.Quantity
+    )
+
+
+def _relation(node: nodes.Relation, bound: frozenset[str]) -> Recursion[str]:
+    if not isinstance(node, nodes.Linear):
+        listed = ", ".join((yield from gather(_spell(part, 0, bound) for part in node.parts)))
+        if isinstance(node, nodes.Distinct):
+            return f"distinct {{{listed}}}"
+        return f"{COUNTING_WORDS[node.operator]} {node.bound} of {{{listed}}}"
+    left, right = yield from gather(_sum(side, bound) for side in node.sides)
+    if node.layout == ((1, None), (1, None)):
+        one, other = node.parts
+        if isinstance(one, nodes.Quantity) and isinstance(other, nodes.Quantity):
+            # Here a bare name would be read as a value.
+            is_like_value = node.operator in ("=", "!=") or one.term != IT
+            right += "(it)" * (is_like_value and other.term == IT and not bound)
+    return f"{left} {node.operator} {right}"
+
+
+def spell_sum(summands: Sequence[Summand]) -> str:
+    """Write a sum, such as one side of a comparison."""
+    return trampoline(_sum(summands, frozenset()))
+
+
+def _sum(summands: Sequence[Summand], bound: frozenset[str]) -> Recursion[str]:
+    text = ""
+    for weight, operand in summands:
+        if isinstance(operand, date):
+            term = value_text(operand)
+        elif operand is nodes.TRUE:
+            term = spell_number(magnitude(weight))
+        else:
+            term = yield _spell(operand, 0, bound)
+            term = f"({term})" if quantity_of(operand) is None else term
+        if operand is not nodes.TRUE and abs(weight) != 1:
+            term = f"{spell_number(magnitude(weight))} * {term}"
+        if text:
+            text += f" {'-' if weight < 0 else '+'} {term}"
+        else:
+            text = "-" * (weight < 0) + " " * (weight == -1 and isinstance(operand, date)) + term
+    return text
+
+
+def spell_number(number: Rational) -> str:
+    """Write an exact number as a decimal, or else as a fraction."""
+    decimal = as_number(number)
+    return str(number if decimal is None else decimal)
 
 
 def _atom(atom: Atom, bound: frozenset[str]) -> str:
@@ -91,12 +146,21 @@ def _atom(atom: Atom, bound: frozenset[str]) -> str:
         text += f"({quote(atom.term, '`')})"
     else:
         text += f"({spell_name(atom.term)})"
-    if isinstance(atom, nodes.Predicate):
+    if isinstance(atom, nodes.Predicate | nodes.Quantity):
         return text
-    if isinstance(atom, nodes.QuotedComparison):
+    if isinstance(atom, nodes.Missing | nodes.Whole):
+        return f"{text} is {'missing' if isinstance(atom, nodes.Missing) else 'whole'}"
+    if isinstance(atom, Comparison) and _needs_quotes(atom):
         return f"{text} {atom.operator} {quote(str(atom.value))}"
     if isinstance(atom, Comparison):
         return f"{text} {atom.operator} {spell_value(atom.value)}"
     if isinstance(atom, Membership):
         return f"{text} in {{{', '.join(map(spell_value, atom.values))}}}"
     assert_never(atom)
+
+
+def _needs_quotes(atom: Comparison) -> bool:
+    """A bare word after `<` would be read as an attribute, unless the left side has a term."""
+    if isinstance(atom, nodes.QuotedComparison):
+        return True
+    return atom.operator not in ("=", "!=") and isinstance(atom.value, str) and atom.term == IT

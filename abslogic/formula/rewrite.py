@@ -25,6 +25,7 @@ from abslogic.formula.nodes import (
     Predicate,
     Quantifier,
     QuotedComparison,
+    Relation,
     Truth,
     Xor,
     as_node,
@@ -87,7 +88,7 @@ def disjoin(parts: Iterable[Formula]) -> Formula:
 def folded(formula: Formula, parts: list[Formula]) -> Formula:
     """Do as `formula.with_parts(parts)`, and simplify away any `true` or `false` among them."""
     node = as_node(formula)
-    if (TRUE not in parts and FALSE not in parts) or isinstance(node, At | Truth | Atom):
+    if (TRUE not in parts and FALSE not in parts) or isinstance(node, At | Truth | Atom | Relation):
         return node.with_parts(parts)
     if isinstance(node, And):
         return conjoin(parts)
@@ -205,3 +206,10 @@ def constants(formula: Formula) -> list[str]:
 def attributes(formula: Formula) -> list[str]:
     """List the attributes that a formula reads, in order of appearance."""
     return list(dict.fromkeys([name for atom in formula.atoms() for name in atom.attributes]))
+
+
+def propositions(formula: Formula) -> list[Formula]:
+    """List the atoms and the relations that lie in no relation, in order of appearance."""
+    visited: dict[Formula, bool] = {}
+    fold(formula, lambda *_: False, lambda node: isinstance(node, Atom | Relation) or None, visited)
+    return [node for node, is_proposition in visited.items() if is_proposition]

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from abslogic.errors import Error
-from abslogic.formula.flags import with_flags
 from abslogic.formula.nodes import IT, NAMED, QUANTIFIED, TIMED, And, Forall, Formula, Implies
 from abslogic.formula.rewrite import as_literal, conjuncts, literal, negate, rename_terms
 from abslogic.formula.values import Value
@@ -176,22 +175,6 @@ class Rule:
         """
         head = Literal.of(rewrite(self.head.formula)) or self.head
         return replace(self, condition=rewrite(self.condition), head=head)
-
-    def with_flags(self, names: Container[str]) -> Rule:
-        """Write comparisons on yes/no attributes as plain atoms.
-
-        Args:
-            names: The attributes that are yes/no.
-
-        Returns:
-            The new rule, with the same counts.
-
-        Example:
-            >>> from abslogic import parse
-            >>> Rule.of(parse("vote = n -> party = red")).with_flags({"vote"})
-            ~vote -> party = red
-        """
-        return self.rewritten(lambda formula: with_flags(formula, names))
 
     def to_dict(self) -> dict[str, Any]:
         """Give the rule's fields.

@@ -12,6 +12,7 @@ from abslogic.formula import nodes
 from abslogic.formula.nodes import Formula
 from abslogic.formula.recursion import Recursion, fold, gather, trampoline
 from abslogic.formula.rewrite import disjoin
+from abslogic.formula.values import MIRRORED
 
 _CONNECTIVES = {
     nodes.Not: "Not",
@@ -22,7 +23,6 @@ _CONNECTIVES = {
     nodes.Iff: "Equivalent",
 }
 _RELATIONS = {"==": "=", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
-_MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
 
 def to_sympy(formula: Formula, symbols: Mapping[Formula, Any] | None = None) -> Any:
@@ -130,7 +130,7 @@ def refusing_deep_nesting() -> Iterator[None]:
 def _comparison(relation: Any) -> Formula:
     left, right, operator = relation.lhs, relation.rhs, _RELATIONS[relation.rel_op]
     if right.is_Symbol:
-        left, right, operator = right, left, _MIRRORED.get(operator, operator)
+        left, right, operator = right, left, MIRRORED[operator]
     if not (left.is_Symbol and right.is_Number):
         raise Error(f"{relation} does not compare a symbol with a number")
     return nodes.Comparison(left.name, operator, int(right) if right.is_Integer else float(right))

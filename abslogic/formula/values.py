@@ -27,6 +27,8 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 }
 OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
+MIRRORED = {"=": "=", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
+
 RESERVED = frozenset(
     ["and", "exists", "false", "forall", "given", "in", "it", "not", "or", "true", "xor"]
 )

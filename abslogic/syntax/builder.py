@@ -9,18 +9,19 @@ from typing import Any, NamedTuple
 
 from abslogic.errors import ParseError
 from abslogic.formula import nodes
+from abslogic.formula.declarations import Domain
 from abslogic.formula.nodes import IT, Formula
+from abslogic.formula.relations import Summand
 from abslogic.formula.rewrite import literal
-from abslogic.formula.values import looks_like_variable, spell_name
-from abslogic.syntax import lexer
+from abslogic.formula.values import looks_like_variable, spell_name, spell_value
+from abslogic.syntax import lexer, sums
 from abslogic.syntax.source import Source, Token
+from abslogic.syntax.sums import Quoted, Subject, Term, Timed
 
 _COMPARATORS = {"==": "=", "=<": "<=", "≠": "!=", "≤": "<=", "≥": ">="}
+_PROPERTIES = {"missing": nodes.Missing, "whole": nodes.Whole}
+_new = tuple.__new__  # quicker than a named tuple's constructor
 _OPTIONS = {"with_row_name": "name", "with_columns": "given", "with_rows": "with_rows"}
-
-
-class _Quoted(str):
-    """Text that stood in quotes."""
 
 
 class Option(NamedTuple):
@@ -28,6 +29,13 @@ class Option(NamedTuple):
 
     name: str
     value: Any
+
+
+class Declarations(NamedTuple):
+    """What follows `declare`. In `declare only` there is no domain."""
+
+    names: list[str]
+    domain: Domain | None
 
 
 class Call(NamedTuple):
@@ -55,6 +63,7 @@ class Builder:
         self._source = source
         self._last_bare: Token | None = None
         self._unbound: list[Token] = []
+        self._tightly_bound: set[str] = set()
         self.bars: dict[Formula, Token] = {}
 
     def finish(self) -> None:
@@ -63,7 +72,9 @@ class Builder:
             name = self._unbound[0].text
             raise ParseError(
                 f"{name} looks like a variable, but no quantifier binds it",
-                hint=f"start with 'forall {name}:', or write `{name}` if it names an individual",
+                hint=f"bracket all that the quantifier speaks of, as in ∀{name}(P({name}) → Q({name}))"
+                if name in self._tightly_bound
+                else f"start with 'forall {name}:', or write `{name}` if it names an individual",
                 place=self._source.place(self._unbound[0]),
             )
 
@@ -114,7 +125,7 @@ class Builder:
         return lexer.unquote(children[0].text)
 
     def quoted_value(self, children: list[Token]) -> str:
-        return _Quoted(lexer.unquote(children[0].text))
+        return Quoted(lexer.unquote(children[0].text))
 
     def code(self, children: list[Token]) -> str:
         return children[0].text
@@ -123,9 +134,9 @@ class Builder:
         return lexer.read_number(children[0].text)
 
     def fraction(self, children: list[Any]) -> Fraction:
-        if not children[1]:
+        if not children[2]:
             raise ParseError("a fraction cannot have 0 below the line", about=0)
-        return Fraction(str(children[0])) / Fraction(str(children[1]))
+        return Fraction(str(children[0])) / Fraction(str(children[2]))
 
     def date(self, children: list[Token]) -> Any:
         return lexer.read_date(children[0].text)
@@ -134,38 +145,122 @@ class Builder:
         return lexer.read_time(children[0].text)
 
     def boolean(self, children: list[Token]) -> bool:
-        return children[0].text == "true"
+        return children[0].text in ("true", "⊤")
 
-    def truth(self, children: list[Token]) -> Formula:
-        return nodes.Truth(self.boolean(children))
+    def declaration(self, children: list[Any]) -> Declarations:
+        return Declarations(*children)
 
-    def _subject(self, name: Token, argument: Token | None = None) -> tuple[str, str]:
-        """Read an atom's attribute and term, and note them for the checks on quantifiers."""
-        if argument is None:
-            self._last_bare = name
-            return lexer.read_name(name), IT
-        if argument.type == "NAME" and looks_like_variable(argument.text):
+    def named_type(self, children: list[Any]) -> Domain:
+        *words, low, high = children
+        return Domain.named("".join(word.text for word in words if word), low, high)
+
+    def value_set(self, children: list[Any]) -> Domain:
+        return Domain.listed(children[0])
+
+    def ordered_set(self, children: list[Any]) -> Domain:
+        for sign in children[1::2]:
+            if sign.text != "<":
+                place, hint = self._source.place(sign), "as in {small < medium < large}"
+                raise ParseError("an ordered set is written with <", hint=hint, place=place)
+        return Domain.listed(children[::2], is_ordered=True)
+
+    def subject(self, children: list[Token]) -> Subject:
+        name = children[0]
+        if len(children) == 1:
+            return _new(Subject, (lexer.read_name(name), None, name))
+        argument = children[1]
+        if argument.type == "NAME" and (
+            looks_like_variable(argument.text) or argument.text in self._tightly_bound
+        ):
             self._unbound.append(argument)
-        return lexer.read_name(name), lexer.read_name(argument)
+        return _new(Subject, (lexer.read_name(name), lexer.read_name(argument), name))
 
-    def predicate(self, children: list[Any]) -> Formula:
-        return nodes.Predicate(*self._subject(*children))
+    def _attribute(self, subject: Subject) -> tuple[str, str]:
+        """Take a subject as an attribute and its term. A bare one may not be under a quantifier."""
+        name, term, token = subject
+        if term is None:
+            self._last_bare = token
+            return name, IT
+        return name, term
+
+    def proposition(self, children: list[Any]) -> Formula:
+        """Take an operand that stands alone as a formula."""
+        operand = children[0]
+        if type(operand) is Subject:
+            return nodes.Predicate(*self._attribute(operand))
+        if isinstance(operand, Timed):
+            return nodes.At(operand.time, self.proposition([operand.operand]))
+        if isinstance(operand, Formula | bool):
+            return nodes.Truth(operand) if isinstance(operand, bool) else operand
+        raise ParseError(f"expected a formula before @, not {spell_value(operand)}", about="@")
+
+    def timed(self, children: list[Any]) -> Timed:
+        return Timed(*children)
+
+    def negative(self, children: list[Any]) -> list[Term]:
+        sign, before = children[0], self._source.text[children[0].start - 1 : children[0].start]
+        if before == "<":
+            hint = "write: know a & b -> head; for a negative sum, put a space after <"
+            place = self._source.place(sign._replace(start=sign.start - 1))
+            raise ParseError("a rule is written body first", hint=hint, place=place)
+        return sums.scaled(sums.terms(children[1], self._attribute), -1)
+
+    def addition(self, children: list[Any]) -> list[Term]:
+        left, right = (sums.terms(side, self._attribute) for side in (children[0], children[-1]))
+        left += sums.scaled(right, -1) if children[1:-1] and children[1].type == "MINUS" else right
+        return left
+
+    def multiplication(self, children: list[Any]) -> list[Term]:
+        left, right = (sums.terms(side, self._attribute) for side in children[::2])
+        return sums.product(left, right, children[1])
+
+    def term(self, children: list[Any]) -> list[Summand]:
+        return sums.summands(children[0], self._attribute)
 
     def comparison(self, children: list[Any]) -> Formula:
-        name, term = self._subject(*children[:-2])
-        sign, value = children[-2:]
-        operator = _COMPARATORS.get(sign.text, sign.text)
-        if isinstance(value, bool) and operator not in ("=", "!="):
-            raise ParseError("true and false have no order", place=self._source.place(sign))
-        if isinstance(value, _Quoted):
-            return nodes.QuotedComparison(name, operator, str(value), term)
-        return literal(name, operator, value, term)
+        """Build a comparison, or a chain of them as their conjunction."""
+        sides, links = children[::2], []
+        time = sums.without_last_time(sides)
+        for index, sign in enumerate(children[1::2]):
+            left, right = sides[index], sides[index + 1]
+            operator = _COMPARATORS.get(sign.text, sign.text)
+            if operator not in ("=", "!=") and bool in (type(left), type(right)):
+                raise ParseError("true and false have no order", place=self._source.place(sign))
+            links.append(sums.comparison(left, operator, right, self._attribute))
+        formula = nodes.And(*links) if len(links) > 1 else links[0]
+        return formula if time is None else nodes.At(time, formula)
 
     def membership(self, children: list[Any]) -> Formula:
-        name, term = self._subject(*children[:-1])
+        name, term = self._attribute(children[0])
         if any(isinstance(value, bool) for value in children[-1]):
             return nodes.Or(*[literal(name, "=", value, term) for value in children[-1]])
         return nodes.Membership(name, children[-1], term)
+
+    def has_property(self, children: list[Any]) -> Formula:
+        subject, denial, word = children
+        if word.text not in _PROPERTIES:
+            raise ParseError(
+                f"expected 'missing' or 'whole' after is, not '{word.text}'",
+                hint=f"a value is compared with =, as in {spell_name(subject.name)} = {word.text}",
+                place=self._source.place(word),
+            )
+        atom = _PROPERTIES[word.text](*self._attribute(subject))
+        return nodes.Not(atom) if denial else atom
+
+    def denial(self, children: list[Token]) -> bool:
+        return True
+
+    def at_most(self, children: list[Any]) -> Formula:
+        return nodes.Count("<=", children[0], *children[1])
+
+    def at_least(self, children: list[Any]) -> Formula:
+        return nodes.Count(">=", children[0], *children[1])
+
+    def exactly(self, children: list[Any]) -> Formula:
+        return nodes.Count("=", children[0], *children[1])
+
+    def distinct(self, children: list[Subject]) -> Formula:
+        return nodes.Distinct(*[nodes.Quantity(*self._attribute(child)) for child in children])
 
     def at(self, children: list[Any]) -> Formula:
         return nodes.At(children[1], children[0])
@@ -197,6 +292,12 @@ class Builder:
 
     def iff(self, children: list[Formula]) -> Formula:
         return nodes.Iff(*children)
+
+    def quantified_tightly(self, children: list[Any]) -> Formula:
+        """Build `∀p P(p)`. A later `Q(p)` is outside it, and must not pass as a constant."""
+        sign, variable, body = children
+        self._tightly_bound.add(variable.text)
+        return self.quantified([sign, [lexer.read_name(variable)], body])
 
     def quantified(self, children: list[Any]) -> Formula:
         word, variables, body = children

@@ -69,6 +69,9 @@ class Grammar:
             }
             for state, row in tables.states.items()
         }
+        # The state after a reduction, past the rules that only pass their child on.
+        self._gotos: dict[tuple[Any, str, str], Any] = {}
+        self._following: dict[str, set[str]] = {}
         terminals = sorted(lark.terminals, key=lambda t: (-t.priority, -t.pattern.max_width))
         patterns = {t.name: t.pattern.to_regexp() for t in terminals}
         self.spellings = {t.name: t.pattern.value for t in terminals if t.pattern.type == "str"}
@@ -108,16 +111,15 @@ class Grammar:
 
     def parse(self, tokens: Sequence[Token], start: str) -> Any:
         """Run the shift-reduce loop, and return what the builder makes. Raise `Stuck` on failure."""
-        actions, keywords, word = self._actions, self._keywords, self._word
+        actions, gotos, keywords, word = self._actions, self._gotos, self._keywords, self._word
         states: list[Any] = [self._starts[start]]
         values: list[Any] = []
         for index, token in enumerate((*tokens, _END)):
             kind, row = token.type, actions[states[-1]]
             if token.text in keywords:
-                # Where a name could stand too, a word is a keyword only if another word follows.
-                opening = index + 1 < len(tokens) and tokens[index + 1].text in keywords
-                if word not in row or (keywords[token.text] in row and opening):
-                    kind = keywords[token.text]
+                keyword = keywords[token.text]
+                if word not in row or (keyword in row and self._opens(keyword, tokens, index + 1)):
+                    kind = keyword
             while type(action := row.get(kind)) is tuple:
                 size, build, origin = action
                 if build is None:
@@ -126,7 +128,9 @@ class Grammar:
                     first = len(values) - size
                     values[first:] = [build(values[first:])]
                     del states[first + 1 :]
-                states.append(actions[states[-1]][origin])
+                step = states[-1], origin, kind
+                state = gotos.get(step)
+                states.append(self._goto(*step) if state is None else state)
                 if kind is END and states[-1] == self._ends[start]:
                     return values[0]
                 row = actions[states[-1]]
@@ -135,6 +139,30 @@ class Grammar:
             states.append(action)
             values.append(token)
         raise AssertionError("the end of the input is never shifted")
+
+    def _goto(self, below: Any, origin: str, kind: str) -> Any:
+        """Find the state after a reduction to `origin`, where a token of this type comes next."""
+        state = self._actions[below][origin]
+        while type(action := self._actions[state].get(kind)) is tuple and action[1] is None:
+            state = self._actions[below][action[2]]
+        self._gotos[below, origin, kind] = state
+        return state
+
+    def _opens(self, keyword: str, tokens: Sequence[Token], after: int) -> bool:
+        """Whether a word that could be a name is a keyword, as only that fits the token after it."""
+        if after >= len(tokens):
+            return False
+        kind = self._keywords.get(tokens[after].text) or tokens[after].type
+        if kind not in ("NUMBER", "LBRACE") and tokens[after].text not in self._keywords:
+            return False
+        return kind in self._followers(keyword)
+
+    def _followers(self, keyword: str) -> set[str]:
+        """Find the types of token that can come right after a keyword."""
+        if keyword not in self._following:
+            shifts = {row.get(keyword) for row in self._actions.values()} & self._actions.keys()
+            self._following[keyword] = {kind for state in shifts for kind in self._actions[state]}
+        return self._following[keyword]
 
 
 def _reduction(rule: Rule, build: Any) -> tuple[int, Any, str]:

@@ -14,14 +14,14 @@ from abslogic.syntax.grammar import UNKNOWN, Grammar, Stuck
 from abslogic.syntax.lexer import CLOSERS, JOINING, OPENERS, starts_line
 from abslogic.syntax.source import Source, Token
 
-_WORDS = ("NAME", "QUOTED", "CODE", "NUMBER", "DATE")
+_WORDS = ("NAME", "QUOTED", "CODE", "NUMBER", "SIGNED", "DATE")
 _PROBABILITY = ("P", "Pr", "p")
 _FOREIGN = {
     "[": "formulas are grouped with ( ), and a set of values is written {red, blue}",
     ";": "a statement ends with its line; for a disjunction write 'or'",
-    "^": "write & for 'and', or xor",
-    "+": "there is no arithmetic; for a disjunction write 'or'",
-    "*": "there is no arithmetic; for a conjunction write &",
+    "^": "write & or ∧ for 'and', or xor; arithmetic is linear, and has no powers",
+    "+": "for a disjunction write 'or'",
+    "*": "for a conjunction write &",
     "\\": "write & for 'and', | for 'or' and ~ for 'not'",
     "/": "write & for 'and' and | for 'or'; a comment starts with #",
     "%": "a comment starts with #",
@@ -29,7 +29,8 @@ _FOREIGN = {
     "-": "write ~ for 'not' and -> for 'implies'",
     ".": "a name with a dot goes in backticks, as in `Sepal.Length`; a quantifier ends in a colon",
 }
-_MIRRORED = {"<": ">", ">": "<", "<=": ">=", "=<": ">=", ">=": "<=", "≤": "≥", "≥": "≤"}
+_ARITHMETIC = {"PLUS": "+", "MINUS": "-", "TIMES": "*", "SLASH": "/"}
+_IN_SUMS = (*_WORDS, *_ARITHMETIC, "LPAR", "RPAR", "IT")
 _SYNONYMS = {
     **dict.fromkeys(["assert", "tell", "fact", "assume", "add", "let"], "know"),
     **dict.fromkeys(["ask", "prove", "query", "valid"], "entails"),
@@ -146,17 +147,26 @@ def _bad_argument(failure: Failure) -> ParseError | None:
     return None
 
 
-def _value_first(failure: Failure) -> ParseError | None:
-    """Recognise `18 <= age` and `18 <= age <= 65`."""
-    ahead = failure.tokens[failure.at : failure.at + 5]
-    match [token.type for token in ahead]:
-        case ["NUMBER" | "DATE", "COMPARATOR", "NAME" | "QUOTED", *more]:
-            low, sign, name, *rest = (token.text for token in ahead)
-            hint = f"write: {name} {_MIRRORED.get(sign, sign)} {low}"
-            if more[:1] == ["COMPARATOR"]:
-                hint += f" & {name} {' '.join(rest)}"
-            return failure.error("a comparison has an attribute first, and then one value", hint)
-    return None
+def _uncompared(failure: Failure) -> ParseError | None:
+    """Recognise a sum or a value that stands where a formula must, as in `a + b` and `-a`."""
+    if "COMPARATOR" not in failure.expected or "_AND" in failure.expected:
+        return None
+    if "PLUS" not in failure.expected or (failure.opened and failure.at == len(failure.tokens)):
+        return None
+    at = failure.at - 1
+    while (
+        at
+        and failure.tokens[at].type not in _ARITHMETIC
+        and failure.tokens[at - 1].type in _IN_SUMS
+    ):
+        at -= 1
+    token = failure.tokens[at]
+    if token.type in _ARITHMETIC:
+        hint = f"compare it, as in a + b <= 10; {_FOREIGN[_ARITHMETIC[token.type]]}"
+        return failure.error(f"with '{token.text}' this is a sum, and no formula", hint, at)
+    at = failure.at - 1
+    hint = "an unusual name goes in `backticks`, and a value needs an attribute: age = 30"
+    return failure.error(f"expected a formula, not '{failure.texts[at]}'", hint, at)
 
 
 def _misplaced_token(failure: Failure) -> ParseError | None:
@@ -166,8 +176,6 @@ def _misplaced_token(failure: Failure) -> ParseError | None:
     previous = tokens[at - 1].type if at else None
     if at >= 2 and tokens[at - 2].type == "QUANTIFIER" and not takes_name:
         return error("expected a colon after the variable", "as in: forall x: bird(x)")
-    if previous in _WORDS and texts[at : at + 2] == ["(", "it"]:
-        return error("two attributes cannot be compared", "compare an attribute with a value")
     if text == "," and not takes_name:
         if texts[0] == "prob" and "|" in texts[:at]:
             return conditional_bar(failure.source, tokens[texts.index("|")])
@@ -187,9 +195,9 @@ def _misplaced_token(failure: Failure) -> ParseError | None:
 _CHECKS = (
     _head_first_rule,
     _unknown_statement,
+    _uncompared,
     _unfinished,
     _bad_argument,
-    _value_first,
     _misplaced_token,
 )
 
@@ -216,7 +224,9 @@ def _repair(failure: Failure) -> str:
         meant = nearest(word.text, ["forall", "exists", "not", "and", "or", "xor", "given"], 0.75)
         if meant and word.type == "NAME":
             return f"did you mean {meant}?"
-    if token.text.lower() in ("implies", "then", "if", "iff", "v"):
+    if token.text in ("v", "V"):
+        return "write | or ∨ for 'or'"
+    if token.text.lower() in ("implies", "then", "if", "iff"):
         return "the connectives are ~ & | xor -> <->"
     hint = (
         'join formulas with a connective; with spaces, a name needs `backticks`, a value "quotes"'
@@ -234,10 +244,10 @@ def _usage(failure: Failure) -> str:
 def _wanted(failure: Failure) -> str:
     """Say in words what the parser could have taken."""
     expected, spellings = failure.expected, failure.grammar.spellings
+    if "_NOT" in expected and "LPAR" in expected:
+        return "a formula"
     if "DATE" in expected:
         return "a value"
-    if "_NOT" in expected and "NAME" in expected:
-        return "a formula"
     if "_AND" in expected:
         return "a connective or the end of the formula"
     kinds = {"NAME": "a name", "STRING": "a string", "NUMBER": "a number"}

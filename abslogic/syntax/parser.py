@@ -13,13 +13,13 @@ from abslogic.formula.nodes import Formula
 from abslogic.formula.rewrite import unquoted
 from abslogic.formula.values import value_text
 from abslogic.syntax import lexer, mistakes
-from abslogic.syntax.builder import Builder
+from abslogic.syntax.builder import Builder, Declarations
 from abslogic.syntax.grammar import END, Grammar, Stuck
 from abslogic.syntax.source import Source, Token
 
 MOST_ERRORS = 100
 
-_AFTER_A_NAME = lexer.JOINING | {"COMPARATOR", "_IN", "RPAR", "RBRACE"}
+_AFTER_A_NAME = lexer.JOINING | {"COMPARATOR", "_IN", "RPAR", "RBRACE", "PLUS", "MINUS", "TIMES"}
 
 _builder = Builder()
 _building = threading.Lock()
@@ -56,7 +56,7 @@ class Statement(NamedTuple):
 @cache
 def language() -> Grammar:
     """Load the grammar of the language, once."""
-    starts = ["statement", "formula", "formulas"]
+    starts = ["statement", "formula", "formulas", "declaration", "term"]
     return Grammar("abslogic.lark", _builder, starts, word="NAME", skip=lexer.SKIPPED)
 
 
@@ -198,6 +198,11 @@ def parse_outcome(text: str) -> Formula:
 def parse_list(text: str) -> tuple[Formula, ...]:
     """Parse formulas that are separated by commas."""
     return tuple(_formula(text, "formulas")[0]) if "," in text else (parse_as_typed(text),)
+
+
+def parse_declaration(text: str) -> Declarations:
+    """Parse what follows `declare`."""
+    return _formula(text, "declaration")[0]  # type: ignore[no-any-return]
 
 
 def _formula(text: str, start: str = "formula") -> tuple[Any, Token | None]:
