@@ -18,6 +18,7 @@ from abslogic.deadline import Deadline
 from abslogic.formula import IT, Atom, Formula
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.models import Models
+from abslogic.logic.smt import solver_for
 from abslogic.logic.solver import Solver
 
 _MOST_DESCENTS = 24
@@ -48,7 +49,7 @@ class Batch:
             for atom, literal in encoder.atoms.items()
             if isinstance(atom, Atom) and atom.term == IT
         }
-        self._deadline = deadline
+        self._deadline, self._encoder = deadline, encoder
         self._size = encoder.size
         self._clauses = [list(dict.fromkeys(clause)) for clause in encoder.definitions + clauses]
         self._containing: list[list[int]] = [[] for _ in range(2 * self._size + 1)]
@@ -61,7 +62,7 @@ class Batch:
 
     @cached_property
     def solver(self) -> Solver:
-        return Solver(self._deadline, self._clauses)
+        return solver_for(self._encoder, self._clauses)
 
     def solve(self, cases: int, assumed: Mapping[int, int], descents: int = 0) -> Outcome:
         """Find which of the cases have a model.
@@ -80,7 +81,8 @@ class Batch:
 
         witnessed = [0] * len(allowed)
         left, rng = alive, random.Random(0)
-        for attempt in range(max(_MOST_DESCENTS, descents)):
+        # A descent sees only the clauses, so with arithmetic its models may be none.
+        for attempt in range(0 if self._encoder.arithmetic else max(_MOST_DESCENTS, descents)):
             exploring = attempt < descents
             # A descent costs about what the solver spends on a few dozen cases.
             if not exploring and left.bit_count() <= (32 if attempt else 0):

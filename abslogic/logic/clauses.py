@@ -1,83 +1,62 @@
-"""Skolemized formulas as clauses, with the axioms of values, order and instantiation."""
+"""Skolemized formulas as clauses, with the instances of their universals."""
 
 from __future__ import annotations
 
-from bisect import bisect
 from collections.abc import Iterable
-from datetime import datetime
-from typing import Any, assert_never
+from fractions import Fraction
 
 from abslogic.deadline import Deadline
-from abslogic.formula import (
-    And,
-    Atom,
-    Comparison,
-    Forall,
-    Formula,
-    Iff,
-    Membership,
-    Not,
-    Or,
-    Predicate,
-    Xor,
+from abslogic.formula import And, Atom, Comparison, Forall, Formula, Iff, Membership, Not, Or, Xor
+from abslogic.formula.arithmetic import (
+    as_number,
+    is_equation,
+    linear_form,
+    pairwise_unequal,
+    quantities,
 )
-from abslogic.formula.nodes import FALSE, IT, TRUE, Implies, Leaf, as_node
+from abslogic.formula.declarations import Domain
+from abslogic.formula.expansion import expand, finite_domains
+from abslogic.formula.nodes import IT, Distinct, Implies, Leaf, Linear, Quantity, Relation, as_node
 from abslogic.formula.recursion import Recursion, trampoline
-from abslogic.formula.values import Value, boundary, identity
-from abslogic.logic.limits import check_instances, check_size
+from abslogic.formula.rewrite import rename_terms
+from abslogic.formula.values import MIRRORED
+from abslogic.logic.cardinality import at_least, counter
+from abslogic.logic.limits import check_instances
 from abslogic.logic.monadic import ANYONE, Signed, operands
+from abslogic.logic.orders import TRUE_LITERAL
+from abslogic.logic.variables import AtomEncoder
 
-_TRUE = 1
 _GENERIC = 2**30  # variables from here on speak of ANYONE, and never reach a solver
+_MOST_STEPS_FOR_WEIGHTS = 20_000  # past which a weighted count is left to z3
+_MOST_STEPS_FOR_DOMAINS = 1000
+_MOST_VALUES_IN_SUMS, _MOST_VALUES_IN_EQUATIONS = 32, 250
 
 
-class _Attribute:
-    """The variables for one attribute of one individual."""
-
-    def __init__(self) -> None:
-        self.equals: dict[Any, int] = {}
-        self.values: dict[int, Value] = {}  # for each of those variables
-        self.any_value = -_TRUE
-        # By type of value: sorted (value, inclusive) bounds, and "is below that bound" for each.
-        self.bounds: dict[bool, list[tuple[Any, bool]]] = {False: [], True: []}
-        self.below: dict[tuple[Any, bool], int] = {}
-
-
-class Encoder:
+class Encoder(AtomEncoder):
     """Turns skolemized formulas into clauses, with a variable for each atom and named subformula.
 
+    Any of the clauses that `clauses` returns can be solved together with all the `definitions`.
+
     Attributes:
-        atoms: The literal of each atom met so far, and of negated atoms.
-        definitions: Clauses that define the names and relate the values of an attribute. The list
-            only grows. It constrains no atom beyond that, so any of the clauses that `clauses`
-            returns can be solved together with all of it.
         individuals: For each term, its copies of the variables in `templates`.
-        size: The highest variable.
+        domains: What is declared of attributes. It only makes solving quicker, and is not assumed.
     """
 
     def __init__(self, deadline: Deadline) -> None:
-        self._deadline = deadline
-        self.size = _TRUE
-        self.definitions: list[list[int]] = [[_TRUE]]
-        self.atoms: dict[Formula, int] = {TRUE: _TRUE, FALSE: -_TRUE}
+        super().__init__(deadline)
         self.individuals: dict[str, dict[int, int]] = {IT: {}}
-        self._attributes: dict[tuple[str, str], _Attribute] = {}
+        self.domains: dict[str, Domain] = {}
         self._names: dict[Formula, int] = {}
         self._defined: set[int] = set()
+        self._simpler: dict[Formula, Formula | None] = {}
         # Clauses about ANYONE, which `instantiate` copies for each individual.
         self.templates: list[list[int]] = []
-        self.generic: dict[int, Atom | None] = {}  # their variables for atoms, and for helpers
+        # Their variables for atoms and relations, and for helpers.
+        self.generic: dict[int, Atom | Relation | None] = {}
         self.template_size = 0
+        self._has_generic_relation = False
         self._instantiated: dict[str, int] = {}  # how many templates each individual has
         self.stale = False  # whether there are new templates, or new individuals for them
-
-    def fresh(self) -> int:
-        """Make a new variable."""
-        self.size += 1
-        if not self.size % 4096:
-            self._deadline.check()
-            check_size(self.size + len(self.definitions))
-        return self.size
 
     def clauses(self, formula: Formula, positive: bool = True) -> list[list[int]]:
         """Give clauses that, with the definitions, say the formula or its negation."""
@@ -121,6 +100,11 @@ class Encoder:
             return literal
         if isinstance(node, Xor):
             clauses = [[sign * (yield from self._parity(node))]]
+        elif isinstance(node, Relation):
+            if (bounded := at_least(node, positive)) is None:
+                return (yield from self._relation(node, positive))
+            literals = yield from self._literals(bounded.parts)
+            clauses = counter(literals, bounded.number, lambda: self._fresh_like([literals]))
         else:
             clauses = []
             for parts in _defining_clauses(node, positive):
@@ -133,9 +117,50 @@ class Encoder:
             self._define([-sign * name, *clause])
         return sign * name
 
+    def _relation(self, node: Relation, positive: bool) -> Recursion[int]:
+        """Encode a relation that is no plain bound on a count: by clauses if that is small."""
+        if node not in self._simpler:
+            self._simpler[node] = _simplified(node)
+        if (simpler := self._simpler[node]) is not None:
+            (literal,) = yield from self._literals([(simpler, positive)])
+            return literal
+        if any(atom.term == ANYONE for atom in node.atoms()):
+            literal = self.atoms[node] = self._fresh_generic(node)
+            self._has_generic_relation = True
+            return literal if positive else -literal
+        unknowns: dict[Formula, int] = {}
+        for part in dict.fromkeys(node.parts):
+            if isinstance(part, Quantity):
+                if part.term not in self.individuals:
+                    self._meet(part.term)
+                unknowns[part] = self._unknown(part)
+            elif part.parts or isinstance(part, Atom):
+                _, indicator = yield from self._literals([(part, False), (part, True)])
+                unknowns[part] = self._unknown(indicator)
+        if isinstance(node, Distinct):
+            literal = self._all_different([unknowns[part] for part in node.parts])
+        else:
+            weights, constant = linear_form(node)
+            terms = [(unknowns[part], weight) for part, weight in weights.items()]
+            literal = self._compared(terms, node.operator, -constant)
+        self.atoms[node] = literal
+        self._define_within_domains(node)
+        return literal if positive else -literal
+
+    def _define_within_domains(self, node: Relation) -> None:
+        """Say what a relation is while its attributes keep to small domains, which spares z3."""
+        most = _MOST_VALUES_IN_EQUATIONS if is_equation(node) else _MOST_VALUES_IN_SUMS
+        domains = {q: self.domains[q.name] for q in quantities(node) if q.name in self.domains}
+        members = finite_domains({q.name: domain for q, domain in domains.items()}, most)
+        steps = most**2 if is_equation(node) else _MOST_STEPS_FOR_DOMAINS
+        if members and (expanded := expand(node, members, steps)) is not None:
+            inside = And(*[domain.formula(q.name, q.term) for q, domain in domains.items()])
+            clauses = self.clauses(Implies(inside, Iff(node, expanded)))
+            self.definitions += clauses
+
     def _parity(self, formula: Xor) -> Recursion[int]:
         """Give a literal that is equivalent to an xor, by adding one part at a time."""
-        total = -_TRUE
+        total = -TRUE_LITERAL
         for part in formula.parts:
             _, b = yield from self._literals([(part, False), (part, True)])
             a, total = total, self._fresh_like([[total, b]])
@@ -149,7 +174,7 @@ class Encoder:
             return self._fresh_generic(None)
         return self.fresh()
 
-    def _fresh_generic(self, atom: Atom | None) -> int:
+    def _fresh_generic(self, atom: Atom | Relation | None) -> int:
         variable = _GENERIC + len(self.generic)
         self.generic[variable] = atom
         if isinstance(atom, Membership):
@@ -170,7 +195,7 @@ class Encoder:
             terms = self.individuals
             check_instances(self.template_size, len(terms))
         for term in terms:
-            self._deadline.check()
+            self.deadline.check()
             copies = self.individuals[term]
             for template in self.templates[self._instantiated.get(term, 0) :]:
                 self.definitions.append(
@@ -179,17 +204,12 @@ class Encoder:
             self._instantiated[term] = len(self.templates)
         self.stale = False
 
+    def relates(self) -> bool:
+        """Whether there is arithmetic, or will be once the templates are copied."""
+        return bool(self.arithmetic) or self._has_generic_relation
+
     def is_instantiated(self, term: str) -> bool:
         return self._instantiated.get(term, 0) == len(self.templates)
-
-    def orders(self) -> list[list[int]]:
-        """For each ordered attribute, the variables for "is below this bound", lowest first."""
-        return [
-            [attribute.below[bound] for bound in bounds]
-            for attribute in self._attributes.values()
-            for bounds in attribute.bounds.values()
-            if bounds
-        ]
 
     def _copy(self, literal: int, term: str) -> int:
         """Give an individual's copy of a template's literal."""
@@ -198,89 +218,44 @@ class Encoder:
             return literal
         atom = self.generic[variable]
         copies = self.individuals[term]
-        copies[variable] = self.fresh() if atom is None else self.literal(atom.replace(term=term))
+        if atom is None:
+            copies[variable] = self.fresh()
+        elif isinstance(atom, Relation):
+            copies[variable] = self.literal(rename_terms(atom, {ANYONE: term}))
+        else:
+            copies[variable] = self.literal(atom.replace(term=term))
         copies[-variable] = -copies[variable]
         return copies[literal]
 
     def _atom(self, atom: Atom) -> int:
-        """Give an atom a literal, with the axioms that relate it to others on its attribute."""
         if atom.term == ANYONE:
             return self._fresh_generic(atom)
         if atom.term not in self.individuals:
-            self.individuals[atom.term] = {}
-            self.stale = bool(self.templates)
-        if isinstance(atom, Predicate):
-            return self.fresh()
-        attribute = self._attributes.get((atom.name, atom.term))
-        if attribute is None:
-            attribute = self._attributes[atom.name, atom.term] = _Attribute()
-        if isinstance(atom, Membership):
-            options = [self._equals(attribute, atom, value) for value in atom.values]
-            member = self.fresh()
-            self.definitions += [[-member, *options], *[[member, -option] for option in options]]
-            return member
-        if not isinstance(atom, Comparison):
-            assert_never(atom)
-        if atom.operator in ("=", "!="):
-            variable = self._equals(attribute, atom, atom.value)
-        else:
-            variable = self._below(attribute, atom, atom.value, atom.operator in ("<=", ">"))
-        return variable if atom.operator in ("=", "<", "<=") else -variable
+            self._meet(atom.term)
+        return super()._atom(atom)
 
-    def _equals(self, attribute: _Attribute, atom: Atom, value: Value) -> int:
-        """Give the variable for `attribute = value`. A ladder encoding allows at most one value."""
-        key = identity(value), isinstance(value, datetime)  # a day is not its own midnight
-        if key not in attribute.equals:
-            equal = attribute.equals[key] = self.fresh()
-            attribute.values[equal] = value
-            self.atoms[Comparison(atom.name, "=", value, atom.term)] = equal
-            if isinstance(value, datetime):
-                # An instant lies in its day, and the order keeps it apart from other instants.
-                day = self._equals(attribute, atom, value.date())
-                self.definitions.append([-equal, day])
-                self._place(attribute, atom, equal)
-                return equal
-            # A ladder says "at most one value" in linear size, and can grow a rung at a time.
-            earlier, attribute.any_value = attribute.any_value, self.fresh()
-            later = attribute.any_value
-            self.definitions += [-earlier, -equal], [-earlier, later], [-equal, later]
-            self.definitions.append([-later, earlier, equal])
-            if attribute.below:
-                self._place(attribute, atom, equal)
-        return attribute.equals[key]
+    def _meet(self, term: str) -> None:
+        self.individuals[term] = {}
+        self.stale = bool(self.templates)
 
-    def _place(self, attribute: _Attribute, atom: Atom, equal: int) -> None:
-        """Tie an equality to the order encoding, which exists once the attribute is first ordered."""
-        value = attribute.values[equal]
-        if isinstance(value, str):
-            key = identity(value)
-            if isinstance(key, str):
-                return
-            value = key.date() if isinstance(key, datetime) else key
-        under, up_to = [
-            self._below(attribute, atom, value, inclusive) for inclusive in (False, True)
-        ]
-        self.definitions += [-equal, -under], [-equal, up_to], [equal, under, -up_to]
 
-    def _below(self, attribute: _Attribute, atom: Atom, value: Value, inclusive: bool) -> int:
-        """Give the variable for `attribute < value`, or `<=`, in the order encoding."""
-        operator = "<=" if inclusive else "<"
-        bound = boundary(operator, value)
-        if bound not in attribute.below:
-            first = not attribute.below
-            below = attribute.below[bound] = self.fresh()
-            self.atoms[Comparison(atom.name, operator, value, atom.term)] = below
-            # The order is dense, so any assignment that respects the chain has a value.
-            bounds = attribute.bounds[isinstance(bound[0], int | float)]
-            index = bisect(bounds, bound)
-            if index:
-                self.definitions.append([-attribute.below[bounds[index - 1]], below])
-            if index < len(bounds):
-                self.definitions.append([-below, attribute.below[bounds[index]]])
-            bounds.insert(index, bound)
-            for equal in attribute.values if first else ():
-                self._place(attribute, atom, equal)
-        return attribute.below[bound]
+def _simplified(node: Relation) -> Formula | None:
+    """Rewrite a relation that needs no arithmetic of its own, or else give None."""
+    if isinstance(node, Distinct):
+        return None if is_equation(node) and len(node.parts) > 2 else pairwise_unequal(node)
+    form = linear_form(node)
+    if not form.quantities:
+        if node.operator not in ("=", "!=") or not form.weights:
+            return expand(node, {}, _MOST_STEPS_FOR_WEIGHTS)
+        equal = And(form.comparing("<="), form.comparing(">="))
+        return equal if node.operator == "=" else Not(equal)
+    (operand, weight), *others = form.weights.items()
+    has_dates = isinstance(node, Linear) and any(day for _, day in node.layout)
+    if others or has_dates or (value := as_number(Fraction(-form.constant) / weight)) is None:
+        return None
+    assert isinstance(operand, Quantity)
+    operator = node.operator if weight > 0 else MIRRORED[node.operator]
+    return Comparison(operand.name, operator, value, operand.term)
 
 
 def _top_clauses(formula: Formula, positive: bool) -> list[list[Signed]]:

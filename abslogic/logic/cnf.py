@@ -6,15 +6,31 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple, assert_never
 
 from abslogic.deadline import Deadline
-from abslogic.errors import LimitError
-from abslogic.formula import IT, TRUE, Atom, Comparison, Formula, Membership, Not, Or, Predicate
+from abslogic.errors import Error, LimitError
+from abslogic.formula import (
+    IT,
+    TRUE,
+    Atom,
+    Comparison,
+    Formula,
+    Membership,
+    Missing,
+    Not,
+    Or,
+    Predicate,
+    Quantity,
+    Whole,
+)
+from abslogic.formula.arithmetic import relations
+from abslogic.formula.expansion import Domains, finite_domains, without_relations
 from abslogic.formula.nodes import VALUED
 from abslogic.formula.recursion import Recursion
 from abslogic.formula.rewrite import map_atoms
+from abslogic.formula.values import YES_NO
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.grounding import ground
 from abslogic.logic.monadic import ANYONE
@@ -22,6 +38,7 @@ from abslogic.logic.premise import Premise
 from abslogic.logic.solver import Solver, holds_in
 
 MAX_LITERALS = 30_000_000
+MAX_VALUES = 1000  # of a declared attribute, for each to have a variable
 
 
 class Pattern:
@@ -50,9 +67,13 @@ class Cnf:
     def __init__(self, premises: Sequence[Premise], deadline: Deadline) -> None:
         self.size = self._literals = 0
         self.copies: list[Copy] = []
-        grounding = ground(premises, deadline)
+        declared = dict(premise.declaration for premise in premises if premise.declaration)
+        domains = finite_domains(declared, MAX_VALUES)
+        grounding = ground(propositional(premises, domains, deadline, "DIMACS"), deadline)
         self.exact = not grounding.witnesses
         atoms = [atom for stated in grounding.atoms for atom in _plain(stated).atoms()]
+        atoms += [Predicate(name, ANYONE) for name in declared if declared[name].kind == YES_NO]
+        atoms += [Comparison(n, "=", value, ANYONE) for n in domains for value in domains[n]]
         facts = _pattern(grounding.facts, [a for a in atoms if a.term != ANYONE], deadline)
         rules = _pattern(grounding.rules, [a for a in atoms if a.term == ANYONE], deadline)
         self._copy(facts, IT, {})
@@ -93,6 +114,21 @@ class Cnf:
         return variables
 
 
+def propositional(
+    premises: Sequence[Premise], domains: Domains, deadline: Deadline, target: str
+) -> list[Premise]:
+    """Spell out the relations for a format that has none, and refuse one that cannot be."""
+    result = [p.read_as(lambda f: without_relations(f, deadline, domains)) for p in premises]
+    for premise in result:
+        for relation in relations(premise.formula):
+            raise Error(
+                f"{target} cannot hold the arithmetic in {premise}"
+                + f": {relation}" * (premise.label is not None),
+                hint='SMT-LIB can: export "FILE.smt2"',
+            )
+    return result
+
+
 def _check(literals: int) -> None:
     if literals > MAX_LITERALS:
         raise LimitError(
@@ -122,7 +158,7 @@ def _plain(atom: Atom) -> Formula:
             return Or(*[Comparison(atom.name, "=", value, atom.term) for value in atom.values])
         case Comparison(operator="!="):
             return Not(Comparison(atom.name, "=", atom.value, atom.term))
-        case Predicate() | Comparison():
+        case Predicate() | Comparison() | Missing() | Whole() | Quantity():
             return atom
     assert_never(atom)
 
@@ -147,13 +183,15 @@ def _values(atoms: Sequence[Atom], deadline: Deadline) -> Pattern:
     solver, true = Solver(deadline, encoder.definitions), encoder.atoms[TRUE]
     # Of the stretches between bounds that make the same atoms true, only the first is allowed.
     seen, clauses = set(), []
+    wholes = [literal for atom, literal in literals.items() if isinstance(atom, Whole)]
     for bounds in encoder.orders():
-        for lower, upper in pairwise([-true, *bounds, true]):
-            if solver.solve([-lower, upper]):
+        stretches = pairwise([-true, *bounds, true])
+        for (lower, upper), whole in product(stretches, [*wholes, *[-w for w in wholes]] or [true]):
+            if solver.solve([-lower, upper, whole]):
                 model = solver.model()
                 truths = bytes([holds_in(model, literal) for literal in literals.values()])
                 if truths in seen:
-                    clauses.append([lower, -upper])
+                    clauses.append([lower, -upper, -whole])
                 seen.add(truths)
     return _renumbered(encoder, clauses, literals)
 

@@ -6,25 +6,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from abslogic.formula import FALSE, TRUE, And, Atom, Formula, Implies, Or
+from abslogic.formula import FALSE, TRUE, And, Atom, Formula, Implies, Or, Quantity
 from abslogic.formula.kleene import kleene
 from abslogic.formula.nodes import QUANTIFIED
 from abslogic.formula.recursion import fold
-from abslogic.formula.rewrite import FreeTerms, rename_terms
-from abslogic.logic.monadic import Signed, expanded, operands, signed
+from abslogic.formula.rewrite import FreeTerms, propositions, rename_terms
+from abslogic.logic.monadic import ANYONE, Signed, expanded, operands, signed
 from abslogic.logic.reasoner import SPARE, WITNESS, Reasoner
 from abslogic.logic.solver import holds_in
+from abslogic.logic.valuation import Model, variable_of
+from abslogic.logic.vocabulary import Typing
 
 _MOST_MERGED = 12
 _MOST_PRUNED = 60
+_MOST_FROM_PREMISES = 100  # attributes
 
 
 @dataclass(frozen=True)
 class Situation:
-    """A partial model: truth values of a few atoms that settle a question, and that K allows.
-
+    """A part of a model of K that settles a question.
     Attributes:
         atoms: The truth value of each atom that matters.
+        values: A value for each attribute of the question, and of the premises that lead from it.
         domain: The individuals of the model, where a quantifier is involved.
 
     Example:
@@ -32,7 +35,8 @@ class Situation:
         [rain, ~wet]
     """
 
-    atoms: dict[Atom, bool]
+    atoms: dict[Formula, bool]
+    values: Model
     domain: tuple[str, ...]
 
     @property
@@ -56,7 +60,7 @@ class Situation:
         return ", ".join(map(str, self.literals)) or "any model"
 
 
-def situation(reasoner: Reasoner, goals: Sequence[Signed]) -> Situation | None:
+def situation(reasoner: Reasoner, goals: Sequence[Signed], typing: Typing) -> Situation | None:
     """Find a small partial model in which K and all the goals hold, if there is one."""
     grounded, spares = reasoner.grounded(goals)
     if not reasoner.solve(reasoner.assumptions([(And(*grounded), True)])):
@@ -67,22 +71,61 @@ def situation(reasoner: Reasoner, goals: Sequence[Signed]) -> Situation | None:
         domain += _individuals_of_k(reasoner)
         domain = list(dict.fromkeys(domain)) or [f"{SPARE}0"]
     (instances,) = expanded([formula], domain)
-    atoms = instances.atoms()
-    goal, *literals = reasoner.assumptions([(formula, True), *[(atom, True) for atom in atoms]])
-    model = reasoner.model([goal])
-    values = {atom: holds_in(model, literal) for atom, literal in zip(atoms, literals)}
-    needed = _pruned(reasoner, instances, _implicant(instances, values))
+    needed = _needed(reasoner, formula, instances)
+
+    quantified = any(goal.traits & QUANTIFIED for goal, _ in goals)
+    atoms = _with_premises(reasoner, And(*needed, *[instances] * (not quantified)).atoms())
+    tests = [(atom, True) for atom in atoms if not isinstance(atom, Quantity)]
+    literals = reasoner.assumptions([(formula, True), *needed.items(), *tests])
+    valuation = reasoner.valuation(literals[: 1 + len(needed)])
 
     names = {spare: constant for constant, spare in spares.items()}
     unused = _new_names({*spares, *reasoner.encoder.individuals})
     names |= {term: next(unused) for term in domain if term[:1] == "\0" and term not in names}
     order = {term: rank for rank, term in enumerate(domain)}
-    shown = {
-        atom.replace(term=names.get(atom.term, atom.term)): needed[atom]
-        for atom in sorted((a for a in atoms if a in needed), key=lambda a: order.get(a.term, 0))
-    }
-    quantified = any(goal.traits & QUANTIFIED for goal, _ in goals)
-    return Situation(shown, tuple(names.get(t, t) for t in domain) if quantified else ())
+
+    def rank(part: Formula) -> int:
+        return min((order.get(atom.term, len(order)) for atom in part.atoms()), default=0)
+
+    shown = {rename_terms(part, names): needed[part] for part in sorted(needed, key=rank)}
+    values = Model(
+        (
+            variable.replace(term=names.get(variable.term)),
+            valuation.value(variable, *typing(variable.name)),
+        )
+        for variable in sorted(dict.fromkeys(map(variable_of, atoms)), key=rank)
+    )
+    return Situation(shown, values, tuple(names.get(t, t) for t in domain) if quantified else ())
+
+
+def _needed(reasoner: Reasoner, formula: Formula, instances: Formula) -> dict[Formula, bool]:
+    """Find truth values of a few atoms and relations that make the instances of a formula true."""
+    parts = propositions(instances)
+    reasoner.assumptions((part, False) for part in parts if part.parts)  # so that each is exact
+    goal, *literals = reasoner.assumptions([(formula, True), *[(part, True) for part in parts]])
+    model = reasoner.valuation([goal]).model
+    values = {part: holds_in(model, literal) for part, literal in zip(parts, literals)}
+    needed = _pruned(reasoner, instances, _implicant(instances, values))
+    return {part: needed[part] for part in parts if part in needed}
+
+
+def _with_premises(reasoner: Reasoner, atoms: list[Atom]) -> list[Atom]:
+    """Add the atoms of the premises that speak of the same attributes, the nearest first."""
+    reached = dict.fromkeys(atoms)
+    attributes = list(dict.fromkeys((atom.name, atom.term) for atom in atoms))
+    seen, used, most = set(attributes), set(), len(attributes) + _MOST_FROM_PREMISES
+    for name, term in attributes:  # it grows
+        for premise in reasoner.premises_on(name, term):
+            has_room = len(attributes) < most or premise.declaration
+            if has_room and (premise.serial, term) not in used:
+                used.add((premise.serial, term))
+                for atom in premise.miniscoped.atoms():
+                    atom = atom.replace(term=term) if atom.term == ANYONE else atom
+                    reached[atom] = None
+                    if (atom.name, atom.term) not in seen:
+                        seen.add((atom.name, atom.term))
+                        attributes.append((atom.name, atom.term))
+    return list(reached)
 
 
 def _new_names(taken: set[str]) -> Iterator[str]:
@@ -110,13 +153,13 @@ def _fewest_witnesses(reasoner: Reasoner, formula: Formula, named: set[str]) -> 
     return formula
 
 
-def _implicant(formula: Formula, values: dict[Atom, bool]) -> dict[Atom, bool]:
+def _implicant(formula: Formula, values: dict[Formula, bool]) -> dict[Formula, bool]:
     """Pick those of the values that make a ground formula true, by the cheapest way through it."""
     truth: dict[Formula, bool] = {TRUE: True, FALSE: False}
     truth.update(values.items())
     fold(formula, lambda n, parts: kleene(n, [(p, not p) for p in parts])[0], truth.get, truth)
 
-    needed: dict[Atom, bool] = {}
+    needed: dict[Formula, bool] = {}
     seen: set[Formula] = set()
     stack = [formula]
     while stack:
@@ -124,7 +167,7 @@ def _implicant(formula: Formula, values: dict[Atom, bool]) -> dict[Atom, bool]:
         if node in seen:
             continue
         seen.add(node)
-        if isinstance(node, Atom):
+        if node in values:
             needed[node] = values[node]
         elif isinstance(node, Or | Implies if truth[node] else And):  # one part settles it
             options = operands(node, truth[node], conjunctive=False)
@@ -135,7 +178,9 @@ def _implicant(formula: Formula, values: dict[Atom, bool]) -> dict[Atom, bool]:
     return needed
 
 
-def _pruned(reasoner: Reasoner, formula: Formula, needed: dict[Atom, bool]) -> dict[Atom, bool]:
+def _pruned(
+    reasoner: Reasoner, formula: Formula, needed: dict[Formula, bool]
+) -> dict[Formula, bool]:
     """Drop each value without which the rest still entail the formula, K aside."""
     if len(needed) > _MOST_PRUNED:
         return needed

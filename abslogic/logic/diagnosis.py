@@ -9,7 +9,7 @@ from itertools import chain
 from abslogic.answer import Answer
 from abslogic.deadline import Deadline
 from abslogic.errors import Error
-from abslogic.formula import TRUE, Formula
+from abslogic.formula import TRUE, Formula, Quantity
 from abslogic.formula.rewrite import attributes
 from abslogic.logic.components import components
 from abslogic.logic.knowledge import Knowledge
@@ -18,7 +18,8 @@ from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import Selectable, minimal_reason
 from abslogic.logic.repairs import Conflicts, Repairs, conflicts, repairs
-from abslogic.logic.solver import Solver, holds_in
+from abslogic.logic.smt import solver_for
+from abslogic.logic.solver import holds_in
 
 _BLOCK = 256  # premises that share a solver; the others are built in, and cost no assumption
 
@@ -173,10 +174,15 @@ def redundant(knowledge: Knowledge) -> Redundancy:
 def _redundant_among(premises: Sequence[Premise], deadline: Deadline) -> list[Premise]:
     """Drop each premise that those still kept entail, and return the dropped ones."""
     reasoner = Reasoner(deadline, premises)
-    denials = {premise: reasoner.denial(premise.formula) for premise in premises}
+    denials = {
+        premise: reasoner.denial(premise.formula) for premise in premises if not premise.declaration
+    }
     problem = Selectable(reasoner)
-    untested, removable = list(problem.premises), []
-    needed: list[int] = []
+    needed = [selector for selector, premise in problem.premises.items() if premise.declaration]
+    untested = [
+        selector for selector, premise in problem.premises.items() if not premise.declaration
+    ]
+    removable = []
     while untested:
         block, untested = untested[-_BLOCK:], untested[:-_BLOCK]
         solver = problem.solver(block, hard=[*untested, *needed])
@@ -207,10 +213,13 @@ def _backbone(premises: Sequence[Premise], deadline: Deadline) -> list[Formula]:
         atom.replace(term=term)
         for premise in premises
         for atom in premise.miniscoped.atoms()
+        if not isinstance(atom, Quantity)
         for term in (named if atom.term == ANYONE else [atom.term])
     )
     literals = reasoner.assumptions((atom, True) for atom in atoms)
-    solver = Solver(deadline, chain(reasoner.encoder.definitions, *reasoner.clauses.values()))
+    solver = solver_for(
+        reasoner.encoder, chain(reasoner.encoder.definitions, *reasoner.clauses.values())
+    )
     solver.solve()
     model = solver.model()
     formulas: dict[int, Formula] = {}

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import Literal, Self, TypeVar
 
 from abslogic.answer import Decision
 from abslogic.formula import FALSE, And, Formula, Implies
-from abslogic.formula.flags import with_flags
 from abslogic.logic.counterexample import Situation, situation
+from abslogic.logic.kinds import Reading
 from abslogic.logic.knowledge import Knowledge, premises_of
 from abslogic.logic.ledger import Version
 from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import minimal_reason
+from abslogic.logic.valuation import ModelValue
 
 Verdict = Literal["entailed", "refuted", "open", "inconsistent"]
 Asked = TypeVar("Asked", bound="Question")
@@ -48,6 +49,7 @@ class Question(Decision):
     given: tuple[Formula, ...]
     _knowledge: Knowledge
     _version: Version[Premise]
+    _stated: Sequence[Formula] = ()  # the given formulas as they were typed
 
     def __init__(
         self, holds: bool, formula: Formula, given: tuple[Formula, ...], knowledge: Knowledge
@@ -61,17 +63,25 @@ class Question(Decision):
     def _reasoner(self) -> Reasoner:
         return self._knowledge.reasoner(self._version)
 
+    def stated_as(self, typed: Sequence[Formula]) -> Self:
+        """Have reasons quote the given formulas as they were typed, and return the answer."""
+        self.__dict__["_stated"] = typed
+        return self
+
+    @property
+    def _given(self) -> list[Premise]:
+        return premises_of(self.given, self._knowledge.deadline, self._stated)
+
     def _reason(self, denied: Formula, positive: bool) -> list[Premise]:
         """Find a minimal set of premises under which `denied` cannot be true (or false)."""
-        with self._knowledge.deadline as deadline:
-            return minimal_reason(
-                self._reasoner, premises_of(self.given, deadline), denied, positive
-            )
+        with self._knowledge.deadline:
+            return minimal_reason(self._reasoner, self._given, denied, positive)
 
     def _situation(self, positive: bool) -> Situation | None:
         goals = [*[(premise, True) for premise in self.given], (self.formula, positive)]
         with self._knowledge.deadline:
-            return situation(self._reasoner, goals)
+            typing = self._knowledge.vocabulary.typing(And(*self.given, self.formula))
+            return situation(self._reasoner, goals, typing)
 
     @cached_property
     def premises(self) -> list[Premise]:
@@ -99,7 +109,7 @@ class Entailment(Question):
     """
 
     query = "entails"
-    fields = ("holds", "verdict", "because", "counterexample", "domain")
+    fields = ("holds", "verdict", "because", "counterexample", "model", "domain")
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -130,6 +140,11 @@ class Entailment(Question):
         return self.situation.to_dict() if self.situation else None
 
     @property
+    def model(self) -> dict[str, ModelValue] | None:
+        """The values in `situation`, by each attribute's name."""
+        return self.situation.values.to_dict() if self.situation else None
+
+    @property
     def domain(self) -> list[str] | None:
         """The individuals in `situation`, if a quantifier is involved."""
         return list(self.situation.domain) if self.situation else None
@@ -148,7 +163,7 @@ class Satisfiability(Question):
     """
 
     query = "satisfiable"
-    fields = ("holds", "because", "example")
+    fields = ("holds", "because", "example", "model")
 
     @cached_property
     def premises(self) -> list[Premise]:
@@ -165,6 +180,11 @@ class Satisfiability(Question):
         """The truth values in `situation`, by each atom's text."""
         return self.situation.to_dict() if self.situation else None
 
+    @property
+    def model(self) -> dict[str, ModelValue] | None:
+        """The values in `situation`, by each attribute's name."""
+        return self.situation.values.to_dict() if self.situation else None
+
 
 def with_typo_warnings(answer: Asked) -> Asked:
     """Warn in an answer of the words of its question that nearly match K's."""
@@ -174,18 +194,18 @@ def with_typo_warnings(answer: Asked) -> Asked:
 
 
 def resolve(
-    knowledge: Knowledge, flags: Collection[str], formula: Formula, given: tuple[Formula, ...]
+    knowledge: Knowledge, reading: Reading, formula: Formula, given: tuple[Formula, ...]
 ) -> tuple[Knowledge, Formula, tuple[Formula, ...]]:
-    """Rewrite K and a question with the comparisons on these yes/no attributes as plain atoms."""
-    premises = tuple(with_flags(premise, flags) for premise in given)
-    return knowledge.resolved(flags), with_flags(formula, flags), premises
+    """Rewrite K and a question as `Knowledge.check` said to read them."""
+    return knowledge.resolved(reading), reading(formula), tuple(map(reading, given))
 
 
 def entails(knowledge: Knowledge, formula: Formula, given: tuple[Formula, ...] = ()) -> Entailment:
     """Decide entailment: K and `given` must have no model in which the formula is false."""
     claim = Implies(And(*given), formula) if given else formula
-    if flags := knowledge.check(claim):
-        return entails(*resolve(knowledge, flags, formula, given))
+    if reading := knowledge.check(claim):
+        knowledge, formula, given = resolve(knowledge, reading, formula, given)
+        claim = reading(claim)
     reasoner = knowledge.reasoner()
     answer = Entailment(not reasoner.possible(claim, False), formula, given, knowledge)
     if reasoner.met_new_parts or knowledge.has_seen_typos:  # looking costs as much as a query
@@ -196,7 +216,7 @@ def entails(knowledge: Knowledge, formula: Formula, given: tuple[Formula, ...] =
 
 def satisfiable(knowledge: Knowledge, formula: Formula) -> Satisfiability:
     """Decide whether K has a model in which the formula is true."""
-    if flags := knowledge.check(formula):
-        knowledge, formula, _ = resolve(knowledge, flags, formula, ())
+    if reading := knowledge.check(formula):
+        knowledge, formula, _ = resolve(knowledge, reading, formula, ())
     holds = knowledge.reasoner().possible(formula)
     return with_typo_warnings(Satisfiability(holds, formula, (), knowledge))

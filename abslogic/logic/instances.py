@@ -15,6 +15,7 @@ from itertools import islice
 
 from abslogic.deadline import Deadline
 from abslogic.formula import IT, Atom
+from abslogic.formula.nodes import Relation
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.monadic import ANYONE
 from abslogic.logic.solver import Clause, Solver
@@ -38,6 +39,7 @@ class _GenericInstance:
         for literal in dict.fromkeys(x for template in source.templates for x in template):
             if literal not in ours:
                 atom = source.generic.get(abs(literal))
+                assert not isinstance(atom, Relation)
                 variable = (
                     encoder.fresh() if atom is None else encoder.literal(atom.replace(term=IT))
                 )
@@ -69,7 +71,7 @@ class Instances:
 
     def _start(self) -> None:
         self._generic = _GenericInstance(self._encoder, self._deadline)
-        atoms = [atom for atom in self._encoder.generic.values() if atom is not None]
+        atoms = [atom for atom in self._encoder.generic.values() if isinstance(atom, Atom)]
         self._names = {name for atom in atoms for name in atom.attributes}
         self._atoms_seen = 0
         self._tests: list[Atom] = []  # atoms with the individual left out, numbered from 1

@@ -14,8 +14,9 @@ from abslogic.deadline import Deadline
 from abslogic.errors import LimitError, OutOfTime
 from abslogic.formula import FALSE, TRUE, And, Atom, Formula, Not, Or
 from abslogic.formula.kleene import kleene
-from abslogic.formula.nodes import VALUED
+from abslogic.formula.nodes import QUANTIFIED, TIMED, VALUED, Relation
 from abslogic.formula.recursion import fold
+from abslogic.logic.components import components
 from abslogic.logic.maxsat import MaxSat
 from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.solver import Solver
@@ -76,12 +77,25 @@ def _realisable(
     leaves: Sequence[Formula], columns: list[int], everything: int, deadline: Deadline
 ) -> int:
     """Find the valuations that values allow: none has `age > 30` without `age > 20`."""
+    read = {
+        index: [(atom.name, atom.term) for atom in leaf.atoms()]
+        for index, leaf in enumerate(leaves)
+        if isinstance(leaf, Atom | Relation) and not leaf.traits & (QUANTIFIED | TIMED)
+    }
+    group_of = components(read.values())
     groups: dict[tuple[str, str], list[int]] = {}
-    for index, leaf in enumerate(leaves):
-        if isinstance(leaf, Atom) and leaf.traits & VALUED:
-            groups.setdefault((leaf.name, leaf.term), []).append(index)
+    for index, attributes in read.items():
+        groups.setdefault(group_of[attributes[0]], []).append(index)
+    groups = {
+        key: group for key, group in groups.items() if any(leaves[i].traits & VALUED for i in group)
+    }
     reasoner = Reasoner(deadline)
-    literals = {i: reasoner.encoder.literal(leaves[i]) for group in groups.values() for i in group}
+    literals = {
+        (index, sign): reasoner.encoder.literal(leaves[index], sign)
+        for group in groups.values()
+        for index in group
+        for sign in (True, False)
+    }
 
     def allowed(group: list[int], assumed: list[int]) -> int:
         if not reasoner.solve(assumed):
@@ -89,7 +103,7 @@ def _realisable(
         if not group:
             return everything
         first, rest = group[0], group[1:]
-        high, low = (allowed(rest, [*assumed, sign * literals[first]]) for sign in (1, -1))
+        high, low = (allowed(rest, [*assumed, literals[first, sign]]) for sign in (True, False))
         return columns[first] & high | ~columns[first] & low
 
     return reduce(and_, (allowed(group, []) for group in groups.values()), everything)

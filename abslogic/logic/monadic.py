@@ -11,10 +11,12 @@ from collections.abc import Callable
 from typing import assert_never
 
 from abslogic.deadline import Deadline
-from abslogic.errors import LimitError
+from abslogic.errors import Error, LimitError
 from abslogic.formula import And, Exists, Forall, Formula, Iff, Implies, Not, Or, Quantifier, Xor
-from abslogic.formula.nodes import FALSE, QUANTIFIED, TRUE, Leaf, Node, as_node
-from abslogic.formula.recursion import Recursion, gather, trampoline
+from abslogic.formula.arithmetic import quantities, relations
+from abslogic.formula.expansion import spelt_out
+from abslogic.formula.nodes import FALSE, QUANTIFIED, RELATED, TRUE, Leaf, Node, Relation, as_node
+from abslogic.formula.recursion import Recursion, fold, gather, trampoline
 from abslogic.formula.rewrite import (
     FreeTerms,
     conjoin,
@@ -58,9 +60,35 @@ def miniscope(formula: Formula, deadline: Deadline) -> Formula:
     """Push quantifiers inward, until each is a closed `forall` over ANYONE (miniscoping)."""
     if not formula.traits & QUANTIFIED:
         return formula
+    if formula.traits & RELATED:
+        formula = _with_monadic_relations(formula, deadline)
     if isinstance(formula, Forall) and not formula.parts[0].traits & QUANTIFIED:  # a rule
         return Forall(ANYONE, rename_terms(formula.parts[0], {formula.variable: ANYONE}))
     return trampoline(_Miniscoper(deadline).rewrite(formula, frozenset()))
+
+
+def _with_monadic_relations(formula: Formula, deadline: Deadline) -> Formula:
+    """Spell out counts of quantified formulas, and refuse arithmetic that is not monadic."""
+    terms = FreeTerms()
+
+    def combine(node: Formula, parts: list[Formula]) -> Formula:
+        node = folded(node, parts)
+        for relation in relations(node) if isinstance(node, Quantifier) else ():
+            if node.variable in terms.of(relation) and len(terms.of(relation)) > 1:  # type: ignore[attr-defined]
+                raise Error(
+                    f"{relation} relates a quantified individual to another, which is undecidable",
+                    hint="a comparison that holds a variable speaks of that one individual only",
+                    about=quantities(relation)[0].name,
+                )
+        if not (isinstance(node, Relation) and node.traits & QUANTIFIED):
+            return node
+        if quantities(node):
+            hint = "name that part, as in: know part <-> (...); bracket a yes/no attribute"
+            raise Error(f"a quantifier cannot stand in a sum of attributes: {node}", hint=hint)
+        return spelt_out(node, {}, deadline)
+
+    both = QUANTIFIED | RELATED
+    return fold(formula, combine, lambda node: None if node.traits & both == both else node)
 
 
 class _Miniscoper:

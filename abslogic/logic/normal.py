@@ -9,7 +9,8 @@ from typing import assert_never
 from abslogic.answer import Answer
 from abslogic.deadline import Deadline
 from abslogic.errors import Error, LimitError, suggest
-from abslogic.formula import And, Exists, Forall, Formula, Iff, Not, Or, Quantifier, Xor
+from abslogic.formula import And, At, Exists, Forall, Formula, Iff, Not, Or, Quantifier, Xor
+from abslogic.formula.expansion import without_relations
 from abslogic.formula.nodes import Implies, Leaf, Truth, as_node
 from abslogic.formula.recursion import Recursion, fold, trampoline
 from abslogic.formula.rewrite import conjoin, disjoin, folded, substitute
@@ -49,6 +50,7 @@ def normalize(formula: Formula, form: str, deadline: Deadline) -> NormalForm:
     if form not in FORMS:
         hint = suggest(form, FORMS, f"the forms are {', '.join(FORMS)}")
         raise Error(f"there is no normal form called {form}", hint=hint, about=form)
+    formula = without_relations(formula, deadline)
     return NormalForm(trampoline(_normal(formula, form, deadline)), form)
 
 
@@ -68,7 +70,7 @@ def _normal(formula: Formula, form: str, deadline: Deadline) -> Recursion[Formul
     for literal in _outermost(flat, _is_literal):
         negated = isinstance(literal, Not)
         leaf = literal.parts[0] if negated else literal
-        if leaf.parts:  # a quantifier or a time, into which a negation moves
+        if isinstance(leaf, Quantifier | At):  # a negation moves into these
             body = yield _normal(Not(leaf.parts[0]) if negated else leaf.parts[0], form, deadline)
             if negated and isinstance(leaf, Quantifier):
                 dual = Exists if isinstance(leaf, Forall) else Forall

@@ -16,9 +16,11 @@ from abslogic.logic.clauses import Encoder
 from abslogic.logic.components import components
 from abslogic.logic.instances import Instances, LazySolver
 from abslogic.logic.limits import check_size
-from abslogic.logic.monadic import Signed, miniscope, skolemize
+from abslogic.logic.monadic import ANYONE, Signed, miniscope, skolemize
 from abslogic.logic.premise import Premise
+from abslogic.logic.smt import ArithmeticSolver, solver_for
 from abslogic.logic.solver import Solver
+from abslogic.logic.valuation import Valuation
 
 if TYPE_CHECKING:
     from abslogic.logic.models import Models
@@ -63,6 +65,9 @@ class Reasoner:
         # the guards have cost as much as a new solver would, they are made permanent.
         self._guards: dict[int, int] = {}
         self._guard_cost = 0
+        self._by_attribute: dict[tuple[str, str], dict[int, None]] | None = None
+        premises = list(premises)
+        self.encoder.domains.update(p.declaration for p in premises if p.declaration)
         for premise in premises:
             self.add(premise)
 
@@ -72,6 +77,10 @@ class Reasoner:
         if formula.traits & QUANTIFIED:
             formula = skolemize(formula, True, lambda: f"{WITNESS}{next(self._witnesses)}")
         self.premises[premise.serial] = premise
+        if premise.declaration:
+            self.encoder.domains.update([premise.declaration])
+        if self._by_attribute is not None:
+            _index(self._by_attribute, premise)
         clauses = self.clauses[premise.serial] = self.encoder.clauses(formula)
         self._clause_count += len(clauses)
         check_size(self._clause_count + self.encoder.size + len(self.encoder.definitions))
@@ -188,7 +197,7 @@ class Reasoner:
             self._instantiate()
         before = len(encoder.definitions) + encoder.size
         literals = [encoder.literal(*goal) for goal in goals]
-        if encoder.stale:
+        if encoder.stale or (self.instances and encoder.arithmetic):
             self._instantiate()
         self.spent = spent
         self._discard(len(encoder.definitions) + encoder.size - before)
@@ -198,6 +207,11 @@ class Reasoner:
         """Copy the universals for every individual, or if that is too much, go over to `Instances`."""
         encoder = self.encoder
         terms = list(encoder.individuals)
+        if encoder.relates():  # then values matter, and not just which atoms are true
+            if self.instances:
+                self.instances = self._solver = self._models = None
+            encoder.instantiate()
+            return
         if len(terms) > 2 and encoder.template_size * len(terms) > _FEW_INSTANCES:
             if self.instances is None:
                 self.instances = Instances(encoder, self.deadline)
@@ -246,27 +260,39 @@ class Reasoner:
                 impossible.add(literal)
         forced = {-literal for literal in impossible}
         clauses = chain(self.encoder.definitions, *self.clauses.values())
-        part = components(
+        links = (
             [abs(literal) for literal in clause if literal not in impossible]
             for clause in clauses
             if forced.isdisjoint(clause)
         )
+        related = self.encoder.arithmetic.variables() if self.encoder.arithmetic else []
+        part = components(chain(links, [related]))
         size = self.encoder.size
         models.parts = {lit: part.get(abs(lit), abs(lit)) for lit in range(-size, size + 1)}
         if not guards:
             self._impossible = impossible
 
-    def model(self, assumptions: list[int]) -> list[int]:
-        """A model under assumptions that are known to have one."""
+    def valuation(self, assumptions: list[int]) -> Valuation:
+        """Find a model under assumptions that are known to have one."""
         solver = self._synchronised()
         solver.solve([*self._guards.values(), *assumptions])
-        return solver.model()
+        return Valuation(self.encoder, solver)
+
+    def premises_on(self, name: str, term: str) -> list[Premise]:
+        """List the premises that read an attribute of one individual, or of anyone."""
+        if self._by_attribute is None:
+            by_attribute: dict[tuple[str, str], dict[int, None]] = {}
+            for premise in self.premises.values():
+                _index(by_attribute, premise)
+            self._by_attribute = by_attribute
+        serials = [s for key in (term, ANYONE) for s in self._by_attribute.get((name, key), ())]
+        return [self.premises[serial] for serial in sorted(serials) if serial in self.premises]
 
     def _synchronised(self) -> Solver:
         """Give the solver, made anew if need be, with all the clauses so far."""
         self.assumptions([])
         solver, self._solver = self._solver, None
-        if solver is None:
+        if solver is None or (self.encoder.arithmetic and not isinstance(solver, ArithmeticSolver)):
             self._guards, self._synced, self._guard_cost = {}, 0, 0
             clauses = (c for premise in self.premises.values() for c in self._guarded(premise))
             if self.instances:
@@ -275,7 +301,7 @@ class Reasoner:
                 )  # no cycle keeps the solver
                 solver = LazySolver(self.deadline, clauses, self.instances, instantiate)
             else:
-                solver = Solver(self.deadline, clauses)
+                solver = solver_for(self.encoder, clauses)
             self._dead_clauses += len(self._guards) // 4
         solver.extend(self.encoder.definitions[self._synced :])
         self._solver, self._synced = solver, len(self.encoder.definitions)
@@ -290,3 +316,8 @@ class Reasoner:
         solver.extend([guard] for guard in self._guards.values())
         self._solver, self._guards = solver, {}
         return assumptions
+
+
+def _index(by_attribute: dict[tuple[str, str], dict[int, None]], premise: Premise) -> None:
+    for atom in premise.miniscoped.atoms():
+        by_attribute.setdefault((atom.name, atom.term), {})[premise.serial] = None

@@ -10,6 +10,7 @@ from abslogic.logic.monadic import Signed
 from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.rotation import Rotation
+from abslogic.logic.smt import solver_for
 from abslogic.logic.solver import Solver
 
 _FEW_PREMISES = 30
@@ -40,7 +41,9 @@ class Selectable:
     def solver(self, soft: Iterable[int], hard: Iterable[int] = ()) -> Solver:
         """Make a solver in which the `hard` premises hold, and the `soft` ones if selected."""
         deadline, instances = self.reasoner.deadline, self.reasoner.instances
-        solver = LazySolver(deadline, (), instances) if instances else Solver(deadline)
+        solver = (
+            LazySolver(deadline, (), instances) if instances else solver_for(self.reasoner.encoder)
+        )
         solver.extend(self.definitions)
         solver.extend(clause for selector in hard for clause in self.clauses[selector])
         solver.extend([*c, -selector] for selector in soft for c in self.clauses[selector])
@@ -55,7 +58,8 @@ class Selectable:
         solver = self.solver(untested)
         solver.extend(units)
         rotation = None
-        if len(untested) > _FEW_PREMISES and not self.reasoner.instances:  # it needs every clause
+        # Rotation needs all that constrains a model to be in the clauses.
+        if len(untested) > _FEW_PREMISES and type(solver) is Solver:
             rotation = Rotation([*self.definitions, *units], {s: self.clauses[s] for s in untested})
         needed: set[int] = set()
         dropped: set[int] = set()

@@ -157,10 +157,6 @@ class Consequence(Question):
     query = "follows"
     fields = ("holds", "given_up", "because")
 
-    @property
-    def _given(self) -> list[Premise]:
-        return premises_of(self.given, self._knowledge.deadline)
-
     @cached_property
     def repair(self) -> list[Premise]:
         """The premises that one best model gives up: one that falsifies the formula, if any does."""
