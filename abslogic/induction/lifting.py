@@ -8,6 +8,7 @@ argument blocks: then slightly more general rules can fare better, and they are 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -22,7 +23,6 @@ from abslogic.induction.literals import Literals
 from abslogic.induction.subsumption import clashes
 from abslogic.induction.task import Task
 from abslogic.rows.evaluator import Evaluator
-from abslogic.rows.spelling import respell_rule
 from abslogic.table import bits
 
 
@@ -30,11 +30,10 @@ def with_derivable(
     stated: Sequence[Argument], evaluator: Evaluator
 ) -> tuple[list[Argument], Framework]:
     """Return the arguments and enough derivable rules to give each the mark that all would give."""
-    background, columns = evaluator.background, evaluator.table.schema
-    arguments = [
-        argument._replace(rule=respell_rule(argument.rule, columns)) for argument in stated
-    ]
-    background.vocabulary.check(And(*[argument.rule.formula for argument in arguments]).atoms())
+    background = evaluator.background
+    read = partial(background.read, table=evaluator.table)
+    arguments = [argument._replace(rule=argument.rule.rewritten(read)) for argument in stated]
+    background.vocabulary.check(And(*[argument.rule.formula for argument in arguments]))
     knowledge = BackgroundTheory(background.premises, background.deadline)
     extended, rows = list(arguments), dict[Rule, int]()
     pools: dict[str, Literals] = {}

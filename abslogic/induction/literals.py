@@ -12,14 +12,15 @@ from typing import Any
 import numpy as np
 
 from abslogic.errors import Error
-from abslogic.formula import Membership, Value
+from abslogic.formula import Membership, Quantity, Value
 from abslogic.formula.rules import Literal
-from abslogic.formula.values import YES_NO, identity, spell_name
+from abslogic.formula.values import DATE, NUMBER, YES_NO, identity, spell_name
 from abslogic.induction.cuts import cut_between
 from abslogic.induction.limits import Limits
 from abslogic.induction.matrix import literal_matrix, popcounts
 from abslogic.induction.neighbours import extent, neighbours
 from abslogic.induction.task import defining_columns, described_by
+from abslogic.rows.derived import derived_column
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
@@ -31,6 +32,7 @@ _FEWEST_CUTS, _MOST_CUTS = 24, 256
 _CUTS_IN_ALL = 2**15  # which is what binds in a wide table
 _MOST_LITERALS = 2**18
 _SAMPLED_ROWS = 2**18  # about so many show where to cut
+_SAMPLED_DERIVED, _MOST_DERIVED_CUTS = 20_000, 128
 _FEWEST_SHARPENED = 32  # fewer rows on a side end anywhere by chance
 _MOST_NAMED = 25  # rows that rules may pick out by a column that is nearly a key
 _MOST_EQUATED = 8  # a numeric column with so few values is also tested with = and !=
@@ -133,6 +135,22 @@ class Literals:
                     stated = list(filter(None, [Literal.of(atom)]))
                 yield from stated
                 yield from map(Literal.opposite, stated)
+            if name not in self._table.schema and Quantity(name) in atoms:
+                yield from self._derived_cuts(name)
+
+    def _derived_cuts(self, name: str) -> Iterator[Literal]:
+        """Cut a number or a date that K's equations give, at quantiles of a sample of the rows."""
+        if self.evaluator.background.vocabulary.kinds_of(name).isdisjoint([NUMBER, DATE]):
+            return
+        size = self._table.size
+        sample = self.evaluator.on_rows(np.arange(0, size, size // _SAMPLED_DERIVED + 1))
+        codes, values = derived_column(sample, name).levels()
+        ranks = np.sort(codes[codes < len(values) - 1])
+        if len(values) > _MOST_DERIVED_CUTS:
+            ranks = ranks[:: len(ranks) // _MOST_DERIVED_CUTS + 1]
+        for rank in np.unique(ranks).tolist():
+            cut = self._cut(values[rank], values[rank + 1])
+            yield from (Literal(name, "<=", cut), Literal(name, ">", cut))
 
     def _offered(self, name: str) -> Iterator[Literal]:
         column = self._table.schema[name]

@@ -15,13 +15,13 @@ from abslogic.argumentation.framework import Framework, members
 from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.errors import Error, counted, listing
 from abslogic.formula import And, Formula, Predicate
-from abslogic.formula.rewrite import attributes
+from abslogic.formula.rewrite import attributes, propositions
 from abslogic.formula.rules import Rule
 from abslogic.formula.values import spell_name
 from abslogic.induction.theory import Theory
 from abslogic.logic.entailment import entails, satisfiable
+from abslogic.logic.kinds import values_of
 from abslogic.logic.knowledge import Knowledge
-from abslogic.logic.vocabulary import values_of
 from abslogic.rows.background import Background
 from abslogic.rows.evaluator import Evaluator
 from abslogic.rows.spelling import respell
@@ -156,7 +156,9 @@ def predict(
 
 def _needs(conditions: Formula, case: tuple[Formula, ...], knowledge: Knowledge) -> list[str]:
     """The attributes of the atoms that the case leaves open, or those that K defines them by."""
-    names = [a.name for a in conditions.atoms() if entails(knowledge, a, case).verdict == "open"]
+    names = attributes(
+        And(*[p for p in propositions(conditions) if entails(knowledge, p, case).verdict == "open"])
+    )
     definitions = Background(knowledge, Table("case"))
     stated, needed = attributes(And(*case)), definitions.unfold(map(Predicate, names))[0]
     return [name for name in needed if name not in stated] or needed
@@ -192,7 +194,7 @@ def predict_rows(
         named = list(evaluator.background.values.get(theory.column, {}).values())
         for value in theory.outcomes(named):
             assign(value, hidden.where(respell(theory.claim(value), table.schema)))
-    conditions = [respell(rule.condition, table.schema) for rule in theory.rules]
+    conditions = [evaluator.background.read(rule.condition, table) for rule in theory.rules]
     covered = [hidden.where(condition) for condition in conditions]
     claimed: dict[Any, Bits] = {}
     for value, rows in zip(theory.values, covered):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,10 +11,11 @@ from abslogic.answer import Shown
 from abslogic.argumentation.specificity import Span, are_opposite
 from abslogic.errors import Error
 from abslogic.formula import And, Formula, Predicate, Value
-from abslogic.formula.flags import as_flag, with_flags, yes_or_no
+from abslogic.formula.flags import as_flag, yes_or_no
 from abslogic.formula.rewrite import attributes, literal, negate
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import YES_NO, identity, spell_name
+from abslogic.logic.kinds import Reading
 from abslogic.rows.spelling import respell
 from abslogic.table.schema import Schema
 
@@ -59,9 +60,9 @@ class Theory(Shown):
         meant = None if default is None or isinstance(target, Predicate) else yes_or_no(default)
         return cls(target, (), default if meant is None else meant)
 
-    def with_flags(self, names: Container[str]) -> Theory:
-        """The theory with its comparisons on these yes/no attributes as plain atoms."""
-        return self._rewritten(lambda formula: with_flags(formula, names), self.column in names)
+    def read_as(self, reading: Reading) -> Theory:
+        """The theory as some types make it, such as with `ill = no` as `~ill`."""
+        return self._rewritten(reading, self.column in reading.flags)
 
     def for_columns(self, columns: Schema) -> Theory:
         """The theory as a table spells it, where it compares yes/no columns with words."""
@@ -131,7 +132,9 @@ class Theory(Shown):
         if 0 < len(spelt) < len(said) and all(
             as_flag(p.formula.atoms()[0]) is not None for p in spelt
         ):
-            longer = longer.with_flags([self.column])  # one says `ill`, and another `ill = no`
+            longer = longer.read_as(
+                Reading(frozenset([self.column]))
+            )  # one says `ill`, and another `ill = no`
         head = longer.rules[-1].head
         if longer.is_binary:
             target = longer._literal

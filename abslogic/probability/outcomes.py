@@ -16,7 +16,7 @@ from abslogic.errors import Error
 from abslogic.formula import At, Formula, Predicate
 from abslogic.formula.rewrite import literal
 from abslogic.formula.values import TEXT, YES_NO, identity, is_day, spell_name, value_text
-from abslogic.logic.vocabulary import is_ordering
+from abslogic.logic.kinds import is_ordering
 from abslogic.probability.query import Query
 from abslogic.rows.checker import QueryChecker
 from abslogic.table import bits

@@ -9,7 +9,7 @@ from operator import or_
 from typing import Any, TypeVar
 
 from abslogic.errors import Error
-from abslogic.formula import IT, Atom, Comparison, Formula
+from abslogic.formula import IT, Atom, Comparison, Formula, Quantity
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
 from abslogic.formula.values import spell_name
 from abslogic.probability.scenes import Scenes
@@ -120,9 +120,10 @@ def _require_definitions(checker: QueryChecker, checked: Checked, consequence: s
 
 
 def _undefined(atom: Atom, consequence: str) -> Error:
+    sign = "=" if isinstance(atom, Quantity) else "<->"
     return Error(
         f"{spell_name(atom.name)} is no column, and the knowledge does not define it both ways "
         f"from the columns, {consequence}",
-        hint=f"define it with <->, as in: know {atom.replace(term=IT)} <-> ...",
+        hint=f"define it with {sign}, as in: know {atom.replace(term=IT)} {sign} ...",
         about=atom.name,
     )

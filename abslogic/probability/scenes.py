@@ -9,8 +9,10 @@ import numpy as np
 
 from abslogic.errors import Error
 from abslogic.formula import IT, Comparison, Exists, Forall, Formula, Implies, Or
+from abslogic.formula.arithmetic import quantities
+from abslogic.formula.expansion import spelt_out
 from abslogic.formula.kleene import kleene
-from abslogic.formula.nodes import QUANTIFIED
+from abslogic.formula.nodes import QUANTIFIED, Relation
 from abslogic.formula.recursion import Recursion, gather, trampoline
 from abslogic.formula.rewrite import FreeTerms, attributes, constants, rename_terms
 from abslogic.formula.values import NUMBER, spell_name
@@ -98,6 +100,15 @@ class Scenes(Rows):
         if isinstance(formula, Forall):
             true, false = yield self._truth(formula.parts[0])
             return ~self._some(~true), self._some(false)
+        if isinstance(formula, Relation):
+            if quantities(formula):
+                raise Error(
+                    f"{formula} relates the attributes of several members of a scene",
+                    hint="in a scene, a comparison speaks of one member",
+                    about=quantities(formula)[0].name,
+                )
+            spelt = spelt_out(formula, {}, self.evaluator.background.deadline)
+            return (yield self._truth(spelt))  # type: ignore[no-any-return]
         if not isinstance(formula, Or | Implies):
             return kleene(formula, (yield from gather(map(self._truth, formula.parts))))
         # Disjuncts about one member are judged together, so `p(x) | ~p(x)` stays true.

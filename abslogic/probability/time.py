@@ -15,6 +15,7 @@ from abslogic.formula.rewrite import attributes, map_atoms, substitute
 from abslogic.probability.spaces import Rows
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table.bits import Array, Bits
+from abslogic.table.columns import Column
 from abslogic.table.table import Seam
 
 MAX_TIME = 100_000
@@ -75,6 +76,16 @@ class _Windows(Evaluator):
             _dated(f, time) for name, time in dated for f in self._rows.constraints(Predicate(name))
         ]
         return list(dict.fromkeys(constraints))
+
+    def column(self, name: str) -> Column | None:
+        plain, time = _undated(name)
+        column, size = self._rows.column(plain), self.table.size
+        if column is None or time == 1:
+            return column
+        # Where a sequence ends too early, any row will do: no stretch starts there.
+        return column.take(
+            self._timeline.ahead(np.arange(size), time - 1).clip(0, max(size - 1, 0))
+        )
 
     def cells(self, atom: Atom, positive: bool) -> Bits:
         name, time = _undated(atom.name)

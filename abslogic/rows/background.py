@@ -12,15 +12,30 @@ from itertools import count
 from typing import Any
 
 from abslogic.errors import Error
-from abslogic.formula import IT, Atom, Comparison, Forall, Formula, Iff, Predicate, Truth, Value
-from abslogic.formula.nodes import NAMED, QUANTIFIED, TRUE
+from abslogic.formula import (
+    IT,
+    And,
+    Atom,
+    Comparison,
+    Forall,
+    Formula,
+    Iff,
+    Predicate,
+    Truth,
+    Value,
+    Whole,
+)
+from abslogic.formula.arithmetic import quantities, relations
+from abslogic.formula.nodes import NAMED, QUANTIFIED, RELATED, TRUE
 from abslogic.formula.rewrite import attributes, rename_terms
-from abslogic.formula.values import identity, spell_name
+from abslogic.formula.values import DATE, TEXT, identity, spell_name
+from abslogic.logic.kinds import FLAG, ONLY, Kinds, Reading, TypeClash, values_of
 from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.monadic import ANYONE, operands, signed, skolemize
+from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import WITNESS, Reasoner
-from abslogic.logic.vocabulary import Vocabulary, values_of
-from abslogic.rows.spelling import respell_premise
+from abslogic.logic.vocabulary import Vocabulary
+from abslogic.rows.spelling import respell, respell_premise
 from abslogic.table.table import Table
 
 _DEEPEST_DEFINITION = 40
@@ -35,15 +50,17 @@ class Background:
     """
 
     def __init__(self, knowledge: Knowledge, table: Table) -> None:
-        knowledge = knowledge.resolved()
         self.deadline = knowledge.deadline
-        self.is_satisfiable = not knowledge.ledger.entries or knowledge.reasoner().possible(TRUE)
+        is_empty = not knowledge.ledger.entries
+        self.is_satisfiable = is_empty or knowledge.resolved().reasoner().possible(TRUE)
+        # Which dates have times is for the table to say.
+        knowledge = knowledge.resolved(Reading(knowledge.vocabulary.reading().flags))
         for name in filter(table.schema.__contains__, knowledge.vocabulary.kinds):
             table.require(name)
         self.premises = [respell_premise(p, table.schema) for p in knowledge.ledger.at()]
-        self.vocabulary = Vocabulary()
-        for premise in self.premises:
-            self.vocabulary.count(premise.formula.atoms(), 1)
+        self.vocabulary = _vocabulary(self.premises, table)
+        if reading := self.vocabulary.reading():
+            self.premises = [premise.read_as(reading) for premise in self.premises]
         # A value that respelling folded away still makes its attribute known.
         self.names = set(knowledge.vocabulary.kinds)
 
@@ -63,6 +80,15 @@ class Background:
         self.definitions = {} if self.entangled else _definitions(self.constraints, table)
         defining = set(self.definitions.values())
         self.constraints = [f for f in self.constraints if f not in defining]
+
+    def read(self, formula: Formula, table: Table) -> Formula:
+        """Put a formula in the table's terms. One whose types clash is an error."""
+        formula = respell(formula, table.schema)
+        reading = _checked(self.vocabulary, formula, table)
+        for name in reading.flags - self.vocabulary.reading().flags:  # yes/no, but also compared
+            if name not in self.vocabulary.kinds or self.vocabulary.is_compared(name):
+                raise TypeClash(name, ONLY[TEXT], FLAG, formula)
+        return reading(formula)
 
     def body(self, name: str) -> Formula:
         """What a defined attribute stands for."""
@@ -111,7 +137,9 @@ class Background:
 
     def region(self, atom: Atom) -> Hashable:
         """A key shared by comparisons that K cannot tell apart, such as two between its bounds."""
-        if not isinstance(atom, Comparison):
+        if not isinstance(atom, Comparison) or atom.name in self.vocabulary.related:
+            return atom
+        if Whole(atom.name) in self.atoms.get(atom.name, ()):
             return atom
         key, named = identity(atom.value), self.values.get(atom.name, {})
         if key in named or isinstance(key, datetime):  # days and instants overlap
@@ -120,6 +148,43 @@ class Background:
             return atom.name, atom.operator
         alike = [k for k in named if isinstance(k, int | float)]
         return atom.name, atom.operator, bisect(sorted(alike), key)
+
+
+def _vocabulary(premises: list[Premise], table: Table) -> Vocabulary:
+    """Type K's attributes. Those in relations take their types from the columns."""
+    vocabulary = Vocabulary()
+    for name, domain in (premise.declaration for premise in premises if premise.declaration):
+        vocabulary.count_type(name, ONLY[domain.kind], 1)
+    kinds, timed = _column_types(
+        And(*[p.formula for p in premises if p.formula.traits & RELATED]), table
+    )
+    for name, kind in kinds.items():
+        vocabulary.count_type(name, kind, 1)
+    for premise in premises:
+        if premise.formula.traits & RELATED:
+            _checked(vocabulary, premise.formula, table)
+        vocabulary.count(premise.formula, premise.formula.atoms(), 1)
+    for name, has_times in timed.items():
+        vocabulary.timed[name] = has_times
+    return vocabulary
+
+
+def _checked(vocabulary: Vocabulary, formula: Formula, table: Table) -> Reading:
+    try:
+        return vocabulary.check(formula, *_column_types(formula, table))
+    except TypeClash as clash:
+        if clash.name in table.schema:
+            clash.locate(f"in the table {spell_name(table.name)}")
+            clash.hint = table.schema[clash.name].stray or clash.hint
+        raise
+
+
+def _column_types(formula: Formula, table: Table) -> tuple[dict[str, Kinds], dict[str, bool]]:
+    """Give the type of each column that a relation reads, and for dates whether they have times."""
+    names = {quantity.name for node in relations(formula) for quantity in quantities(node)}
+    columns = {name: table.schema[name] for name in sorted(names) if name in table.schema}
+    kinds = {name: ONLY[c.kind] for name, c in columns.items() if c.unknowns < c.size}
+    return kinds, {name: table.has_times(name) for name in kinds if DATE in kinds[name]}
 
 
 def _definitions(constraints: Iterable[Formula], table: Table) -> dict[str, Formula]:

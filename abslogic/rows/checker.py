@@ -3,34 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from abslogic.errors import DataError, Error, counted, listing, suggest
-from abslogic.formula import FALSE, IT, And, Atom, Comparison, Formula, Iff, Membership
-from abslogic.formula.flags import with_flags
-from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
-from abslogic.formula.rewrite import literal, map_atoms
-from abslogic.formula.values import (
-    TEXT,
-    YES_NO,
-    identity,
-    is_day,
-    spell_name,
-    spell_value,
-    value_text,
+from abslogic.formula import (
+    FALSE,
+    IT,
+    Atom,
+    Comparison,
+    Formula,
+    Iff,
+    Membership,
+    Missing,
+    Quantity,
+    compare,
 )
+from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
+from abslogic.formula.rewrite import map_atoms
+from abslogic.formula.values import TEXT, identity, spell_name, spell_value, value_text
+from abslogic.logic.kinds import is_ordering, values_of
 from abslogic.logic.knowledge import premises_of
 from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import minimal_reason
-from abslogic.logic.vocabulary import is_ordering, type_clash, values_of
+from abslogic.rows.completion import description
 from abslogic.rows.evaluator import Evaluator
-from abslogic.rows.spelling import respell
 from abslogic.table import bits
-from abslogic.table.table import Row
 
 _NAMED_CONFLICTS = 3
 _REMEMBERED = 10_000
@@ -87,13 +87,8 @@ class QueryChecker:
     def _check(self, formula: Formula) -> Checked:
         for atom in formula.atoms():
             self.require(atom.name)
-        formula = respell(formula, self.table.schema)
+        formula = self._background.read(formula, self.table)
         atoms = formula.atoms()
-        vocabulary = self._background.vocabulary
-        for name in vocabulary.check(atoms):  # yes/no, but compared with a word
-            if name not in vocabulary.kinds or vocabulary.is_compared(name):
-                raise type_clash(name, frozenset([TEXT]), frozenset([YES_NO]))
-            return self._check(with_flags(formula, [name]))
         equalities = [
             Comparison(atom.name, "=", value)
             for atom in atoms
@@ -143,11 +138,18 @@ class QueryChecker:
         """Padoa's test: two models of K that agree on the columns must agree on the atom."""
         if atom not in self._defined:
             of_it = atom.replace(term=IT)
-            self._defined[atom] = not self._doubled.possible(Iff(of_it, self._twin(of_it)), False)
+            twin = self._twin(of_it)
+            agree = (
+                compare([(1, of_it)], "=", [(1, twin)])
+                if isinstance(atom, Quantity)
+                else Iff(of_it, twin)
+            )
+            self._defined[atom] = not self._doubled.possible(agree, False)
         return self._defined[atom]
 
     def _twin(self, atom: Atom) -> Atom:
-        return atom if atom.name in self.table.schema else atom.replace(name=f"{atom.name}\0")
+        is_settled = atom.name in self.table.schema or isinstance(atom, Missing)
+        return atom if is_settled else atom.replace(name=f"{atom.name}\0")
 
     @cached_property
     def _doubled(self) -> Reasoner:
@@ -194,9 +196,9 @@ class QueryChecker:
             f"{counted(number, 'row')} of {name} contradict{'s' * (number == 1)} the knowledge"
         ]
         for row in table.rows(bits.rows(conflicts, _NAMED_CONFLICTS), background.atoms):
-            # To the table a date is its midnight, where to K it would be the whole day.
-            cells = {n: identity(c) if is_day(c) else c for n, c in row.cells.items()}
-            given = premises_of([description(replace(row, cells=cells))], background.deadline)
+            given = premises_of(
+                [description(row.cells, background.vocabulary.atoms())], background.deadline
+            )
             lines.append(f"    {row} breaks {broken(given)}")
         hint = f"correct them, or drop them with: table clean from {name} without conflicts"
         for premise in blamed:
@@ -206,8 +208,3 @@ class QueryChecker:
                     f"take back its adopt with undo or forget, and say: arguments from {spell_name(theory)}"
                 )
         raise DataError("\n".join(lines), hint=hint)
-
-
-def description(row: Row) -> Formula:
-    """The conjunction of a row's known cells."""
-    return And(*[literal(name, "=", cell) for name, cell in row.cells.items() if cell is not None])

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from abslogic.formula import IT, Formula
+from abslogic.formula.declarations import Domain
 from abslogic.formula.values import NUMBER, YES_NO
-from abslogic.logic.vocabulary import Vocabulary, possible_kinds
+from abslogic.logic.kinds import possible_kinds
+from abslogic.logic.vocabulary import Vocabulary
 from abslogic.rows.spelling import with_seconds
 from abslogic.table.conforming import conform, readings
 from abslogic.table.table import Table
@@ -19,6 +23,14 @@ def conform_to(table: Table, formula: Formula) -> Table:
             if choices[0] not in wanted:
                 kinds[atom.name] = next((kind for kind in choices if kind in wanted), choices[0])
     return conform(table, kinds)
+
+
+def conform_to_declarations(table: Table, domains: Mapping[str, Domain]) -> Table:
+    """The table with each column read as the type that is declared for it, where it can be."""
+    kinds = {name: domains[name].kind for name in domains.keys() & table.schema.keys()}
+    return conform(
+        table, {n: kind for n, kind in kinds.items() if kind in readings(table.schema[n])}
+    )
 
 
 def conform_to_knowledge(table: Table, vocabulary: Vocabulary) -> Table:

@@ -15,11 +15,11 @@ from abslogic.formula import Formula, Value
 from abslogic.formula.rewrite import as_literal, conjuncts
 from abslogic.formula.values import NUMBER, TEXT, YES_NO, kind_of, spell_name
 from abslogic.io.sources import Source, find_sources
+from abslogic.logic.kinds import describe
 from abslogic.logic.knowledge import Knowledge
-from abslogic.logic.vocabulary import describe
 from abslogic.rows.background import Background, name_clash
 from abslogic.rows.checker import QueryChecker
-from abslogic.rows.conforming import conform_to_knowledge
+from abslogic.rows.conforming import conform_to_declarations, conform_to_knowledge
 from abslogic.rows.evaluator import Evaluator
 from abslogic.rows.spelling import fit, respell
 from abslogic.rows.typos import likely_typos
@@ -196,7 +196,9 @@ class TableEntry:
             self._checkers, self._version = {}, knowledge.ledger.version
         table = self.table.whole() if whole else self.table
         if table not in self._checkers:
-            read = conform_to_knowledge(table, knowledge.vocabulary)
+            read = conform_to_knowledge(
+                conform_to_declarations(table, knowledge.domains), knowledge.vocabulary
+            )
             self._checkers[table] = QueryChecker(Evaluator(read, Background(knowledge, read)))
         return self._checkers[table]
 

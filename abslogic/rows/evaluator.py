@@ -8,33 +8,41 @@ from itertools import islice
 from operator import or_
 
 from abslogic.formula import (
+    IT,
     And,
     Atom,
     Comparison,
+    Count,
+    Distinct,
     Formula,
     Iff,
     Implies,
+    Linear,
+    Missing,
     Not,
     Or,
     Predicate,
+    Quantity,
     Truth,
     Xor,
 )
+from abslogic.formula.arithmetic import linear_form, pairwise_unequal, relations
 from abslogic.formula.kleene import kleene
-from abslogic.formula.nodes import Leaf, as_node
+from abslogic.formula.nodes import Leaf, Relation, as_node
 from abslogic.formula.recursion import Recursion, gather, trampoline
-from abslogic.formula.rewrite import attributes, literal, negate
-from abslogic.formula.values import identity
-from abslogic.logic.batch import Batch, Outcome
+from abslogic.formula.rewrite import attributes, literal, map_atoms, negate
+from abslogic.formula.values import OPPOSITE, identity
+from abslogic.logic.batch import Batch
 from abslogic.logic.components import components
 from abslogic.logic.monadic import Signed, operands, signed
+from abslogic.rows import completion
 from abslogic.rows.background import Background
+from abslogic.rows.relations import settled_by_cells
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 from abslogic.table.cache import TABLE_BYTES
+from abslogic.table.columns import Column, YesNoColumn
 from abslogic.table.table import Table
-
-_BLOCK_WORDS = 2**13  # rows solved together; their columns stay in the processor's cache
 
 Memo = dict[tuple[Formula, bool], Bits]
 
@@ -128,6 +136,10 @@ class Evaluator:
             return (yield self._where(node.parts[0], not positive, memo))  # type: ignore[no-any-return]
         if isinstance(node, Truth):
             return self.table.everything if node.value == positive else self.nothing
+        if isinstance(node, Relation):
+            if (node, positive) not in memo:
+                memo[node, positive] = yield self._relation(node, positive, memo)
+            return memo[node, positive]
         if isinstance(node, Leaf):
             raise TypeError(f"{node} is not about one row")
         if (node, positive) not in memo:
@@ -169,11 +181,57 @@ class Evaluator:
             self.table.cache.keep((self.token, formula, positive), exact)
         return exact
 
+    def _relation(self, node: Relation, positive: bool, memo: Memo) -> Recursion[Bits]:
+        if isinstance(node, Distinct):
+            return (yield self._where(pairwise_unequal(node), positive, memo))  # type: ignore[no-any-return]
+        cache, key = self.table.cache, (self.token, node, positive)
+        if (rows := cache.get(key)) is not None:
+            return rows
+        form, truths = linear_form(node), {}
+        for part in form.weights:
+            if not isinstance(part, Quantity):
+                truths[part] = (
+                    (yield self._where(part, True, memo)),
+                    (yield self._where(part, False, memo)),
+                )
+
+        def by_cells(operator: str) -> Bits:
+            deadline = self.background.deadline
+            return settled_by_cells(form, operator, self.column, truths, self.table.size, deadline)
+
+        operators = node.operator, OPPOSITE[node.operator]
+        rows = by_cells(operators[not positive])
+        if self._may_hold_otherwise(node):
+            undecided = self.table.everything & ~(rows | by_cells(operators[positive]))
+            rows = rows | self._entailed(node, positive, undecided)
+        return cache.keep(key, rows)
+
+    def _may_hold_otherwise(self, node: Linear | Count) -> bool:
+        """Whether a row with unknowns can settle a sum in some way other than by its extremes."""
+        operands = linear_form(node).weights
+        links = [self.links(operand) for operand in operands]
+        if not any(links):
+            return False
+        is_constrained = any(isinstance(o, Quantity) and self.constraints(o) for o in operands)
+        if is_constrained or sum(map(len, links)) > len(set().union(*links)):
+            return True
+        # A sum that moves in steps can miss a value between its extremes.
+        moves_in_steps = any(type(operand) is not Quantity for operand in operands)
+        return node.operator in ("=", "!=") and moves_in_steps and not _is_plain_count(node)
+
+    def column(self, name: str) -> Column | None:
+        """Give an attribute's cells, if it has any. On a table in parts, only a part can."""
+        return self.table.columns[name] if self.has_cells(name) else None
+
     def cells(self, atom: Atom, positive: bool) -> Bits:
         """The rows that settle the atom by their own cell."""
         return self.table.where(atom, positive) if self.has_cells(atom.name) else self.nothing
 
     def _atom(self, atom: Atom, positive: bool) -> Bits:
+        if isinstance(atom, Missing):
+            if atom.name in self.table.schema:
+                return self.table.where(atom, positive)
+            return self.table.everything if positive else self.nothing
         if atom.name in self.background.definitions:
             known = self.table.cache.get((self.token, atom, positive))
             if known is None:
@@ -208,13 +266,31 @@ class Evaluator:
         """Keep those of the rows where the formula is true (or false) however unknowns are filled."""
         if not bits.some(rows):
             return rows
-        batch, described = self._batch(
-            [*self.constraints(formula), Not(formula) if positive else formula]
+        denial = Not(formula) if positive else formula
+        return rows ^ self._satisfiable([*self.constraints(formula), denial], rows)
+
+    def _satisfiable(self, formulas: list[Formula], rows: Bits) -> Bits:
+        """Keep those of the rows whose unknowns can be filled so that all the formulas are true."""
+        if not any(map(relations, formulas)):
+            return completion.satisfiable(*self._batch(formulas), rows)
+        size, columns = self.table.size, dict[str, Column]()
+
+        def as_column(atom: Atom) -> Formula:
+            if isinstance(atom, Missing):  # it is a column of its own, which is never unknown
+                true, atom = (
+                    self.where(atom.replace(term=IT)),
+                    Predicate(f"{atom.name}\0missing", atom.term),
+                )
+                columns[atom.name] = YesNoColumn(size=size, true=true)
+            elif atom.name not in columns and (column := self.column(atom.name)):
+                columns[atom.name] = column
+            return atom
+
+        formulas = [map_atoms(formula, as_column) for formula in formulas]
+        solve = completion.one_by_one if self.background.entangled else completion.with_arithmetic
+        return solve(
+            formulas, Table(self.table.name, columns, size), rows, self.background.deadline
         )
-        entailed = rows.copy()
-        for block, outcome in self._solved(batch, described, rows):
-            entailed[block] ^= bits.from_int(outcome.satisfiable, len(entailed[block]))
-        return entailed
 
     def _batch(self, formulas: list[Formula]) -> tuple[Batch, dict[int, Bits]]:
         """Turn the formulas into clauses, and find the rows whose cells make each literal true."""
@@ -234,20 +310,11 @@ class Evaluator:
         described = {}
         for atom, variable in batch.atoms.items():
             for sign in 1, -1:
-                if atom in settled or not self.links(atom):
+                if atom in settled or isinstance(atom, Missing) or not self.links(atom):
                     described[sign * variable] = self.where(settled.get(atom, atom), sign > 0)
                 elif self.has_cells(atom.name):
                     described[sign * variable] = self.cells(atom, sign > 0)
         return batch, described
-
-    def _solved(
-        self, batch: Batch, described: dict[int, Bits], rows: Bits, descents: int = 0
-    ) -> Iterator[tuple[slice, Outcome]]:
-        for start in range(0, len(rows), _BLOCK_WORDS):
-            block = slice(start, start + _BLOCK_WORDS)
-            if cases := bits.to_int(rows[block]):
-                assumed = {lit: bits.to_int(where[block]) for lit, where in described.items()}
-                yield block, batch.solve(cases, assumed, descents)
 
     def _solve_group(self, group: str) -> Bits:
         """Solve a group's constraints for all rows, and return the rows that fit them.
@@ -256,7 +323,11 @@ class Evaluator:
         """
         if group not in self._fitting:
             members = self._groups[1][group]
-            batch, described = self._batch(members + self.background.unfold(members)[1])
+            formulas = members + self.background.unfold(members)[1]
+            if any(map(relations, formulas)):
+                self._fitting[group] = self._satisfiable(formulas, self.table.everything)
+                return self._fitting[group]
+            batch, described = self._batch(formulas)
             literals = {
                 (self.token, self.background.region(atom), sign > 0): sign * variable
                 for atom, variable in batch.atoms.items()
@@ -268,7 +339,9 @@ class Evaluator:
                 key: (self.nothing.copy(), self.nothing.copy()) for key in islice(literals, room)
             }
             fitting = self.nothing.copy()
-            for block, outcome in self._solved(batch, described, self.table.everything, descents=2):
+            for block, outcome in completion.solved(
+                batch, described, self.table.everything, descents=2
+            ):
                 words = len(fitting[block])
                 fitting[block] = bits.from_int(outcome.satisfiable, words)
                 for key, (least, most) in bounds.items():
@@ -305,3 +378,7 @@ class Evaluator:
             if isinstance(value, bool) or identity(value) in named:
                 codes[bits.rows(self.where(literal(name, "=", value)))] = code
         return codes
+
+
+def _is_plain_count(node: Linear | Count) -> bool:
+    return isinstance(node, Count) and set(linear_form(node).weights.values()) <= {1}

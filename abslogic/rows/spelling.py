@@ -11,14 +11,24 @@ from typing import assert_never
 import numpy as np
 
 from abslogic.errors import Error, listing
-from abslogic.formula import Atom, Comparison, Formula, Membership, Predicate, Value
+from abslogic.formula import (
+    Atom,
+    Comparison,
+    Formula,
+    Membership,
+    Missing,
+    Predicate,
+    Quantity,
+    Value,
+    Whole,
+)
+from abslogic.formula.declarations import Declaration
 from abslogic.formula.flags import as_flag
 from abslogic.formula.rewrite import map_atoms
-from abslogic.formula.rules import Rule
 from abslogic.formula.values import NUMBER, TEXT, YES_NO, quote, spell_name, spell_value, value_text
 from abslogic.io.numerals import TIME_OF_DAY, read_times_of_day
+from abslogic.logic.kinds import ONLY, describe, is_ordering, possible_kinds, values_of
 from abslogic.logic.premise import Premise
-from abslogic.logic.vocabulary import describe, is_ordering, possible_kinds, values_of
 from abslogic.syntax.lexer import normalized
 from abslogic.table.schema import ColumnSchema, Schema
 
@@ -28,11 +38,9 @@ def respell(formula: Formula, columns: Schema) -> Formula:
     return map_atoms(formula, lambda a: fit(a, columns[a.name]) if a.name in columns else a)
 
 
-def respell_rule(rule: Rule, columns: Schema) -> Rule:
-    return rule.rewritten(lambda formula: respell(formula, columns))
-
-
 def respell_premise(premise: Premise, columns: Schema) -> Premise:
+    if premise.declaration and premise.declaration.name in columns:
+        fit_declaration(premise.declaration, columns[premise.declaration.name])
     try:
         formula = respell(premise.formula, columns)
     except Error as error:
@@ -45,6 +53,8 @@ def respell_premise(premise: Premise, columns: Schema) -> Premise:
 
 def fit(atom: Atom, column: ColumnSchema) -> Formula:
     """The atom as the column spells it. One that does not fit the column's type is an error."""
+    if isinstance(atom, Missing):
+        return atom
     is_empty = column.unknowns == column.size  # then it fits atoms of any type
     if column.kind == YES_NO:
         flag = as_flag(atom, digits=column.is_numeric and not is_empty)
@@ -66,6 +76,19 @@ def fit(atom: Atom, column: ColumnSchema) -> Formula:
     return _with_values(atom, [as_text(value, column, atom.name) for value in values_of(atom)])
 
 
+def fit_declaration(declaration: Declaration, column: ColumnSchema) -> None:
+    """Refuse a column whose cells are not of the declared type."""
+    name, domain = declaration
+    if column.kind != domain.kind and column.unknowns < column.size:
+        shown = column.extent if column.is_ordered else column.values
+        raise Error(
+            f"the column {spell_name(name)} is {describe(ONLY[column.kind])}, "
+            f"which does not fit: {declaration}",
+            hint=column.stray or f"it has {listing(shown, spell=spell_value)}",
+            about=name,
+        )
+
+
 def with_seconds(atom: Atom) -> Atom:
     """The atom with times of day in quotes, as in `at = "08:05:00"`, as their seconds."""
     texts = [v for v in values_of(atom) if isinstance(v, str) and re.match(TIME_OF_DAY, v)]
@@ -80,7 +103,7 @@ def _with_values(atom: Atom, values: Sequence[Value]) -> Atom:
         return Comparison(atom.name, atom.operator, values[0], atom.term)
     if isinstance(atom, Membership):
         return Membership(atom.name, values, atom.term)
-    if isinstance(atom, Predicate):
+    if isinstance(atom, Predicate | Missing | Whole | Quantity):
         return atom
     assert_never(atom)
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from abslogic.errors import Error, shortlist
 from abslogic.formula import Atom
 from abslogic.formula.values import TEXT, spell_name, spell_value
+from abslogic.logic.kinds import values_of
 from abslogic.logic.typos import Lexicon
-from abslogic.logic.vocabulary import values_of
 from abslogic.rows.spelling import fit
 from abslogic.table.schema import Schema
 

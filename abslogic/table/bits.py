@@ -40,16 +40,21 @@ def full(size: int) -> Bits:
 
 def pack(cells: Array, test: Callable[[Array], Array] = np.asarray) -> Bits:
     """The rows whose cells pass the test (by default, are true)."""
-    bits = empty(len(cells))
+    return by_blocks(len(cells), lambda block: test(cells[block]), cells.nbytes)
+
+
+def by_blocks(size: int, test: Callable[[slice], Array], work: int, block: int = _BLOCK) -> Bits:
+    """The rows that pass a test, which takes a slice of them. `work` is the bytes that it reads."""
+    bits = empty(size)
     octets = bits.view(np.uint8)
 
     def fill(starts: range) -> None:
         for start in starts:
-            packed = np.packbits(test(cells[start : start + _BLOCK]), bitorder="little")
+            packed = np.packbits(test(slice(start, min(start + block, size))), bitorder="little")
             octets[start // 8 : start // 8 + len(packed)] = packed
 
-    starts = range(0, len(cells), _BLOCK)
-    if cells.nbytes < _THREADED_BYTES:
+    starts = range(0, size, block)
+    if work < _THREADED_BYTES:
         fill(starts)
     else:
         with ThreadPoolExecutor(PROCESSORS) as pool:

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from abslogic.errors import DataError
-from abslogic.formula import Atom, Predicate, Value
+from abslogic.formula import Atom, Comparison, Value, Whole
 from abslogic.formula.values import (
     DATE,
     NUMBER,
@@ -28,7 +28,7 @@ from abslogic.formula.values import (
     is_day,
     value_text,
 )
-from abslogic.logic.vocabulary import values_of
+from abslogic.logic.kinds import values_of
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 from abslogic.table.codes import look_up
@@ -273,7 +273,10 @@ class OrderedColumn(Column):
     data: Array
 
     def where(self, atom: Atom) -> Bits:
-        operator = "=" if isinstance(atom, Predicate) else atom.operator
+        if isinstance(atom, Whole):
+            rows = bits.pack(self.data, lambda data: data % 1 == 0)
+            return rows if self.known is None else rows & self.known
+        operator = atom.operator if isinstance(atom, Comparison) else "="
         return reduce(or_, (self.compare(operator, value) for value in values_of(atom)))
 
     def compare(self, operator: str, value: Value) -> Bits:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from operator import or_
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from abslogic.errors import Error, listing, printable, suggest
-from abslogic.formula import Atom, Comparison
+from abslogic.formula import Atom, Comparison, Missing
 from abslogic.formula.rewrite import negate
 from abslogic.formula.values import spell_name, value_text
 from abslogic.table import bits
@@ -241,6 +242,11 @@ class Table:
         """Whether some cell of the column is unknown."""
         return bool(self.schema[name].unknowns)
 
+    def has_times(self, name: str) -> bool:
+        """Whether some cell of a column of dates has a time of day."""
+        self.prepare([name])
+        return self.total(or_, _has_times, self, name)
+
     def values(self, name: str) -> Sequence[Any]:
         """List a column's different values, in order."""
         if name in self.whole_values:
@@ -278,7 +284,10 @@ class Table:
         if rows is None:
             if isinstance(atom, Comparison) and atom.operator in ("!=", ">", ">="):
                 return self.where(negate(atom), not positive)  # type: ignore[arg-type]
-            if positive:
+            if isinstance(atom, Missing):
+                known = self.known(atom.name)
+                rows = self.everything ^ known if positive else known
+            elif positive:
                 column = self.columns[atom.name]
                 # With no known cell, it fits atoms of any type.
                 rows = self.nothing if column.unknowns == self.size else column.where(atom)
@@ -325,6 +334,11 @@ class Table:
             Row(number, label, {name: column[at] for name, column in cells.items()})
             for at, (number, label) in enumerate(zip(numbers, labels))
         ]
+
+
+def _has_times(table: Table, name: str) -> bool:
+    column = table.columns[name]
+    return isinstance(column, OrderedColumn) and column.has_times
 
 
 def _only(table: Table, row: int) -> Bits:
