@@ -11,7 +11,7 @@ from abslogic.answer import Report
 from abslogic.argumentation.status import Debate
 from abslogic.errors import counted
 from abslogic.rows.background import Background
-from abslogic.script.ambiguity import all_attribute_names
+from abslogic.script.ambiguity import all_attribute_names, restated
 from abslogic.script.debates import framework_of
 from abslogic.script.files import DIMACS, TPTP, by_suffix, output_path, write_text
 from abslogic.script.inputs import read_theory
@@ -20,6 +20,7 @@ from abslogic.table.table import Table
 from abslogic.views import programs, statements
 from abslogic.views.argumentation import as_aspartix, as_iccma
 from abslogic.views.exchange import as_dimacs, as_tptp
+from abslogic.views.smtlib import as_smtlib
 from abslogic.workspace import Workspace
 
 
@@ -34,7 +35,7 @@ from abslogic.workspace import Workspace
 def export(workspace: Workspace, first: Any, path: str | os.PathLike[str] | None = None) -> Report:
     """Write a file for another program: `export(theory, path)`, or `export(path)`.
 
-    The suffix chooses: `.abl`, `.json`, `.sql` or `.pl` for a theory; `.cnf` or `.p` for K; `.af` or
+    The suffix chooses: `.abl`, `.json`, `.sql` or `.pl` for a theory; `.cnf`, `.p` or `.smt2` for K; `.af` or
     `.apx` for the arguments.
 
     Args:
@@ -71,8 +72,8 @@ def _theory_text(workspace: Workspace, given: Any, target: Path) -> tuple[str, s
     table = Table("cases") if workspace.current is None else workspace.table().table
 
     def as_abl() -> str:
-        premises, names = workspace.knowledge.ledger.at(), all_attribute_names(workspace)
-        return statements.theory_as_abl(name, theory, premises, names)
+        names = all_attribute_names(workspace)
+        return statements.theory_as_abl(name, theory, restated(workspace, names), names)
 
     def program() -> programs.Program:
         background = Background(workspace.knowledge, table)
@@ -95,7 +96,11 @@ def _arguments_text(workspace: Workspace, target: Path) -> tuple[str, str]:
 
 
 def _knowledge_text(workspace: Workspace, target: Path) -> tuple[str, str]:
-    formats = dict.fromkeys(DIMACS, as_dimacs) | dict.fromkeys(TPTP, as_tptp)
-    premises = workspace.knowledge.resolved().ledger.at()
-    text = by_suffix(target, formats, "the knowledge")(premises, workspace.deadline)
-    return text, counted(len(premises), "formula")
+    knowledge = workspace.knowledge.resolved()
+    premises = knowledge.ledger.at()
+    writers: dict[str, Callable[[], str]] = {
+        **dict.fromkeys(DIMACS, lambda: as_dimacs(premises, workspace.deadline)),
+        **dict.fromkeys(TPTP, lambda: as_tptp(premises, workspace.deadline)),
+        ".smt2": lambda: as_smtlib(knowledge),
+    }
+    return by_suffix(target, writers, "the knowledge")(), counted(len(premises), "formula")

@@ -17,7 +17,7 @@ from abslogic.formula.values import spell_name
 from abslogic.io.sources import belongs_to_a_save
 from abslogic.io.storing import store
 from abslogic.rows.entry import File, Selection, TableEntry
-from abslogic.script.ambiguity import all_attribute_names
+from abslogic.script.ambiguity import all_attribute_names, restated
 from abslogic.script.files import as_path, by_suffix, write_text, writing
 from abslogic.script.registry import Topic, statement
 from abslogic.table import bits
@@ -61,7 +61,7 @@ def save(workspace: Workspace, path: str | os.PathLike[str]) -> Report:
     lines = [statements.argument(*argument, names) for argument in workspace.arguments.at()]
     for name, theory in workspace.theories.items():
         lines += statements.theory_statements(name, theory, names)
-    lines += [statements.know(premise, names) for premise in workspace.knowledge.ledger.at()]
+    lines += [premise.as_statement() for premise in restated(workspace, names)]
     with ExitStack() as on_failure:
         repeatable: set[str] = set()
         for number, (name, entry) in enumerate(workspace.tables.items(), start=1):
@@ -74,6 +74,7 @@ def save(workspace: Workspace, path: str | os.PathLike[str]) -> Report:
             lines += [first, *statements.examples(entry)]
         if len(workspace.tables) > 1 and workspace.current is not None:
             lines.append(f"use {spell_name(workspace.current)}")
+        lines += ["declare only"] * workspace.declared_only
         write_text(target, "".join(f"{line}\n" for line in lines))
         on_failure.pop_all()
     return Report(f"wrote {counted(len(lines), 'statement')} to {target}")

@@ -38,7 +38,8 @@ def show(workspace: Workspace, name: str | None = None) -> Report:
     """
     if name is None:
         return Report("\n".join(_overview(workspace)) or "nothing yet: try help")
-    labels = {label: premise.statement for label, premise in workspace.knowledge.labels.items()}
+    premises = workspace.knowledge.declarations | workspace.knowledge.labels
+    labels = {label: premise.statement for label, premise in premises.items()}
     labels |= {argument.label: str(argument) for argument in workspace.arguments.at()}
     look_up("table, theory or label", name, {**workspace.tables, **workspace.theories, **labels})
     parts = [labels[name]] if name in labels else []
@@ -56,7 +57,8 @@ _SHOWN = 20
 
 def _overview(workspace: Workspace) -> list[str]:
     premises, arguments = workspace.knowledge.ledger.at(), workspace.arguments.at()
-    lines = cut([f"know {p.statement}" for p in premises[:_SHOWN]], len(premises), "formula")
+    lines = cut([p.as_statement() for p in premises[:_SHOWN]], len(premises), "formula")
+    lines += ["declare only"] * workspace.declared_only
     lines += cut([f"argument {a}" for a in arguments[:_SHOWN]], len(arguments), "argument")
     for name, entry in workspace.tables.items():
         shape = f"{counted(entry.size, 'row')}, {counted(len(entry.table.schema), 'column')}"

@@ -25,12 +25,12 @@ from abslogic.formula import (
     Truth,
     Xor,
 )
-from abslogic.formula.nodes import VALUED, as_node
+from abslogic.formula.nodes import Relation, as_node
 from abslogic.formula.recursion import Recursion, gather, trampoline
 from abslogic.formula.rewrite import map_atoms
 from abslogic.formula.values import spell_name
 from abslogic.logic.clauses import Encoder
-from abslogic.logic.cnf import Cnf, Pattern
+from abslogic.logic.cnf import Cnf, Pattern, propositional
 from abslogic.logic.monadic import ANYONE
 from abslogic.logic.premise import Premise
 from abslogic.syntax.names import Names
@@ -93,9 +93,10 @@ def _variable_names(cnf: Cnf) -> Iterator[dict[int, str]]:
 
 def as_tptp(premises: Sequence[Premise], deadline: Deadline) -> str:
     """Write fof axioms. A comparison becomes a predicate, with axioms that tie it to others."""
+    premises = propositional(premises, {}, deadline, "TPTP")
     encoder, symbols, labels = Encoder(deadline), Names(), Names()
     atoms = [atom for premise in premises for atom in premise.formula.atoms()]
-    valued = {a: encoder.literal(a.replace(term=IT)) for a in atoms if a.traits & VALUED}
+    valued = {a: encoder.literal(a.replace(term=IT)) for a in atoms if not isinstance(a, Predicate)}
     tests = {literal: str(atom) for atom, literal in reversed(encoder.atoms.items())}
     # Provers take a predicate and a constant of one name for one symbol, of two types.
     symbols.of(("constant", IT), IT)
@@ -160,8 +161,8 @@ def _fof(
         return f"{'!' if isinstance(formula, Forall) else '?'} [{variable}] : {body}"
     if isinstance(formula, Not):
         return f"~ {(yield _fof(formula.parts[0], bound, unary, symbols))}"
-    if isinstance(formula, At):
-        raise TypeError("K holds no times")
+    if isinstance(formula, At | Relation):
+        raise TypeError("K holds no times, and relations are spelt out")
     if not isinstance(formula, And | Or | Implies | Iff | Xor):
         assert_never(formula)
     parts = formula.parts

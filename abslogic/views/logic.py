@@ -33,13 +33,13 @@ def stated(premises: Sequence[Premise], most: int | None = None) -> list[str]:
 
 def _situation(situation: Situation, most: int | None) -> list[str]:
     """List a model's literals, on one line for each individual."""
-    literals = situation.literals
+    literals = situation.values.literals
     lines = []
     if situation.domain:
         size = counted(len(situation.domain), "individual")
         lines.append(f"in a world of {size}: {listing(map(spell_name, situation.domain))}")
     by_term: dict[str, list[str]] = {}
-    for atom, literal in list(zip(situation.atoms, literals))[: most and 4 * most]:
+    for atom, literal in list(zip(situation.values, literals))[: most and 4 * most]:
         by_term.setdefault(atom.term, []).append(str(literal))
     lines += [", ".join(group) for group in by_term.values()]
     return indented(cut(lines, len(literals), "literal", sum(map(len, by_term.values()))))
@@ -137,7 +137,10 @@ def _(answer: Redundancy | Backbone) -> list[str]:
 
 
 def _premise_records(premises: Sequence[Premise]) -> Records:
-    return [{"label": premise.label, "formula": str(premise.formula)} for premise in premises]
+    return [
+        {"label": premise.label, "formula": str(premise.declaration or premise.formula)}
+        for premise in premises
+    ]
 
 
 @records.register

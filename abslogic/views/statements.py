@@ -24,10 +24,6 @@ from abslogic.table.table import Table
 _QUOTED_OPTIONS = ("missing", "separator", "decimal", "sheet", "encoding")
 
 
-def know(premise: Premise, names: Container[str]) -> str:
-    return f"know {premise._replace(stated=with_quotes(premise.stated, names)).statement}"
-
-
 def argument(label: str, rule: Rule, names: Container[str]) -> str:
     return f"argument {spell_name(label)}: {with_quotes(rule.formula, names)}"
 
@@ -47,10 +43,10 @@ def theory_as_abl(
 ) -> str:
     """Write a theory with the part of K that its predictions can depend on."""
     tested = [theory.column, *[name for rule in theory for name in attributes(rule.condition)]]
-    linked = [attributes(premise.formula) for premise in premises]
+    linked = [premise.attributes for premise in premises]
     group = components([tested, *linked])
     needed = [p for p, used in zip(premises, linked) if used and group[used[0]] == group[tested[0]]]
-    lines = [know(premise, names) for premise in needed] + theory_statements(name, theory, names)
+    lines = [premise.as_statement() for premise in needed] + theory_statements(name, theory, names)
     return "\n".join([*lines, ""])
 
 

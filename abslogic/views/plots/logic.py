@@ -10,7 +10,7 @@ from abslogic.logic.repairs import PremiseSets
 from abslogic.views.layout import PALE_BLUE, PALE_ORANGE
 from abslogic.views.logic import set_noun, verdict
 from abslogic.views.plots import draw
-from abslogic.views.plots.graphs import draw_graph
+from abslogic.views.plots.graphs import MOST_BOXES, draw_graph
 
 _PREMISE, _RESULT = PALE_BLUE, PALE_ORANGE
 
@@ -22,7 +22,10 @@ def _(answer: Question, figure: Figure) -> None:
         parts = [premise.statement for premise in answer.premises]
         note = "a minimal set of premises that suffices"
     else:
-        parts, note = [str(literal) for literal in situation.literals], "a situation that shows it"
+        parts, note = (
+            [str(literal) for literal in situation.values.literals[: MOST_BOXES - 1]],
+            "a situation that shows it",
+        )
     boxes = [([verdict(answer), str(answer.formula)], _RESULT), *[([p], _PREMISE) for p in parts]]
     draw_graph(figure, boxes, [(index, 0, False) for index in range(1, len(boxes))], note)
 

@@ -12,31 +12,53 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple, assert_never
 
-from abslogic.errors import LimitError
+from abslogic.errors import Error, LimitError
 from abslogic.formula import (
     FALSE,
+    TRUE,
     And,
     Atom,
     Comparison,
     Formula,
     Iff,
     Implies,
-    Membership,
+    Missing,
     Not,
     Or,
     Predicate,
+    Quantity,
     Truth,
+    Whole,
     Xor,
 )
+from abslogic.formula.arithmetic import relations
+from abslogic.formula.expansion import without_relations
 from abslogic.formula.nodes import Leaf, Node, as_node
 from abslogic.formula.recursion import Recursion, fold, gather, trampoline
 from abslogic.formula.rewrite import conjoin, disjoin, folded, negate
-from abslogic.formula.values import OPERATORS, OPPOSITE, TEXT, YES_NO, boundary, kind_of, value_text
-from abslogic.logic.vocabulary import values_of
+from abslogic.formula.values import (
+    DATE,
+    NUMBER,
+    OPERATORS,
+    OPPOSITE,
+    TEXT,
+    YES_NO,
+    boundary,
+    kind_of,
+    value_text,
+)
+from abslogic.logic.kinds import values_of
+from abslogic.logic.reasoner import Reasoner
 from abslogic.rows.background import Background
 from abslogic.rows.spelling import respell
 from abslogic.table.schema import Schema
 
+_ANY_TEST = {
+    YES_NO: Comparison("", "=", 1),
+    NUMBER: Comparison("", "<", 0),
+    DATE: Comparison("", "<", datetime(2000, 1, 1)),
+    TEXT: Comparison("", "=", "x"),
+}
 _MAX_SPLITS = 2000
 _MAX_NESTING = 8  # SQLite's parser has a small stack
 
@@ -54,13 +76,26 @@ class Circuits:
         self._circuits: dict[tuple[Formula, bool], Formula] = {}
         self._tests: dict[tuple[Formula, bool], dict[Comparison, None]] = {}
         self._splits = 0
+        self._declarations = {
+            premise.declaration.name: Reasoner(background.deadline, [premise])
+            for premise in background.premises
+            if premise.declaration and premise.formula is not TRUE
+        }
 
     def unfold(self, formula: Formula) -> Formula:
         """Rewrite the formula over comparisons of columns, with K's definitions written out."""
-        return _rewrite(respell(formula, self._columns), self._unfold_atom, {})
+        formula = without_relations(respell(formula, self._columns), self._background.deadline)
+        for part in *relations(formula), *[a for a in formula.atoms() if isinstance(a, Whole)]:
+            raise Error(
+                f"a program's arithmetic is not exact, so it cannot test: {part}",
+                hint="export to .abl, which keeps it",
+            )
+        return _rewrite(formula, self._unfold_atom, {})
 
     def _unfold_atom(self, atom: Atom) -> Formula:
         name = atom.name
+        if isinstance(atom, Missing):
+            return atom
         if name in self._background.definitions:
             if name not in self._definitions:
                 self._definitions[name] = self.unfold(self._background.body(name))
@@ -68,8 +103,8 @@ class Circuits:
         if isinstance(atom, Predicate):
             self.kinds[name] = YES_NO
             return Comparison(name, "=", 1)
-        if not isinstance(atom, Comparison | Membership):
-            assert_never(atom)
+        if isinstance(atom, Whole | Quantity):
+            raise TypeError(f"{atom} was not refused")
         for kind in map(kind_of, values_of(atom)):
             if self.kinds.setdefault(name, kind) != kind:
                 self.kinds[name] = TEXT
@@ -89,7 +124,11 @@ class Circuits:
         if isinstance(formula, Truth):
             return Truth(formula.value == positive)
         if isinstance(formula, Comparison):
+            if not self._is_declared_possible([_signed(formula, not positive)]):
+                return TRUE
             return FALSE if formula.name == self._hidden else _signed(formula, positive)
+        if isinstance(formula, Missing):
+            return invert(self._known(formula.name)) if positive else self._known(formula.name)
         if isinstance(formula, Leaf):
             raise TypeError(f"{formula} is not unfolded")
         if not isinstance(formula, Not | And | Or | Implies | Iff | Xor):
@@ -107,6 +146,26 @@ class Circuits:
         if_left = [(yield self._entailed(left, True)), (yield self._entailed(right, not differ))]
         if_not = [(yield self._entailed(left, False)), (yield self._entailed(right, differ))]
         return disjoin([conjoin(if_left), conjoin(if_not)])
+
+    def _known(self, name: str) -> Formula:
+        """Build the circuit for a cell being there: it passes some test, or else its opposite."""
+        if name in self._background.definitions:
+            return FALSE
+        kind = self._columns[name].kind if name in self._columns else self.kinds.get(name, TEXT)
+        test = _ANY_TEST[self.kinds.setdefault(name, kind)].replace(name=name)
+        return test | _signed(test, False)
+
+    def _is_declared_possible(self, tests: Sequence[Comparison]) -> bool:
+        """Whether a cell that keeps to its declaration can pass all these tests on its column."""
+        name = tests[0].name
+        if name not in self._declarations:
+            return True
+        return self._declarations[name].possible(And(*tests))
+
+    def _outcomes(self, tests: Sequence[Comparison]) -> Iterator[dict[Comparison, bool]]:
+        for outcome in _outcomes(tests):
+            if self._is_declared_possible([_signed(*result) for result in outcome.items()]):
+                yield outcome
 
     def _tests_in(self, formula: Formula, positive: bool) -> Recursion[dict[Comparison, None]]:
         """Collect the formula's comparisons, once negation is pushed inward."""
@@ -130,7 +189,9 @@ class Circuits:
                 parts.setdefault(test.name, set()).add(place)
                 tests.setdefault(test.name, {})[test] = None
         for name, on_column in tests.items():
-            if len(parts[name]) > 1 and all(any(o.values()) for o in _outcomes(list(on_column))):
+            if len(parts[name]) > 1 and all(
+                any(o.values()) for o in self._outcomes(list(on_column))
+            ):
                 return name
         return None
 
@@ -144,7 +205,7 @@ class Circuits:
             )
         tests = [a for a in formula.atoms() if isinstance(a, Comparison) and a.name == name]
         known, every = [], []
-        for outcome in _outcomes(tests):
+        for outcome in self._outcomes(tests):
             settled: dict[Formula, Formula] = {t: Truth(holds) for t, holds in outcome.items()}
             rest = yield self._entailed(_rewrite(formula, lambda atom: atom, settled), positive)
             passed = [_signed(test, holds) for test, holds in outcome.items()]

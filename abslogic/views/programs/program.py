@@ -43,8 +43,17 @@ class Program:
 
 def _refuse_constraints(theory: Theory, background: Background) -> None:
     used = set(background.unfold([theory.target, *[rule.condition for rule in theory]])[0])
+    declared = {  # the circuits allow for these
+        part
+        for premise in background.premises
+        if premise.declaration
+        for part in [
+            premise.miniscoped,
+            premise.declaration.domain.formula(premise.declaration.name),
+        ]
+    }
     for constraint in background.constraints:
-        if not used.isdisjoint(background.unfold([constraint])[0]):
+        if constraint not in declared and not used.isdisjoint(background.unfold([constraint])[0]):
             raise Error(
                 f"the knowledge can settle cells that this theory tests: {constraint}",
                 hint="a program can hold only definitions (<->) that do not nest too deeply: "
