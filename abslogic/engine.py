@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Concatenate
 from abslogic.answer import Answer, warn_of
 from abslogic.errors import Place
 from abslogic.formula import Value
-from abslogic.logic.vocabulary import values_of
+from abslogic.logic.kinds import values_of
 from abslogic.script.inputs import Text
 from abslogic.script.registry import NameKind, Parameters, Result, keywords, registration
 from abslogic.script.runner import answers_of, run_text
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
         conflicts,
         consistent,
         covers,
+        declare,
         derivable,
         diagnose,
         dialogue,
@@ -110,6 +111,7 @@ class Engine:
         conflicts = _typed(conflicts.conflicts)
         consistent = _typed(consistent.consistent)
         covers = _typed(covers.covers)
+        declare = _typed(declare.declare)
         derivable = _typed(derivable.derivable)
         diagnose = _typed(diagnose.diagnose)
         dialogue = _typed(dialogue.dialogue)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Real
 from threading import RLock
@@ -17,6 +17,7 @@ from abslogic.errors import Error, Place, listing, suggest
 from abslogic.formula import Comparison
 from abslogic.formula.rewrite import unquoted
 from abslogic.formula.values import spell_name
+from abslogic.logic.kinds import Reading
 from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.ledger import Ledger, Version
 from abslogic.logic.premise import Premise
@@ -40,6 +41,7 @@ class Snapshot(NamedTuple):
     tables: Mapping[str, TableEntry]
     current: str | None
     theories: Mapping[str, Theory]
+    declared_only: bool
 
 
 class Workspace:
@@ -53,6 +55,7 @@ class Workspace:
         arguments: The rules that can be defeated. `argument_keys` finds one by its label.
         tables: The tables by name. `current` names the one that queries ask.
         theories: The learned and stated theories by name.
+        declared_only: Whether `declare only` has been said.
         last_answer: What `why` and `plot` are about by default.
         missed: The place of each `expect` that was not met.
     """
@@ -74,6 +77,7 @@ class Workspace:
         self.tables: Mapping[str, TableEntry] = {}
         self.theories: Mapping[str, Theory] = {}
         self.current: str | None = None
+        self.declared_only = False
         self.last_answer: Answer | None = None
         self.missed: list[Place] = []
         # While a file with no query runs: its bare values that a later table may yet settle.
@@ -106,7 +110,7 @@ class Workspace:
 
     def snapshot(self) -> Snapshot:
         versions = self.knowledge.ledger.version, self.arguments.version
-        return Snapshot(*versions, self.tables, self.current, self.theories)
+        return Snapshot(*versions, self.tables, self.current, self.theories, self.declared_only)
 
     def restore(self, snapshot: Snapshot) -> None:
         self.knowledge.restore(snapshot.knowledge)
@@ -114,12 +118,12 @@ class Workspace:
             for key, argument in changes.items():
                 self.arguments.put(key, argument)
             self.argument_keys = {a.label: key for key, a in self.arguments.entries.items()}
-        self.tables, self.current, self.theories = snapshot[2:]
+        self.tables, self.current, self.theories, self.declared_only = snapshot[2:]
 
     def differs_from(self, snapshot: Snapshot) -> bool:
         """Whether the state is another, and not just one that was changed and changed back."""
         return bool(
-            (self.tables, self.current, self.theories) != snapshot[2:]
+            self.snapshot()[2:] != snapshot[2:]
             or self.knowledge.ledger.changed_since(snapshot.knowledge)
             or self.arguments.changed_since(snapshot.arguments)
         )
@@ -154,9 +158,9 @@ class Workspace:
         rules = self.theories.get(name, ())
         return name if any(rule.formula is unquoted(premise.stated) for rule in rules) else None
 
-    def background_theory(self, flags: Collection[str] | None = None) -> BackgroundTheory:
-        """K as arguments see it. `flags` are what `Knowledge.check` returned for them."""
-        ledger = self.knowledge.resolved(flags).ledger
+    def background_theory(self, reading: Reading | None = None) -> BackgroundTheory:
+        """K as arguments see it. The `reading` is what `Knowledge.check` returned for them."""
+        ledger = self.knowledge.resolved(reading).ledger
         if self._background is None or self._background[0] is not ledger.version:
             self._background = ledger.version, BackgroundTheory(ledger.at(), self.deadline)
         return self._background[1]

@@ -26,11 +26,11 @@ from abslogic.syntax.parser import is_unfinished, language, next_words
 
 _MOST_OFFERED = 200
 _STYLES = {
-    **dict.fromkeys(["NUMBER", "DATE", "TIME_OF_DAY", "TRUTH", "CODE"], "ansicyan"),
+    **dict.fromkeys(["NUMBER", "SIGNED", "DATE", "TIME_OF_DAY", "TRUTH", "CODE"], "ansicyan"),
     **dict.fromkeys(
         ["_AND", "OR", "BAR", "XOR", "_NOT", "_IMPLIES", "_IFF", "COMPARATOR", "_IN"], "ansiyellow"
     ),
-    **dict.fromkeys(["QUANTIFIER", "_GIVEN"], "ansimagenta"),
+    **dict.fromkeys(["QUANTIFIER", "QUANTIFIER_SIGN", "_GIVEN"], "ansimagenta"),
     "STRING": "ansigreen",
 }
 

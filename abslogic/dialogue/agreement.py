@@ -11,7 +11,7 @@ from abslogic.errors import Error, listing, suggest
 from abslogic.formula import Formula, Predicate
 from abslogic.formula.rules import Literal
 from abslogic.formula.values import TEXT, YES_NO, kind_of, spell_name, spell_value, value_text
-from abslogic.logic.vocabulary import possible_kinds
+from abslogic.logic.kinds import possible_kinds
 from abslogic.table.conforming import common_kind
 
 

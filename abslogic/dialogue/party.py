@@ -20,8 +20,8 @@ from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import TEXT, YES_NO, kind_of
 from abslogic.induction.limits import Limits
 from abslogic.induction.task import Task, column_classes
+from abslogic.logic.kinds import values_of
 from abslogic.logic.knowledge import Knowledge
-from abslogic.logic.vocabulary import values_of
 from abslogic.rows.background import Background
 from abslogic.rows.checker import QueryChecker
 from abslogic.rows.evaluator import Evaluator
@@ -81,7 +81,7 @@ class Party(Peer):
         columns = {n: readings(table.require(n)) for n in table.columns if n not in self.withheld}
         if is_derived:
             columns[name] = [kind_of(classes[0]) if classes else YES_NO]
-        formulas = sorted({str(premise.formula) for premise in self._knowledge.ledger.at()})
+        formulas = sorted({str(p.declaration or p.formula) for p in self._knowledge.ledger.at()})
         digest = hashlib.sha256("\n".join(formulas).encode()).hexdigest()
         return Introduction(digest, str(self.target), columns, classes, flag)
 

@@ -13,7 +13,7 @@ from abslogic.dialogue.messages import ATTACK, PROPOSAL
 from abslogic.errors import Error
 from abslogic.formula import rules
 from abslogic.formula.values import spell_value
-from abslogic.logic.vocabulary import possible_kinds
+from abslogic.logic.kinds import possible_kinds
 from abslogic.syntax.parser import parse
 
 VERSION = 1

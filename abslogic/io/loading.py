@@ -162,7 +162,8 @@ def check_names(names: list[str], options: Options) -> None:
     """Check that the names are distinct, and that the options name only columns that exist."""
     refuse_repeated(names, options)
     known = set(names)
-    for name in (*options.roles.values(), *options.ignore, *options.kinds, *options.fold):
+    typed = *options.text, *options.number, *options.date
+    for name in (*options.roles.values(), *options.ignore, *typed, *options.fold):
         if name not in known:
             spellings = [spell_name(other) for other in names]
             hint = suggest(name, spellings, f"it has {listing(spellings)}")

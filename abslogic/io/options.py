@@ -40,11 +40,12 @@ class Options:
     header: Sequence[int] | None = None  # its lines, counted from 1; empty if there is none
     names: Sequence[str] = ()
     footer: int | None = None
+    declared: Sequence[tuple[str, str]] = ()  # K's types, for those columns that the source has
 
     @classmethod
     def of(cls, given: dict[str, Any]) -> Options:
         """Check the keywords given to `load`, and raise a `DataError` for a bad one."""
-        for key in given.keys() - cls.__dataclass_fields__.keys():
+        for key in given.keys() - (cls.__dataclass_fields__.keys() - {"declared"}):
             hint = suggest(key, cls.__dataclass_fields__)
             raise DataError(f"load has no option {key}", hint=hint)
         given = {key: value for key, value in given.items() if value is not None}
@@ -86,7 +87,7 @@ class Options:
             for name in names:
                 if kinds.setdefault(name, kind) != kind:
                     raise DataError(f"{spell_name(name)} is given two types", about=name)
-        return kinds
+        return dict(self.declared) | kinds
 
 
 def _converted(option: str, value: Any) -> Any:

@@ -133,7 +133,7 @@ def _cut_parsed(
     figures = {
         name for name, kind in columns if is_text(types[name]) and pa.types.is_floating(kind)
     }
-    if figures := figures.difference(options.text):
+    if figures := {name for name in figures if options.kinds.get(name) != TEXT}:
         figures.difference_update(*unsized.map(Passages.with_words, passages, list(figures)))
     pieces = deferred(ParsedPiece, passages, types, figures)
     return _numbered(Partitioning(executor, sizes), pieces), headings, types

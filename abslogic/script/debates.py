@@ -13,6 +13,6 @@ from abslogic.workspace import Workspace
 def framework_of(workspace: Workspace, arguments: Sequence[Argument]) -> Framework:
     """The attacks among some arguments, whose types must agree with each other's and K's."""
     rules = [argument.rule for argument in arguments]
-    if flags := workspace.knowledge.check(And(*[rule.formula for rule in rules])):
-        rules = [rule.with_flags(flags) for rule in rules]
-    return Framework(rules, workspace.background_theory(flags))
+    if reading := workspace.knowledge.check(And(*[rule.formula for rule in rules])):
+        rules = [rule.rewritten(reading) for rule in rules]
+    return Framework(rules, workspace.background_theory(reading))

@@ -21,7 +21,8 @@ _EXPECT = statement(
 )
 _FORMULAS = """\
 formulas:  rain   bird(tweety)   colour = red   colour in {red, blue}   age <= 30
-           ~ not   & and   | or   xor   ->   <->   forall x: ...   exists x: ..."""
+           ~ not   & and   | or   xor   ->   <->   forall x: ...   exists x: ...
+           rent + 2 * fee <= income   at most 2 of {a, b, c}   distinct {x, y}   age is missing"""
 
 
 def help_words() -> list[str]:

@@ -13,9 +13,11 @@ from pathlib import Path
 
 from abslogic.answer import Answer, Report, warn_of
 from abslogic.errors import Error, OutOfTime
+from abslogic.formula.rewrite import attributes
 from abslogic.formula.values import quote
 from abslogic.script.ambiguity import refuse_ambiguity
 from abslogic.script.files import DIMACS, TPTP, beside
+from abslogic.script.reading import Reader
 from abslogic.script.registry import keywords, registration
 from abslogic.script.steps import Step, Unanswered
 from abslogic.syntax.parser import Statement, statements
@@ -79,7 +81,11 @@ def _call(workspace: Workspace, statement: Statement, folder: Path) -> Answer | 
         )
     if arguments and isinstance(arguments[-1], Path):
         arguments = (*arguments[:-1], beside(folder, arguments[-1]))
-    result: Answer | Report | None = registered.run(workspace, arguments, statement.options)
+    workspace.knowledge.origin = statement.source, statement.start
+    try:
+        result: Answer | Report | None = registered.run(workspace, arguments, statement.options)
+    finally:
+        workspace.knowledge.origin = None
     return result
 
 
@@ -122,6 +128,8 @@ def _include_dimacs(workspace: Workspace, path: Path) -> None:
     clauses = read_dimacs(read_source(path))
     with workspace.deadline:
         for clause in clauses:
+            if workspace.declared_only:
+                Reader(workspace).require_known(attributes(clause))
             workspace.knowledge.add(clause)
 
 

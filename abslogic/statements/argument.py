@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from abslogic.argumentation.status import Argument, ruled_out
 from abslogic.errors import Error
-from abslogic.formula.flags import with_flags
 from abslogic.formula.rules import Rule
 from abslogic.formula.values import spell_name
+from abslogic.logic.kinds import AS_STATED
 from abslogic.script.inputs import Text, read_rule
 from abslogic.script.manual import DEBATE
 from abslogic.script.registry import Topic, statement
@@ -38,14 +38,14 @@ def argument(workspace: Workspace, rule: Text | Rule, *, label: str) -> None:
         ['odd']
     """
     formula = read_rule(workspace, rule)
-    flags = workspace.knowledge.check(formula) or set()
+    reading = workspace.knowledge.check(formula) or AS_STATED
     stated = Argument(as_name(label), Rule.of(formula))
     if label in workspace.argument_keys:
         if workspace.arguments.entries[workspace.argument_keys[label]] == stated:
             return
         hint = f"choose another, or first say: forget {spell_name(label)}"
         raise Error(f"the label {spell_name(label)} is taken", hint=hint, about=label)
-    if not workspace.background_theory(flags).allows(with_flags(stated.rule.condition, flags)):
+    if not workspace.background_theory(reading).allows(reading(stated.rule.condition)):
         raise ruled_out(stated)
     workspace.argument_keys[label] = key = workspace.arguments.issue()
     workspace.arguments.put(key, stated)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abslogic.formula import Formula
 from abslogic.formula.nodes import VALUED
 from abslogic.logic import entailment
-from abslogic.script.inputs import Text, Texts, read_question
+from abslogic.script.inputs import Text, Texts, all_as_typed, read_question
 from abslogic.script.registry import Topic, statement
 from abslogic.workspace import Workspace
 
@@ -42,6 +42,12 @@ def entails(
         >>> engine.entails("rain", given=["wet"]).counterexample
         {'wet': True, 'rain': False}
     """
-    if given is None and isinstance(formula, Formula) and not formula.traits & VALUED:
+    if (
+        given is None
+        and isinstance(formula, Formula)
+        and not (formula.traits & VALUED or workspace.declared_only)
+    ):
         return entailment.entails(workspace.knowledge, formula)  # there is nothing to read
-    return entailment.entails(workspace.knowledge, *read_question(workspace, formula, given))
+    typed = all_as_typed(given)
+    question = read_question(workspace, formula, typed)
+    return entailment.entails(workspace.knowledge, *question).stated_as(typed)

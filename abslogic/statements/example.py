@@ -11,6 +11,7 @@ from abslogic.rows.background import name_clash
 from abslogic.rows.entry import TableEntry
 from abslogic.script.ambiguity import bare_in_knowledge, refuse_ambiguity
 from abslogic.script.inputs import Text, as_typed
+from abslogic.script.reading import Reader
 from abslogic.script.registry import Topic, statement
 from abslogic.table.table import Table
 from abslogic.workspace import Workspace, as_name
@@ -51,6 +52,8 @@ def example(workspace: Workspace, formula: Text, *, name: str | None = None) -> 
         for premise in knowledge.ledger.entries.values():
             if name in constants(premise.formula):
                 raise name_clash(name, premise.formula)
+    if workspace.declared_only:
+        Reader(workspace).require_known(attributes(row))
     entry = TableEntry(Table("examples")) if workspace.current is None else workspace.table()
     workspace.put_table(entry.with_example(None if name is None else as_name(name), row))
     new_columns = (column for column in attributes(row) if not entry.has_column(column))

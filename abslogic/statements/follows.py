@@ -5,7 +5,7 @@ from __future__ import annotations
 from abslogic.formula import And
 from abslogic.logic import repairs
 from abslogic.logic.entailment import resolve
-from abslogic.script.inputs import Text, Texts, read_question
+from abslogic.script.inputs import Text, Texts, all_as_typed, read_question
 from abslogic.script.registry import Topic, statement
 from abslogic.workspace import Workspace
 
@@ -37,7 +37,8 @@ def follows(workspace: Workspace, formula: Text, given: Texts | None = None) -> 
         >>> engine.follows("wet").holds, engine.follows("rain").holds
         (True, False)
     """
-    knowledge, (goal, premises) = workspace.knowledge, read_question(workspace, formula, given)
-    if flags := knowledge.check(And(*premises, goal)):
-        knowledge, goal, premises = resolve(knowledge, flags, goal, premises)
-    return repairs.follows(knowledge, goal, premises)
+    knowledge, typed = workspace.knowledge, all_as_typed(given)
+    goal, premises = read_question(workspace, formula, typed)
+    if reading := knowledge.check(And(*premises, goal)):
+        knowledge, goal, premises = resolve(knowledge, reading, goal, premises)
+    return repairs.follows(knowledge, goal, premises).stated_as(typed)

@@ -15,7 +15,7 @@ from abslogic.workspace import Workspace, as_name
     names={"forget": ["labels", "arguments"]},
 )
 def forget(workspace: Workspace, label: str) -> None:
-    """Remove a labelled formula from K, or an argument.
+    """Remove a labelled formula from K, an argument, or else the declaration of an attribute.
 
     Args:
         label: The label that it was stated with.

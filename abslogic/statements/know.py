@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abslogic.answer import Report
+from abslogic.formula.nodes import VALUED
 from abslogic.formula.rewrite import constants
 from abslogic.script.ambiguity import read_formulas
 from abslogic.script.inputs import Text, as_typed
@@ -46,5 +47,8 @@ def know(workspace: Workspace, formula: Text, *, label: str | None = None) -> Re
                 entry.refuse_as_individual(name, stated)
         known = workspace.knowledge.vocabulary.kinds
         warnings = workspace.table().check_new_knowledge(stated, known)
-    workspace.knowledge.add(typed, None if label is None else as_name(label))
+    if stated.traits & VALUED:
+        columns = {} if workspace.current is None else workspace.table().loaded.schema
+        warnings += workspace.knowledge.vocabulary.hyphenated(stated.atoms(), columns)
+    workspace.knowledge.add(typed, None if label is None else as_name(label), stated)
     return Report("", tuple(warnings)) if warnings else None

@@ -7,16 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from abslogic.answer import Report
-from abslogic.errors import needing
 from abslogic.io.frames import read_frame
-from abslogic.io.loading import Loaded, build
-from abslogic.io.options import Options
-from abslogic.io.readers import needs_batches, read_file
-from abslogic.io.sources import default_name, names_several, passed_over
+from abslogic.io.loading import build
+from abslogic.io.sources import default_name
 from abslogic.rows.entry import File, TableEntry
 from abslogic.rows.typos import likely_typos
 from abslogic.script.ambiguity import bare_in_knowledge, refuse_ambiguity
 from abslogic.script.files import beside
+from abslogic.script.loading import declared_options, misfits, read_files
 from abslogic.script.registry import Topic, statement
 from abslogic.table.arranging import concatenate
 from abslogic.views.tables import table_report
@@ -64,7 +62,7 @@ def load(
           age  number  1 unknown  70 to 70
           sex  text               f, m
     """
-    settings, name = Options.of(options), None if name is None else as_name(name)
+    settings, name = declared_options(workspace, options), None if name is None else as_name(name)
     origin: File | str = "memory"
     if isinstance(source, str | os.PathLike):
         path = beside(Path(), source)
@@ -72,7 +70,7 @@ def load(
         for member in file.sources:
             workspace.note_read(member.path)
         name = default_name(path) if name is None else name
-        table, notes, warnings = _read_files(workspace, path, file, name, settings)
+        table, notes, warnings = read_files(workspace, path, file, name, settings)
         origin = file if into is None else origin
     else:
         settings.refuse_layout("a frame")
@@ -85,29 +83,6 @@ def load(
     workspace.put_table(TableEntry(table, origin))
     refuse_ambiguity(workspace, bare_in_knowledge(workspace, table.schema))
     doubts = likely_typos(workspace.knowledge.vocabulary.atoms(), table.schema)
-    return table_report(table, notes, [*warnings, *doubts])
-
-
-def _read_files(
-    workspace: Workspace, path: Path, file: File, name: str, options: Options
-) -> Loaded:
-    if not names_several(path) and file.sources[0].is_parquet:
-        from abslogic.io.storing import restore
-
-        if saved := restore(name, path, options, workspace.deadline):
-            return Loaded(saved, ())
-    is_large = needs_batches(file.sources[0], workspace.memory_bytes)
-    if workspace.client is None and not names_several(path) and not is_large:
-        raw = read_file(path, options, workspace.deadline)
-        return build(name, raw, options, workspace.deadline)
-    from abslogic.partitioned import loading
-    from abslogic.partitioned.executor import Executor
-
-    if workspace.executor is None and workspace.client is None:
-        workspace.executor = Executor(workspace.deadline, workspace.memory_bytes)
-    elif workspace.executor is None:
-        with needing("cluster"):
-            from abslogic.partitioned.cluster import Cluster
-        workspace.executor = Cluster(workspace.deadline, workspace.memory_bytes, workspace.client)
-    loaded = loading.load(name, file.sources, options, workspace.executor)
-    return loaded._replace(notes=[*loaded.notes, *passed_over(path)])
+    return table_report(
+        table, notes, [*warnings, *doubts, *misfits(workspace, table, table.schema)]
+    )

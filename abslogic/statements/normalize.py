@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from abslogic.formula.nodes import RELATED, TIMED
 from abslogic.logic import normal
+from abslogic.logic.kinds import AS_STATED
 from abslogic.script.inputs import Text, read_formula
 from abslogic.script.registry import Topic, statement
 from abslogic.workspace import Workspace
@@ -33,4 +35,7 @@ def normalize(workspace: Workspace, form: str, formula: Text) -> normal.NormalFo
         >>> Engine().normalize("cnf", "a & b | c").formula
         (a | c) & (b | c)
     """
-    return normal.normalize(read_formula(workspace, formula), form, workspace.deadline)
+    stated = read_formula(workspace, formula)
+    if stated.traits & RELATED and not stated.traits & TIMED:  # a sum may be of yes/no attributes
+        stated = (workspace.knowledge.check(stated) or AS_STATED)(stated)
+    return normal.normalize(stated, form, workspace.deadline)

@@ -6,12 +6,11 @@ from typing import Any
 
 from abslogic.errors import Error
 from abslogic.formula import And, Comparison, Formula
-from abslogic.formula.flags import with_flags
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
 from abslogic.formula.rewrite import conjuncts
 from abslogic.induction import prediction
 from abslogic.induction.theory import Theory
-from abslogic.logic.vocabulary import values_of
+from abslogic.logic.kinds import values_of
 from abslogic.script.ambiguity import read_formulas
 from abslogic.script.inputs import Texts, all_as_typed, read_theory
 from abslogic.script.manual import FLIGHT
@@ -53,11 +52,11 @@ def predict(workspace: Workspace, theory: Any, given: Texts | None = None) -> pr
     case = [part for formula in cells for part in conjuncts(formula)]
     if And(*case).traits & (NAMED | QUANTIFIED | TIMED):
         raise Error("a case is a list of literals", hint="as in: given bird, legs = 2")
-    flags = workspace.knowledge.check(And(*case, *[rule.formula for rule in chosen])) or set()
-    if flags:
-        chosen, case = chosen.with_flags(flags), [with_flags(part, flags) for part in case]
-    knowledge = workspace.knowledge.resolved(flags)
-    return prediction.predict(chosen, case, knowledge, workspace.background_theory(flags))
+    reading = workspace.knowledge.check(And(*case, *[rule.formula for rule in chosen]))
+    if reading:
+        chosen, case = chosen.read_as(reading), list(map(reading, case))
+    knowledge = workspace.knowledge.resolved(reading)
+    return prediction.predict(chosen, case, knowledge, workspace.background_theory(reading))
 
 
 def _equalities(theory: Theory) -> set[Formula]:

@@ -15,10 +15,9 @@ from abslogic.formula import IT, Formula
 from abslogic.formula.nodes import VALUED
 from abslogic.formula.rewrite import literal
 from abslogic.formula.values import TEXT, YES_NO, quote
-from abslogic.rows.checker import description
+from abslogic.rows.completion import description
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
-from abslogic.table.table import Row
 from abslogic.verify.cases import Case, Example, Vacuous
 
 _TRIES = 8
@@ -115,9 +114,9 @@ class _UserCase(Case):
         *names, target = self._columns
         if row.cells[target] is None or (total and None in row.cells.values()):
             return None
-        cell = description(Row(0, None, {target: row.cells[target]}))
+        cell = description({target: row.cells[target]})
         positive = Engine().entails(self.target, cell).holds
-        return Example(description(Row(0, None, {n: row.cells[n] for n in names})), positive, cell)
+        return Example(description({n: row.cells[n] for n in names}), positive, cell)
 
     def example(self, *, total: bool = False, positive: bool | None = None) -> Example:
         if not self._columns:
