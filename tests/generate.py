@@ -1,10 +1,14 @@
 """Seeded random formulas and tables."""
 
+from itertools import product
+
 from abslogic.formula import (
     FALSE,
     TRUE,
     And,
     Comparison,
+    Count,
+    Distinct,
     Exists,
     Forall,
     Iff,
@@ -13,7 +17,9 @@ from abslogic.formula import (
     Not,
     Or,
     Predicate,
+    Quantity,
     Xor,
+    compare,
 )
 from abslogic.formula.rewrite import rename_terms
 
@@ -80,3 +86,61 @@ def rows(chance, count, unknown=0.25, flags="abc"):
 def frame(rows):
     names = dict.fromkeys(name for row in rows for name in row)
     return {name: [row.get(name) for row in rows] for name in names}
+
+
+# Attributes with few values, so that an oracle can list every world.
+DECLARED = """declare m: whole from 0 to 3
+declare n: whole from -1 to 2
+declare r: {0.1, 0.2, 0.3}
+declare a, b: yes/no
+declare home, work: {north, south, east}
+"""
+DOMAINS = {
+    "m": range(4),
+    "n": range(-1, 3),
+    "r": [0.1, 0.2, 0.3],
+    "a": [False, True],
+    "b": [False, True],
+    "home": ["north", "south", "east"],
+    "work": ["north", "south", "east"],
+}
+SIGNS = ["=", "!=", "<", "<=", ">", ">="]
+
+
+def relation(chance, numbers="mnr", depth=1):
+    """An atom, a sum, a count or an equation on the declared attributes."""
+    roll = chance.random()
+    if roll < 0.15:
+        return Predicate(chance.choice("ab"))
+    if roll < 0.27:
+        return Comparison(chance.choice("mn"), chance.choice(SIGNS), chance.choice([0, 1, 1.5, 2]))
+    if roll < 0.32:
+        return Comparison(chance.choice(["home", "work"]), "=", chance.choice(DOMAINS["home"]))
+    if roll < 0.38:
+        return compare([(1, Quantity("home"))], chance.choice(SIGNS[:2]), [(1, Quantity("work"))])
+    if roll < 0.42:
+        return Distinct(*map(Quantity, numbers))
+
+    def inner():
+        return formula(chance, 1, lambda chance: relation(chance, numbers, depth - 1))
+
+    if roll < 0.55 and depth:
+        parts = [inner() for _ in range(chance.randint(2, 4))]
+        return Count(chance.choice(["<=", ">=", "="]), chance.randint(0, 3), *parts)
+
+    def summand():
+        operand = Quantity(chance.choice([*numbers, *numbers, "a", "b"]))
+        weight = chance.choice([1, 1, 1, -1, 2, -3, 0.5, 10])
+        return weight, inner() if depth and chance.random() < 0.15 else operand
+
+    left = [summand() for _ in range(chance.randint(2, 3))]
+    right = [(chance.choice([0, 1, 2, 0.3, 2.5]), TRUE) if chance.random() < 0.6 else summand()]
+    return compare(left, chance.choice(SIGNS), right)
+
+
+def arithmetic(chance, depth=1, numbers="mnr"):
+    return formula(chance, depth, lambda chance: relation(chance, numbers))
+
+
+def declared_worlds():
+    return [dict(zip(DOMAINS, values)) for values in product(*DOMAINS.values())]

@@ -57,8 +57,27 @@ def satisfiable(*formulas):
     return result == z3.sat
 
 
+def amount(operand, world):
+    """What an operand of a sum is worth, as an exact fraction."""
+    value = world[operand.name] if isinstance(operand, f.Quantity) else holds(operand, world)
+    return Fraction(str(value)) if isinstance(value, float) else value
+
+
 def holds(node, world):
     """The truth of an unquantified formula where every attribute has a value."""
+    if isinstance(node, f.Linear):
+        values = [[(weight, amount(operand, world)) for weight, operand in s] for s in node.sides]
+        if isinstance(values[0][0][1], str):
+            return COMPARE[node.operator](values[0][0][1], values[1][0][1])
+        return COMPARE[node.operator](*[sum(w * value for w, value in side) for side in values])
+    if isinstance(node, f.Count):
+        return COMPARE[node.operator](sum(holds(part, world) for part in node.parts), node.bound)
+    if isinstance(node, f.Distinct):
+        return len({world[part.name] for part in node.parts}) == len(node.parts)
+    if isinstance(node, f.Whole):
+        return world[node.name] % 1 == 0
+    if isinstance(node, f.Missing):
+        return world[str(node)]
     if isinstance(node, f.Truth):
         return node.value
     if isinstance(node, f.Predicate):

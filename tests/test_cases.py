@@ -15,6 +15,7 @@ CASES = [
     "scenes",
     "arguments",
     "dialogue",
+    "arithmetic",
 ]
 
 

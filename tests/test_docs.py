@@ -99,7 +99,9 @@ MODULES = [own.name for own in pkgutil.walk_packages(abslogic.__path__, "abslogi
 @pytest.mark.parametrize("name", [name for name in MODULES if name != "abslogic.__main__"])
 def test_examples_in_docstrings(name):
     module = importlib.import_module(name)
-    assert doctest.testmod(module, extraglobs={"Engine": abslogic.Engine}).failed == 0
+    names = {name: getattr(abslogic.formula, name) for name in abslogic.formula.__all__}
+    names = names | vars(module) | {"Engine": abslogic.Engine}
+    assert doctest.testmod(module, extraglobs=names).failed == 0
 
 
 @pytest.mark.parametrize("name", ["weather", "robot"])

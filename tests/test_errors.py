@@ -34,7 +34,7 @@ LOAD = 'load "people.csv" id name\n'
         ("know a &", "&", ["formula"]),
         ("know n > 0.10000000000000000001", "0.10000000000000000001", ["digits"]),
         ("know d = 2024-02-30", "2024-02-30", ["not a date"]),
-        ("know size > big", "big", ["order"]),
+        ("know size(tom) > big", "big", ["order"]),
         ("know n > 3\nknow n = red", "n", ["one type"]),
         ("know k: a\nknow k: b", "k", ["forget k"]),
         ("know rule: a\nforget rules", "rules", ["rule?"]),
