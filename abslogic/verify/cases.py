@@ -10,7 +10,21 @@ from typing import Any, NamedTuple, TypeVar
 from abslogic.answer import Decision
 from abslogic.engine import Engine
 from abslogic.errors import Error
-from abslogic.formula import TRUE, And, Atom, Forall, Formula, Iff, Implies, Or, Predicate, Xor
+from abslogic.formula import (
+    TRUE,
+    And,
+    Atom,
+    Count,
+    Forall,
+    Formula,
+    Iff,
+    Implies,
+    Or,
+    Predicate,
+    Quantity,
+    Xor,
+    compare,
+)
 from abslogic.formula.printer import spell_outcome
 from abslogic.formula.rewrite import conjoin, negate, rename_terms
 
@@ -172,7 +186,7 @@ class Case:
         return [conjoin(parts) for parts in product(*options)]
 
     def formula(self, depth: int | None = None, atoms: Sequence[Formula] | None = None) -> Formula:
-        """Draw any propositional formula.
+        """Draw any propositional formula. From size 3, it may count or weigh its parts.
 
         Args:
             depth: How deeply connectives may nest, by default 2 or the size if that is less.
@@ -187,13 +201,22 @@ class Case:
             ~q xor ~q
         """
         depth = min(self.size, 2) if depth is None else depth
-        connective: Any = self.choice([None, And, Or, Implies, Iff, Xor]) if depth else None
+        connectives = [
+            None,
+            And,
+            Or,
+            Implies,
+            Iff,
+            Xor,
+            *[_at_most_one, _weighted] * (self.size > 2),
+        ]
+        connective: Any = self.choice(connectives) if depth else None
         if connective is None:
             return self.literal(atoms)
         return connective(self.formula(depth - 1, atoms), self.formula(depth - 1, atoms))  # type: ignore[no-any-return]
 
     def knowledge(self) -> list[Formula]:
-        """Draw a satisfiable K and state it: empty, rule-shaped or arbitrary. It may add the atom `d`.
+        """Draw a satisfiable K and state it: empty, rules, arbitrary or arithmetic. It may add the atom `d`.
 
         Returns:
             Its formulas.
@@ -205,15 +228,26 @@ class Case:
         atoms = [*self.atoms, Predicate("d")] if self.size > 1 else self.atoms
         shapes = ["empty", "rules", "arbitrary"] if self.size > 1 else ["empty", "rules"]
         shape, formulas = self.choice(shapes), []
+        if shape == "arbitrary" and self.size > 2 and self.choice([False, True]):
+            shape = "arithmetic"
+            if self.choice([False, True]):
+                self.say("declare u_, v_: whole from 0 to 2")
         for _ in range(0 if shape == "empty" else self.choice(range(1, max(self.size, 2)))):
             is_rule = shape == "rules"
             new = self.literal(atoms) >> self.literal(atoms) if is_rule else self.formula(2, atoms)
+            if shape == "arithmetic":
+                new = self.choice([Implies, Iff])(self.literal(atoms), self._inequality())
             if self.engine.satisfiable(new).holds:
                 formulas.append(Forall("x", rename_terms(new, {"it": "x"})) if is_rule else new)
                 self.know(formulas[-1])
         if Predicate("d") in self._named:
             self.atoms = atoms
         return formulas
+
+    def _inequality(self) -> Formula:
+        """Draw a comparison of two numbers that are in no table."""
+        left = [(1, Quantity("u_")), (self.choice([1, -1, 2]), Quantity("v_"))]
+        return compare(left, self.choice(["<=", ">", "="]), [(self.choice([0, 1, 2]), TRUE)])
 
     def example(self, *, total: bool = False, positive: bool | None = None) -> Example:
         """Draw a row that fits K, without stating it.
@@ -630,3 +664,11 @@ class Case:
         """
         if not premise:
             raise Vacuous
+
+
+def _at_most_one(one: Formula, other: Formula) -> Formula:
+    return Count("<=", 1, one, other)
+
+
+def _weighted(one: Formula, other: Formula) -> Formula:
+    return compare([(2, one), (-3, other)], ">=", [(-1, TRUE)])
