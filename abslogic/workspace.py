@@ -11,7 +11,6 @@ from threading import RLock
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from abslogic.answer import Answer, DetachedAnswer
-from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.deadline import Deadline
 from abslogic.errors import Error, Place, listing, suggest
 from abslogic.formula import Comparison
@@ -23,6 +22,7 @@ from abslogic.logic.ledger import Ledger, Version
 from abslogic.logic.premise import Premise
 
 if TYPE_CHECKING:
+    from abslogic.argumentation.specificity import BackgroundTheory
     from abslogic.argumentation.status import Argument
     from abslogic.induction.theory import Theory
     from abslogic.rows.checker import QueryChecker
@@ -160,6 +160,8 @@ class Workspace:
 
     def background_theory(self, reading: Reading | None = None) -> BackgroundTheory:
         """K as arguments see it. The `reading` is what `Knowledge.check` returned for them."""
+        from abslogic.argumentation.specificity import BackgroundTheory  # few scripts need it
+
         ledger = self.knowledge.resolved(reading).ledger
         if self._background is None or self._background[0] is not ledger.version:
             self._background = ledger.version, BackgroundTheory(ledger.at(), self.deadline)

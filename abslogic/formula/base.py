@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable, Iterator
-from functools import singledispatch
+from functools import lru_cache, singledispatch
 from html import escape
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
 from weakref import ref
@@ -172,7 +172,7 @@ class Formula:
             >>> parse("rain & age > 30 -> ~rain").atoms()
             [rain, age > 30]
         """
-        return [node for node in self.walk() if isinstance(node, AttributeTest)]  # type: ignore[misc]
+        return list(_atoms(self))
 
     def __and__(self, other: Formula) -> Formula:
         return And(self, other)
@@ -211,6 +211,21 @@ class Formula:
 
     def _repr_html_(self) -> str:
         return f"<code>{escape(repr(self))}</code>"
+
+
+@lru_cache(maxsize=4)  # reading, checking and storing a formula each ask in turn
+def _atoms(formula: Formula) -> dict[Any, None]:
+    atoms: dict[Any, None] = {}
+    seen, stack = set(), [formula]
+    while stack:
+        node = stack.pop()
+        if not node.parts:
+            if isinstance(node, AttributeTest):
+                atoms[node] = None
+        elif node not in seen:
+            seen.add(node)
+            stack += node.parts[::-1]
+    return atoms
 
 
 @singledispatch

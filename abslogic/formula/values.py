@@ -40,6 +40,8 @@ _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 def canonical(value: object) -> Value:
     """Convert a value to the one form that formulas hold: 2.0 is 2, and a zoned time is in UTC."""
+    if type(value) is int or type(value) is str:  # the abstract classes are slow to ask
+        return value
     if isinstance(value, str):
         return str(value)
     if isinstance(value, numbers.Integral):

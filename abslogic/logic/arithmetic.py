@@ -7,9 +7,9 @@ from fractions import Fraction
 from math import floor, lcm
 from typing import Any, NamedTuple
 
-from abslogic.formula.arithmetic import exact
+from abslogic.formula.arithmetic import exact, magnitude
 from abslogic.formula.relations import Rational
-from abslogic.formula.values import identity
+from abslogic.formula.values import OPERATORS, OPPOSITE, identity
 from abslogic.logic.orders import TRUE_LITERAL, Order
 from abslogic.logic.solver import holds_in
 
@@ -24,6 +24,18 @@ class SumBound(NamedTuple):
     sum_index: int
     value: Rational
     inclusive: bool
+
+
+class Condition(NamedTuple):
+    """A comparison of a sum of unknowns with a value. It has no variable."""
+
+    terms: Sequence[tuple[int, Rational]]
+    operator: str
+    value: Rational
+
+    def holds_at(self, point: Point) -> bool:
+        total = sum([weight * point[unknown] for unknown, weight in self.terms])
+        return bool(OPERATORS[self.operator](total, self.value))
 
 
 class DayOf(NamedTuple):
@@ -49,6 +61,7 @@ class Arithmetic:
         self.bounds: list[SumBound] = []
         self.distinct: list[tuple[int, list[int]]] = []
         self.bound_of: dict[int, SumBound] = {}
+        self.magnitude = 1.0  # of the largest bound
         self._codes: dict[str, Fraction] = {}
         self._arrays: Any = None
 
@@ -74,6 +87,7 @@ class Arithmetic:
     def add_bound(self, variable: int, sum_index: int, value: Rational, inclusive: bool) -> None:
         self.bounds.append(SumBound(variable, sum_index, value, inclusive))
         self.bound_of[variable] = self.bounds[-1]
+        self.magnitude = max(self.magnitude, float(min(magnitude(value), 10**300)))
 
     def code(self, word: str) -> Fraction:
         """Give the number that stands for a word. No decimal spells it, so no value equals it."""
@@ -126,45 +140,12 @@ class Arithmetic:
         scaled = [value.numerator * (scale // value.denominator) for value in point]
         return literals + self._arrays.literals(self.sums, self.bounds, scaled, scale)  # type: ignore[no-any-return]
 
-    def lemmas(self, wanted: Iterable[int], assumed: Sequence[int]) -> list[list[int]] | None:
-        """Derive each wanted literal from assumed bounds by interval arithmetic, or give None."""
-        ends = self._ends(assumed)
-        lemmas = []
-        for literal in wanted:
-            if abs(literal) not in self.bound_of:
-                return None
-            _, sum_index, value, inclusive = self.bound_of[abs(literal)]
-            sign = 1 if literal > 0 else -1  # the literal says that sign * sum is small
-            most: Rational = 0
-            is_reached, lemma = True, [literal]
-            for unknown, weight in self.sums[sum_index]:
-                end = ends.get((unknown, sign * weight > 0))
-                if end is None:
-                    return None
-                most += sign * weight * end[0]
-                is_reached &= end[1]
-                lemma.append(-end[2])
-            allows_equal = inclusive == (literal > 0)
-            if most > sign * value or (most == sign * value and is_reached and not allows_equal):
-                return None
-            lemmas.append(lemma)
-        return lemmas
-
-    def _ends(self, assumed: Sequence[int]) -> dict[tuple[int, bool], tuple[Rational, bool, int]]:
-        """For an unknown's upper (True) or lower end: its value, if it is reached, and the literal."""
-        ends = {}
-        for literal in assumed:
+    def conditions(self, literals: Iterable[int]) -> list[Condition]:
+        """Give the meanings of those literals that are bounds."""
+        conditions = []
+        for literal in literals:
             if bound := self.bound_of.get(abs(literal)):
-                (unknown, _), *others = self.sums[bound.sum_index]
-                if not others:
-                    ends[unknown, literal > 0] = (
-                        bound.value,
-                        bound.inclusive == (literal > 0),
-                        literal,
-                    )
-        for unknown, source in enumerate(self.unknowns):
-            for equal in source.values.keys() & assumed if isinstance(source, Order) else ():
-                value = source.values[equal]  # type: ignore[union-attr]
-                if isinstance(value, int | float):
-                    ends[unknown, True] = ends[unknown, False] = exact(value), True, equal
-        return ends
+                operator = "<=" if bound.inclusive else "<"
+                operator = operator if literal > 0 else OPPOSITE[operator]
+                conditions.append(Condition(self.sums[bound.sum_index], operator, bound.value))
+        return conditions

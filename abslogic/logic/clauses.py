@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
+from math import inf
 
 from abslogic.deadline import Deadline
 from abslogic.formula import And, Atom, Comparison, Forall, Formula, Iff, Membership, Not, Or, Xor
@@ -20,6 +21,7 @@ from abslogic.formula.nodes import IT, Distinct, Implies, Leaf, Linear, Quantity
 from abslogic.formula.recursion import Recursion, trampoline
 from abslogic.formula.rewrite import rename_terms
 from abslogic.formula.values import MIRRORED
+from abslogic.logic.arithmetic import Condition
 from abslogic.logic.cardinality import at_least, counter
 from abslogic.logic.limits import check_instances
 from abslogic.logic.monadic import ANYONE, Signed, operands
@@ -146,6 +148,12 @@ class Encoder(AtomEncoder):
         self.atoms[node] = literal
         self._define_within_domains(node)
         return literal if positive else -literal
+
+    def condition(self, formula: Formula, positive: bool) -> Condition | None:
+        domains = (self.domains.get(atom.name) for atom in formula.atoms())
+        if all(domain and (domain.size or inf) <= _MOST_VALUES_IN_SUMS for domain in domains):
+            return None  # clauses will settle it
+        return super().condition(formula, positive)
 
     def _define_within_domains(self, node: Relation) -> None:
         """Say what a relation is while its attributes keep to small domains, which spares z3."""

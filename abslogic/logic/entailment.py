@@ -18,6 +18,8 @@ from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import minimal_reason
 from abslogic.logic.valuation import ModelValue
 
+_FEW_PREMISES = 40
+
 Verdict = Literal["entailed", "refuted", "open", "inconsistent"]
 Asked = TypeVar("Asked", bound="Question")
 
@@ -81,7 +83,12 @@ class Question(Decision):
         goals = [*[(premise, True) for premise in self.given], (self.formula, positive)]
         with self._knowledge.deadline:
             typing = self._knowledge.vocabulary.typing(And(*self.given, self.formula))
-            return situation(self._reasoner, goals, typing)
+            ledger = self._knowledge.ledger
+            if len(ledger.entries) > _FEW_PREMISES:
+                return situation(self._reasoner, goals, typing)
+            # A new solver picks the plainest values, and the same whatever was asked before.
+            reasoner = Reasoner(self._knowledge.deadline, ledger.at(self._version))
+            return situation(reasoner, goals, typing)
 
     @cached_property
     def premises(self) -> list[Premise]:

@@ -54,7 +54,7 @@ def is_ordering(atom: Atom) -> bool:
 
 def has_time(atom: Atom) -> bool:
     """Tell whether the atom compares its attribute with an instant."""
-    return any(isinstance(value, datetime) for value in values_of(atom))
+    return datetime in map(type, values_of(atom))
 
 
 def possible_kinds(atom: Atom) -> Kinds:
@@ -78,6 +78,8 @@ def possible_kinds(atom: Atom) -> Kinds:
 
 def allowed_kinds(atom: Atom) -> Kinds:
     """`possible_kinds`, and also yes/no for a comparison such as `vote = y`."""
+    if type(atom) is Comparison and type(atom.value) in (int, float) and not 0 <= atom.value <= 1:  # type: ignore[operator]
+        return _EQUATED[NUMBER] if atom.operator in ("=", "!=") else ONLY[NUMBER]
     kinds = possible_kinds(atom)
     return kinds if YES_NO in kinds or as_flag(atom) is None else kinds | FLAG
 

@@ -127,7 +127,20 @@ class Reasoner:
             return False
         if self._models and self._models.any(literals, rest):
             return True
+        if rest and self.encoder.arithmetic:
+            return self._possible_with_numbers(literals, rest)
         return self.solve(literals + self.assumptions(rest) if rest else literals)
+
+    def _possible_with_numbers(self, literals: list[int], rest: list[Signed]) -> bool:
+        """Pass a goal's comparisons to the solver as they are. As clauses they would pile up."""
+        conditions = {goal: self.encoder.condition(*goal) for goal in rest}
+        literals += self.assumptions(goal for goal in rest if not conditions[goal])
+        if not any(conditions.values()):
+            return self.solve(literals)
+        solver = self._synchronised()
+        assert isinstance(solver, ArithmeticSolver)
+        literals = self._with_guards(solver, literals) if self._guards else literals
+        return solver.solve_with(literals, list(filter(None, conditions.values())))
 
     def denial(self, formula: Formula) -> list[int]:
         """Give assumptions that make the formula false."""

@@ -1,8 +1,8 @@
 """A solver whose models also respect arithmetic.
 
 CaDiCaL goes first: where the clauses alone have no model, there is none. Otherwise values are
-picked from its model, and it solves again with every bound as those values make it. z3 is asked
-only if that fails, and for reasons that the assumed bounds do not explain.
+picked, and it solves again with every bound as those values make it. Each failure names bounds that
+the next pick must not repeat. z3 is asked only if a few picks fail.
 """
 
 from __future__ import annotations
@@ -11,12 +11,15 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from abslogic.deadline import Deadline
-from abslogic.logic.arithmetic import Arithmetic, Point
+from abslogic.logic.arithmetic import Arithmetic, Condition, Point
 from abslogic.logic.solver import Clause, Solver
 from abslogic.logic.variables import AtomEncoder
 
 if TYPE_CHECKING:
     from abslogic.logic.z3_adapter import Z3
+
+
+_MOST_PICKS = 10
 
 
 def solver_for(encoder: AtomEncoder, clauses: Iterable[Clause] = ()) -> Solver:
@@ -48,18 +51,60 @@ class ArithmeticSolver(Solver):
             return False
         if self._solve_at(self.arithmetic.guess(self.model()), assumptions):
             return True
-        lemmas = self.arithmetic.lemmas(set(self.core()).difference(assumptions), assumptions)
-        if lemmas is None:
-            z3 = self.z3()
-            if (point := z3.solve(assumptions)) is not None:
-                if not self._solve_at(point, assumptions):
-                    raise RuntimeError("the solvers disagree on a model")
-                return True
-            lemmas = [[-literal for literal in z3.core()]]
-        super().extend(lemmas)
+        if self._sample(assumptions, (), self.point) or self._ask_z3(assumptions, ()):
+            return True
+        super().extend([[-literal for literal in self._z3.core()]])  # type: ignore[union-attr]
         if super().solve(assumptions):  # which leaves a core
             raise RuntimeError("the solvers disagree on a conflict")
         return False
+
+    def solve_with(self, assumptions: Sequence[int], conditions: Sequence[Condition]) -> bool:
+        """Solve under further conditions, which leave nothing behind. There is no core after it."""
+        if len(self.point) < len(self.arithmetic.unknowns) and not self.solve(assumptions):
+            return False
+        verdict = self._sample(assumptions, conditions, self.point)
+        return self._ask_z3(assumptions, conditions) if verdict is None else verdict
+
+    def _sample(
+        self, assumptions: Sequence[int], conditions: Sequence[Condition], start: Point
+    ) -> bool | None:
+        """Try a few points. Give False if fixed values rule out a model, and None if unsure."""
+        from abslogic.logic.sampling import MOST_UNKNOWNS, Candidates  # here, as it needs numpy
+
+        point, pinned, candidates = list(start), set(), None
+        for terms, operator, value in conditions:
+            if operator == "=" and len(terms) == 1 and terms[0][1] == 1:
+                point[terms[0][0]] = value
+                pinned.add(terms[0][0])
+        required = [[each] for each in (*conditions, *self.arithmetic.conditions(assumptions))]
+        for _ in range(_MOST_PICKS):
+            broken = next(([each] for each in conditions if not each.holds_at(point)), None)
+            if broken is None:
+                if self._solve_at(point, assumptions):
+                    return True
+                core = set(self.core()).difference(assumptions)
+                broken = self.arithmetic.conditions(-literal for literal in core)
+                if len(broken) < len(core):  # it rests on more than bounds
+                    return None
+            if all(unknown in pinned for each in broken for unknown, _ in each.terms):
+                return False
+            if len(point) > MOST_UNKNOWNS:
+                return None
+            candidates = candidates or Candidates(self.arithmetic, point, pinned)
+            for options in *required, broken:
+                if not pinned.issuperset(u for each in options for u, _ in each.terms):
+                    candidates.require_one(options)
+            required = []
+            if (taken := candidates.take()) is None:
+                return None
+            point = taken
+        return None
+
+    def _ask_z3(self, assumptions: Sequence[int], conditions: Sequence[Condition]) -> bool:
+        point = self.z3().solve(assumptions, conditions)
+        if point is not None and not self._solve_at(point, assumptions):
+            raise RuntimeError("the solvers disagree on a model")
+        return point is not None
 
     def _solve_at(self, point: Point, assumptions: Sequence[int]) -> bool:
         self.point = point

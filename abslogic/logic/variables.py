@@ -12,7 +12,7 @@ from typing import assert_never
 
 from abslogic.deadline import Deadline
 from abslogic.errors import Error
-from abslogic.formula.arithmetic import exact, reduced
+from abslogic.formula.arithmetic import exact, linear_form, reduced
 from abslogic.formula.nodes import (
     FALSE,
     TRUE,
@@ -20,6 +20,7 @@ from abslogic.formula.nodes import (
     Comparison,
     Day,
     Formula,
+    Linear,
     Membership,
     Missing,
     Predicate,
@@ -27,8 +28,8 @@ from abslogic.formula.nodes import (
     Whole,
 )
 from abslogic.formula.relations import Rational
-from abslogic.formula.values import MIRRORED, OPERATORS, Value, boundary, identity
-from abslogic.logic.arithmetic import Arithmetic, Sum
+from abslogic.formula.values import MIRRORED, OPERATORS, OPPOSITE, Value, boundary, identity
+from abslogic.logic.arithmetic import Arithmetic, Condition, Sum
 from abslogic.logic.limits import check_size
 from abslogic.logic.orders import TRUE_LITERAL, Bound, Interval, Order
 
@@ -53,7 +54,8 @@ class AtomEncoder:
         self.attributes: dict[tuple[str, str], Order] = {}
         self.arithmetic: Arithmetic | None = None
         self._sums: dict[Sum, Order] = {}
-        self._unknowns: dict[Quantity | int, int] = {}
+        self._unknowns: dict[Formula | int, int] = {}
+        self._numbers: dict[tuple[str, str], int] = {}  # the same, for the attributes among them
 
     def fresh(self) -> int:
         """Make a new variable."""
@@ -182,6 +184,21 @@ class AtomEncoder:
             elif stretch.is_point:
                 self.definitions.append([order.whole, *outside])
 
+    def condition(self, formula: Formula, positive: bool) -> Condition | None:
+        """Read a comparison of numbers that are related already. Any other formula gives None."""
+        terms: list[tuple[int | None, Rational]]
+        if isinstance(formula, Comparison) and isinstance(formula.value, int | float):
+            terms = [(self._numbers.get((formula.name, formula.term)), 1)]
+            value = exact(formula.value)
+        elif isinstance(formula, Linear):
+            weights, constant = linear_form(formula)
+            terms, value = [(self._unknowns.get(part), w) for part, w in weights.items()], -constant
+        else:
+            return None
+        if not terms or any(unknown is None for unknown, _ in terms):
+            return None
+        return Condition(terms, formula.operator if positive else OPPOSITE[formula.operator], value)  # type: ignore[arg-type]
+
     def _unknown(self, operand: Quantity | int) -> int:
         """Number an attribute, or a literal that counts as 1 or 0, as an unknown of the arithmetic."""
         if operand in self._unknowns:
@@ -200,7 +217,9 @@ class AtomEncoder:
         else:
             attribute = self._attribute(operand)
             self._order(attribute, operand)
-            index = self.arithmetic.add_attribute(attribute)
+            index = self._numbers[operand.name, operand.term] = self.arithmetic.add_attribute(
+                attribute
+            )
             for equal in attribute.values:
                 self._code(attribute, equal)
         self._unknowns[operand] = index

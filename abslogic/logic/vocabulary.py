@@ -7,9 +7,9 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from contextlib import suppress
 
 from abslogic.errors import Error
-from abslogic.formula import IT, Atom, Comparison, Formula, Membership, Missing
+from abslogic.formula import IT, Atom, Comparison, Formula, Membership, Missing, Predicate
 from abslogic.formula.arithmetic import quantities, relations
-from abslogic.formula.nodes import VALUED, Relation
+from abslogic.formula.nodes import RELATED, VALUED, Relation
 from abslogic.formula.values import DATE, NUMBER, looks_like_variable, spell_name, spell_value
 from abslogic.logic.kinds import (
     ANY,
@@ -112,15 +112,14 @@ class Vocabulary:
         narrowed: dict[str, Kinds] = {}
         spelt = set()
         for name, here, use in uses:
-            is_new = name not in narrowed and not self._uses.get(name, {}).keys() - {None}
-            before = narrowed.get(name) or self.kinds_of(name)
+            before, is_first = narrowed.get(name) or self.kinds_of(name), name not in narrowed
             after = narrowed[name] = before & here
             if not after:
                 clash = TypeClash(name, before, here, use)
                 for other in (u for n, kinds, u in uses if n == name and not kinds & here):
                     clash.locate(f"in {other}")
                 raise clash
-            if after == FLAG and before != here and not is_new:
+            if after == FLAG and before != here and (not is_first or any(self._uses.get(name, ()))):
                 spelt.add(name)
         return narrowed, spelt
 
@@ -175,14 +174,17 @@ class Vocabulary:
             elif self._lexicons is not None:
                 self._index(self._lexicons, atom)
             self.terms.add(atom.term)
-            if atom.traits & VALUED and has_time(atom):
+            if type(atom) is Predicate:
+                self.count_type(atom.name, FLAG, change)
+                continue
+            if has_time(atom):
                 self.timed[atom.name] += change
             if type(atom) is Membership:
                 self._sets.setdefault(atom.name, set()).symmetric_difference_update([atom])
             self.count_type(
                 atom.name, None if type(atom) is Missing else allowed_kinds(atom), change
             )
-        for relation in relations(formula):
+        for relation in relations(formula) if formula.traits & RELATED else ():
             for name in {quantity.name for quantity in quantities(relation)}:
                 uses = self.related.setdefault(name, Counter())
                 uses[relation] += change
@@ -227,7 +229,9 @@ class Vocabulary:
 
     def typos(self, formula: Formula) -> tuple[str, ...]:
         """A warning for each new name, individual or value that nearly matches a known one."""
-        new = [atom for atom in formula.atoms() if atom not in self._atoms]
+        new = [
+            atom for atom in formula.atoms() if atom not in self._atoms and self._has_new_word(atom)
+        ]
         if new and self._lexicons is None:
             self._lexicons = {("name",): Lexicon(self.kinds)}
             for atom in self._atoms:
@@ -243,6 +247,9 @@ class Vocabulary:
             f"the knowledge says nothing of {said}; did you mean {meant}?"
             for said, meant in corrections.items()
         )
+
+    def _has_new_word(self, atom: Atom) -> bool:
+        return atom.name not in self.kinds or atom.term != IT or str in map(type, values_of(atom))
 
     def hyphenated(self, atoms: Iterable[Atom], columns: Container[str] = ()) -> tuple[str, ...]:
         """A warning for each new name that looks like a difference of known ones: `end-start`."""
@@ -266,7 +273,8 @@ class Vocabulary:
 
     def is_compared(self, name: str) -> bool:
         """Whether some atom compares the attribute with a value."""
-        return any(kinds not in (FLAG, None) for kinds in self._uses.get(name, ()))
+        uses = self._uses.get(name, ())
+        return len(uses) > (FLAG in uses) + (None in uses)
 
     def atoms(self) -> list[Atom]:
         return list(self._atoms)

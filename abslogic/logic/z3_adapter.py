@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from fractions import Fraction
-from math import ceil, floor
+from math import ceil, floor, lcm
 
 import z3
 
@@ -17,10 +17,10 @@ from abslogic.deadline import Deadline
 from abslogic.errors import LimitError
 from abslogic.formula.arithmetic import reduced
 from abslogic.formula.relations import Rational
-from abslogic.logic.arithmetic import Arithmetic, Point, SumBound
+from abslogic.logic.arithmetic import Arithmetic, Condition, Point, SumBound
 from abslogic.logic.solver import Clause
 
-_FIRST_BUDGET = 300_000  # of z3's units of work, about 0.1 s
+_FIRST_MILLISECONDS, _FOR_EVER = 100, 2**32 - 1
 _POLL_SECONDS = 0.05
 _NUMBER = re.compile(r"[0-9.]+")
 
@@ -34,6 +34,14 @@ def number(value: Rational) -> str:
 
 def _literal(literal: int) -> str:
     return f"b{literal}" if literal > 0 else f"(not b{-literal})"
+
+
+def _asserted(condition: Condition) -> str:
+    """Spell a condition with whole factors, so that one on integers stays so."""
+    terms, operator, value = condition
+    scale = lcm(value.denominator, *[weight.denominator for _, weight in terms])
+    total = " ".join(f"(* {number(weight * scale)} x{unknown})" for unknown, weight in terms)
+    return f"(assert ({'distinct' if operator == '!=' else operator} (+ 0 {total}) {number(value * scale)}))"
 
 
 class Z3:
@@ -136,19 +144,24 @@ class Z3:
         all_whole = f"(and true {' '.join(map(_literal, wholes))})"
         return [f"(assert (=> {all_whole} (= b{bound.variable} {self._bound(bound, 'n')})))"]
 
-    def solve(self, assumptions: Sequence[int]) -> Point | None:
-        """Find values for the unknowns with which the clauses and these literals have a model."""
+    def solve(
+        self, assumptions: Sequence[int], conditions: Sequence[Condition] = ()
+    ) -> Point | None:
+        """Find values for the unknowns with which the clauses, literals and conditions hold."""
         lines = self._declared(assumptions)
         for literal in set(assumptions) - self._proxies:  # a core can name only a plain variable
             self._proxies.add(literal)
             lines.append(
                 f"(declare-const a{literal} Bool)(assert (=> a{literal} {_literal(literal)}))"
             )
-        self._run("".join(lines))
-        if not self._check(f"(check-sat-assuming ({' '.join(f'a{x}' for x in assumptions)}))"):
-            return None
-        names = " ".join(f"x{unknown}" for unknown in range(len(self._wholes)))
-        return [_read(pair) for pair in self._run(f"(get-value ({names}))").split("(x")[1:]]
+        self._run("".join([*lines, *["(push)"] * bool(conditions), *map(_asserted, conditions)]))
+        try:
+            if not self._check(f"(check-sat-assuming ({' '.join(f'a{x}' for x in assumptions)}))"):
+                return None
+            names = " ".join(f"x{unknown}" for unknown in range(len(self._wholes)))
+            return [_read(pair) for pair in self._run(f"(get-value ({names}))").split("(x")[1:]]
+        finally:
+            self._run("(pop)" * bool(conditions))
 
     def core(self) -> list[int]:
         """After a solve that found nothing: assumptions that suffice for that."""
@@ -156,8 +169,9 @@ class Z3:
 
     def _check(self, command: str) -> bool:
         """Search briefly, and then in a thread, so that this one can watch the time and Ctrl-C."""
-        reply = self._run(f"(set-option :rlimit {_FIRST_BUDGET}){command}(set-option :rlimit 0)")
+        reply = self._run(f"(set-option :timeout {_FIRST_MILLISECONDS}){command}")
         if reply == "unknown":
+            command = f"(set-option :timeout {_FOR_EVER}){command}"
             with ThreadPoolExecutor(1) as pool:
                 search = pool.submit(self._run, command)
                 try:

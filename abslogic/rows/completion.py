@@ -27,7 +27,8 @@ from abslogic.table.columns import Cell
 from abslogic.table.table import Table
 
 _BLOCK_WORDS = 2**13  # rows solved together; their columns stay in the processor's cache
-_FEW_PATTERNS, _FEW_ROWS = 32, 30  # past so many patterns, one with so few rows goes row by row
+# Elimination may take about as long as solving each row would, up to a limit.
+_FREE_PAIRS, _PAIRS_A_ROW, _MOST_PAIRS = 50, 10, 20_000
 
 
 def solved(
@@ -57,14 +58,12 @@ def with_arithmetic(
     Rows are grouped by which of the related cells they lack, and each group is solved at once.
     """
     names = [name for name in attributes(And(*relations(And(*formulas)))) if name in table.columns]
-    fitting = table.nothing
-    for number, (known, alike) in enumerate(_patterns(table, names, rows)):
+    fitting = doubtful = table.nothing
+    for known, alike in _patterns(table, names, rows):
         deadline.check()
         size = bits.count(alike)
-        thorough = number < _FEW_PATTERNS or size > _FEW_ROWS
-        problem = Elimination(
-            formulas, {name: table.schema[name] for name in known}, thorough=thorough
-        )
+        most_pairs = min(_FREE_PAIRS + _PAIRS_A_ROW * size, _MOST_PAIRS)
+        problem = Elimination(formulas, {name: table.schema[name] for name in known}, most_pairs)
         if 4 * size > table.size:
             alike = _fitting(problem, table, alike, deadline)
         else:
@@ -73,10 +72,15 @@ def with_arithmetic(
             alike = bits.of(
                 indices[bits.rows(_fitting(problem, few, few.everything, deadline))], table.size
             )
-        fitting = fitting | (
-            alike if problem.is_exact else one_by_one(formulas, table, alike, deadline)
-        )
-    return fitting
+        if problem.is_exact:
+            fitting = fitting | alike
+        else:
+            doubtful = doubtful | alike
+    return (
+        fitting | one_by_one(formulas, table, doubtful, deadline)
+        if bits.some(doubtful)
+        else fitting
+    )
 
 
 def _patterns(table: Table, names: Sequence[str], rows: Bits) -> Iterator[tuple[list[str], Bits]]:

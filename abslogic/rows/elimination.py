@@ -25,7 +25,6 @@ from abslogic.formula.values import MIRRORED, OPERATORS, OPPOSITE, TEXT, boundar
 from abslogic.logic.kinds import is_ordering, values_of
 from abslogic.table.schema import Schema
 
-_MOST_PAIRS = 20_000
 _MOST_SPLIT = 4  # unknown formulas in one sum
 
 
@@ -51,12 +50,10 @@ class Elimination:
         is_exact: Whether a row that fits these fits the original formulas. The converse always holds.
     """
 
-    def __init__(
-        self, formulas: Sequence[Formula], known: Schema, *, thorough: bool = True
-    ) -> None:
+    def __init__(self, formulas: Sequence[Formula], known: Schema, most_pairs: int) -> None:
         self.is_exact = True
         self.tests: dict[Formula, tuple[LinearForm, str]] = {}
-        self._known, self._pairs_left = known, _MOST_PAIRS if thorough else 0
+        self._known, self._pairs_left = known, most_pairs
         self._named: dict[object, Formula] = {}
         self._open: list[Inequality] = []  # those that still have an unknown
         self._atoms: dict[str, list[Atom]] = {}

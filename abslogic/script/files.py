@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import errno
 import os
-import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -80,7 +79,7 @@ def replacing(path: Path) -> Iterator[Path]:
     with writing(path):
         target = Path(os.path.realpath(path))
         refuse_read_only(target)
-        draft = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
+        draft = target.with_name(f".{os.urandom(4).hex()}.{target.name}")
         try:
             yield draft
             if target.exists():

@@ -64,6 +64,8 @@ class Reader:
         """Give a formula's meaning, with no record of quotes. `values` have no attribute as word."""
         if not (self._domains or self._tables) or not typed.traits & VALUED:
             return unquoted(typed)
+        if not typed.parts:
+            return unquoted(self._atom(values, typed))  # type: ignore[arg-type]
         return unquoted(fold(typed, self._relation, partial(self._atom, values)))
 
     def reads_as(self, typed: Formula, meant: Formula) -> bool:

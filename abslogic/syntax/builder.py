@@ -16,7 +16,7 @@ from abslogic.formula.rewrite import literal
 from abslogic.formula.values import looks_like_variable, spell_name, spell_value
 from abslogic.syntax import lexer, sums
 from abslogic.syntax.source import Source, Token
-from abslogic.syntax.sums import Quoted, Subject, Term, Timed
+from abslogic.syntax.sums import Applied, Quoted, Subject, Term, Timed
 
 _COMPARATORS = {"==": "=", "=<": "<=", "≠": "!=", "≤": "<=", "≥": ">="}
 _PROPERTIES = {"missing": nodes.Missing, "whole": nodes.Whole}
@@ -164,29 +164,24 @@ class Builder:
                 raise ParseError("an ordered set is written with <", hint=hint, place=place)
         return Domain.listed(children[::2], is_ordered=True)
 
-    def subject(self, children: list[Token]) -> Subject:
-        name = children[0]
-        if len(children) == 1:
-            return _new(Subject, (lexer.read_name(name), None, name))
-        argument = children[1]
-        if argument.type == "NAME" and (
-            looks_like_variable(argument.text) or argument.text in self._tightly_bound
-        ):
+    def applied(self, children: list[Token]) -> Applied:
+        name, argument = children
+        is_variable = looks_like_variable(argument.text) or argument.text in self._tightly_bound
+        if is_variable and argument.type == "NAME":
             self._unbound.append(argument)
-        return _new(Subject, (lexer.read_name(name), lexer.read_name(argument), name))
+        return _new(Applied, (lexer.read_name(name), lexer.read_name(argument)))
 
     def _attribute(self, subject: Subject) -> tuple[str, str]:
         """Take a subject as an attribute and its term. A bare one may not be under a quantifier."""
-        name, term, token = subject
-        if term is None:
-            self._last_bare = token
-            return name, IT
-        return name, term
+        if isinstance(subject, Applied):
+            return subject
+        self._last_bare = subject
+        return lexer.read_name(subject), IT
 
     def proposition(self, children: list[Any]) -> Formula:
         """Take an operand that stands alone as a formula."""
         operand = children[0]
-        if type(operand) is Subject:
+        if type(operand) is Token or type(operand) is Applied:
             return nodes.Predicate(*self._attribute(operand))
         if isinstance(operand, Timed):
             return nodes.At(operand.time, self.proposition([operand.operand]))
@@ -219,6 +214,12 @@ class Builder:
 
     def comparison(self, children: list[Any]) -> Formula:
         """Build a comparison, or a chain of them as their conjunction."""
+        left, sign, right = children[:3]
+        if type(left) is Token and len(children) == 3:  # most are a name, a sign and a value
+            value = lexer.read_name(right) if type(right) is Token and sign.text == "=" else right
+            if type(value) in (int, float, str):
+                operator = _COMPARATORS.get(sign.text, sign.text)
+                return nodes.Comparison(self._attribute(left)[0], operator, value)
         sides, links = children[::2], []
         time = sums.without_last_time(sides)
         for index, sign in enumerate(children[1::2]):
@@ -241,7 +242,7 @@ class Builder:
         if word.text not in _PROPERTIES:
             raise ParseError(
                 f"expected 'missing' or 'whole' after is, not '{word.text}'",
-                hint=f"a value is compared with =, as in {spell_name(subject.name)} = {word.text}",
+                hint=f"a value is compared with =, as in colour = {word.text}",
                 place=self._source.place(word),
             )
         atom = _PROPERTIES[word.text](*self._attribute(subject))

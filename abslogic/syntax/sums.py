@@ -14,6 +14,7 @@ from abslogic.formula.nodes import IT, TRUE, Formula
 from abslogic.formula.relations import Rational, Summand
 from abslogic.formula.rewrite import literal
 from abslogic.formula.values import MIRRORED, spell_value
+from abslogic.syntax.lexer import read_name
 from abslogic.syntax.source import Token
 
 _LARGEST_WEIGHT = 10**300
@@ -23,12 +24,14 @@ class Quoted(str):
     """Text that stood in quotes."""
 
 
-class Subject(NamedTuple):
-    """A name with its term. A bare one, whose `term` is None, may yet turn out to be a value."""
+class Applied(NamedTuple):
+    """A name with a term after it."""
 
     name: str
-    term: str | None
-    token: Token
+    term: str
+
+
+Subject = Token | Applied  # a bare name is its token, and may yet turn out to be a value
 
 
 class Timed(NamedTuple):
@@ -118,14 +121,14 @@ def without_last_time(sides: list[Any]) -> int | None:
 
 def comparison(left: Any, operator: str, right: Any, resolve: Resolve) -> Formula:
     """Make the formula for two operands with a sign between them."""
-    if type(left) is not Subject and type(right) is Subject and isinstance(left, str | bool):
+    if isinstance(left, str | bool) and isinstance(right, Subject):
         left, operator, right = right, MIRRORED[operator], left
-    is_word = type(right) is Subject and right.term is None
+    is_word = type(right) is Token
     if isinstance(left, Timed) and (is_word or isinstance(right, str | int | float | date)):
         return nodes.At(left.time, comparison(left.operand, operator, right, resolve))
-    if type(left) is Subject:
-        if is_word and (operator in ("=", "!=") or left.term not in (None, IT)):
-            right = right.name  # a value, until the engine sees that it is an attribute
+    if isinstance(left, Subject):
+        if is_word and (operator in ("=", "!=") or getattr(left, "term", IT) != IT):
+            right = read_name(right)  # a value, until the engine sees that it is an attribute
         if isinstance(right, str | int | float | date):
             name, term = resolve(left)
             if isinstance(right, Quoted):
