@@ -10,6 +10,7 @@ TOPICS = [
     "startup",
     "entailment",
     "knowledge",
+    "arithmetic",
     "probability",
     "prediction",
     "induction",

@@ -72,6 +72,8 @@ def test_verdicts_reasons_and_counterexamples(seed, either_solver):
             named = {premise.declaration.name for premise in answer.premises if premise.declaration}
             if set(attributes(And(claim, *reason))) - {"a", "b"} <= named:
                 assert all(models([*[f for f in reason if f is not g], ~claim]) for g in reason)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_many_queries_on_stored_models(seed, either_solver):
     chance, engine, known = knowing(seed + 100, 1)
@@ -245,5 +247,6 @@ def test_hard_arithmetic_stops_at_the_time_limit():
 
 def test_z3_is_imported_only_for_arithmetic_that_needs_it():
     script = "declare a, b, c: whole from 1 to 3\nknow distinct {a, b, c}\nentails a + b + c = 6"
-    code = f"import abslogic, sys; assert abslogic.Engine().run({script!r})[0]; assert 'z3' not in sys.modules"
+    code = f"import abslogic, sys; assert abslogic.Engine().run({script!r})[0]"
+    code += "; assert 'z3' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

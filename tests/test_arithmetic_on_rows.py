@@ -62,6 +62,7 @@ def test_rows_with_unknown_cells(seed, write):
 @pytest.mark.parametrize("seed", range(12))
 def test_unknown_real_numbers_are_eliminated_exactly(seed, monkeypatch):
     monkeypatch.setattr(completion, "one_by_one", None)  # real numbers never need it
+    monkeypatch.setattr(completion, "_FREE_PAIRS", 20_000)
     chance = random.Random(seed)
 
     def inequality(chance):
@@ -184,7 +185,8 @@ def test_a_type_error_on_a_table_names_the_column(write):
 def test_a_save_keeps_an_attribute_apart_from_a_value(write):
     write("t.csv", ORDERS)
     engine_after(
-        'load "t.csv"\nknow abroad <-> billing != shipping\ndeclare abroad: yes/no\ndeclare only\nsave "s.abl"'
+        'load "t.csv"\nknow abroad <-> billing != shipping\n'
+        'declare abroad: yes/no\ndeclare only\nsave "s.abl"'
     )
     reopened = engine_after('include "s.abl"')
     assert reopened.prob("abroad").exact == Fraction(1, 3)

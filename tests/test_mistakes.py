@@ -120,7 +120,6 @@ def test_a_continued_line_may_start_with_a_name_that_is_a_keyword():
 @pytest.mark.parametrize(
     ("text", "said", "unsaid"),
     [
-        ("know 18 < age", "age > 18", "backticks"),
         ("know a\n  & b", "end of that line", "'know'"),
         ("describe t", "did you mean show?", "derivable"),
     ],

@@ -12,7 +12,7 @@ import abslogic
 from abslogic import parse
 from abslogic.formula import TRUE, And, Iff, Predicate
 from abslogic.formula.rewrite import literal
-from abslogic.rows import evaluator
+from abslogic.rows import completion
 from abslogic.table import bits, cache
 
 
@@ -82,7 +82,7 @@ def test_blocks_and_a_tiny_cache_change_nothing(monkeypatch):
         return [engine.prob(formula, "a | d", mu=0.75).exact for formula in formulas]
 
     usual = answers()
-    monkeypatch.setattr(evaluator, "_BLOCK_WORDS", 2)
+    monkeypatch.setattr(completion, "_BLOCK_WORDS", 2)
     monkeypatch.setattr(cache, "TABLE_BYTES", 5000)
     assert answers() == usual
 
