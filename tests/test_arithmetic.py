@@ -1,8 +1,11 @@
 """Arithmetic, counting and declarations in logic, against enumeration of small declared ranges."""
 
+import os
 import random
+import signal
 import subprocess
 import sys
+import threading
 from fractions import Fraction
 from itertools import combinations
 
@@ -232,14 +235,22 @@ def test_a_cnf_of_a_count_has_only_clauses():
     }
 
 
-def test_hard_arithmetic_stops_at_the_time_limit():
-    chance, engine = random.Random(0), abslogic.Engine(time_limit=1)
+@pytest.mark.parametrize("stop", [abslogic.OutOfTime, KeyboardInterrupt])
+def test_hard_arithmetic_can_be_stopped(stop):
+    chance, engine = (
+        random.Random(0),
+        abslogic.Engine(time_limit=1 if stop is abslogic.OutOfTime else 60),
+    )
+    settings = [z3.get_param(name) for name in ("timeout", "rlimit", "unsat_core", "model")]
     names = [f"x{n}" for n in range(40)]
     engine.declare(names, "whole from 0 to 1000")
     for _ in range(6):
         engine.know(" + ".join(f"{chance.randrange(10**6)} * {x}" for x in names) + " = 1000000007")
-    with pytest.raises(abslogic.OutOfTime):
+    if stop is KeyboardInterrupt:
+        threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(stop):
         engine.satisfiable()
+    assert settings == [z3.get_param(name) for name in ("timeout", "rlimit", "unsat_core", "model")]
     for _ in range(6):
         engine.undo()
     assert engine.entails("x0 + x1 <= 2000").holds

@@ -101,7 +101,8 @@ class ArithmeticSolver(Solver):
         return None
 
     def _ask_z3(self, assumptions: Sequence[int], conditions: Sequence[Condition]) -> bool:
-        point = self.z3().solve(assumptions, conditions)
+        z3, self._z3 = self.z3(), None  # one that was stopped may stay so
+        point, self._z3 = z3.solve(assumptions, conditions), z3
         if point is not None and not self._solve_at(point, assumptions):
             raise RuntimeError("the solvers disagree on a model")
         return point is not None

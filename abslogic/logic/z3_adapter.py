@@ -20,7 +20,6 @@ from abslogic.formula.relations import Rational
 from abslogic.logic.arithmetic import Arithmetic, Condition, Point, SumBound
 from abslogic.logic.solver import Clause
 
-_FIRST_MILLISECONDS, _FOR_EVER = 100, 2**32 - 1
 _POLL_SECONDS = 0.05
 _NUMBER = re.compile(r"[0-9.]+")
 
@@ -168,24 +167,22 @@ class Z3:
         return [int(literal) for literal in re.findall(r"-?[0-9]+", self._run("(get-unsat-core)"))]
 
     def _check(self, command: str) -> bool:
-        """Search briefly, and then in a thread, so that this one can watch the time and Ctrl-C."""
-        reply = self._run(f"(set-option :timeout {_FIRST_MILLISECONDS}){command}")
-        if reply == "unknown":
-            command = f"(set-option :timeout {_FOR_EVER}){command}"
-            with ThreadPoolExecutor(1) as pool:
-                search = pool.submit(self._run, command)
-                try:
-                    while not wait([search], _POLL_SECONDS).done:
-                        self._deadline.check()
-                finally:
-                    while not search.done():
-                        self._context.interrupt()
-                        wait([search], _POLL_SECONDS)
-            reply = search.result()
+        """Search in a thread, so that this one can watch the time. z3's own timeout is global."""
+        with ThreadPoolExecutor(1) as pool:
+            search = pool.submit(self._run, command)
+            try:
+                while not wait([search], _POLL_SECONDS).done:
+                    self._deadline.check()
+            finally:
+                while not search.done():
+                    self._context.interrupt()
+                    wait([search], _POLL_SECONDS)
         self._deadline.check()
-        if reply not in ("sat", "unsat"):
-            raise LimitError("this arithmetic is too hard for the solver", hint="declare ranges")
-        return reply == "sat"
+        if (reply := search.result()) in ("sat", "unsat"):
+            return reply == "sat"
+        if re.search("interrupted|canceled", self._run("(get-info :reason-unknown)")):
+            raise KeyboardInterrupt  # z3 takes Ctrl-C for itself while it searches
+        raise LimitError("this arithmetic is too hard for the solver", hint="declare ranges")
 
     def _run(self, commands: str) -> str:
         return (
