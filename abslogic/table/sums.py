@@ -23,7 +23,7 @@ from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 from abslogic.table.columns import MOMENT, DateColumn, OrderedColumn
 
-_BLOCK = 2**16
+_BLOCK = 2**18
 _ROUNDING = 2.0**-52
 _MOST_DECIMALS = 15
 _FRACTIONS_AT_ONCE = 2**12

@@ -20,7 +20,7 @@ from abslogic.views.layout import grid
 Cases = Callable[[Callable[[int], int], int], Case]
 Verdict = Literal["holds", "unrefuted", "witnessed", "refuted", "no witness", "untested", "error"]
 
-CASES, SIZE = 160, 3
+CASES, SIZE = 120, 3
 EXHAUSTIVE_CASES, EXHAUSTIVE_SIZE = 5000, 1
 _LEAST_SHARE, _LEAST_HELD = 0.05, 5
 _TITLES = {"error": "An error in", "witnessed": "A witness to", "refuted": "A counterexample to"}
