@@ -27,9 +27,14 @@ if TYPE_CHECKING:
         arguments,
         attacks,
         calibrate,
+        compare,
+        concludes,
         conflicts,
         consistent,
+        consult,
+        count,
         covers,
+        decides,
         declare,
         derivable,
         diagnose,
@@ -47,6 +52,9 @@ if TYPE_CHECKING:
         induce,
         know,
         load,
+        maximize,
+        minimize,
+        models,
         normalize,
         path,
         plot,
@@ -62,6 +70,7 @@ if TYPE_CHECKING:
         status,
         table,
         theory,
+        truth,
         undo,
         use,
         why,
@@ -108,9 +117,14 @@ class Engine:
         arguments = _typed(arguments.arguments)
         attacks = _typed(attacks.attacks)
         calibrate = _typed(calibrate.calibrate)
+        compare = _typed(compare.compare)
+        concludes = _typed(concludes.concludes)
         conflicts = _typed(conflicts.conflicts)
         consistent = _typed(consistent.consistent)
+        consult = _typed(consult.consult)
+        count = _typed(count.count)
         covers = _typed(covers.covers)
+        decides = _typed(decides.decides)
         declare = _typed(declare.declare)
         derivable = _typed(derivable.derivable)
         diagnose = _typed(diagnose.diagnose)
@@ -128,6 +142,9 @@ class Engine:
         induce = _typed(induce.induce)
         know = _typed(know.know)
         load = _typed(load.load)
+        maximize = _typed(maximize.maximize)
+        minimize = _typed(minimize.minimize)
+        models = _typed(models.models)
         normalize = _typed(normalize.normalize)
         path = _typed(path.path)
         plot = _typed(plot.plot)
@@ -143,6 +160,7 @@ class Engine:
         status = _typed(status.status)
         table = _typed(table.table)
         theory = _typed(theory.theory)
+        truth = _typed(truth.truth)
         undo = _typed(undo.undo)
         use = _typed(use.use)
         why = _typed(why.why)

@@ -56,17 +56,23 @@ class Workspace:
         tables: The tables by name. `current` names the one that queries ask.
         theories: The learned and stated theories by name.
         declared_only: Whether `declare only` has been said.
+        is_apart: Whether only its K is wanted, so that it skips queries and writes no file.
         last_answer: What `why` and `plot` are about by default.
         missed: The place of each `expect` that was not met.
     """
 
     def __init__(
-        self, *, time_limit: float | None = None, memory: float | None = None, client: Any = None
+        self,
+        *,
+        time_limit: float | None = None,
+        memory: float | None = None,
+        client: Any = None,
+        deadline: Deadline | None = None,
     ) -> None:
         if memory is not None and not (isinstance(memory, Real) and 1e-6 <= memory <= 1e6):
             raise Error(f"memory is a number of gigabytes from 0.000001, not {memory!r}")
         self.lock = RLock()
-        self.deadline = Deadline(time_limit, self.lock)
+        self.deadline = deadline or Deadline(time_limit, self.lock)
         self.memory_bytes = None if memory is None else int(memory * 2**30)
         self.client = client
         self.executor: Any = None  # for tables in parts; the first such load makes it
@@ -78,6 +84,7 @@ class Workspace:
         self.theories: Mapping[str, Theory] = {}
         self.current: str | None = None
         self.declared_only = False
+        self.is_apart = False
         self.last_answer: Answer | None = None
         self.missed: list[Place] = []
         # While a file with no query runs: its bare values that a later table may yet settle.

@@ -16,6 +16,10 @@ CASES = [
     "arguments",
     "dialogue",
     "arithmetic",
+    "bicycle",
+    "policy",
+    "puzzles",
+    "defaults",
 ]
 
 

@@ -100,17 +100,26 @@ def expand(node: Relation, domains: Domains, most: int = MAX_STEPS) -> Formula |
 
 
 def without_relations(
-    formula: Formula, deadline: Deadline, domains: Domains = MappingProxyType({})
+    formula: Formula,
+    deadline: Deadline,
+    domains: Domains = MappingProxyType({}),
+    *,
+    counts: bool = True,
 ) -> Formula:
-    """Expand each relation in a formula. Those on attributes that have no domain stay."""
+    """Expand each relation in a formula. Those on attributes that have no domain stay.
+
+    Without `counts`, so do those that only count formulas.
+    """
 
     def combine(node: Formula, parts: list[Formula]) -> Formula:
         node = folded(node, parts)
         if not isinstance(node, Relation) or not _are_finite(quantities(node), domains):
             return node
+        if not counts and not quantities(node):
+            return node
         expanded = spelt_out(node, domains, deadline)
         return (
-            without_relations(expanded, deadline, domains)
+            without_relations(expanded, deadline, domains, counts=counts)
             if isinstance(node, Distinct)
             else expanded
         )

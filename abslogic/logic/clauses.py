@@ -133,12 +133,11 @@ class Encoder(AtomEncoder):
         unknowns: dict[Formula, int] = {}
         for part in dict.fromkeys(node.parts):
             if isinstance(part, Quantity):
-                if part.term not in self.individuals:
-                    self._meet(part.term)
-                unknowns[part] = self._unknown(part)
+                self.meet(part.term)
+                unknowns[part] = self.unknown(part)
             elif part.parts or isinstance(part, Atom):
                 _, indicator = yield from self._literals([(part, False), (part, True)])
-                unknowns[part] = self._unknown(indicator)
+                unknowns[part] = self.unknown(indicator)
         if isinstance(node, Distinct):
             literal = self._all_different([unknowns[part] for part in node.parts])
         else:
@@ -239,12 +238,14 @@ class Encoder(AtomEncoder):
         if atom.term == ANYONE:
             return self._fresh_generic(atom)
         if atom.term not in self.individuals:
-            self._meet(atom.term)
+            self.meet(atom.term)
         return super()._atom(atom)
 
-    def _meet(self, term: str) -> None:
-        self.individuals[term] = {}
-        self.stale = bool(self.templates)
+    def meet(self, term: str) -> None:
+        """Count an individual among those that universals speak of."""
+        if term not in self.individuals:
+            self.individuals[term] = {}
+            self.stale = bool(self.templates)
 
 
 def _simplified(node: Relation) -> Formula | None:

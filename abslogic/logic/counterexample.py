@@ -14,7 +14,7 @@ from abslogic.formula.rewrite import FreeTerms, propositions, rename_terms
 from abslogic.logic.monadic import ANYONE, Signed, expanded, operands, signed
 from abslogic.logic.reasoner import SPARE, WITNESS, Reasoner
 from abslogic.logic.solver import holds_in
-from abslogic.logic.valuation import Model, variable_of
+from abslogic.logic.valuation import Model, Variable, variable_of
 from abslogic.logic.vocabulary import Typing
 
 _MOST_MERGED = 12
@@ -60,8 +60,10 @@ class Situation:
         return ", ".join(map(str, self.literals)) or "any model"
 
 
-def situation(reasoner: Reasoner, goals: Sequence[Signed], typing: Typing) -> Situation | None:
-    """Find a small partial model in which K and all the goals hold, if there is one."""
+def situation(
+    reasoner: Reasoner, goals: Sequence[Signed], typing: Typing, variables: Sequence[Variable] = ()
+) -> Situation | None:
+    """Find a model of K and all the goals, with values for what they speak of and for `variables`."""
     grounded, spares = reasoner.grounded(goals)
     if not reasoner.solve(reasoner.assumptions([(And(*grounded), True)])):
         return None
@@ -75,6 +77,10 @@ def situation(reasoner: Reasoner, goals: Sequence[Signed], typing: Typing) -> Si
 
     quantified = any(goal.traits & QUANTIFIED for goal, _ in goals)
     atoms = _with_premises(reasoner, And(*needed, *[instances] * (not quantified)).atoms())
+    atoms = [
+        *[v.replace(term=spares[v.term]) if v.term in spares else v for v in variables],
+        *atoms,
+    ]
     tests = [(atom, True) for atom in atoms if not isinstance(atom, Quantity)]
     literals = reasoner.assumptions([(formula, True), *needed.items(), *tests])
     valuation = reasoner.valuation(literals[: 1 + len(needed)])
@@ -88,13 +94,11 @@ def situation(reasoner: Reasoner, goals: Sequence[Signed], typing: Typing) -> Si
         return min((order.get(atom.term, len(order)) for atom in part.atoms()), default=0)
 
     shown = {rename_terms(part, names): needed[part] for part in sorted(needed, key=rank)}
-    values = Model(
-        (
-            variable.replace(term=names.get(variable.term)),
-            valuation.value(variable, *typing(variable.name)),
-        )
-        for variable in sorted(dict.fromkeys(map(variable_of, atoms)), key=rank)
-    )
+    listed = dict.fromkeys(map(variable_of, atoms))
+    values = Model()
+    for variable in sorted(listed, key=lambda variable: order.get(variable.term, len(order))):
+        named = variable.replace(term=names[variable.term]) if variable.term in names else variable
+        values[named] = valuation.value(variable, *typing(variable.name))
     return Situation(shown, values, tuple(names.get(t, t) for t in domain) if quantified else ())
 
 

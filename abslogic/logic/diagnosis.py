@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 from abslogic.answer import Answer
 from abslogic.deadline import Deadline
 from abslogic.errors import Error
 from abslogic.formula import TRUE, Formula, Quantity
+from abslogic.formula.nodes import VALUED
 from abslogic.formula.rewrite import attributes
+from abslogic.logic.backbone import Backbones
 from abslogic.logic.components import components
 from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.monadic import ANYONE, signed
 from abslogic.logic.premise import Premise
+from abslogic.logic.ranges import settled_values
 from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import Selectable, minimal_reason
 from abslogic.logic.repairs import Conflicts, Repairs, conflicts, repairs
-from abslogic.logic.smt import solver_for
-from abslogic.logic.solver import holds_in
+from abslogic.logic.scope import Scope, require_possible, variables_of
+from abslogic.logic.valuation import has_value, variable_of
 
 _BLOCK = 256  # premises that share a solver; the others are built in, and cost no assumption
 
@@ -63,7 +65,8 @@ class Findings(Answer):
             ['soak', 'today']
         """
         with self.deadline:
-            return minimal_reason(Reasoner(self.deadline, self.kept), [], finding, False)
+            known = Reasoner(self.deadline, [p for p in self.kept if p.serial > 0])
+            return minimal_reason(known, [p for p in self.kept if p.serial < 0], finding, False)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -139,19 +142,21 @@ class Diagnosis(Answer):
 def diagnose(knowledge: Knowledge, limit: int) -> Diagnosis:
     reasoner = knowledge.reasoner()
     if reasoner.possible(TRUE):
-        backbone = forced(knowledge)  # first, since it may be refused
+        backbone = forced(Scope(knowledge))  # first, since it may be refused
         return Diagnosis(True, (redundant(knowledge), backbone))
     return Diagnosis(False, (conflicts(reasoner, limit), repairs(reasoner, limit)))
 
 
-def _independent_parts(knowledge: Knowledge) -> list[list[Premise]]:
+def _independent_parts(knowledge: Knowledge, given: Sequence[Premise] = ()) -> list[list[Premise]]:
     """Group the premises so that no two groups share an attribute. Refuse a K with no model."""
     if not knowledge.reasoner().possible(TRUE):
         raise Error(
             "the knowledge contradicts itself, so it entails everything",
             hint="see why with: conflicts, or: repairs",
         )
-    premises = knowledge.ledger.at()
+    if given:
+        require_possible(knowledge, given)
+    premises = [*knowledge.ledger.at(), *given]
     names = [attributes(premise.formula) for premise in premises]
     component = components(names)
     parts: dict[str | None, list[Premise]] = {}
@@ -197,42 +202,37 @@ def _redundant_among(premises: Sequence[Premise], deadline: Deadline) -> list[Pr
     return removable
 
 
-def forced(knowledge: Knowledge) -> Backbone:
-    """Find the backbone over K's atoms. One under a quantifier is tried on `it` and each constant."""
-    deadline = knowledge.deadline
-    literals = [f for part in _independent_parts(knowledge) for f in _backbone(part, deadline)]
-    return Backbone(knowledge.ledger.at(), deadline, literals)
+def forced(scope: Scope) -> Backbone:
+    """Find the backbone over the atoms. One under a quantifier is tried on `it` and each constant."""
+    parts = _independent_parts(scope.knowledge, scope.given)
+    literals = [literal for part in parts for literal in _backbone(scope, part)]
+    return Backbone(scope.premises, scope.deadline, literals)
 
 
-def _backbone(premises: Sequence[Premise], deadline: Deadline) -> list[Formula]:
-    """Try to falsify each literal of one model. Each new model rules out further candidates."""
-    reasoner = Reasoner(deadline, premises)
-    reasoner.encoder.instantiate()  # every instance is a candidate
+def _backbone(scope: Scope, premises: Sequence[Premise]) -> list[Formula]:
+    """List the forced literals, with a forced value in place of those on its attribute."""
+    variables = variables_of(premises)
+    reasoner = scope.reasoner(variables, premises)
     named = [term for term in reasoner.encoder.individuals if not term.startswith(ANYONE)]
     atoms = dict.fromkeys(
-        atom.replace(term=term)
+        atom.replace(term=term) if atom.term == ANYONE else atom
         for premise in premises
         for atom in premise.miniscoped.atoms()
-        if not isinstance(atom, Quantity)
         for term in (named if atom.term == ANYONE else [atom.term])
     )
-    literals = reasoner.assumptions((atom, True) for atom in atoms)
-    solver = solver_for(
-        reasoner.encoder, chain(reasoner.encoder.definitions, *reasoner.clauses.values())
+    tests = [atom for atom in atoms if not isinstance(atom, Quantity)]
+    literals: dict[Formula, int] = dict(
+        zip(tests, reasoner.assumptions((atom, True) for atom in tests))
     )
-    solver.solve()
-    model = solver.model()
-    formulas: dict[int, Formula] = {}
-    for atom, literal in zip(atoms, literals):
-        true = holds_in(model, literal)
-        formulas.setdefault(literal if true else -literal, signed(atom, true))
-    denials, certain = [-literal for literal in formulas], set()
-    solver.prefer(denials)
-    while denials:
-        denial = denials.pop()
-        if solver.solve([denial]):
-            denials = solver.false_among(denials)
-        else:
-            certain.add(-denial)
-            solver.add([-denial])
-    return [formula for literal, formula in formulas.items() if literal in certain]
+    certain = Backbones(reasoner).forced(literals.values()) or set()
+    valued = [variable for variable in variables if isinstance(variable, Quantity)]
+    values = settled_values(scope, reasoner, valued, [])
+    declared = Reasoner(scope.deadline, [premise for premise in premises if premise.declaration])
+    findings: dict[object, Formula] = {}
+    for atom in atoms:
+        literal = literals.get(atom, 0)
+        if atom.traits & VALUED and (variable := variable_of(atom)) in values:
+            findings[variable] = has_value(variable, values[variable])
+        elif literal in certain or -literal in certain:
+            findings.setdefault(abs(literal), signed(atom, literal in certain))
+    return [f for f in findings.values() if not declared.premises or declared.possible(f, False)]

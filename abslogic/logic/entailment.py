@@ -16,10 +16,11 @@ from abslogic.logic.ledger import Version
 from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import minimal_reason
-from abslogic.logic.valuation import ModelValue
+from abslogic.logic.scope import variables_of
+from abslogic.logic.valuation import ModelValue, Variable
 
+MAX_MODEL = 50_000  # attributes, past which a model has only those near the question
 _FEW_PREMISES = 40
-
 Verdict = Literal["entailed", "refuted", "open", "inconsistent"]
 Asked = TypeVar("Asked", bound="Question")
 
@@ -79,16 +80,16 @@ class Question(Decision):
         with self._knowledge.deadline:
             return minimal_reason(self._reasoner, self._given, denied, positive)
 
-    def _situation(self, positive: bool) -> Situation | None:
+    def _situation(self, positive: bool, variables: Sequence[Variable] = ()) -> Situation | None:
         goals = [*[(premise, True) for premise in self.given], (self.formula, positive)]
         with self._knowledge.deadline:
             typing = self._knowledge.vocabulary.typing(And(*self.given, self.formula))
             ledger = self._knowledge.ledger
             if len(ledger.entries) > _FEW_PREMISES:
-                return situation(self._reasoner, goals, typing)
+                return situation(self._reasoner, goals, typing, variables)
             # A new solver picks the plainest values, and the same whatever was asked before.
             reasoner = Reasoner(self._knowledge.deadline, ledger.at(self._version))
-            return situation(reasoner, goals, typing)
+            return situation(reasoner, goals, typing, variables)
 
     @cached_property
     def premises(self) -> list[Premise]:
@@ -179,8 +180,17 @@ class Satisfiability(Question):
 
     @cached_property
     def situation(self) -> Situation | None:
-        """Where there is a model, the part of one that makes the formula true."""
-        return self._situation(True) if self.holds else None
+        """Where there is a model, one in which the formula is true."""
+        if not self.holds:
+            return None
+        with self._knowledge.deadline as deadline:
+            asked = premises_of([*self.given, self.formula], deadline)
+            premises, vocabulary = (
+                self._knowledge.ledger.at(self._version),
+                self._knowledge.vocabulary,
+            )
+            is_huge = self._reasoner.instances or len(vocabulary.kinds) > MAX_MODEL
+            return self._situation(True, [] if is_huge else variables_of([*premises, *asked]))
 
     @property
     def example(self) -> dict[str, bool] | None:
@@ -221,9 +231,11 @@ def entails(knowledge: Knowledge, formula: Formula, given: tuple[Formula, ...] =
     return answer
 
 
-def satisfiable(knowledge: Knowledge, formula: Formula) -> Satisfiability:
-    """Decide whether K has a model in which the formula is true."""
-    if reading := knowledge.check(formula):
-        knowledge, formula, _ = resolve(knowledge, reading, formula, ())
-    holds = knowledge.reasoner().possible(formula)
-    return with_typo_warnings(Satisfiability(holds, formula, (), knowledge))
+def satisfiable(
+    knowledge: Knowledge, formula: Formula, given: tuple[Formula, ...] = ()
+) -> Satisfiability:
+    """Decide whether K and `given` have a model in which the formula is true."""
+    if reading := knowledge.check(And(*given, formula)):
+        knowledge, formula, given = resolve(knowledge, reading, formula, given)
+    holds = knowledge.reasoner().possible(And(*given, formula))
+    return with_typo_warnings(Satisfiability(holds, formula, given, knowledge))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from abslogic.logic.solver import Solver
@@ -12,12 +12,20 @@ class MaxSat:
     """Core-guided search with totalizers (OLL, as in PySAT's RC2).
 
     `soft` gives the cost of making each literal false, and variables above `top` are free to use.
+    `on_model` is called while the solver holds each model on the way.
     After `solve`, the solver's models under `assumptions` are exactly those of least `cost`.
     """
 
-    def __init__(self, solver: Solver, soft: Mapping[int, int], top: int) -> None:
+    def __init__(
+        self,
+        solver: Solver,
+        soft: Mapping[int, int],
+        top: int,
+        on_model: Callable[[], None] = lambda: None,
+    ) -> None:
         self.solver = solver
         self.cost = 0
+        self._on_model = on_model
         self.top = top
         self._weights = dict(soft)
         # For a literal that says "at most k of a core are false": their counter, and k.
@@ -29,7 +37,23 @@ class MaxSat:
 
     def solve(self) -> bool:
         """Find the least cost, or return False if the hard clauses have no model. It can resume."""
-        while not self.solver.solve(self.assumptions):
+        least = max(self._weights.values(), default=1)
+        while self._solve_stratum(least):
+            if not (lighter := [weight for weight in self._weights.values() if weight < least]):
+                return True
+            least = (max(lighter) + 1) // 2  # the heavy literals go first (stratification)
+        return False
+
+    def _solve_stratum(self, least: int) -> bool:
+        """Relax cores until the soft literals of at least this weight have a model."""
+
+        def is_satisfiable() -> bool:
+            heavy = [literal for literal, weight in self._weights.items() if weight >= least]
+            if has_model := self.solver.solve(heavy):
+                self._on_model()
+            return has_model
+
+        while not is_satisfiable():
             # Disjoint cores are found before any is relaxed, which keeps them small.
             relaxed: list[tuple[list[int], int]] = []
             while True:
@@ -37,7 +61,7 @@ class MaxSat:
                 if not core:
                     return False
                 relaxed.append((core, self._charge(core)))
-                if self.solver.solve(self.assumptions):
+                if is_satisfiable():
                     break
             for core, weight in relaxed:
                 self._relax(core, weight)

@@ -12,9 +12,9 @@ from operator import and_, or_
 
 from abslogic.deadline import Deadline
 from abslogic.errors import LimitError, OutOfTime
-from abslogic.formula import FALSE, TRUE, And, Atom, Formula, Not, Or
+from abslogic.formula import FALSE, TRUE, And, Formula, Not, Or
 from abslogic.formula.kleene import kleene
-from abslogic.formula.nodes import QUANTIFIED, TIMED, VALUED, Relation
+from abslogic.formula.nodes import QUANTIFIED, TIMED, VALUED
 from abslogic.formula.recursion import fold
 from abslogic.logic.components import components
 from abslogic.logic.maxsat import MaxSat
@@ -36,14 +36,14 @@ def minimal(formula: Formula, leaves: Sequence[Formula], deadline: Deadline) -> 
             hint="try cnf or dnf",
         )
     everything = (1 << 2 ** len(leaves)) - 1
-    columns = [_column(index, len(leaves)) for index in range(len(leaves))]
+    columns = [atom_column(index, len(leaves)) for index in range(len(leaves))]
     tables = {leaf: (column, everything ^ column) for leaf, column in zip(leaves, columns)}
     tables |= {TRUE: (everything, 0), FALSE: (0, everything)}
     true, false = fold(formula, kleene, tables.get)
     time_limit = Deadline(min(_MOST_SECONDS, deadline.limit or _MOST_SECONDS))
     try:
         with time_limit:
-            real = _realisable(leaves, columns, everything, time_limit)
+            real = realisable(leaves, columns, everything, time_limit)
             minimiser = _Minimiser(columns, everything, time_limit)
             terms = minimiser.cover(true & real, true | everything ^ real, None)
             clauses = minimiser.cover(false & real, false | everything ^ real, terms)
@@ -64,7 +64,7 @@ def _too_hard(why: str) -> LimitError:
     return LimitError(f"this formula cannot be minimised {why}", hint="try cnf or dnf")
 
 
-def _column(index: int, atoms: int) -> int:
+def atom_column(index: int, atoms: int) -> int:
     """Make the truth table of one atom among so many."""
     half = 1 << index
     column = ((1 << half) - 1) << half
@@ -73,37 +73,39 @@ def _column(index: int, atoms: int) -> int:
     return column
 
 
-def _realisable(
-    leaves: Sequence[Formula], columns: list[int], everything: int, deadline: Deadline
+def realisable(
+    leaves: Sequence[Formula],
+    columns: list[int],
+    everything: int,
+    deadline: Deadline,
+    *,
+    with_quantifiers: bool = False,
 ) -> int:
     """Find the valuations that values allow: none has `age > 30` without `age > 20`."""
     read = {
-        index: [(atom.name, atom.term) for atom in leaf.atoms()]
+        index: [atom.name for atom in leaf.atoms()]
         for index, leaf in enumerate(leaves)
-        if isinstance(leaf, Atom | Relation) and not leaf.traits & (QUANTIFIED | TIMED)
+        if leaf.atoms() and not leaf.traits & TIMED
     }
     group_of = components(read.values())
-    groups: dict[tuple[str, str], list[int]] = {}
-    for index, attributes in read.items():
-        groups.setdefault(group_of[attributes[0]], []).append(index)
-    groups = {
-        key: group for key, group in groups.items() if any(leaves[i].traits & VALUED for i in group)
-    }
+    groups: dict[str, list[int]] = {}
+    for index, names in read.items():
+        groups.setdefault(group_of[names[0]], []).append(index)
+    linking = VALUED | QUANTIFIED * with_quantifiers
+    groups = {key: g for key, g in groups.items() if any(leaves[i].traits & linking for i in g)}
+    if not with_quantifiers:
+        groups = {
+            key: [i for i in g if not leaves[i].traits & QUANTIFIED] for key, g in groups.items()
+        }
     reasoner = Reasoner(deadline)
-    literals = {
-        (index, sign): reasoner.encoder.literal(leaves[index], sign)
-        for group in groups.values()
-        for index in group
-        for sign in (True, False)
-    }
 
-    def allowed(group: list[int], assumed: list[int]) -> int:
-        if not reasoner.solve(assumed):
+    def allowed(group: list[int], assumed: list[Formula]) -> int:
+        if not reasoner.possible(And(*assumed)):
             return 0
         if not group:
             return everything
         first, rest = group[0], group[1:]
-        high, low = (allowed(rest, [*assumed, literals[first, sign]]) for sign in (True, False))
+        high, low = (allowed(rest, [*assumed, f]) for f in (leaves[first], Not(leaves[first])))
         return columns[first] & high | ~columns[first] & low
 
     return reduce(and_, (allowed(group, []) for group in groups.values()), everything)

@@ -137,7 +137,7 @@ class Reasoner:
         literals += self.assumptions(goal for goal in rest if not conditions[goal])
         if not any(conditions.values()):
             return self.solve(literals)
-        solver = self._synchronised()
+        solver = self.solver()
         assert isinstance(solver, ArithmeticSolver)
         literals = self._with_guards(solver, literals) if self._guards else literals
         return solver.solve_with(literals, list(filter(None, conditions.values())))
@@ -240,13 +240,13 @@ class Reasoner:
             spent, self.spent = self.spent, True  # stays so if an interrupt leaves them half made
             self.encoder.instantiate([term])
             self.spent = spent
-            self._synchronised()
+            self.solver()
 
     def solve(self, assumptions: list[int]) -> bool:
         """Solve under assumptions, and offer a model to the stored ones."""
         solver = self._solver
         if solver is None or self._synced != len(self.encoder.definitions) or self.encoder.stale:
-            solver = self._synchronised()
+            solver = self.solver()
         if self._guards:
             assumptions = self._with_guards(solver, assumptions)
         if not solver.solve(assumptions):
@@ -287,7 +287,7 @@ class Reasoner:
 
     def valuation(self, assumptions: list[int]) -> Valuation:
         """Find a model under assumptions that are known to have one."""
-        solver = self._synchronised()
+        solver = self.solver()
         solver.solve([*self._guards.values(), *assumptions])
         return Valuation(self.encoder, solver)
 
@@ -301,7 +301,7 @@ class Reasoner:
         serials = [s for key in (term, ANYONE) for s in self._by_attribute.get((name, key), ())]
         return [self.premises[serial] for serial in sorted(serials) if serial in self.premises]
 
-    def _synchronised(self) -> Solver:
+    def solver(self) -> Solver:
         """Give the solver, made anew if need be, with all the clauses so far."""
         self.assumptions([])
         solver, self._solver = self._solver, None

@@ -94,4 +94,5 @@ def minimal_reason(
     solver = problem.solver(problem.premises)
     if solver.solve([*problem.goal, *problem.premises]):
         raise RuntimeError("there is no conflict to explain")
-    return [problem.premises[s] for s in problem.minimal_conflict(solver.core())]
+    reason = [problem.premises[s] for s in problem.minimal_conflict(solver.core())]
+    return sorted(reason, key=lambda premise: premise.declaration is not None)  # they say least

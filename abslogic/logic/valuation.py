@@ -25,7 +25,7 @@ ModelValue: TypeAlias = bool | Value | Fraction
 
 def variable_of(atom: Atom) -> Variable:
     """Give what an atom reads."""
-    return atom if isinstance(atom, Predicate | Missing) else Quantity(atom.name, atom.term)
+    return atom if isinstance(atom, (Predicate, Missing)) else Quantity(atom.name, atom.term)
 
 
 def has_value(variable: Variable, value: ModelValue) -> Formula:
@@ -66,8 +66,12 @@ class Valuation:
 
     def __init__(self, encoder: AtomEncoder, solver: Solver) -> None:
         self._encoder, self.model = encoder, solver.model()
-        self._point = solver.point if isinstance(solver, ArithmeticSolver) else []
+        self.point = solver.point if isinstance(solver, ArithmeticSolver) else []
         self._others: dict[Rational, str] = {}
+
+    def has(self, literal: int) -> bool:
+        """Whether a literal is true."""
+        return holds_in(self.model, literal)
 
     def value(self, variable: Variable, kind: str, has_times: bool = False) -> ModelValue:
         """Give a variable's value. One that nothing constrains gets any value of its `kind`."""
@@ -80,7 +84,7 @@ class Valuation:
             return value_text(named) if kind == TEXT else named
         arithmetic = self._encoder.arithmetic
         if arithmetic and order.sum_index is not None:
-            number = self._point[arithmetic.sums[order.sum_index][0][0]]
+            number = self.point[arithmetic.sums[order.sum_index][0][0]]
         else:
             number = order.number(self.model) if order.is_ordered or named is None else exact(named)
         if kind == TEXT:

@@ -199,7 +199,7 @@ class AtomEncoder:
             return None
         return Condition(terms, formula.operator if positive else OPPOSITE[formula.operator], value)  # type: ignore[arg-type]
 
-    def _unknown(self, operand: Quantity | int) -> int:
+    def unknown(self, operand: Quantity | int) -> int:
         """Number an attribute, or a literal that counts as 1 or 0, as an unknown of the arithmetic."""
         if operand in self._unknowns:
             return self._unknowns[operand]
@@ -209,7 +209,7 @@ class AtomEncoder:
         if isinstance(operand, int):
             index = self.arithmetic.add_literal(operand)
         elif isinstance(operand, Day):
-            instant = self._unknown(Quantity(operand.name, operand.term))
+            instant = self.unknown(Quantity(operand.name, operand.term))
             index = self.arithmetic.add_day(instant)
             since_midnight = [(instant, 1), (index, -1)]
             self.definitions.append([self._compared(since_midnight, ">=", 0)])

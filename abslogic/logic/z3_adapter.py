@@ -9,7 +9,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from fractions import Fraction
-from math import ceil, floor, lcm
+from math import ceil, floor, lcm, prod
+from typing import Any
 
 import z3
 
@@ -21,7 +22,6 @@ from abslogic.logic.arithmetic import Arithmetic, Condition, Point, SumBound
 from abslogic.logic.solver import Clause
 
 _POLL_SECONDS = 0.05
-_NUMBER = re.compile(r"[0-9.]+")
 
 
 def number(value: Rational) -> str:
@@ -158,9 +158,37 @@ class Z3:
             if not self._check(f"(check-sat-assuming ({' '.join(f'a{x}' for x in assumptions)}))"):
                 return None
             names = " ".join(f"x{unknown}" for unknown in range(len(self._wholes)))
-            return [_read(pair) for pair in self._run(f"(get-value ({names}))").split("(x")[1:]]
+            return [
+                _evaluated(value) or 0 for _, value in _parsed(self._run(f"(get-value ({names}))"))
+            ]
         finally:
             self._run("(pop)" * bool(conditions))
+
+    def infimum(
+        self, terms: Sequence[tuple[int, Rational]], assumptions: Sequence[int], start: Rational
+    ) -> Rational | None:
+        """Find the greatest lower bound of a sum that can be `start`. Give None if it has none."""
+        scale = lcm(*[weight.denominator for _, weight in terms])
+        total = " ".join(f"(* {number(weight * scale)} x{unknown})" for unknown, weight in terms)
+        self._run("".join(self._declared(assumptions)))
+        facts = [f"(assert {_literal(literal)})" for literal in assumptions]
+        self._run(
+            "".join(
+                [
+                    "(push)",
+                    *facts,
+                    _asserted(Condition(terms, "<=", start)),
+                    f"(minimize (+ 0 {total}))",
+                ]
+            )
+        )
+        try:
+            self._check("(check-sat)")
+            reply = self._run("(get-objectives)")
+        finally:
+            self._run("(pop)")
+        value = _evaluated(_parsed(reply)[1][-1])
+        return None if value is None else reduced(Fraction(value) / scale)
 
     def core(self) -> list[int]:
         """After a solve that found nothing: assumptions that suffice for that."""
@@ -192,8 +220,31 @@ class Z3:
         )
 
 
-def _read(pair: str) -> Rational:
-    """Read the value from a piece of a reply, such as `3 (- (/ 5.0 12.0)))`."""
-    _, size, *divisor = [int(text.removesuffix(".0")) for text in _NUMBER.findall(pair)]
-    value = reduced(Fraction(size, divisor[0])) if divisor else size
-    return -value if "-" in pair else value
+def _parsed(reply: str) -> Any:
+    """Read a reply as nested lists of words."""
+    stack: list[list[Any]] = [[]]
+    for word in re.findall(r"[()]|[^\s()]+", reply):
+        if word == "(":
+            stack.append([])
+        else:
+            item = stack.pop() if word == ")" else word
+            stack[-1].append(item)
+    return stack[0][0]
+
+
+def _evaluated(term: Any) -> Rational | None:
+    """Work out a number such as `(- (/ 5.0 12.0))`. An infinitesimal is 0, and infinity is None."""
+    if isinstance(term, str):
+        return None if term == "oo" else 0 if term == "epsilon" else int(term.removesuffix(".0"))
+    operands: list[Any] = list(map(_evaluated, term[1:]))
+    if None in operands:
+        return None
+    if term[0] == "-":
+        return operands[0] - operands[1] if operands[1:] else -operands[0]  # type: ignore[no-any-return]
+    return reduced(
+        Fraction(*operands)
+        if term[0] == "/"
+        else prod(operands)
+        if term[0] == "*"
+        else sum(operands)
+    )

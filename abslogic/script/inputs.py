@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+from abslogic.answer import Answer
 from abslogic.errors import Error
-from abslogic.formula import IT, At, Formula, Predicate
+from abslogic.formula import IT, TRUE, At, Formula, Predicate
 from abslogic.formula.rules import Rule
+from abslogic.logic.scope import Scope
+from abslogic.logic.valuation import Variable
 from abslogic.script.ambiguity import read_formulas
 from abslogic.syntax.parser import parse_as_typed, parse_list
 from abslogic.workspace import Workspace, look_up
@@ -16,6 +19,7 @@ from abslogic.workspace import Workspace, look_up
 if TYPE_CHECKING:
     from abslogic.induction.theory import Theory
 
+Warned = TypeVar("Warned", bound=Answer)
 Text: TypeAlias = Formula | str
 Texts: TypeAlias = Text | Iterable[Text]
 
@@ -90,3 +94,47 @@ def whole_number(option: str, value: object) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool) or not 1 <= int(value) <= 10**9:
         raise Error(f"{option} is a whole number from 1 to a billion, not {value!r}", about=value)
     return int(value)
+
+
+def read_scope(workspace: Workspace, given: Texts | None, also: Formula = TRUE) -> Scope:
+    """K with the given formulas. `also` is the rest of the question, as it was typed."""
+    typed = all_as_typed(given)
+    *meant, also = read_formulas(workspace, (*typed, also))
+    return Scope(workspace.knowledge, meant, typed, also)
+
+
+def read_variables(workspace: Workspace, scope: Scope, named: Texts | None) -> list[Variable]:
+    """The attributes in a list. In Python, a name needs no backticks."""
+    listed = [named] if isinstance(named, str | Formula) else list(named or ())
+    formulas = [
+        formula
+        for item in listed
+        for formula in (
+            [Predicate(item)]
+            if item in workspace.knowledge.vocabulary.kinds
+            else all_as_typed(item)
+        )
+    ]
+    return list(dict.fromkeys(map(scope.variable, formulas)))
+
+
+def read_goal_as_typed(workspace: Workspace, goal: Text) -> Formula:
+    """In Python, an attribute's name needs no backticks."""
+    is_name = isinstance(goal, str) and goal in workspace.knowledge.vocabulary.kinds
+    return Predicate(str(goal)) if is_name else as_typed(goal)
+
+
+def read_goal(workspace: Workspace, given: Texts | None, goal: Text) -> tuple[Scope, Formula]:
+    """A scope, and a goal in it: an attribute of any type, or a formula."""
+    typed = read_goal_as_typed(workspace, goal)
+    if isinstance(typed, Predicate):
+        scope = read_scope(workspace, given)
+        return scope, scope.variable(typed)
+    scope = read_scope(workspace, given, typed)
+    return scope, scope.reading(read_formula(workspace, typed))
+
+
+def with_warnings(answer: Warned, scope: Scope) -> Warned:
+    """Pass on to an answer what its scope noticed of mistyped words."""
+    vars(answer)["warnings"] = scope.warnings
+    return answer

@@ -29,6 +29,7 @@ class Topic(Enum):
     """The headings of `help`, in order."""
 
     LOGIC = "knowledge and logic"
+    MODELS = "models and policies"
     TABLES = "tables"
     PROBABILITY = "probability"
     RULES = "rules"
@@ -85,6 +86,8 @@ class Registration:
     ) -> Any:
         """Call the function under the lock, the time limit and, if it changes, a transaction."""
         about = self.about
+        if workspace.is_apart and not (about.changes or self.function.__name__ in ("undo", "quit")):
+            return None
         if not about.timed:
             return self.function(workspace, *arguments, **options)
         with workspace.deadline:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from abslogic.errors import Error, ParseError, Place
 from abslogic.formula.nodes import Formula
+from abslogic.formula.relations import Summand
 from abslogic.formula.rewrite import unquoted
 from abslogic.formula.values import value_text
 from abslogic.syntax import lexer, mistakes
@@ -203,6 +204,13 @@ def parse_list(text: str) -> tuple[Formula, ...]:
 def parse_declaration(text: str) -> Declarations:
     """Parse what follows `declare`."""
     return _formula(text, "declaration")[0]  # type: ignore[no-any-return]
+
+
+def parse_term(text: str) -> list[Summand]:
+    """Parse a sum, such as what follows `minimize`."""
+    if not isinstance(text, str):
+        raise Error(f"expected the text of a sum, not {text!r}")
+    return _formula(text, "term")[0]  # type: ignore[no-any-return]
 
 
 def _formula(text: str, start: str = "formula") -> tuple[Any, Token | None]:

@@ -1,0 +1,97 @@
+"""`compare`: does a file say the same?"""
+
+from __future__ import annotations
+
+import os
+from datetime import date
+from pathlib import Path
+
+from abslogic.errors import Error
+from abslogic.formula import TRUE, And, Atom, Comparison, Predicate
+from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO
+from abslogic.logic import decisions
+from abslogic.logic.kinds import TypeClash
+from abslogic.logic.knowledge import Knowledge
+from abslogic.logic.scope import Scope
+from abslogic.script.files import beside
+from abslogic.script.inputs import Text, Texts, read_formula, read_goal_as_typed, read_variables
+from abslogic.script.registry import Topic, statement
+from abslogic.script.runner import run_file
+from abslogic.script.steps import Unanswered
+from abslogic.workspace import Workspace
+
+_TYPED: dict[str, Atom] = {
+    YES_NO: Predicate(""),
+    NUMBER: Comparison("", "<", 2),
+    DATE: Comparison("", "<", date.max),
+    TEXT: Comparison("", "=", "other"),
+}
+
+
+@statement(
+    topic=Topic.MODELS,
+    usage='compare "FILE" [on GOAL from A, ...]',
+    purpose="does a file say the same?",
+    example='know a -> b\nsave "old.abl"\nknow b -> c\ncompare "old.abl"',
+    answers=True,
+    yes_no=True,
+    takes_path=True,
+)
+def compare(
+    workspace: Workspace,
+    path: str | os.PathLike[str],
+    on: Text | None = None,
+    inputs: Texts | None = None,
+) -> decisions.Agreement:
+    """Ask whether K says what a file does, or decides a goal as it does. The file changes nothing.
+
+    Args:
+        path: A file that `include` can read. Its queries are skipped, and it writes nothing.
+        on: A goal, to compare only how the two decide it.
+        inputs: With a goal, the attributes that make up a case.
+
+    Returns:
+        An answer with `holds`, the `relation` of K to the file, and an `example` of a difference.
+
+    Raises:
+        Error: The file cannot be run, or gives an attribute another type than K does.
+
+    Example:
+        >>> import pathlib
+        >>> size = pathlib.Path("answer.abl").write_text("know ~b -> ~a")
+        >>> engine = Engine()
+        >>> engine.know("a -> b")
+        >>> engine.compare("answer.abl").relation
+        'equivalent'
+    """
+    if (on is None) != (not inputs):
+        raise Error("a goal and its inputs come together", hint="as in: on ok from age, income")
+    other = _run_apart(workspace, file := beside(Path(), path))
+    theirs = other.ledger.at()
+    # A use of each declared attribute, which gives it the declared type.
+    uses = [_TYPED[domain.kind].replace(name=name) for name, domain in other.domains.items()]
+    whole = And(*[premise.formula for premise in theirs], *uses)
+    try:
+        goal = None if on is None else read_goal_as_typed(workspace, on)
+        rest = (
+            TRUE if goal is None or isinstance(goal, Predicate) else read_formula(workspace, goal)
+        )
+        scope = Scope(workspace.knowledge, also=And(whole, rest))
+    except TypeClash as clash:
+        clash.message += f", in {file.name}"
+        raise
+    meant = None if goal is None else scope.variable(goal) if rest is TRUE else scope.reading(rest)
+    theirs = [premise.read_as(scope.reading) for premise in theirs]
+    return decisions.compare_versions(
+        scope, theirs, file.name, meant, read_variables(workspace, scope, inputs)
+    )
+
+
+def _run_apart(workspace: Workspace, file: Path) -> Knowledge:
+    """Run a file in a workspace of its own, on this one's time, and give its K."""
+    other = Workspace(deadline=workspace.deadline)
+    other.is_apart = True
+    for step in run_file(other, file):
+        if isinstance(step.result, Unanswered):
+            raise step.result.error
+    return other.knowledge
