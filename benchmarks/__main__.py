@@ -11,6 +11,7 @@ TOPICS = [
     "entailment",
     "knowledge",
     "arithmetic",
+    "models",
     "probability",
     "prediction",
     "induction",

@@ -152,6 +152,12 @@ def test_exports_and_saves_keep_the_models(seed, write):
         ("declare a: {lo < mid < hi}\nentails a = mid given lo < a < hi", "entailed"),
         ("declare c: {red, blue}\nentails c != blue given red = c", "entailed"),
         ("declare a, b, c: text\nentails a != c given a = b, b = uk, c = fr", "entailed"),
+        (
+            "know fee = 10 + 5 * (age > limit)\nentails fee = 15 given age = 70, limit = 65",
+            "entailed",
+        ),
+        ("know fee = 10 + 5 * (age > limit)\nsatisfiable\nentails age != 70 | limit != 65", "open"),
+        ("entails 2 * b > 1 given (a > 1) + 3 * b = 2 + a", "open"),
         ("entails x is missing given x > 3", "open"),
         ("entails ∀x(P(x) ⊃ Q(x)) ≡ ¬∃x(P(x) /\\ ¬Q(x)) \\/ ⊥", "entailed"),
         ("know at & exactly & distinct & is & of\nentails at least 2 of {at, is}", "entailed"),
@@ -176,6 +182,9 @@ def test_verdict(script, verdict):
         ("declare age: whole\ndeclare only\nentails agee > 3", "did you mean age?"),
         ("declare a, b: number\ndeclare only\nknow a-b > 3", "write a - b"),
         ("declare a: whole\ndeclare a: text", "declared already"),
+        ("declare s: {lo < hi}\nknow s > lo\nforget s", "rests on the order of s"),
+        ("entails a > b given a > 2024-01-01, b > 3", "a is a date in a > 2024-01-01"),
+        ("know abs(a - b) < 3", "there are no functions"),
         ("declare a: integer", "did you mean whole?"),
         ("declare a: whole from 5 to 1", "no value"),
         (

@@ -15,6 +15,7 @@ import abslogic
 from abslogic.formula import And, Linear, Quantity, compare
 from abslogic.formula.nodes import TRUE
 from abslogic.rows import completion
+from abslogic.table import bits
 
 WORLDS = generate.declared_worlds()
 
@@ -228,3 +229,24 @@ def test_sql_has_counts_missing_cells_and_declarations_but_no_sums(write):
     assert engine.evaluate("t").accuracy == 1
     with pytest.raises(abslogic.Error, match=r"cannot test: n \+ m > 3"):
         engine.run('rule t: n + m > 3 -> y = a\nexport t "t.sql"')
+
+
+def test_a_whole_number_needs_the_solver_only_where_its_room_is_tight(monkeypatch):
+    asked, one_by_one = [], completion.one_by_one
+    monkeypatch.setattr(
+        completion, "one_by_one", lambda *a: asked.append(bits.count(a[2])) or one_by_one(*a)
+    )
+    low, width = np.arange(400) / 8, np.arange(400) % 40 / 4
+    engine = engine_after("declare n: whole\nknow low < n < high")
+    engine.load({"low": low, "high": low + width}, "t")
+    engine.table("clean", source="t", without_conflicts=True)
+    assert engine.workspace.table().size == (np.floor(low) + 1 < low + width).sum()
+    assert asked == [((width > 0) & (width <= 1)).sum()]
+
+
+def test_a_case_to_predict_has_missing_cells_as_a_row_has():
+    engine = engine_after("theory t for w default false\nrule t: a is missing -> w")
+    assert [(p.value, p.decided) for p in (engine.predict("t", "a = 3"), engine.predict("t"))] == [
+        (False, True),
+        (True, True),
+    ]

@@ -14,7 +14,7 @@ from abslogic.answer import Answer
 from abslogic.argumentation.framework import Framework, members
 from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.errors import Error, counted, listing
-from abslogic.formula import And, Formula, Predicate
+from abslogic.formula import IT, And, Formula, Missing, Predicate
 from abslogic.formula.rewrite import attributes, propositions
 from abslogic.formula.rules import Rule
 from abslogic.formula.values import spell_name
@@ -22,6 +22,7 @@ from abslogic.induction.theory import Theory
 from abslogic.logic.entailment import entails, satisfiable
 from abslogic.logic.kinds import values_of
 from abslogic.logic.knowledge import Knowledge
+from abslogic.logic.monadic import signed
 from abslogic.rows.background import Background
 from abslogic.rows.evaluator import Evaluator
 from abslogic.rows.spelling import respell
@@ -112,6 +113,11 @@ def predict(
     """K decides first, then the rules that cover the case, then the default."""
     case = tuple(formula for formula in given if attributes(formula) != [theory.column])
     _refuse_case_typos(And(*case), And(*[rule.condition for rule in theory.rules]))
+    stated, tested = And(*case), And(*[rule.condition for rule in theory.rules])
+    # As in a row, a cell that the case lacks is missing.
+    gaps = {a for a in (*tested.atoms(), *knowledge.vocabulary.atoms()) if isinstance(a, Missing)}
+    gaps = {gap.replace(term=IT) for gap in gaps}.difference(stated.atoms())
+    case += tuple(signed(gap, gap.name not in attributes(stated)) for gap in sorted(gaps, key=str))
     possible = satisfiable(knowledge, And(*case))
     if not possible.holds:
         raise Error(

@@ -11,6 +11,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from importlib.util import find_spec
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -30,24 +31,24 @@ def count(clauses: list[list[int]], size: int, shown: list[int], deadline: Deadl
     from abslogic.syntax.memory import usable_gigabytes
 
     gigabytes = min(MAX_GIGABYTES, usable_gigabytes() / 2)
-    request: str | None = json.dumps([clauses, size, shown, int(gigabytes * 2**30), os.getpid()])
-    command, pipe = [sys.executable, "-P", __file__], subprocess.PIPE
-    with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True
-    ) as child:
-        try:
-            while True:
-                try:
-                    reply = child.communicate(request, _POLL_SECONDS)[0]
-                    break
-                except subprocess.TimeoutExpired:
-                    request = None
+    # A counter wants each variable at most once in a clause.
+    clauses = [list(c) for c in map(set, clauses) if not any(-literal in c for literal in c)]
+    with TemporaryFile("w+") as request:
+        json.dump([clauses, size, shown, int(gigabytes * 2**30), os.getpid()], request)
+        request.seek(0)
+        command, pipe = [sys.executable, "-P", __file__], subprocess.PIPE
+        with subprocess.Popen(command, stdin=request, stdout=pipe, stderr=pipe, text=True) as child:
+            try:
+                while child.returncode is None:
                     deadline.check()
-        finally:
-            child.kill()
+                    with suppress(subprocess.TimeoutExpired):
+                        reply, log = child.communicate(timeout=_POLL_SECONDS)
+            finally:
+                child.kill()
     if child.returncode:
+        cause = log.strip().rpartition("\n")[2][:200]
         raise LimitError(
-            f"these models cannot be counted within {gigabytes:g} GB of memory",
+            f"the counter, which may use {gigabytes:g} GB of memory, gave up: {cause}",
             hint="count over fewer attributes, or settle some with given",
         )
     return int(reply.split()[-1], 16)
@@ -73,8 +74,7 @@ def _count_here(clauses: list[list[int]], size: int, shown: list[int]) -> int:
     if find_spec("tididi_cnf"):
         import tididi_cnf
 
-        lines = [f"p cnf {size} {len(clauses)}", *[" ".join(map(str, [*c, 0])) for c in clauses]]
-        return int(tididi_cnf.count("\n".join(lines), mode="pmc", show=shown).count)
+        return int(tididi_cnf.count(clauses, mode="pmc", num_vars=size, show=shown).count)
     import pyganak
 
     ganak = pyganak.Counter()

@@ -74,7 +74,7 @@ def count(scope: Scope, variables: Sequence[Variable]) -> ModelCount:
     parts = [_Part(scope, *part) for part in _independent(scope.premises, variables)]
     if endless := [variable for part in parts for variable in part.endless]:
         raise Error(
-            f"{listing(endless)} {'have' if endless[1:] else 'has'} endless values, so the models cannot be counted",
+            f"the models cannot be counted, with endless values for {listing(endless)}",
             hint="count over some attributes, as in: count over A, B; or give it a range or a set, "
             f"as in: declare {spell_name(endless[0].name)}: whole from 0 to 100",
             about=endless[0].name,

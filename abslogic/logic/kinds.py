@@ -70,7 +70,8 @@ def possible_kinds(atom: Atom) -> Kinds:
         raise Error(
             f"{atom} needs a number or a date after {atom.operator}",
             hint=f"text has no order until it is declared, as in: declare {name}: {{low < high}}; "
-            f"an attribute is written {spell_name(atom.value)}(it), and a number with no quotes",
+            f"an attribute is written {spell_name(atom.value)}({spell_name(atom.term)}), "
+            "and a number with no quotes",
             about=atom.value,
         )
     return ONLY[kind_of(atom.value)]

@@ -11,7 +11,7 @@ from abslogic.errors import Error, Place, suggest
 from abslogic.formula import TRUE, Atom, Comparison, Formula, Quantity
 from abslogic.formula.declarations import Declaration, Domain
 from abslogic.formula.nodes import TIMED, VALUED
-from abslogic.formula.rewrite import unquoted
+from abslogic.formula.rewrite import attributes, unquoted
 from abslogic.formula.values import spell_name
 from abslogic.logic.kinds import ONLY, Kinds, Reading, TypeClash, allowed_kinds
 from abslogic.logic.ledger import Ledger, Version
@@ -142,6 +142,15 @@ class Knowledge:
         if premise is None:
             hint = suggest(label, self.labels, "a label is given as in: know my_rule: a -> b")
             raise Error(f"nothing is labelled {spell_name(label)}", hint=hint, about=label)
+        if premise.declaration and premise.declaration.domain.is_ordered:
+            for other in self.ledger.at():
+                if other.formula is not unquoted(other.stated) and label in attributes(
+                    other.stated
+                ):
+                    hint = "forget that first, or change the file and reload"
+                    raise Error(
+                        f"{self.cite(other)} rests on the order of {spell_name(label)}", hint=hint
+                    )
         self._put(premise.serial, None)
 
     def restore(self, version: Version[Premise]) -> None:

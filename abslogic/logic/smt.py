@@ -84,8 +84,11 @@ class ArithmeticSolver(Solver):
                     return True
                 core = set(self.core()).difference(assumptions)
                 broken = self.arithmetic.conditions(-literal for literal in core)
-                if len(broken) < len(core):  # it rests on more than bounds
-                    return None
+                counted = {
+                    abs(source) for source in self.arithmetic.unknowns if isinstance(source, int)
+                }
+                if len(broken) < len(core) or not counted.isdisjoint(map(abs, core)):
+                    return None  # it rests on more than the numbers
             if all(unknown in pinned for each in broken for unknown, _ in each.terms):
                 return False
             if len(point) > MOST_UNKNOWNS:

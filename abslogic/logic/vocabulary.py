@@ -69,7 +69,13 @@ class Vocabulary:
         new = relations(formula)
         if not (spelt or new or self.related):
             return reading
-        related = self._with_relations(new, narrowed)
+        try:
+            related = self._with_relations(new, narrowed)
+        except TypeClash as clash:
+            for atom in atoms:
+                if atom.name == clash.name and not allowed_kinds(atom) & clash.here:
+                    clash.locate(f"in {atom}")
+            raise
         flags = spelt | {name for name, kinds in related.items() if kinds == FLAG}
         dates = {
             name for name, kinds in related.items() if likeliest(kinds) == DATE

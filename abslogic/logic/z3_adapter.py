@@ -63,7 +63,10 @@ class Z3:
     def catch_up(self, clauses: Sequence[Clause], is_forced: Callable[[int], bool]) -> None:
         """Take in the new clauses and meanings."""
         arithmetic, lines = self._arithmetic, []
-        for unknown in range(len(self._wholes), len(arithmetic.unknowns)):
+        new_unknowns = range(len(self._wholes), len(arithmetic.unknowns))
+        self._wholes += map(arithmetic.whole, new_unknowns)
+        # A literal that counts as 1 or 0 may be a bound on any attribute, so those come first.
+        for unknown in sorted(new_unknowns, key=lambda u: isinstance(arithmetic.unknowns[u], int)):
             lines += self._unknown(unknown, is_forced)
         for bound in arithmetic.bounds[self._bounds :]:
             if bound.variable in self._variables:  # it was a plain variable until now
@@ -93,7 +96,6 @@ class Z3:
 
     def _unknown(self, unknown: int, is_forced: Callable[[int], bool]) -> list[str]:
         source, whole = self._arithmetic.unknowns[unknown], self._arithmetic.whole(unknown)
-        self._wholes.append(whole)
         name = f"x{unknown}"
         if isinstance(source, int):
             self._integers.add(unknown)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from abslogic.errors import Error
-from abslogic.formula import At, Formula, Predicate
+from abslogic.formula import At, Formula, Predicate, Quantity
 from abslogic.formula.rewrite import literal
 from abslogic.formula.values import TEXT, YES_NO, identity, is_day, spell_name, value_text
 from abslogic.logic.kinds import is_ordering
@@ -102,7 +102,7 @@ class Outcomes:
         self.values: Sequence[Any]
         if column is None or column.unknowns == column.size:
             atoms = background.atoms.get(name, [])
-            if column is None and any(map(is_ordering, atoms)):
+            if column is None and (any(map(is_ordering, atoms)) or Quantity(name) in atoms):
                 raise Error(
                     f"{spell_name(name)} is no column, so it has no values to list", about=name
                 )

@@ -87,7 +87,12 @@ class Background:
         reading = _checked(self.vocabulary, formula, table)
         for name in reading.flags - self.vocabulary.reading().flags:  # yes/no, but also compared
             if name not in self.vocabulary.kinds or self.vocabulary.is_compared(name):
-                raise TypeClash(name, ONLY[TEXT], FLAG, formula)
+                kinds = self.vocabulary.kinds_of(name) - FLAG
+                clash = TypeClash(
+                    name, kinds if name in self.vocabulary.kinds else ONLY[TEXT], FLAG, formula
+                )
+                clash.locate("in the knowledge" if name in self.vocabulary.kinds else "elsewhere")
+                raise clash
         return reading(formula)
 
     def body(self, name: str) -> Formula:

@@ -65,7 +65,9 @@ class QueryChecker:
             raise Error(
                 f"{spell_name(name)} is neither a column of {spell_name(table.name)} "
                 "nor in the knowledge",
-                hint=self._as_value(name) or suggest(name, known, columns, spell_name),
+                hint=self._as_value(name)
+                or self._as_difference(name)
+                or suggest(name, known, columns, spell_name),
                 about=name,
             )
 
@@ -74,6 +76,11 @@ class QueryChecker:
             if word in column:
                 return f"did you mean {Comparison(name, '=', word)}?"
         return ""
+
+    def _as_difference(self, name: str) -> str:
+        words = name.split("-")
+        is_difference = all(word in self.table.schema or word.isdigit() for word in words)
+        return f"for a difference write {' - '.join(words)}" * is_difference
 
     def check(self, formula: Formula) -> Checked:
         """Respell the formula in the table's terms. Unknown names and clashing types are errors."""
@@ -87,6 +94,8 @@ class QueryChecker:
     def _check(self, formula: Formula) -> Checked:
         for atom in formula.atoms():
             self.require(atom.name)
+            if isinstance(atom, Missing):
+                self.table.require(atom.name)  # only a column has empty cells
         formula = self._background.read(formula, self.table)
         atoms = formula.atoms()
         equalities = [
@@ -104,6 +113,8 @@ class QueryChecker:
             shown = equality.value in column
         else:
             shown = column is not None and bits.some(self.table.where(equality))
+        if equality.name in self._background.vocabulary.related:
+            return True  # a sum may give it
         return shown or identity(equality.value) in self._background.values.get(equality.name, ())
 
     def refuse_unseen_text(self, checked: Checked, otherwise: str = "") -> None:

@@ -63,19 +63,14 @@ def with_arithmetic(
         deadline.check()
         size = bits.count(alike)
         most_pairs = min(_FREE_PAIRS + _PAIRS_A_ROW * size, _MOST_PAIRS)
-        problem = Elimination(formulas, {name: table.schema[name] for name in known}, most_pairs)
-        if 4 * size > table.size:
-            alike = _fitting(problem, table, alike, deadline)
-        else:
-            indices = bits.rows(alike)
-            few = table.take(indices, table.name)
-            alike = bits.of(
-                indices[bits.rows(_fitting(problem, few, few.everything, deadline))], table.size
-            )
-        if problem.is_exact:
-            fitting = fitting | alike
-        else:
-            doubtful = doubtful | alike
+        schema = {name: table.schema[name] for name in known}
+        problem = Elimination(formulas, schema, most_pairs)
+        alike = surely = _fitting_among(problem, table, alike, deadline)
+        if problem.is_exact and problem.is_rounded:
+            problem = Elimination(formulas, schema, most_pairs, dark=True)
+            surely = _fitting_among(problem, table, alike, deadline)
+        fitting = fitting | surely if problem.is_exact else fitting
+        doubtful = doubtful | alike & ~fitting
     return (
         fitting | one_by_one(formulas, table, doubtful, deadline)
         if bits.some(doubtful)
@@ -97,6 +92,13 @@ def _patterns(table: Table, names: Sequence[str], rows: Bits) -> Iterator[tuple[
             cells = table.known(gapped[depth])
             stack.append((depth + 1, known, alike & ~cells))
             stack.append((depth + 1, [*known, gapped[depth]], alike & cells))
+
+
+def _fitting_among(problem: Elimination, table: Table, rows: Bits, deadline: Deadline) -> Bits:
+    if 4 * bits.count(rows) > table.size:
+        return _fitting(problem, table, rows, deadline)
+    few = table.take(indices := bits.rows(rows), table.name)
+    return bits.of(indices[bits.rows(_fitting(problem, few, few.everything, deadline))], table.size)
 
 
 def _fitting(problem: Elimination, table: Table, rows: Bits, deadline: Deadline) -> Bits:

@@ -3,7 +3,7 @@
 An unknown number exists just if each of its lower bounds is under each of its upper bounds. Each
 such pair gives an inequality without it, and in the end one on known cells alone. Every inequality
 becomes a plain atom, and every step a clause (Strichman, 2002). For a whole number that is exact
-where one of each pair has the factor 1 (the Omega test's exact shadow).
+where one of each pair is whole, and otherwise gives the Omega test's real and dark shadows.
 """
 
 from __future__ import annotations
@@ -47,11 +47,16 @@ class Elimination:
     Attributes:
         formulas: The formulas without arithmetic, and the clauses of the elimination.
         tests: For each atom that the known cells settle, its sum and how that compares with 0.
-        is_exact: Whether a row that fits these fits the original formulas. The converse always holds.
+        is_exact: Whether a row fits these just if it fits the original formulas, rounding aside.
+            If not, a row that fits the original ones still fits these.
+        is_rounded: Whether a whole number may have no value between two bounds. With `dark`, such
+            bounds must be over 1 apart, so that a row which fits surely has one.
     """
 
-    def __init__(self, formulas: Sequence[Formula], known: Schema, most_pairs: int) -> None:
-        self.is_exact = True
+    def __init__(
+        self, formulas: Sequence[Formula], known: Schema, most_pairs: int, *, dark: bool = False
+    ) -> None:
+        self.is_exact, self.is_rounded, self._dark = True, False, dark
         self.tests: dict[Formula, tuple[LinearForm, str]] = {}
         self._known, self._pairs_left = known, most_pairs
         self._named: dict[object, Formula] = {}
@@ -71,7 +76,7 @@ class Elimination:
         eliminated: set[str] = set()
         while self._open:
             uses = Counter(q for each in self._open for q in self._unknowns(each.form))
-            unknown = min(uses, key=uses.__getitem__)
+            unknown = min(uses, key=lambda quantity: (self._is_whole(quantity), uses[quantity]))
             self.is_exact &= unknown.name not in eliminated  # a date, and its day
             eliminated.add(unknown.name)
             self._eliminate(unknown)
@@ -177,11 +182,17 @@ class Elimination:
 
     def _resolve(self, unknown: Quantity, upper: Inequality, lower: Inequality) -> None:
         above, below = upper.form.weights[unknown], -lower.form.weights[unknown]
-        if self._is_whole(unknown):
-            operands = [*upper.form.weights, *lower.form.weights]
-            self.is_exact &= 1 in (above, below) and all(map(self._is_whole, operands))
         form = LinearForm.of([*upper.form.summands(below), *lower.form.summands(above)])
-        resolvent = self._compared(form, "<" if upper.strict or lower.strict else "<=")
+        is_strict = upper.strict or lower.strict
+        # A bound that is itself whole is a value to take.
+        if self._is_whole(unknown) and not any(
+            factor == 1 and all(map(self._is_whole, side.form.weights))
+            for factor, side in ((above, upper), (below, lower))
+        ):
+            self.is_rounded = True
+            if self._dark:
+                form, is_strict = form._replace(constant=form.constant + above * below), True
+        resolvent = self._compared(form, "<" if is_strict else "<=")
         if resolvent is not TRUE:
             self.formulas.append(Or(Not(upper.formula), Not(lower.formula), resolvent))
 

@@ -112,13 +112,10 @@ class Reader:
                 atom = QuotedComparison(subject.name, operator, other.name, subject.term)
                 return _timed_as(parts[index], self._atom((), atom))  # type: ignore[arg-type]
         first, second = (self._domains.get(quantity.name) for quantity in pair)
-        if (
-            node.operator in ("=", "!=")
-            or first is None
-            or first != second
-            or not _is_ranked(first)
-        ):
+        if node.operator in ("=", "!=") or not (first and _is_ranked(first) and _is_ranked(second)):
             return node
+        if first != second:
+            raise Error(f"the two sides of {node} have different orders: {first} and {second}")
         return disjoin(
             _timed_as(parts[1], Membership(pair[1].name, [value], pair[1].term))
             & _timed_as(parts[0], tests)
@@ -134,7 +131,10 @@ class Reader:
                     *self._domains,
                     *[n for entry in self._tables for n in entry.loaded.schema],
                 ]
-                choice = f"declare it, or choose from {listing(known, spell=spell_name) or 'none'}"
+                choice = (
+                    "declare it"
+                    + f", or choose from {listing(known, spell=spell_name)}" * bool(known)
+                )
                 words = name.split("-")
                 if words[1:] and self.is_attribute(words[0]):
                     known, choice = [], f"for a difference write {' - '.join(words)}"

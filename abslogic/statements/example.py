@@ -59,6 +59,7 @@ def example(workspace: Workspace, formula: Text, *, name: str | None = None) -> 
     new_columns = (column for column in attributes(row) if not entry.has_column(column))
     refuse_ambiguity(workspace, bare_in_knowledge(workspace, new_columns))
     try:
+        Reader(workspace).require_values(row.atoms())
         knowledge.check(And(*[a for a in row.atoms() if a.name not in entry.loaded.schema]))
     except Error as error:
         return Report("", (f"{error.message}, so this table cannot be asked; {error.hint}",))

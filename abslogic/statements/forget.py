@@ -30,7 +30,10 @@ def forget(workspace: Workspace, label: str) -> None:
         >>> engine.entails("rain").verdict
         'open'
     """
-    if as_name(label) in workspace.argument_keys and label not in workspace.knowledge.labels:
+    knowledge = workspace.knowledge
+    if as_name(label) in workspace.argument_keys and label not in knowledge.labels:
         workspace.arguments.put(workspace.argument_keys.pop(label), None)
+    elif label == "only" and workspace.declared_only and label not in knowledge.labels:
+        workspace.declared_only = False
     else:
-        workspace.knowledge.forget(label)
+        knowledge.forget(label)

@@ -24,7 +24,7 @@ _FOREIGN = {
     "*": "for a conjunction write &",
     "\\": "write & for 'and', | for 'or' and ~ for 'not'",
     "/": "write & for 'and' and | for 'or'; a comment starts with #",
-    "%": "a comment starts with #",
+    "%": "a comment starts with #, and arithmetic has no remainder or percent",
     "?": "ask with a keyword, as in: entails wet",
     "-": "write ~ for 'not' and -> for 'implies'",
     ".": "a name with a dot goes in backticks, as in `Sepal.Length`; a quantifier ends in a colon",
@@ -142,7 +142,7 @@ def _bad_argument(failure: Failure) -> ParseError | None:
     if sign == ",":
         hint = f"predicates are unary; a value can stand for the second: {name}(x) = value"
         return failure.error(f"{name} has more than one argument", hint)
-    if sign == "(":
+    if sign == "(" or failure.tokens[failure.at].type in _ARITHMETIC:
         return failure.error("there are no functions", "an argument is a variable or a constant")
     return None
 

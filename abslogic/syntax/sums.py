@@ -124,7 +124,8 @@ def comparison(left: Any, operator: str, right: Any, resolve: Resolve) -> Formul
     if isinstance(left, str | bool) and isinstance(right, Subject):
         left, operator, right = right, MIRRORED[operator], left
     is_word = type(right) is Token
-    if isinstance(left, Timed) and (is_word or isinstance(right, str | int | float | date)):
+    is_equated = is_word and operator in ("=", "!=")
+    if isinstance(left, Timed) and (is_equated or isinstance(right, str | int | float | date)):
         return nodes.At(left.time, comparison(left.operand, operator, right, resolve))
     if isinstance(left, Subject):
         if is_word and (operator in ("=", "!=") or getattr(left, "term", IT) != IT):
