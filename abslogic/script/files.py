@@ -12,7 +12,7 @@ from typing import TypeVar
 from abslogic.errors import DataError, Error
 from abslogic.workspace import Workspace
 
-DIMACS, TPTP = (".cnf", ".dimacs"), (".p", ".ax", ".tptp")
+DIMACS, TPTP, UVL = (".cnf", ".dimacs"), (".p", ".ax", ".tptp"), (".uvl",)
 
 Choice = TypeVar("Choice")
 

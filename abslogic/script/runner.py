@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from itertools import chain, count
 from pathlib import Path
 
 from abslogic.answer import Answer, Report, warn_of
@@ -16,7 +17,7 @@ from abslogic.errors import Error, OutOfTime
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.values import quote
 from abslogic.script.ambiguity import refuse_ambiguity
-from abslogic.script.files import DIMACS, TPTP, beside
+from abslogic.script.files import DIMACS, TPTP, UVL, beside
 from abslogic.script.reading import Reader
 from abslogic.script.registry import keywords, registration
 from abslogic.script.steps import Step, Unanswered
@@ -90,13 +91,15 @@ def _call(workspace: Workspace, statement: Statement, folder: Path) -> Answer | 
 
 
 def run_file(workspace: Workspace, path: Path, includes: Includes = ()) -> Iterator[Step]:
-    """Run an `.abl` file, or read a DIMACS or TPTP file into K, in one transaction."""
+    """Run an `.abl` file, or read a DIMACS, TPTP or UVL file into K, in one transaction."""
     with workspace.transaction(), suppress(Quit):
         workspace.note_read(path)
         if path.suffix.lower() in DIMACS:
             _include_dimacs(workspace, path)
         elif path.suffix.lower() in TPTP:
             yield from _include_tptp(workspace, path)
+        elif path.suffix.lower() in UVL:
+            _include_uvl(workspace, path)
         else:
             source = read_source(path)
             yield from run_text(workspace, source, path.parent, check_include(path, includes))
@@ -149,6 +152,35 @@ def _include_tptp(workspace: Workspace, path: Path) -> Iterator[Step]:
         yield from run_statement(workspace, statement, path.parent)
 
 
+def _include_uvl(workspace: Workspace, path: Path) -> None:
+    """Put a feature model into K. If a label is taken, all its labels get the name of its file."""
+    from abslogic.syntax.uvl import read_uvl
+
+    knowledge, labels = workspace.knowledge, workspace.knowledge.labels
+    with workspace.deadline:
+        formulas, files = read_uvl(path, workspace.deadline)
+        for file in files:
+            workspace.note_read(file)
+        for suffix in chain(["", f" ({path.name})"], (f" ({path.name} {n})" for n in count(2))):
+            holders = ((labels.get(each.label + suffix), each.formula) for each in formulas)
+            if all(holder is None or holder.formula is formula for holder, formula in holders):
+                break
+        for label, formula, source, token, declaration in formulas:
+            workspace.deadline.check()
+            knowledge.origin = source, token.start
+            try:
+                if declaration:
+                    knowledge.declare([declaration.name], declaration.domain)
+                if workspace.declared_only:
+                    Reader(workspace).require_known(attributes(formula))
+                knowledge.add(formula, label + suffix)
+            except Error as error:
+                error.place = error.place or source.place(token)
+                raise
+            finally:
+                knowledge.origin = None
+
+
 def answers_of(steps: Iterable[Step]) -> list[Answer]:
     """Run steps for a caller in Python, who gets the queries' answers, and warnings as `Caution`."""
     answers = []
@@ -162,5 +194,5 @@ def answers_of(steps: Iterable[Step]) -> list[Answer]:
 
 def opening(file: Path) -> str:
     """The statement that reads a file which was named on the command line."""
-    verb = "include" if file.suffix.lower() in (".abl", *DIMACS, *TPTP) else "load"
+    verb = "include" if file.suffix.lower() in (".abl", *DIMACS, *TPTP, *UVL) else "load"
     return f"{verb} {quote(file.as_posix())}"

@@ -1,4 +1,4 @@
-"""`include`: run an .abl file, or read DIMACS or TPTP."""
+"""`include`: run an .abl file, or read DIMACS, TPTP or UVL."""
 
 from __future__ import annotations
 
@@ -15,13 +15,13 @@ from abslogic.workspace import Workspace
 @statement(
     topic=Topic.GENERAL,
     usage='include "FILE"',
-    purpose="run an .abl file, or read DIMACS or TPTP",
+    purpose="run an .abl file, or read DIMACS, TPTP or UVL",
     example='include "birds.abl"',
     timed=False,
     takes_path=True,
 )
 def include(workspace: Workspace, path: str | os.PathLike[str]) -> list[Answer]:
-    """Run an `.abl` file, or read a DIMACS or TPTP file into K: all of it or none.
+    """Run an `.abl` file, or read a DIMACS, TPTP or UVL file into K: all of it or none.
 
     Args:
         path: The file. Its suffix says which kind it is.
