@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from abslogic.answer import with_views
 from abslogic.logic import diagnosis
+from abslogic.logic.false_optional import false_optional
 from abslogic.script.inputs import whole_number
 from abslogic.script.manual import CLASH
 from abslogic.script.registry import Topic, statement
@@ -24,6 +28,7 @@ def diagnose(workspace: Workspace, *, limit: int = 10) -> diagnosis.Diagnosis:
 
     Returns:
         An answer that says whether K is `satisfiable`, with those two answers as its `findings`.
+        If K is satisfiable and holds a feature model, a third has its false-optional features.
 
     Raises:
         Error: The limit is not a whole number from 1.
@@ -34,4 +39,9 @@ def diagnose(workspace: Workspace, *, limit: int = 10) -> diagnosis.Diagnosis:
         >>> [finding.query for finding in engine.diagnose().findings]
         ['conflicts', 'repairs']
     """
-    return diagnosis.diagnose(workspace.knowledge.resolved(), whole_number("limit", limit))
+    knowledge = workspace.knowledge.resolved()
+    answer = diagnosis.diagnose(knowledge, whole_number("limit", limit))
+    if answer.satisfiable and (features := false_optional(knowledge)):
+        with_views(features)  # a diagnosis imports only its own views
+        return replace(answer, findings=(*answer.findings, features))  # type: ignore[arg-type]
+    return answer
