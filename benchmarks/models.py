@@ -55,16 +55,24 @@ def consultations():
         def ours(engine, cases=cases):
             return [engine.consult(given=list(map(literal, case))).settled for case in cases]
 
-        def theirs(_, clauses=clauses, cases=cases):
-            with Solver(name="cadical300", bootstrap_with=clauses) as solver:
-                return [backbone(solver, case) for case in cases]
+        def started(name=name):
+            engine = feature_model(name)[0]
+            engine.consult()
+            return engine
 
-        seconds, settled = timed(ours, lambda name=name: feature_model(name)[0])
-        time, expected = timed(theirs)
-        assert settled == [{f"v{abs(x)}": x > 0 for x in forced} for forced in expected]
-        yield line(
-            f"ten choices in a row through `consult`, on {name}", seconds, {"CaDiCaL 3.0": time}
+        def peer(_=None, clauses=clauses):
+            solver = Solver(name="cadical300", bootstrap_with=clauses)
+            backbone(solver, [])
+            return solver
+
+        seconds, _ = timed(
+            lambda engine: engine.consult(), lambda name=name: feature_model(name)[0]
         )
+        yield line(f"a first `consult` on {name}", seconds, {"CaDiCaL 3.0": timed(peer)[0]})
+        seconds, settled = timed(ours, started)
+        time, expected = timed(lambda s, cases=cases: [backbone(s, case) for case in cases], peer)
+        assert settled == [{f"v{abs(x)}": x > 0 for x in forced} for forced in expected]
+        yield line("and then ten choices in a row", seconds, {"CaDiCaL 3.0": time})
 
 
 def counts():

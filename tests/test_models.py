@@ -70,6 +70,7 @@ def test_the_counter_agrees_with_enumeration(seed, monkeypatch):
     chance, engine, worlds = knowing(seed)
     over = chance.sample(NAMES, 5)
     assert engine.count(over=over).count == len(projected(worlds, over))
+    assert engine.count().count == len(worlds)
 
 
 @pytest.mark.parametrize("few", [0, 200])
@@ -83,6 +84,7 @@ def test_the_counter_agrees_with_enumeration(seed, monkeypatch):
         ("declare a, b: whole from 0 to 3\nknow half = 0.5 * a + b", 16),
         ("know forall x: p(x) -> q(x)\nknow p(tom)", 3),
         ("know exists x: p(x)\nknow p -> q", 3),
+        ("know at least 0 of {a, b} & c", 4),
         ("know a\nknow ~a", 0),
         ("", 1),
     ],

@@ -74,9 +74,12 @@ class Encoder(AtomEncoder):
         """Give a literal that implies the formula, or its negation (Plaisted and Greenbaum)."""
         known = self.atoms.get(formula)
         if known is None:
-            if not isinstance(formula, Atom):
+            if type(formula) is Not and isinstance(formula.parts[0], Atom):
+                known = self.atoms[formula] = self.literal(formula.parts[0], False)
+            elif isinstance(formula, Atom):
+                known = self.atoms[formula] = self._atom(formula)
+            else:
                 return trampoline(self._compound(formula, positive))
-            known = self.atoms[formula] = self._atom(formula)
         return known if positive else -known
 
     def _literals(self, parts: Iterable[Signed]) -> Recursion[list[int]]:

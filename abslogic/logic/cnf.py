@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import pairwise, product
 from typing import NamedTuple, assert_never
@@ -16,6 +16,7 @@ from abslogic.formula import (
     TRUE,
     Atom,
     Comparison,
+    Forall,
     Formula,
     Membership,
     Missing,
@@ -33,6 +34,7 @@ from abslogic.formula.rewrite import map_atoms
 from abslogic.formula.values import YES_NO
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.grounding import ground
+from abslogic.logic.knowledge import premises_of
 from abslogic.logic.monadic import ANYONE
 from abslogic.logic.premise import Premise
 from abslogic.logic.solver import Solver, holds_in
@@ -69,7 +71,8 @@ class Cnf:
         self.copies: list[Copy] = []
         declared = dict(premise.declaration for premise in premises if premise.declaration)
         domains = finite_domains(declared, MAX_VALUES)
-        grounding = ground(propositional(premises, domains, deadline, "DIMACS"), deadline)
+        spelt = propositional(premises, domains, deadline, "DIMACS")
+        grounding = ground([*spelt, *premises_of(_lost(premises, spelt), deadline)], deadline)
         self.exact = not grounding.witnesses
         atoms = [atom for stated in grounding.atoms for atom in _plain(stated).atoms()]
         atoms += [Predicate(name, ANYONE) for name in declared if declared[name].kind == YES_NO]
@@ -100,6 +103,12 @@ class Cnf:
                         values(tuple(tests)), term, {atom: variable_of[atom] for atom in tests}
                     )
 
+    def clauses(self) -> Iterator[list[int]]:
+        """Yield all the clauses."""
+        for pattern, _, variables, _ in self.copies:
+            for clause in pattern.clauses:
+                yield [variables[x] if x > 0 else -variables[-x] for x in clause]
+
     def _copy(self, pattern: Pattern, term: str, known: Mapping[Atom, int]) -> Sequence[int]:
         """Add a copy of a pattern. `known` atoms keep their variables, and the rest get new ones."""
         self._literals += pattern.literals
@@ -127,6 +136,16 @@ def propositional(
                 hint='SMT-LIB can: export "FILE.smt2"',
             )
     return result
+
+
+def _lost(premises: Sequence[Premise], spelt: Sequence[Premise]) -> Iterator[Formula]:
+    """Yield a tautology for each atom that spelling out has simplified away."""
+    for before, after in zip(premises, spelt):
+        if before.formula is not after.formula:
+            kept = set(after.miniscoped.atoms())
+            for atom in before.miniscoped.atoms():
+                if atom not in kept and not isinstance(atom, Quantity):
+                    yield Forall(ANYONE, atom | ~atom) if atom.term == ANYONE else atom | ~atom
 
 
 def _check(literals: int) -> None:

@@ -74,8 +74,7 @@ def _session(scope: Scope) -> _Session:
     knowledge = scope.knowledge
     version, session = _sessions.pop(knowledge, (None, None))
     if session is None or version is not knowledge.ledger.version or session.reasoner.spent:
-        premises = knowledge.ledger.at()
-        session = _Session(scope, premises, variables_of(premises))
+        session = _Session(scope, knowledge.ledger.at(), Scope(knowledge).variables)
     _sessions[knowledge] = knowledge.ledger.version, session
     if session.known.issuperset(variables_of(scope.asked)):
         return session

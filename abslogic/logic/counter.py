@@ -22,11 +22,11 @@ _POLL_SECONDS = 0.05
 
 
 def is_installed() -> bool:
-    return any(find_spec(name) for name in ("tididi_cnf", "pyganak"))
+    return find_spec("pyganak") is not None
 
 
-def count(clauses: list[list[int]], size: int, shown: list[int], deadline: Deadline) -> int:
-    """Count the assignments to the `shown` variables that extend to a model of the clauses."""
+def count(clauses: list[list[int]], size: int, shown: list[int] | None, deadline: Deadline) -> int:
+    """Count the models of the clauses, or the assignments to the `shown` variables that have one."""
     from abslogic.errors import LimitError
     from abslogic.syntax.memory import usable_gigabytes
 
@@ -70,17 +70,18 @@ def _limit(memory: int, parent: int) -> None:
             sys.exit(1)
 
 
-def _count_here(clauses: list[list[int]], size: int, shown: list[int]) -> int:
-    if find_spec("tididi_cnf"):
+def _count_here(clauses: list[list[int]], size: int, shown: list[int] | None) -> int:
+    # tididi is much the quicker, but its projected counts can be wrong (0.1.2).
+    if shown is None and find_spec("tididi_cnf"):
         import tididi_cnf
 
-        return int(tididi_cnf.count(clauses, mode="pmc", num_vars=size, show=shown).count)
+        return int(tididi_cnf.count(clauses, mode="mc", num_vars=size).count)
     import pyganak
 
     ganak = pyganak.Counter()
     ganak.new_vars(size)
     ganak.add_clauses(clauses)
-    ganak.set_sampling_set(shown)
+    ganak.set_sampling_set(shown or list(range(1, size + 1)))
     return int(ganak.count())
 
 

@@ -22,18 +22,18 @@ from abslogic.formula.arithmetic import relations
 from abslogic.formula.expansion import finite_domains, without_relations
 from abslogic.formula.values import DATE, TEXT, spell_name
 from abslogic.logic import counter
+from abslogic.logic.cnf import MAX_VALUES, Cnf
 from abslogic.logic.components import components
 from abslogic.logic.enumeration import different, is_finite
 from abslogic.logic.orders import Interval
 from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import Reasoner
-from abslogic.logic.scope import Scope
+from abslogic.logic.scope import Scope, variables_of
 from abslogic.logic.valuation import Variable
 
 MAX_ENUMERATED = 200_000
 _FEW_MODELS = 200
 _FEW_LITERALS = 20_000  # in the blocking clauses of that first try
-_MOST_EXPANDED = 1000  # values of an attribute in arithmetic
 _LONGEST_JSON_NUMBER = 10**4000  # Python's own parser refuses more digits
 
 Cell = tuple[int, int]  # the literal for some values of an attribute, and how many they are
@@ -91,14 +91,19 @@ def count(scope: Scope, variables: Sequence[Variable]) -> ModelCount:
             raise _too_many()
     total = prod(number for number in counts.values() if number is not None)
     if clausal:
-        premises = [premise for part in clausal for premise in part.spelt_out() or ()]
-        total *= _by_counter(scope, premises, [v for part in clausal for v in part.variables])
+        counted = [variable for part in clausal for variable in part.variables]
+        if cnf := _exact_clauses(scope, [p for part in clausal for p in part.premises], counted):
+            total *= counter.count(list(cnf.clauses()), cnf.size, None, scope.deadline)
+        else:
+            total *= _projected(
+                scope, [p for part in clausal for p in part.spelt_out() or ()], counted
+            )
     return ModelCount(total, variables, scope)
 
 
 def _too_many() -> LimitError:
     if counter.is_installed():
-        hint = f"declare the attributes in sums with at most {_MOST_EXPANDED:,} values each"
+        hint = f"declare the attributes in sums with at most {MAX_VALUES:,} values each"
     else:
         hint = 'install the extra; in a clone: pip install ".[count]"'
     return LimitError(
@@ -125,7 +130,7 @@ class _Part:
     """Some variables, with all the premises that bear on them."""
 
     def __init__(self, scope: Scope, premises: list[Premise], variables: list[Variable]) -> None:
-        self._scope, self._premises, self.variables = scope, premises, variables
+        self._scope, self.premises, self.variables = scope, premises, variables
         valued = [variable for variable in variables if isinstance(variable, Quantity)]
         reasoner = scope.reasoner(valued, premises) if valued else None
         self.endless = [v for v in valued if reasoner and not is_finite(scope, reasoner, v)]
@@ -135,7 +140,7 @@ class _Part:
         """Count one model at a time. Give None if that takes more than `most`."""
         if not most:
             return None
-        reasoner = self._scope.reasoner(self.variables, self._premises)
+        reasoner = self._scope.reasoner(self.variables, self.premises)
         cells, related = _cells(self._scope, reasoner, self.variables)
         literals = [literal for options in cells for literal, _ in options]
         weighted = [cell for options in cells for cell in options if cell[1] != 1]
@@ -149,12 +154,12 @@ class _Part:
     def spelt_out(self) -> list[Premise] | None:
         """Give the premises without arithmetic, if the declared domains allow that."""
         if self._spelt_out is None:
-            domains = finite_domains(self._scope.knowledge.domains, _MOST_EXPANDED)
+            domains = finite_domains(self._scope.knowledge.domains, MAX_VALUES)
             spell = partial(
                 without_relations, deadline=self._scope.deadline, domains=domains, counts=False
             )
             with suppress(LimitError):
-                premises = [premise.read_as(spell) for premise in self._premises]
+                premises = [premise.read_as(spell) for premise in self.premises]
                 if not any(relations(premise.formula) for premise in premises):
                     self._spelt_out = premises
         return self._spelt_out
@@ -193,8 +198,18 @@ def _stretches(scope: Scope, reasoner: Reasoner, variable: Quantity) -> list[Cel
     return cells
 
 
-def _by_counter(scope: Scope, premises: list[Premise], variables: list[Variable]) -> int:
-    """Count by a model counter. Spare bits give a cell as many models as it has values."""
+def _exact_clauses(scope: Scope, premises: list[Premise], variables: list[Variable]) -> Cnf | None:
+    """Give clauses with just one model for each that is counted, if there are such."""
+    domains = finite_domains(scope.knowledge.domains, MAX_VALUES)
+    valued = [variable.name for variable in variables if isinstance(variable, Quantity)]
+    if set(variables) == set(variables_of(premises)) and all(name in domains for name in valued):
+        with suppress(LimitError):
+            return cnf if (cnf := Cnf(premises, scope.deadline)).exact else None
+    return None
+
+
+def _projected(scope: Scope, premises: list[Premise], variables: list[Variable]) -> int:
+    """Count over some variables. Spare bits give a cell as many models as it has values."""
     reasoner = scope.reasoner(variables, premises)
     encoder = reasoner.encoder
     cells, _ = _cells(scope, reasoner, variables)

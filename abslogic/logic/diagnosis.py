@@ -19,9 +19,10 @@ from abslogic.logic.premise import Premise
 from abslogic.logic.ranges import settled_values
 from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import Selectable, minimal_reason
-from abslogic.logic.repairs import Conflicts, Repairs, conflicts, repairs
+from abslogic.logic.repairs import conflicts, repairs
 from abslogic.logic.scope import Scope, require_possible, variables_of
 from abslogic.logic.valuation import has_value, variable_of
+from abslogic.syntax.uvl_groups import branch_of
 
 _BLOCK = 256  # premises that share a solver; the others are built in, and cost no assumption
 
@@ -120,7 +121,8 @@ class Diagnosis(Answer):
 
     Attributes:
         satisfiable: Whether K has a model.
-        findings: If so, the answers to `redundant` and `forced`, and otherwise those to `conflicts`
+        findings: If so, the answers to `redundant` and `forced` and any false-optional
+            features, and otherwise those to `conflicts`
             and `repairs`.
 
     Example:
@@ -136,7 +138,7 @@ class Diagnosis(Answer):
     views = "logic"
 
     satisfiable: bool
-    findings: tuple[Conflicts, Repairs] | tuple[Redundancy, Backbone]
+    findings: tuple[Answer, ...]
 
 
 def diagnose(knowledge: Knowledge, limit: int) -> Diagnosis:
@@ -179,14 +181,15 @@ def redundant(knowledge: Knowledge) -> Redundancy:
 def _redundant_among(premises: Sequence[Premise], deadline: Deadline) -> list[Premise]:
     """Drop each premise that those still kept entail, and return the dropped ones."""
     reasoner = Reasoner(deadline, premises)
+    # Nobody would remove a declaration, or the tree of a feature model.
     denials = {
-        premise: reasoner.denial(premise.formula) for premise in premises if not premise.declaration
+        premise: reasoner.denial(premise.formula)
+        for premise in premises
+        if not (premise.declaration or branch_of(premise.label, premise.formula))
     }
     problem = Selectable(reasoner)
-    needed = [selector for selector, premise in problem.premises.items() if premise.declaration]
-    untested = [
-        selector for selector, premise in problem.premises.items() if not premise.declaration
-    ]
+    needed = [selector for selector, premise in problem.premises.items() if premise not in denials]
+    untested = [selector for selector, premise in problem.premises.items() if premise in denials]
     removable = []
     while untested:
         block, untested = untested[-_BLOCK:], untested[:-_BLOCK]

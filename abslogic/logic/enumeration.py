@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
+from typing import Any
 
 from abslogic.answer import Answer
 from abslogic.formula import FALSE, Comparison, Formula, Membership, Or, Quantity, Whole
@@ -18,7 +19,7 @@ from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.scope import Scope
 from abslogic.logic.smt import ArithmeticSolver
-from abslogic.logic.valuation import Model, ModelValue, Valuation, Variable
+from abslogic.logic.valuation import Model, ModelValue, Valuation, Variable, key_of
 
 _FAR = 10**200  # a number that can be past this is taken to have no bound
 _MOST_PROBED = 200  # values, of an attribute that is not whole
@@ -51,7 +52,8 @@ class ModelList(Answer):
     @property
     def models(self) -> list[dict[str, ModelValue]]:
         """Each model's values, by the attributes' names."""
-        return [model.to_dict() for model in self.valuations]
+        keys = [key_of(variable) for model in self.valuations[:1] for variable in model]
+        return [dict(zip(keys, model.values())) for model in self.valuations]
 
 
 def models(scope: Scope, variables: Sequence[Variable], limit: int) -> ModelList:
@@ -63,14 +65,21 @@ def models(scope: Scope, variables: Sequence[Variable], limit: int) -> ModelList
     tests = [test for variable in endless for test in _tests(scope.premises, variable)]
     reasoner.assumptions((test, False) for test in tests)  # so that each literal is exact
     literals = reasoner.assumptions((test, True) for test in tests)
-    literals += reasoner.assumptions((v, True) for v in variables if not isinstance(v, Quantity))
-    valued = [v for v in variables if isinstance(v, Quantity) and v not in endless]
-    valuations = islice(different(scope, reasoner, literals, valued), limit + 1)
-    listed = [scope.model(valuation, variables) for valuation in valuations]
-    ordered = sorted(
-        listed[:limit], key=lambda model: [_rank(scope, *pair) for pair in model.items()]
-    )
-    return ModelList(ordered, len(listed) <= limit, endless, scope)
+    flags = [variable for variable in variables if not isinstance(variable, Quantity)]
+    of_flags = reasoner.assumptions((flag, True) for flag in flags)
+    valued = [variable for variable in variables if isinstance(variable, Quantity)]
+    finite = [variable for variable in valued if variable not in endless]
+    listed, blank = [], dict.fromkeys(variables, False)
+    for valuation in islice(different(scope, reasoner, [*literals, *of_flags], finite), limit + 1):
+        model, truths = Model(blank), valuation.model
+        model.update(zip(flags, [truths[literal - 1] > 0 for literal in of_flags]))
+        model.update(scope.model(valuation, valued))
+        listed.append(model)
+
+    def rank(model: Model) -> list[Any]:
+        return list((model | {v: _rank(scope, v, model[v]) for v in valued}).values())
+
+    return ModelList(sorted(listed[:limit], key=rank), len(listed) <= limit, endless, scope)
 
 
 def _rank(scope: Scope, variable: Variable, value: ModelValue) -> tuple[int, object]:
@@ -85,12 +94,12 @@ def different(
     scope: Scope, reasoner: Reasoner, literals: Sequence[int], valued: Sequence[Quantity]
 ) -> Iterator[Valuation]:
     """Yield models of which no two agree on all the literals and values. It spoils the reasoner."""
-    encoder = reasoner.encoder
+    encoder, indices = reasoner.encoder, [abs(literal) - 1 for literal in literals]
     while (solver := reasoner.solver()).solve():
         valuation = Valuation(encoder, solver)
-        values = scope.model(valuation, valued).literals
+        values, truths = scope.model(valuation, valued).literals, valuation.model
         yield valuation
-        clause = [-literal if valuation.has(literal) else literal for literal in literals]
+        clause = [-truths[index] for index in indices]
         clause += [encoder.literal(value, False) for value in values]
         encoder.definitions.append(clause)
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from abslogic.errors import Error, listing, suggest
 from abslogic.formula import FALSE, IT, TRUE, And, Formula, Missing, Predicate, Quantity
+from abslogic.formula.nodes import QUANTIFIED
 from abslogic.formula.rewrite import constants
 from abslogic.formula.values import YES_NO, spell_name
 from abslogic.logic.kinds import AS_STATED
@@ -54,7 +55,11 @@ class Scope:
     @cached_property
     def variables(self) -> list[Variable]:
         """What a model gives values to by default."""
-        return variables_of([*self.premises, *self.asked[-1:]])
+        premises = [*self.premises, *self.asked[-1:]]
+        if any(premise.formula.traits & QUANTIFIED or premise.declaration for premise in premises):
+            return variables_of(premises)
+        known = map(variable_of, self.knowledge.vocabulary.atoms())  # which spares a walk of K
+        return list(dict.fromkeys([*known, *variables_of(self.asked)]))
 
     def variable(self, named: Formula) -> Variable:
         """Read an attribute in a list such as that after `over`, which the question must have."""
@@ -83,7 +88,9 @@ class Scope:
     ) -> Reasoner:
         """Make a reasoner of its own, in which all is said of the individuals of these variables."""
         premises = self.premises if premises is None else premises
-        reasoner = Reasoner(self.deadline, [p._replace(label=None) for p in premises])
+        reasoner = Reasoner(
+            self.deadline, [p._replace(label=None) if p.label else p for p in premises]
+        )
         for variable in variables:
             reasoner.encoder.meet(variable.term)
             if not isinstance(variable, Quantity):

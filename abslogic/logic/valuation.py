@@ -66,6 +66,7 @@ class Valuation:
 
     def __init__(self, encoder: AtomEncoder, solver: Solver) -> None:
         self._encoder, self.model = encoder, solver.model()
+        self.model += range(-len(self.model) - 1, -encoder.size - 1, -1)  # those in no clause
         self.point = solver.point if isinstance(solver, ArithmeticSolver) else []
         self._others: dict[Rational, str] = {}
 

@@ -43,5 +43,5 @@ def diagnose(workspace: Workspace, *, limit: int = 10) -> diagnosis.Diagnosis:
     answer = diagnosis.diagnose(knowledge, whole_number("limit", limit))
     if answer.satisfiable and (features := false_optional(knowledge)):
         with_views(features)  # a diagnosis imports only its own views
-        return replace(answer, findings=(*answer.findings, features))  # type: ignore[arg-type]
+        return replace(answer, findings=(*answer.findings, features))
     return answer
