@@ -70,13 +70,15 @@ class Case:
         atoms: The attributes to draw from, as formulas.
         target: The concept that the rows are examples of.
         script: The statements so far, which show a counterexample.
-
+        has_arithmetic: Whether its formulas may have counts, sums and declarations.
     Example:
         >>> case = Case(lambda options: 0, size=2)
         >>> rows = case.theory()
         >>> case.script
         ['table delta', 'example p & q & c']
     """
+
+    has_arithmetic = False
 
     def __init__(self, choose: Callable[[int], int], size: int) -> None:
         self._choose = choose
@@ -186,7 +188,7 @@ class Case:
         return [conjoin(parts) for parts in product(*options)]
 
     def formula(self, depth: int | None = None, atoms: Sequence[Formula] | None = None) -> Formula:
-        """Draw any propositional formula. From size 3, it may count or weigh its parts.
+        """Draw any propositional formula. With `has_arithmetic`, it may count or weigh its parts.
 
         Args:
             depth: How deeply connectives may nest, by default 2 or the size if that is less.
@@ -228,7 +230,7 @@ class Case:
         atoms = [*self.atoms, Predicate("d")] if self.size > 1 else self.atoms
         shapes = ["empty", "rules", "arbitrary"] if self.size > 1 else ["empty", "rules"]
         shape, formulas = self.choice(shapes), []
-        if shape == "arbitrary" and self.size > 2 and self.choice([False, True]):
+        if shape != "empty" and self.has_arithmetic:
             shape = "arithmetic"
             if self.choice([False, True]):
                 self.say("declare u_, v_: whole from 0 to 2")

@@ -170,6 +170,7 @@ class _Trial:
     def __init__(self, claim: Claim, cases: Cases, size: int) -> None:
         self._claim, self._cases, self._size = claim, cases, size
         self.tried = self.held = 0
+        self.has_arithmetic = False
         self.script: list[str] | None = None
         self.failed = False  # whether that script ends in an error
 
@@ -177,6 +178,7 @@ class _Trial:
         """Try the one case that `choose` leads to. Raise `_Decided` if it settles the claim."""
         searching = self.script is None  # the cases that shrinking tries do not count
         case, failed = self._cases(choose, self._size), False
+        case.has_arithmetic = self.has_arithmetic
         try:
             with case.isolated():
                 decided = bool(self._claim.test(case)) == self._claim.witness
@@ -266,6 +268,7 @@ def check(
     Args:
         *claims: What to try.
         cases: About how many cases to try for each claim: by default 120, or 5,000 if exhaustive.
+            At random, a third as many more have counts and arithmetic.
         size: The attributes in a case, from 1 to 8: by default 3, or 1 if exhaustive.
         seed: The seed of the random search.
         exhaustive: Try every case up to the size, in order.
@@ -296,6 +299,9 @@ def check(
             if exhaustive:
                 complete = trial.exhaustively(cases or EXHAUSTIVE_CASES)
             else:
-                trial.at_random(max(1, round((cases or CASES) * claim.effort)), seed)
+                number = max(1, round((cases or CASES) * claim.effort))
+                trial.at_random(number, seed)
+                trial.has_arithmetic = True
+                trial.at_random(number // 3 + 1, seed)
         results.append(trial.result(complete))
     return results
