@@ -9,7 +9,7 @@ A set of rules is an int, with a bit for each rule's position.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from functools import reduce
 from itertools import count
@@ -38,6 +38,11 @@ def members(rules: int) -> Iterator[int]:
         lowest = rules & -rules
         yield lowest.bit_length() - 1
         rules ^= lowest
+
+
+def set_of(positions: Iterable[int]) -> int:
+    """Make the set of rules that has these positions."""
+    return reduce(or_, (1 << position for position in positions), 0)
 
 
 class Marks(NamedTuple):
@@ -138,6 +143,17 @@ def opponents(heads: Sequence[Literal], knowledge: BackgroundTheory) -> list[int
     return [rivals[head] for head in heads]
 
 
+def entailing(
+    conditions: Sequence[Formula],
+    goals: Sequence[Formula],
+    candidates: Sequence[int],
+    knowledge: BackgroundTheory,
+) -> list[int]:
+    """For each goal, those of its candidate conditions that are possible and entail it."""
+    batch, encoded = _encoded([*conditions, *goals], knowledge.premises, knowledge.deadline)
+    return _entailing(batch, encoded[: len(conditions)], encoded[len(conditions) :], candidates)[1]
+
+
 def _entailing(
     batch: Batch, cases: list[list[int]], goals: list[list[int]], candidates: Sequence[int]
 ) -> tuple[int, list[int]]:
@@ -155,9 +171,9 @@ def _entailing(
     surely = {literal: possible & ~outcome.allowed[-literal] for literal in doubts}
     maybe = {literal: possible & ~outcome.witnessed[-literal] for literal in doubts}
 
-    def for_each_goal(entailing: dict[int, int]) -> list[int]:
+    def for_each_goal(by_literal: dict[int, int]) -> list[int]:
         return [
-            reduce(and_, map(entailing.__getitem__, goal), possible & among)
+            reduce(and_, map(by_literal.__getitem__, goal), possible & among)
             for goal, among in zip(goals, candidates)
         ]
 
@@ -165,8 +181,8 @@ def _entailing(
         for literal in goal:
             doubts[literal] |= suspects
     doubts = {literal: open_in & ~surely[literal] for literal, open_in in doubts.items()}
-    for literal, entailing in batch.entailing(cases, doubts).items():
-        surely[literal] |= entailing
+    for literal, where in batch.entailing(cases, doubts).items():
+        surely[literal] |= where
     return possible, for_each_goal(surely)
 
 

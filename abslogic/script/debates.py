@@ -1,18 +1,101 @@
-"""The workspace's arguments as a framework of attacks."""
+"""The workspace's arguments as a framework of attacks, and as defaults that apply to a case.
+
+`abslogic.argumentation` needs numpy, so it is imported only once there is an argument to judge.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
-from abslogic.argumentation.framework import Framework
-from abslogic.argumentation.status import Argument
-from abslogic.formula import And
+from abslogic.formula import And, Formula
+from abslogic.formula.rules import Literal, Rule
+from abslogic.logic.kinds import AS_STATED, Reading
+from abslogic.logic.knowledge import premises_of
 from abslogic.workspace import Workspace
+
+if TYPE_CHECKING:
+    from abslogic.argumentation.defaults import Trial
+    from abslogic.argumentation.framework import Framework
+    from abslogic.argumentation.policy import Policy
+    from abslogic.argumentation.specificity import BackgroundTheory
+    from abslogic.argumentation.status import Argument
+
+# The last policy under each version of K that a workspace still holds.
+_policies: WeakKeyDictionary[BackgroundTheory, Policy] = WeakKeyDictionary()
+
+
+def _read(
+    workspace: Workspace, arguments: Sequence[Argument], beside: Sequence[Formula] = ()
+) -> tuple[list[Rule], Reading | None]:
+    """The arguments' rules, whose types must agree with each other's, K's and those `beside`."""
+    rules = [argument.rule for argument in arguments]
+    if reading := workspace.knowledge.check(And(*[rule.formula for rule in rules], *beside)):
+        rules = [rule.rewritten(reading) for rule in rules]
+    return rules, reading
 
 
 def framework_of(workspace: Workspace, arguments: Sequence[Argument]) -> Framework:
-    """The attacks among some arguments, whose types must agree with each other's and K's."""
-    rules = [argument.rule for argument in arguments]
-    if reading := workspace.knowledge.check(And(*[rule.formula for rule in rules])):
-        rules = [rule.rewritten(reading) for rule in rules]
+    """The attacks among some arguments."""
+    from abslogic.argumentation.framework import Framework
+
+    rules, reading = _read(workspace, arguments)
     return Framework(rules, workspace.background_theory(reading))
+
+
+def policy_of(workspace: Workspace, beside: Sequence[Formula] = ()) -> tuple[Policy, Reading]:
+    """All the arguments as defaults, and how to read K and the formulas `beside` with them.
+
+    The policy is kept until K or the arguments change. A cycle raises an `Error`.
+    """
+    from abslogic.argumentation.policy import Policy
+
+    arguments = workspace.arguments.at()
+    rules, reading = _read(workspace, arguments, beside)
+    knowledge = workspace.background_theory(reading)
+    policy = _policies.get(knowledge)
+    if policy is None or (policy.arguments, policy.rules) != (arguments, rules):
+        policy = _policies[knowledge] = Policy(arguments, rules, knowledge)
+    return policy, reading or AS_STATED
+
+
+def stages(policy: Policy) -> list[list[int]]:
+    """The positions in `policy.rules` of the arguments of each stage, whatever the case.
+
+    Where K links heads and bodies both ways, a later conclusion can meet a body that was judged
+    unmet. `conclusions` notices that, and judges that case again in another order.
+    """
+    return [list(stage) for stage in policy.stages]
+
+
+def judge_stage(policy: Policy, applicable: Iterable[int]) -> list[Literal]:
+    """The heads that a stage gives an individual to which just these of its arguments apply.
+
+    No two are opposite. Three may still clash, or two in some case, and `conclusions` drops those.
+    """
+    return list(dict.fromkeys(policy.rules[p].head for p in policy.judge(applicable).fired))
+
+
+def trial_of(
+    workspace: Workspace,
+    given: Sequence[Formula],
+    questions: Sequence[Formula] = (),
+    stated: Sequence[Formula] = (),
+) -> Trial:
+    """Apply the arguments to a case. `stated` are the given formulas as they were typed."""
+    from abslogic.argumentation.defaults import Trial
+
+    policy, reading = policy_of(workspace, [*given, *questions])
+    premises = premises_of(map(reading, given), workspace.deadline, stated or given)
+    knowledge = workspace.knowledge.resolved(reading)
+    return Trial(policy, knowledge, premises, [reading(question) for question in questions])
+
+
+def conclusions(workspace: Workspace, given: Sequence[Formula]) -> list[Formula]:
+    """The heads that the arguments conclude for `it` and the constants, stage by stage.
+
+    `given` have been read already. The heads can all be true with them and K, and some may follow
+    from those anyway. A case that contradicts K raises an `Error`, and so does a cycle.
+    """
+    return list(trial_of(workspace, given).concluded) if workspace.arguments.entries else []
