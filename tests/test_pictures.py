@@ -1,6 +1,8 @@
 """Users' text shows in every picture as it was written, by an XML parser's reading of the SVG."""
 
 import doctest
+import random
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -32,6 +34,7 @@ QUERIES = [
     "dialogue y between {name}, other",
     "entails g = {value} given p",
     "status",
+    "concludes q given g = {value}, r",
     "conflicts",
 ]
 
@@ -87,6 +90,35 @@ def test_the_axis_of_mu_tells_the_truth(tmp_path):
     assert engine.prob("y", "g", mu=0.5).value == 0.5  # without the evidence it is 0.9
     engine.plot(file := tmp_path / "p.svg")
     assert "at 0.5 every answer is 1/2".replace(" ", "") in shown(file.read_bytes())
+
+
+def test_a_dialogue_shows_who_attacked_what(tmp_path):
+    engine = abslogic.Engine()
+    engine.load({"fever": [True, False], "rash": [True, False], "ill": [True, False]}, "north")
+    engine.load({"fever": [True, True], "rash": [False, True], "ill": [False, True]}, "south")
+    engine.dialogue("ill", ["north", "south"])
+    engine.plot(file := tmp_path / "p.svg")
+    expected = """1. north proposes in round 1: fell  fever -> ill
+        2. south attacks 1 in round 1  fever & ~rash -> ~ill
+        3. south proposes in round 1: stands  rash -> ill"""
+    assert "".join(expected.split()) in shown(file.read_bytes())
+    assert "Leftout" not in shown(file.read_bytes())
+
+
+def test_a_long_dialogue_folds_and_cuts_no_rule(tmp_path):
+    chance, engine = random.Random(0), abslogic.Engine()
+    names = [f"a_column_with_a_long_name_{number}" for number in range(8)]
+    for party in "north", "south":
+        engine.load({n: [chance.random() < 0.5 for _ in range(40)] for n in [*names, "y"]}, party)
+    log = engine.dialogue("y", ["north", "south"]).messages
+    engine.plot(file := tmp_path / "p.svg")
+    text = shown(file.read_bytes())
+    drawn = [int(number) - 1 for number in re.findall(r"(\d+)\.(?:north|south)", text)]
+    assert f"Leftout:{len(log) - len(drawn)}of{len(log)}messages" in text
+    assert all(log[number].rule.text.replace(" ", "") in text for number in drawn)
+    assert {log[number].against for number in drawn} - {None} <= set(drawn)
+    assert max(len(log[number].rule.text) for number in drawn) > 200
+    assert ":stands" in text and ":fell" in text
 
 
 def test_labels():

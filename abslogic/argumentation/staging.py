@@ -124,8 +124,8 @@ class Dependencies:
         ]
         return Error(
             f"the arguments form a cycle: {listing(steps, 20)}",
-            hint="each must be judged after those that it depends on, and with its opponents; "
-            f"reword one or state it with know, after: forget {names[0]}",
+            hint="an argument is judged after those that it depends on, and with its opponents; "
+            "forget one of these, or give it another body",
         )
 
 

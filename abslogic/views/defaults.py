@@ -31,23 +31,21 @@ def rule_of(answer: Presumption, instance: Instance) -> str:
     return str(rename_terms(rule.formula, {IT: instance.individual}))
 
 
-def is_block(answer: Presumption, attacker: Instance, target: Instance) -> bool:
-    return answer.policy.framework.relation(attacker.position, target.position) == "blocks"
-
-
 def central(answer: Presumption) -> list[Instance]:
-    """List the decisive arguments, and then all that they argued with, directly or not."""
+    """List the decisive arguments from the last back, each with all those in its dispute."""
     rivals: dict[Instance, list[Instance]] = {}
     for instance, outcome in answer.outcomes.items():
         for other in outcome.by:
             rivals.setdefault(instance, []).append(other)
             rivals.setdefault(other, []).append(instance)
-    chosen, seen = list(answer.decisive), set(answer.decisive)
-    for instance in chosen:
-        new = [other for other in dict.fromkeys(rivals.get(instance, ())) if other not in seen]
-        seen.update(new)
-        chosen += new
-    return chosen
+    chosen: dict[Instance, None] = {}
+    for link in reversed(answer.decisive):
+        queue = [link]
+        for instance in queue:
+            if instance not in chosen:
+                chosen[instance] = None
+                queue += rivals.get(instance, ())
+    return list(chosen)
 
 
 def applied(answer: Presumption) -> list[Instance]:
@@ -100,7 +98,8 @@ def _fate(answer: Presumption, instance: Instance) -> str:
     outcome = answer.outcomes[instance]
     others = listing(name_of(answer, other) for other in outcome.by)
     if outcome.fate == "defeated":
-        blocked = all(is_block(answer, other, instance) for other in outcome.by)
+        blockers = answer.policy.framework.blockers[instance.position]
+        blocked = all(blockers >> other.position & 1 for other in outcome.by)
         return f"{'blocked' if blocked else 'defeated'} by {others}"
     return {
         "fired": "fired",
@@ -117,9 +116,10 @@ def _(answer: Presumption) -> list[str]:
 
     lead = _lead(answer)
     if answer.decisive:
-        lead = f"{lead} {listing(name_of(answer, i) for i in _deciding(answer))}"
+        names = [name_of(answer, instance) for instance in _deciding(answer)]
+        lead += f" {'..., ' * (len(names) > SHOWN)}{', '.join(names[-SHOWN:])}"
     every, lines = applied(answer), [lead]
-    chosen = set(every[: max(_MOST_APPLIED, len(answer.decisive))])
+    chosen = set(every[:_MOST_APPLIED])
     in_order = [instance for instance in answer.outcomes if instance in chosen]
     stages: list[str] = []
     for stage, instances in groupby(in_order, lambda i: answer.outcomes[i].stage):

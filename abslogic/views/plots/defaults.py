@@ -6,13 +6,13 @@ from matplotlib.figure import Figure
 
 from abslogic.argumentation.presumption import Presumption
 from abslogic.errors import counted
-from abslogic.views.defaults import applied, central, is_block, name_of, rule_of
+from abslogic.views.defaults import applied, central, name_of, rule_of
 from abslogic.views.layout import PALE_BLUE, PALE_ORANGE
 from abslogic.views.plots import draw, set_title
 from abslogic.views.plots.graphs import Arrow, Box, draw_graph
 
 _FILLS = {"fired": PALE_BLUE, "defeated": PALE_ORANGE, "disagreed": "#e6e7e9"}
-_FEW_BOXES, _MOST_BOXES = 8, 16  # the second for those that bear on the verdict
+_FEW_BOXES, _MOST_BOXES = 6, 10  # the second for those that bear on the verdict
 _KEY = "a solid arrow defeats; a dashed one joins two that block each other or disagree"
 
 
@@ -27,11 +27,13 @@ def _(answer: Presumption, figure: Figure) -> None:
         stage, fate, by, _ = answer.outcomes[instance]
         lines = [name_of(answer, instance), rule_of(answer, instance), f"{fate} in stage {stage}"]
         boxes.append((lines, _FILLS[fate]))
-        for other in filter(places.__contains__, by):
-            if fate == "disagreed" or is_block(answer, other, instance):
-                arrows[min(place, places[other]), max(place, places[other]), True] = None
-            else:
-                arrows[places[other], place, False] = None
+        for other, its_place in places.items():
+            relation = answer.policy.framework.relation(other.position, instance.position)
+            relation = relation if other.individual == instance.individual else "none"
+            if relation == "blocks" or (fate == "disagreed" and other in by):
+                arrows[min(place, its_place), max(place, its_place), True] = None
+            elif relation == "defeats":
+                arrows[its_place, place, False] = None
     notes = [_KEY] if arrows else []
     if rest := len(every) - len(chosen):
         notes.append(f"left out: {counted(rest, 'more argument')} that applied")
