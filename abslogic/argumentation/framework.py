@@ -20,7 +20,7 @@ import numpy as np
 
 from abslogic.argumentation.specificity import BackgroundTheory, are_opposite
 from abslogic.deadline import Deadline
-from abslogic.formula import Atom, Formula, Iff, Not, Predicate
+from abslogic.formula import TRUE, Atom, Formula, Iff, Not, Predicate
 from abslogic.formula.rewrite import conjuncts
 from abslogic.formula.rules import Literal, Rule
 from abslogic.logic.batch import Batch
@@ -150,6 +150,9 @@ def entailing(
     knowledge: BackgroundTheory,
 ) -> list[int]:
     """For each goal, those of its candidate conditions that are possible and entail it."""
+    if not (wanted := reduce(or_, candidates, 0)):
+        return [0] * len(goals)
+    conditions = [c if wanted >> index & 1 else TRUE for index, c in enumerate(conditions)]
     batch, encoded = _encoded([*conditions, *goals], knowledge.premises, knowledge.deadline)
     return _entailing(batch, encoded[: len(conditions)], encoded[len(conditions) :], candidates)[1]
 

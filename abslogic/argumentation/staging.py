@@ -55,7 +55,13 @@ class Dependencies:
             for edges in (influence.forward, influence.any_way)
         ]
         named = [heads & ~alike[rule.head] for heads, rule in zip(_named(rules, alike), rules)]
-        doubtful = [helpers & ~heads for helpers, heads in zip(self._helpers[-1], named)]
+        # A link that is in no cycle is kept anyway, so the solver need not say if it is a need.
+        links = self._between_groups([a | b for a, b in zip(self._helpers[-1], named)])
+        cyclic = [self._union(groups) for groups in self._closing_cycles(links, links)]
+        doubtful = [
+            helpers & ~named[position] & cyclic[self._group_of[position]]
+            for position, helpers in enumerate(self._helpers[-1])
+        ]
         self._needs = [a | b for a, b in zip(named, _triggering(rules, doubtful, knowledge))]
 
     def stages(self, further: Iterable[Need] = ()) -> list[list[int]]:
@@ -81,10 +87,13 @@ class Dependencies:
             earlier = [kept | new for kept, new in zip(earlier, wanted)]
         stages, waiting = [], (1 << len(earlier)) - 1
         while waiting:
-            ready = [group for group in members(waiting) if not earlier[group] & waiting]
-            stages.append(list(members(reduce(or_, (self._groups[group] for group in ready)))))
-            waiting ^= set_of(ready)
+            ready = set_of(group for group in members(waiting) if not earlier[group] & waiting)
+            stages.append(list(members(self._union(ready))))
+            waiting ^= ready
         return stages
+
+    def _union(self, groups: int) -> int:
+        return reduce(or_, (self._groups[group] for group in members(groups)), 0)
 
     def _between_groups(self, links: Sequence[int]) -> list[int]:
         joined = (reduce(or_, (links[p] for p in members(group))) for group in self._groups)
@@ -159,10 +168,8 @@ def _triggering(
     rules: Sequence[Rule], candidates: Sequence[int], knowledge: BackgroundTheory
 ) -> list[int]:
     """For each rule, the candidates whose body entails its body with their head, and not without."""
-    if not any(candidates):
-        return [0] * len(rules)
-    bodies, size = [rule.condition for rule in rules], len(rules)
+    bodies = [rule.condition for rule in rules]
     fired = [And(*conjuncts(rule.condition), rule.head.formula) for rule in rules]
-    twice = [positions | positions << size for positions in candidates]
-    both = entailing([*fired, *bodies], bodies, twice, knowledge)
-    return [cases & among & ~(cases >> size) for cases, among in zip(both, candidates)]
+    with_head = entailing(fired, bodies, candidates, knowledge)
+    without = entailing(bodies, bodies, with_head, knowledge)
+    return [some & ~others for some, others in zip(with_head, without)]
