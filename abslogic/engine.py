@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Concatenate
 
 from abslogic.answer import Answer, warn_of
 from abslogic.errors import Place
-from abslogic.formula import Value
+from abslogic.formula import And, Value
+from abslogic.formula.rewrite import attributes
 from abslogic.logic.kinds import values_of
 from abslogic.script.inputs import Text
 from abslogic.script.registry import NameKind, Parameters, Result, keywords, registration
@@ -249,7 +250,7 @@ class Engine:
             kind: "tables", "theories", "arguments", "labels" or "attributes".
 
         Returns:
-            The names. The attributes are the current table's columns and those of K.
+            The names. The attributes are the current table's columns, K's and the arguments'.
 
         Raises:
             Error: There is no such kind.
@@ -263,12 +264,15 @@ class Engine:
         workspace = self.workspace
         with workspace.deadline:
             columns = {} if workspace.current is None else workspace.table().table.schema
+            argued = attributes(And(*[each.rule.formula for each in workspace.arguments.at()]))
             known: dict[str, Mapping[str, object]] = {
                 "tables": workspace.tables,
                 "theories": workspace.theories,
                 "arguments": workspace.argument_keys,
                 "labels": workspace.knowledge.labels,
-                "attributes": dict.fromkeys([*columns, *workspace.knowledge.vocabulary.kinds]),
+                "attributes": dict.fromkeys(
+                    [*columns, *workspace.knowledge.vocabulary.kinds, *argued]
+                ),
             }
             return list(look_up("kind of name", kind, known))
 

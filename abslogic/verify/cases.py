@@ -210,7 +210,7 @@ class Case:
             Implies,
             Iff,
             Xor,
-            *[_at_most_one, _weighted] * (self.size > 2),
+            *[_at_most_one, _weighted] * self.has_arithmetic,
         ]
         connective: Any = self.choice(connectives) if depth else None
         if connective is None:
