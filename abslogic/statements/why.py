@@ -18,11 +18,14 @@ from abslogic.workspace import Workspace
 def why(workspace: Workspace, answer: Answer | None = None) -> Explanation:
     """Explain an answer by the formulas or rows behind it.
 
+    After `entails`, an unsatisfiable `satisfiable`, `forced` and `conflicts` that is a derivation:
+    numbered steps, each from one premise and earlier steps.
+
     Args:
         answer: What to explain, by default the last answer.
 
     Returns:
-        An answer whose `text` is the explanation.
+        An answer whose `text` is the explanation, and whose `steps` are those of any derivation.
 
     Raises:
         Error: There is no answer yet.
@@ -30,8 +33,10 @@ def why(workspace: Workspace, answer: Answer | None = None) -> Explanation:
     Example:
         >>> engine = Engine()
         >>> engine.know("rain", label="weather")
-        >>> engine.why(engine.forced())
-        rain, because
-          weather: rain
+        >>> engine.know("rain -> wet", label="soak")
+        >>> engine.why(engine.entails("wet"))
+        entailed, because
+          1. rain   by weather: rain
+          2. wet    from 1 by soak: rain -> wet
     """
     return Explanation(workspace.answer_for("why", answer))

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from abslogic.answer import Records, detail, records, summary
+from abslogic.deadline import Deadline
 from abslogic.errors import counted, listing
+from abslogic.formula import FALSE, Formula
 from abslogic.formula.values import spell_name
 from abslogic.logic.counterexample import Situation
+from abslogic.logic.derivation import Derivation, derive_each
+from abslogic.logic.derivation_facts import opposite
 from abslogic.logic.diagnosis import Backbone, Diagnosis, Redundancy
 from abslogic.logic.entailment import Entailment, Question, Satisfiability
 from abslogic.logic.normal import NormalForm
 from abslogic.logic.premise import Premise
-from abslogic.logic.repairs import Consequence, PremiseSets, Repairs
+from abslogic.logic.repairs import Conflicts, Consequence, PremiseSets, Repairs
+from abslogic.views import Derived, derived
+from abslogic.views.derivation import derivation_lines, quoted
 from abslogic.views.layout import SHOWN, cut, indented
 
 
@@ -27,7 +33,7 @@ def verdict(answer: Question) -> str:
 
 def stated(premises: Sequence[Premise], most: int | None = None) -> list[str]:
     """List premises as they were stated, with the evidence marked as given."""
-    lines = [f"{'given ' * (p.serial < 0)}{p.statement}" for p in premises[:most]]
+    lines = list(map(quoted, premises[:most]))
     return indented(cut(lines, len(premises), "formula"))
 
 
@@ -66,7 +72,10 @@ def _satisfiability(answer: Satisfiability, most: int | None) -> list[str]:
     return ["unsatisfiable, because", *stated(answer.premises, most)]
 
 
-def _sets(answer: PremiseSets, most: int | None) -> list[str]:
+def _sets(
+    answer: PremiseSets, most: int | None, derivations: Sequence[Derivation] = ()
+) -> list[str]:
+    """List the sets. The first few may be shown by their derivations."""
     if not answer.sets:
         return ["none: the knowledge is satisfiable"]
     if isinstance(answer, Repairs):
@@ -75,7 +84,9 @@ def _sets(answer: PremiseSets, most: int | None) -> list[str]:
         lead = "at least " * (not answer.complete) + counted(len(answer.sets), "minimal conflict")
     lines = []
     for number, premises in enumerate(answer.sets, start=1):
-        lines += [f"{set_noun(answer)} {number}", *stated(premises, most)]
+        is_derived = number <= len(derivations)
+        body = derivation_lines(derivations[number - 1]) if is_derived else stated(premises, most)
+        lines += [f"{set_noun(answer)} {number}", *body]
     if not answer.complete:
         lines.append("... there may be more: raise the limit")
     return [lead, *indented(lines)]
@@ -132,8 +143,54 @@ def _(answer: Redundancy | Backbone) -> list[str]:
     for text, formula in findings[:SHOWN]:
         reason = answer.reason(formula)
         lines += [f"{text}, {'because' if reason else 'by logic alone'}", *stated(reason, SHOWN)]
-    rest = [text for text, _ in findings[SHOWN:]]
-    return [*lines, *(["and likewise", *indented(rest)] if rest else [])] or summary(answer)
+    return [*lines, *_likewise([text for text, _ in findings[SHOWN:]])] or summary(answer)
+
+
+def _likewise(rest: Sequence[object]) -> list[str]:
+    return ["and likewise", *indented(rest)] if rest else []
+
+
+def _under(lead: str, derivation: Derivation) -> list[str]:
+    """Put a derivation under its lead, unless it is one step that uses nothing."""
+    is_bare = len(derivation.steps) == 1 and not derivation.premises
+    return [lead] if is_bare else [lead, *derivation_lines(derivation)]
+
+
+@derived.register
+def _(answer: Entailment | Satisfiability) -> Derived | None:
+    if answer.situation is not None:
+        return None
+    goals = {"entailed": answer.formula, "inconsistent": FALSE}
+    goal = goals.get(verdict(answer), opposite(answer.formula))
+    derivations = derive_each([(answer.premises, goal)], answer._knowledge.deadline)
+    return Derived(_under(summary(answer)[0], derivations[0]), derivations)
+
+
+@derived.register
+def _(answer: Conflicts) -> Derived | None:
+    if not answer.sets:
+        return None
+    derivations = derive_each([(premises, FALSE) for premises in answer.sets[:SHOWN]], Deadline())
+    return Derived(_sets(answer, None, derivations), derivations)
+
+
+def derive_findings(
+    findings: Sequence[Formula], reason: Callable[[Formula], Sequence[Premise]], deadline: Deadline
+) -> Derived:
+    """Derive the first findings, each from its `reason`, and then name the rest."""
+    derivations = derive_each([(reason(goal), goal) for goal in findings[:SHOWN]], deadline)
+    lines = []
+    for goal, derivation in zip(findings, derivations):
+        lead = f"{goal}, {'because' if derivation.premises else 'by logic alone'}"
+        lines += _under(lead, derivation)
+    return Derived([*lines, *_likewise(findings[SHOWN:])], derivations)
+
+
+@derived.register
+def _(answer: Backbone) -> Derived:
+    if not answer.literals:
+        return Derived(summary(answer), [])
+    return derive_findings(answer.literals, answer.reason, answer.deadline)
 
 
 def _premise_records(premises: Sequence[Premise]) -> Records:
