@@ -17,7 +17,7 @@ from abslogic.logic.derivation_quantifiers import unused_names
 from abslogic.logic.derivation_search import prove
 from abslogic.logic.premise import Premise
 
-MOST_SECONDS = 3  # for one search, since a single step can be a hard problem
+MOST_SECONDS = 4  # for one search, since a single step can be a hard problem
 
 
 class Step(NamedTuple):
@@ -169,7 +169,7 @@ def _in_reading_order(
         # A step that closes suppositions needs its premises before it opens the first.
         opener = min([user, *[x for x in user.uses if len(scopes[x]) > depth]], key=_serial)
         for used in user.uses:
-            if used.premise and not used.uses:
+            if used.premise and not used.uses and len(scopes[used]) <= depth:
                 # It must stay outside the suppositions that were opened after it.
                 places[used] = [*scopes[user], opener][len(scopes[used])].serial
     return sorted(inferences, key=lambda inference: (places[inference], inference.serial))

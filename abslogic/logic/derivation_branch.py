@@ -352,24 +352,20 @@ class Branch:
             values = self.values(quantity) or []
             tests = {v: And(formula, Comparison(name, "=", v, term)) for v in values}
             left = [v for v in values if len(values) == 1 or self.oracle.allows(tests[v], facts)]
-            if len(left) < len(values):
-                is_one = len(left) == 1
-                literals.append(
-                    Comparison(name, "=", left[0], term) if is_one else Membership(name, left, term)
-                )
-            elif not values and self._is_last_unknown(quantity, formula):
-                number = self.oracle.forced_number(quantity, formula, facts)
-                literals += [] if number is None else [number]
+            if not values and self._is_last_unknown(quantity, formula):
+                left = self.oracle.numbers(quantity, formula, facts) or []
+            if len(left) == 1 != len(values):
+                literals.append(Comparison(name, "=", left[0], term))
+            elif len(left) != len(values):
+                literals.append(Membership(name, left, term))
         return literals
 
     def _is_last_unknown(self, quantity: Quantity, formula: Formula) -> bool:
-        """Whether the formula is an equation of numbers whose other attributes have their values."""
+        """Whether the formula is an equation whose other attributes each have a few numbers."""
         if not isinstance(formula, Linear) or formula.operator != "=":
             return False
-        others = [
-            self.values(other) or [] for other in quantities(formula) if other is not quantity
-        ]
-        are_numbers = all(len(v) == 1 and isinstance(v[0], int | float) for v in others)
+        others = [self.values(other) for other in quantities(formula) if other is not quantity]
+        are_numbers = all(v and all(isinstance(x, int | float) for x in v) for v in others)
         return are_numbers and not any(day for _, day in formula.layout)
 
     def values(self, atom: Atom) -> Sequence[Value] | None:
@@ -405,12 +401,13 @@ class Branch:
         Many relations between attributes with few values are left to cases, as in a puzzle, where
         one step from all of them would explain nothing.
         """
-        relations = [fact for fact in self._relations if quantities(fact.proposition)]
-        if len(relations) > _FEW_RELATIONS:
-            relations = [
-                f for f in relations if not all(map(self.values, quantities(f.proposition)))
-            ]
-        if not relations:
+        choices = {
+            fact: [len(self.values(quantity) or ()) for quantity in quantities(fact.proposition)]
+            for fact in self._relations
+        }
+        relations = [fact for fact, sizes in choices.items() if set(sizes) - {1}]  # the open ones
+        has_cases = any(size > 1 for sizes in choices.values() for size in sizes)
+        if not relations or (len(relations) > _FEW_RELATIONS and has_cases):
             return False
         together = And(*[fact.literal for fact in relations])
         if not self.oracle.allows(

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 from math import ceil, floor
+from typing import Any
 
 from abslogic.deadline import Deadline
 from abslogic.formula import And, Comparison, Formula, Membership, Predicate, Quantifier, Whole
@@ -25,6 +27,7 @@ class Oracle:
         self._deadline = deadline
         self._domains = dict(p.declaration for p in premises if p.declaration)
         self._reasoners: dict[frozenset[str], Reasoner] = {}
+        self._possible: dict[Formula, bool] = {}
         self._stand_ins: dict[Formula, Formula] = {}
         self._values: dict[tuple[Formula, ...], list[Value] | None] = {}
 
@@ -47,7 +50,9 @@ class Oracle:
         """Whether the formula can be true together with the facts."""
         self._deadline.check()
         whole = substitute(And(formula, *[fact.literal for fact in facts]), self._opaque)
-        return self._reasoner(whole).possible(whole)
+        if whole not in self._possible:
+            self._possible[whole] = self._reasoner(whole).possible(whole)
+        return self._possible[whole]
 
     def verdict(self, question: Formula, formula: Formula, facts: Sequence[Fact]) -> bool | None:
         """Give the truth value that a formula and the facts force on a question, if any."""
@@ -76,16 +81,20 @@ class Oracle:
             self._values[key] = candidates
         return self._values[key]
 
-    def forced_number(
+    def numbers(
         self, quantity: Quantity, formula: Formula, facts: Sequence[Fact]
-    ) -> Formula | None:
-        """Say which number an attribute is, if a formula and facts that agree leave it just one."""
+    ) -> list[Value] | None:
+        """List the numbers that a formula and facts leave an attribute, if they are few."""
         whole = And(formula, *[fact.literal for fact in facts])
-        reasoner = Reasoner(self._deadline)
-        valuation = reasoner.valuation(reasoner.denial(Not(whole)))
-        guess = has_value(quantity, valuation.value(quantity, NUMBER))
-        is_forced = isinstance(guess, Comparison) and not reasoner.possible(And(whole, Not(guess)))
-        return guess if is_forced else None
+        reasoner = self._reasoner(whole)
+        numbers: list[Any] = []
+        while reasoner.possible(whole):
+            number = reasoner.valuation(reasoner.denial(Not(whole))).value(quantity, NUMBER)
+            if isinstance(number, Fraction) or len(numbers) == MOST_VALUES:
+                return None
+            numbers.append(number)
+            whole = And(whole, Not(has_value(quantity, number)))
+        return sorted(numbers)
 
 
 def _candidates(literals: Sequence[Formula]) -> list[Value] | None:

@@ -80,7 +80,9 @@ def citation(step: Step, *, is_repeat: bool = False) -> str:
 def fold_note(group: Sequence[Step]) -> str:
     """Say what a group of folded steps holds."""
     premises = dict.fromkeys(step.premise for step in group if step.premise)
-    by = f", by {listing(premises, 3, lambda premise: brief(str(premise)))}" if premises else ""
+    names = listing(premises, 3)
+    names = names if len(names) <= _WIDEST_CLAIM else counted(len(premises), "premise")
+    by = f", by {names}" if premises else ""
     return f"steps {group[0].number} to {group[-1].number}{by}"
 
 
