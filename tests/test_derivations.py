@@ -149,6 +149,16 @@ def test_an_implication_supposes_its_condition():
     assert "1. | suppose a" in explanation.text
 
 
+def test_a_disjunction_is_split():
+    lines = why("know a | b\nknow a -> c\nknow b -> c\nentails c").text.split("\n")
+    assert (lines[2], lines[4]) == ("  2. | suppose a", "  4. | or suppose b")
+
+
+def test_one_existential_serves_each_part_of_a_goal():
+    premises = [parse("exists x: a(x) | b(x)"), parse("forall x: a(x) | b(x) -> c(it) & d(it)")]
+    assert explained(premises, parse("c & d"))
+
+
 def test_sums_and_whole_numbers_have_steps():
     script = """declare age: whole from 0 to 120
     know older: income + partner <= 30000 & age >= 26 -> full

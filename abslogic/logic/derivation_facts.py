@@ -50,8 +50,12 @@ class Inference:
     @cached_property
     def uses(self) -> list[Inference]:
         """The inferences that it is drawn from, with a minor one replaced by what that uses."""
-        direct = (x.uses[0] if x.is_minor and len(x.uses) == 1 else x for x in self._uses())
-        return list(dict.fromkeys(direct))
+        return list(dict.fromkeys(other.cited for other in self._uses()))
+
+    @property
+    def cited(self) -> Inference:
+        """What a step that uses it names: itself, or if it is minor, the one that it uses."""
+        return self.uses[0] if self.is_minor and len(self.uses) == 1 else self
 
     def ancestry(self) -> list[Inference]:
         """List all that it rests on and then itself, in the order of the search."""

@@ -61,10 +61,10 @@ class Oracle:
         return None if self.allows(And(formula, question), facts) else False
 
     def ruling_out(self, formula: Formula, facts: Sequence[Fact]) -> list[Fact]:
-        """Shrink facts that rule a formula out to a minimal set. The later ones tend to go."""
+        """Shrink facts that rule a formula out to those of a minimal set of steps, early if it can."""
         kept = sorted(facts, key=lambda fact: fact.inference.serial)
-        for fact in kept[::-1]:
-            rest = [other for other in kept if other is not fact]
+        for step in dict.fromkeys(fact.inference.cited for fact in reversed(kept)):
+            rest = [fact for fact in kept if fact.inference.cited is not step]
             if not self.allows(formula, rest):
                 kept = rest
         return kept

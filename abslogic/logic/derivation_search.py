@@ -98,12 +98,12 @@ def _by_form(branch: Branch, goal: Formula, depth: int) -> Inference | None:
 
 def _by_witness(branch: Branch, goal: Formula, depth: int) -> Inference | None:
     """Name an individual that is known to exist, and prove the goal with its help."""
-    while branch.existentials:
-        quantified, value, existence = branch.existentials.pop(0)
+    for done, (quantified, value, existence) in enumerate(branch.existentials, 1):
         assert isinstance(quantified, Quantifier)
         if not branch.example(quantified, value):
             body = instance(quantified, value, branch.next_witness)
             inner = branch.suppose(body, has_witness=True)
+            del inner.existentials[:done]
             last = prove(inner, goal, depth)
             if inner.scope[-1] not in last.ancestry():
                 return last
@@ -116,10 +116,10 @@ def _by_cases(branch: Branch, goal: Formula) -> Inference | None:
     disjunctions = (
         rest
         for rest in branch.constraints.values()
-        if isinstance(rest, Or) and len(rest.parts) <= _MOST_CASES
+        if isinstance(rest, Or) and len(rest.parts) <= _MOST_CASES and goal not in rest.parts
     )
     for disjunction in list(islice(disjunctions, _MOST_PROBES)):
-        # This comes first so that it reads first, and is dropped if the cases fail.
+        # Inferred first so that it reads first. It is dropped if a case fails.
         split = branch.show_from_one(disjunction)
         uses: list[Inference] = []
         for case in disjunction.parts:

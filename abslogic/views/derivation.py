@@ -112,7 +112,9 @@ def derivation_lines(derivation: Derivation, most: int = MOST_LINES) -> list[str
             continue
         reason = [_earlier(step, steps), citation(step, is_repeat=step.premise in seen)]
         seen.add(step.premise)
-        left = f"{step.number:{digits}}. {'| ' * len(step.scope)}{claim(step)}"
+        before = steps[max(step.number - steps[0].number - 1, 0)]
+        is_next_case = step.is_supposition and step.number > before.number and len(before.scope) >= len(step.scope)
+        left = f"{step.number:{digits}}. {'| ' * len(step.scope)}{'or ' * is_next_case}{claim(step)}"
         rows.append((left, " ".join(filter(None, reason))))
     widths = (display_width(left) for left, reason in rows if reason)
     column = max((width for width in widths if width <= _WIDEST_CLAIM), default=0)

@@ -152,7 +152,7 @@ def _likewise(rest: Sequence[object]) -> list[str]:
 
 def _under(lead: str, derivation: Derivation) -> list[str]:
     """Put a derivation under its lead, unless it is one step that uses nothing."""
-    is_bare = len(derivation.steps) == 1 and not derivation.premises
+    is_bare = derivation.is_stepwise and len(derivation.steps) == 1 and not derivation.premises
     return [lead] if is_bare else [lead, *derivation_lines(derivation)]
 
 
