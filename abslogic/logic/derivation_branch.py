@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from itertools import count
 from typing import NamedTuple
@@ -443,9 +443,9 @@ def _is_entangled(formula: Formula) -> bool:
 
 
 def _deciding(
-    formula: Formula, facts: dict[Formula, Fact], supposed: dict[Formula, bool] = {}
+    formula: Formula, facts: dict[Formula, Fact], supposed: Mapping[Formula, bool] = {}
 ) -> list[Inference]:
     """Pick the facts that settle a formula by its truth tables, with some more leaves `supposed`."""
     values = {leaf: fact.value == normal(leaf)[1] for leaf, fact in facts.items()}
-    needed = deciding_leaves(formula, supposed | values)
+    needed = deciding_leaves(formula, {**supposed, **values})
     return list(dict.fromkeys(facts[leaf].inference for leaf in needed if leaf in facts))

@@ -103,14 +103,15 @@ def is_proposition(formula: Formula) -> bool:
     return isinstance(formula, Atom | Relation | Quantifier)
 
 
-def leaves(formula: Formula, through: type | tuple[type, ...] = ()) -> list[Formula]:
+def leaves(formula: Formula, through: tuple[type, ...] = ()) -> list[Formula]:
     """List the propositions under the connectives, and those inside nodes of the kinds `through`."""
-    seen, stack = {}, [formula]
+    seen: dict[Formula, None] = {}
+    stack = [formula]
     while stack:
         node = stack.pop()
         if node not in seen:
             seen[node] = None
-            if isinstance(node, Connective) or isinstance(node, through):
+            if isinstance(node, Connective) or type(node) in through:
                 stack += node.parts[::-1]
     return [node for node in seen if is_proposition(node)]
 
@@ -126,7 +127,8 @@ def deciding_leaves(formula: Formula, values: Mapping[Formula, bool]) -> list[Fo
 
     truth: dict[Formula, tuple[bool, bool]] = {}
     fold(formula, kleene, of_leaf, truth)
-    seen, stack = {}, [formula]
+    seen: dict[Formula, None] = {}
+    stack = [formula]
     while stack:
         node = stack.pop()
         if node not in seen:

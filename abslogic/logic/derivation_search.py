@@ -107,7 +107,7 @@ def _by_witness(branch: Branch, goal: Formula, depth: int) -> Inference | None:
             last = prove(inner, goal, depth)
             if inner.scope[-1] not in last.ancestry():
                 return last
-            return branch.infer(goal, existence, lambda: [inner.scope[-1], last])
+            return branch.infer(goal, existence, [inner.scope[-1], last].copy)
     return None
 
 

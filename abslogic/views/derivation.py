@@ -42,7 +42,9 @@ def folded(steps: Sequence[Step], most: int, *, shows_given: bool = True) -> lis
     if len(steps) <= most:
         return [[step] for step in steps]
     from_k = [s for s in steps if s.premise and not is_given(s) and not s.premise.declaration]
-    rules = [s for s in from_k if s.earlier or s.premise and s.conclusion is not s.premise.formula]
+    rules = [
+        s for s in from_k if s.earlier or (s.premise and s.conclusion is not s.premise.formula)
+    ]
     kept = [*steps[: most // 4], *steps[-most // 3 :], *from_k[-1:], *rules[-1:]]
     if shows_given:
         kept += {step.premise: step for step in reversed(steps) if is_given(step)}.values()
@@ -50,7 +52,8 @@ def folded(steps: Sequence[Step], most: int, *, shows_given: bool = True) -> lis
     shown.update(number for step in kept for number in step.scope[-most // 8 :])
     groups: list[list[Step]] = []
     for is_shown, run in groupby(steps, lambda step: step.number in shown):
-        groups += [[step] for step in run] if is_shown else [list(run)]
+        members = list(run)
+        groups += [[step] for step in members] if is_shown else [members]
     return groups
 
 
@@ -88,7 +91,8 @@ def fold_note(group: Sequence[Step]) -> str:
 
 def _earlier(step: Step, steps: Sequence[Step]) -> str:
     """Cite the earlier steps. A supposition that is closed and its last step make a range."""
-    cited, first = [], steps[0].number
+    cited: list[str] = []
+    first = steps[0].number
     for number in step.earlier:
         closed = [outer for outer in steps[number - first].scope if outer not in step.scope]
         if closed and closed[0] != number and cited[-1:] == [str(closed[0])]:
@@ -96,6 +100,12 @@ def _earlier(step: Step, steps: Sequence[Step]) -> str:
         else:
             cited.append(str(number))
     return f"from {', '.join(cited)}" if cited else ""
+
+
+def _is_next_case(step: Step, steps: Sequence[Step]) -> bool:
+    """Whether a supposition takes the place of the one before it, which bars alone do not show."""
+    index = step.number - steps[0].number
+    return step.is_supposition and index > 0 and len(steps[index - 1].scope) >= len(step.scope)
 
 
 def derivation_lines(derivation: Derivation, most: int = MOST_LINES) -> list[str]:
@@ -112,9 +122,8 @@ def derivation_lines(derivation: Derivation, most: int = MOST_LINES) -> list[str
             continue
         reason = [_earlier(step, steps), citation(step, is_repeat=step.premise in seen)]
         seen.add(step.premise)
-        before = steps[max(step.number - steps[0].number - 1, 0)]
-        is_next_case = step.is_supposition and step.number > before.number and len(before.scope) >= len(step.scope)
-        left = f"{step.number:{digits}}. {'| ' * len(step.scope)}{'or ' * is_next_case}{claim(step)}"
+        bars, alternative = "| " * len(step.scope), "or " * _is_next_case(step, steps)
+        left = f"{step.number:{digits}}. {bars}{alternative}{claim(step)}"
         rows.append((left, " ".join(filter(None, reason))))
     widths = (display_width(left) for left, reason in rows if reason)
     column = max((width for width in widths if width <= _WIDEST_CLAIM), default=0)

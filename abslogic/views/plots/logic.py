@@ -12,15 +12,7 @@ from abslogic.logic.diagnosis import Backbone
 from abslogic.logic.entailment import Question
 from abslogic.logic.repairs import PremiseSets
 from abslogic.views import derived
-from abslogic.views.derivation import (
-    NO_STEPS,
-    citation,
-    claim,
-    fold_note,
-    folded,
-    is_given,
-    quoted,
-)
+from abslogic.views.derivation import NO_STEPS, citation, claim, fold_note, folded, is_given, quoted
 from abslogic.views.layout import PALE_BLUE, PALE_ORANGE
 from abslogic.views.logic import set_noun, verdict
 from abslogic.views.plots import draw
