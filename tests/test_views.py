@@ -40,7 +40,8 @@ answer = Mine(True, abslogic.parse("a"), (), engine.workspace.knowledge)
 engine.plot({str(picture)!r}, answer)
 print(answer, engine.why(answer), answer._repr_html_(), sep="\\n")
 """)
-    assert printed == ["entailed, because", "  a"] * 2 + ["<pre>entailed, because", "  a</pre>"]
+    text, why = ["entailed, because", "  a"], ["entailed, because", "  1. a   known"]
+    assert printed == [*text, *why, "<pre>entailed, because", "  a</pre>"]
     assert ">entailed<" in picture.read_text(encoding="utf-8")
 
 

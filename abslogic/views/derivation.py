@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
-from abslogic.answer import Records
+from abslogic.answer import Records, summary
+from abslogic.deadline import Deadline
 from abslogic.errors import counted, display_width, listing
-from abslogic.formula import FALSE, TRUE
+from abslogic.formula import FALSE, TRUE, Formula
 from abslogic.formula.values import spell_name
-from abslogic.logic.derivation import MOST_SECONDS, Derivation, Step
+from abslogic.logic.derivation import MOST_SECONDS, Derivation, Step, derive_each
 from abslogic.logic.derivation_branch import MOST_STEPS
+from abslogic.logic.derivation_facts import opposite
+from abslogic.logic.entailment import Question
 from abslogic.logic.premise import Premise
-from abslogic.views.layout import brief, indented
+from abslogic.views import Derived
+from abslogic.views.layout import SHOWN, brief, indented
+from abslogic.views.logic import likewise, quoted, verdict
 
 MOST_LINES = 40
 _WIDEST_CLAIM = 48  # a longer one pushes only its own reason to the right
@@ -21,11 +26,6 @@ NO_STEPS = (
     f"no step-by-step derivation was found within {MOST_STEPS:,} steps and {MOST_SECONDS} s "
     "(or the time limit)"
 )
-
-
-def quoted(premise: Premise) -> str:
-    """Write a premise as it was stated, with evidence marked as given."""
-    return f"{'given ' * (premise.serial < 0)}{premise.statement}"
 
 
 def is_given(step: Step) -> bool:
@@ -131,6 +131,37 @@ def derivation_lines(derivation: Derivation, most: int = MOST_LINES) -> list[str
     if len(groups) < len(steps):
         lines.append(f"the JSON and the frame of why list all {counted(len(steps), 'step')}")
     return indented(lines)
+
+
+def _under(lead: str, derivation: Derivation) -> list[str]:
+    """Put a derivation under its lead, unless it is one step that uses nothing."""
+    is_bare = derivation.is_stepwise and len(derivation.steps) == 1 and not derivation.premises
+    return [lead] if is_bare else [lead, *derivation_lines(derivation)]
+
+
+def derive_verdict(answer: Question) -> Derived:
+    """Derive a question's formula, its negation or a contradiction, as the verdict says."""
+    goals = {"entailed": answer.formula, "inconsistent": FALSE}
+    goal = goals[verdict(answer)] if verdict(answer) in goals else opposite(answer.formula)
+    derivations = derive_each([(answer.premises, goal)], answer._knowledge.deadline)
+    return Derived(_under(summary(answer)[0], derivations[0]), derivations)
+
+
+def derive_conflicts(conflicts: Sequence[Sequence[Premise]]) -> list[Derivation]:
+    """Derive a contradiction from each set of premises."""
+    return derive_each([(premises, FALSE) for premises in conflicts], Deadline())
+
+
+def derive_findings(
+    findings: Sequence[Formula], reason: Callable[[Formula], Sequence[Premise]], deadline: Deadline
+) -> Derived:
+    """Derive the first findings, each from its `reason`, and then name the rest."""
+    derivations = derive_each([(reason(goal), goal) for goal in findings[:SHOWN]], deadline)
+    lines = []
+    for goal, derivation in zip(findings, derivations):
+        lead = f"{goal}, {'because' if derivation.premises else 'by logic alone'}"
+        lines += _under(lead, derivation)
+    return Derived([*lines, *likewise(findings[SHOWN:])], derivations)
 
 
 def step_records(steps: Iterable[Step]) -> Records:

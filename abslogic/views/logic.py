@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from abslogic.answer import Records, detail, records, summary
-from abslogic.deadline import Deadline
 from abslogic.errors import counted, listing
-from abslogic.formula import FALSE, Formula
 from abslogic.formula.values import spell_name
 from abslogic.logic.counterexample import Situation
-from abslogic.logic.derivation import Derivation, derive_each
-from abslogic.logic.derivation_facts import opposite
 from abslogic.logic.diagnosis import Backbone, Diagnosis, Redundancy
 from abslogic.logic.entailment import Entailment, Question, Satisfiability
 from abslogic.logic.normal import NormalForm
 from abslogic.logic.premise import Premise
 from abslogic.logic.repairs import Conflicts, Consequence, PremiseSets, Repairs
 from abslogic.views import Derived, derived
-from abslogic.views.derivation import derivation_lines, quoted
 from abslogic.views.layout import SHOWN, cut, indented
 
 
@@ -29,6 +24,11 @@ def verdict(answer: Question) -> str:
     if isinstance(answer, Satisfiability):
         return "satisfiable" if answer.holds else "unsatisfiable"
     return "follows" if answer.holds else "does not follow"
+
+
+def quoted(premise: Premise) -> str:
+    """Write a premise as it was stated, with evidence marked as given."""
+    return f"{'given ' * (premise.serial < 0)}{premise.statement}"
 
 
 def stated(premises: Sequence[Premise], most: int | None = None) -> list[str]:
@@ -72,10 +72,8 @@ def _satisfiability(answer: Satisfiability, most: int | None) -> list[str]:
     return ["unsatisfiable, because", *stated(answer.premises, most)]
 
 
-def _sets(
-    answer: PremiseSets, most: int | None, derivations: Sequence[Derivation] = ()
-) -> list[str]:
-    """List the sets. The first few may be shown by their derivations."""
+def _sets(answer: PremiseSets, most: int | None, bodies: Sequence[list[str]] = ()) -> list[str]:
+    """List the sets. `bodies` are lines to show in place of the first few."""
     if not answer.sets:
         return ["none: the knowledge is satisfiable"]
     if isinstance(answer, Repairs):
@@ -84,8 +82,7 @@ def _sets(
         lead = "at least " * (not answer.complete) + counted(len(answer.sets), "minimal conflict")
     lines = []
     for number, premises in enumerate(answer.sets, start=1):
-        is_derived = number <= len(derivations)
-        body = derivation_lines(derivations[number - 1]) if is_derived else stated(premises, most)
+        body = bodies[number - 1] if number <= len(bodies) else stated(premises, most)
         lines += [f"{set_noun(answer)} {number}", *body]
     if not answer.complete:
         lines.append("... there may be more: raise the limit")
@@ -143,51 +140,37 @@ def _(answer: Redundancy | Backbone) -> list[str]:
     for text, formula in findings[:SHOWN]:
         reason = answer.reason(formula)
         lines += [f"{text}, {'because' if reason else 'by logic alone'}", *stated(reason, SHOWN)]
-    return [*lines, *_likewise([text for text, _ in findings[SHOWN:]])] or summary(answer)
+    return [*lines, *likewise([text for text, _ in findings[SHOWN:]])] or summary(answer)
 
 
-def _likewise(rest: Sequence[object]) -> list[str]:
+def likewise(rest: Sequence[object]) -> list[str]:
+    """Name the findings that get no reason."""
     return ["and likewise", *indented(rest)] if rest else []
 
 
-def _under(lead: str, derivation: Derivation) -> list[str]:
-    """Put a derivation under its lead, unless it is one step that uses nothing."""
-    is_bare = derivation.is_stepwise and len(derivation.steps) == 1 and not derivation.premises
-    return [lead] if is_bare else [lead, *derivation_lines(derivation)]
+# These import what they need when they are called, so that a plain answer does not wait for it.
 
 
 @derived.register
 def _(answer: Entailment | Satisfiability) -> Derived | None:
-    if answer.situation is not None:
-        return None
-    goals = {"entailed": answer.formula, "inconsistent": FALSE}
-    goal = goals.get(verdict(answer), opposite(answer.formula))
-    derivations = derive_each([(answer.premises, goal)], answer._knowledge.deadline)
-    return Derived(_under(summary(answer)[0], derivations[0]), derivations)
+    from abslogic.views.derivation import derive_verdict
+
+    return derive_verdict(answer) if answer.situation is None else None
 
 
 @derived.register
 def _(answer: Conflicts) -> Derived | None:
-    if not answer.sets:
+    from abslogic.views.derivation import derivation_lines, derive_conflicts
+
+    if not (derivations := derive_conflicts(answer.sets[:SHOWN])):
         return None
-    derivations = derive_each([(premises, FALSE) for premises in answer.sets[:SHOWN]], Deadline())
-    return Derived(_sets(answer, None, derivations), derivations)
-
-
-def derive_findings(
-    findings: Sequence[Formula], reason: Callable[[Formula], Sequence[Premise]], deadline: Deadline
-) -> Derived:
-    """Derive the first findings, each from its `reason`, and then name the rest."""
-    derivations = derive_each([(reason(goal), goal) for goal in findings[:SHOWN]], deadline)
-    lines = []
-    for goal, derivation in zip(findings, derivations):
-        lead = f"{goal}, {'because' if derivation.premises else 'by logic alone'}"
-        lines += _under(lead, derivation)
-    return Derived([*lines, *_likewise(findings[SHOWN:])], derivations)
+    return Derived(_sets(answer, None, list(map(derivation_lines, derivations))), derivations)
 
 
 @derived.register
 def _(answer: Backbone) -> Derived:
+    from abslogic.views.derivation import derive_findings
+
     if not answer.literals:
         return Derived(summary(answer), [])
     return derive_findings(answer.literals, answer.reason, answer.deadline)

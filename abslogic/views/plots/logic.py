@@ -12,9 +12,9 @@ from abslogic.logic.diagnosis import Backbone
 from abslogic.logic.entailment import Question
 from abslogic.logic.repairs import PremiseSets
 from abslogic.views import derived
-from abslogic.views.derivation import NO_STEPS, citation, claim, fold_note, folded, is_given, quoted
+from abslogic.views.derivation import NO_STEPS, citation, claim, fold_note, folded, is_given
 from abslogic.views.layout import PALE_BLUE, PALE_ORANGE
-from abslogic.views.logic import set_noun, verdict
+from abslogic.views.logic import quoted, set_noun, verdict
 from abslogic.views.plots import draw
 from abslogic.views.plots.graphs import MOST_BOXES, Arrow, Box, draw_flow, draw_graph
 
@@ -24,7 +24,7 @@ _MOST_STEPS = 20  # in a picture, before folding
 _MOST_GIVEN = 12  # boxes for them; with more, the folded boxes name them
 
 
-def _box(group: Sequence[Step], last: Step, has_steps: bool) -> Box:
+def _box(group: Sequence[Step], has_steps: bool) -> Box:
     step = group[0]
     if len(group) > 1:
         given = dict.fromkeys(str(x.premise) for x in group if is_given(x))
@@ -35,13 +35,13 @@ def _box(group: Sequence[Step], last: Step, has_steps: bool) -> Box:
     supposing = f"supposing {', '.join(map(str, step.scope))}" * (not step.is_supposition)
     lines = [f"{step.number}. {claim(step)}", citation(step), supposing if step.scope else ""]
     colour = _SUPPOSED if step.is_supposition else _PREMISE if step.premise else _INFERRED
-    return list(filter(None, lines)), _RESULT if step is last else colour
+    return list(filter(None, lines)), colour
 
 
 def draw_derivations(
-    figure: Figure, derivations: Sequence[Derivation], lead: str, total: int = 1
+    figure: Figure, derivations: Sequence[Derivation], outcome: str, total: int = 1
 ) -> None:
-    """Draw as many derivations as fit, of a `total`, each step below those that it uses."""
+    """Draw as many derivations as fit, of a `total`, each down to a box marked `outcome`."""
     boxes: list[Box] = []
     arrows: dict[Arrow, None] = {}
     drawn = []
@@ -52,14 +52,15 @@ def draw_derivations(
         if boxes and len(boxes) + len(groups) > _MOST_STEPS:
             break
         places = {step.number: n for n, group in enumerate(groups, len(boxes)) for step in group}
-        boxes += [_box(group, steps[-1], derivation.is_stepwise) for group in groups]
+        boxes += [_box(group, derivation.is_stepwise) for group in groups]
+        boxes[-1] = [outcome, *boxes[-1][0]], _RESULT
         links = [(places[number], places[step.number]) for step in steps for number in step.earlier]
         arrows.update({(start, end, False): None for start, end in links if start != end})
         drawn.append(derivation)
-    notes = [lead + f" (the first {len(drawn)} of {total:,})" * (len(drawn) < total)]
     is_stepwise = all(derivation.is_stepwise for derivation in drawn)
-    notes.append("each step follows from those that point to it" if is_stepwise else NO_STEPS)
-    draw_flow(figure, boxes, list(arrows), ": ".join(notes))
+    note = "each step follows from those that point to it" if is_stepwise else NO_STEPS
+    part = f"the first {len(drawn)} of {total:,}: " if len(drawn) < total else ""
+    draw_flow(figure, boxes, list(arrows), part + note)
 
 
 @draw.register
@@ -67,7 +68,7 @@ def _(answer: Backbone, figure: Figure) -> None:
     explanation = derived(answer)
     if not (explanation and explanation.derivations):
         raise Error("there are no forced literals to draw")
-    draw_derivations(figure, explanation.derivations, "forced literals", len(answer.literals))
+    draw_derivations(figure, explanation.derivations, "forced", len(answer.literals))
 
 
 @draw.register
@@ -93,7 +94,7 @@ def _(answer: PremiseSets, figure: Figure) -> None:
     if not answer.sets:
         raise Error(f"there are no {answer.query} to draw")
     if explanation := derived(answer):
-        draw_derivations(figure, explanation.derivations, answer.query, len(answer.sets))
+        draw_derivations(figure, explanation.derivations, set_noun(answer), len(answer.sets))
         return
     names = [f"{set_noun(answer)} {number}" for number in range(1, len(answer.sets) + 1)]
     premises = list(dict.fromkeys(premise for group in answer.sets for premise in group))
