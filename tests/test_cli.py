@@ -66,7 +66,7 @@ def test_every_help_example_runs_and_can_be_explained_and_drawn(keyword, write, 
             "consistent",
             "diagnose",
             "redundant",
-            "forced",
+            "count",
             "why",
         ):
             engine.plot("answer.svg", answer)

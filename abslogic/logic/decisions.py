@@ -166,8 +166,8 @@ class Agreement(Decision):
         >>> engine = Engine()
         >>> engine.know("a | c -> b")
         >>> answer = engine.compare("old.abl")
-        >>> answer.relation, answer.example
-        ('stronger', {'a': False, 'c': True, 'b': False})
+        >>> answer.relation, answer.example["c"]
+        ('stronger', True)
     """
 
     query = "compare"

@@ -14,7 +14,7 @@ from abslogic.workspace import Workspace
     topic=Topic.MODELS,
     usage="consult [GOAL from A, ...] [given G, ...]",
     purpose="what does a partial case settle?",
-    example="know age < 18 -> minor\nknow age >= 18 -> ~minor\nconsult minor from age given age > 16",
+    example="know age < 18 -> minor\nknow age >= 18 -> ~minor\nconsult minor from age given age > 20",
     answers=True,
     names={"from": ["attributes"]},
 )

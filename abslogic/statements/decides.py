@@ -12,7 +12,7 @@ from abslogic.workspace import Workspace
     topic=Topic.MODELS,
     usage="decides GOAL from A, ...",
     purpose="has a policy gaps or clashes?",
-    example="know age < 18 -> minor\nknow age >= 18 -> ~minor\ndecides minor from age",
+    example="know age < 18 -> minor\nknow age > 18 -> ~minor\ndecides minor from age",
     answers=True,
     yes_no=True,
     names={"from": ["attributes"]},

@@ -11,6 +11,7 @@ from abslogic.logic.decisions import Agreement, Breach, Completeness, Outcome
 from abslogic.logic.monadic import signed
 from abslogic.logic.ranges import Range
 from abslogic.logic.valuation import ModelValue, Variable, has_value
+from abslogic.views import Derived, derived
 from abslogic.views.layout import SHOWN, cut, indented
 from abslogic.views.logic import stated
 from abslogic.views.models import spell, wrapped
@@ -65,18 +66,30 @@ def _consultation(answer: Consultation, most: int | None) -> list[str]:
     return lines
 
 
-@detail.register
-def _(answer: Consultation) -> list[str]:
-    """Derive the goal if it is decided, and otherwise the first of the settled values."""
-    findings = _consequences(answer)
+def findings(answer: Consultation) -> list[Formula]:
+    """List what `why` derives: the goal if it is decided, and otherwise the settled values."""
     if answer.goal is not None and answer.verdict is not None:
-        findings = [claim(answer.goal, answer.verdict)]
-    lines = []
-    for finding in findings[:SHOWN]:
-        reason = answer.scope.reason(finding)
-        lines += [f"{finding}, {'because' if reason else 'by logic alone'}", *stated(reason)]
-    rest = findings[SHOWN:]
-    return [*lines, *(["and likewise", *wrapped(rest, None)] if rest else [])] or summary(answer)
+        return [claim(answer.goal, answer.verdict)]
+    return _consequences(answer)
+
+
+@derived.register
+def _(answer: Consultation) -> Derived | None:
+    from abslogic.views.derivation import derive_findings  # here, since few answers need it
+
+    settled, scope = findings(answer), answer.scope
+    return derive_findings(settled, scope.reason, scope.deadline) if settled else None
+
+
+@derived.register
+def _(answer: Completeness) -> Derived | None:
+    from abslogic.views.derivation import derivation_lines, derive_conflicts
+
+    if answer.clash_case is None:
+        return None
+    derivations = derive_conflicts([answer.outcome(answer.clash_case).premises])
+    steps = ["step by step", *indented(derivation_lines(derivations[0]))]
+    return Derived([*_completeness(answer, None), *indented(steps)], derivations)
 
 
 @records.register
@@ -152,6 +165,7 @@ def _(answer: Completeness) -> Records:
 
 
 summary.register(Consultation, lambda answer: _consultation(answer, _SHOWN_VALUES))
+detail.register(Consultation, lambda answer: _consultation(answer, None))
 summary.register(Completeness, lambda answer: _completeness(answer, SHOWN))
 detail.register(Completeness, lambda answer: _completeness(answer, None))
 summary.register(Agreement, lambda answer: _agreement(answer, SHOWN))

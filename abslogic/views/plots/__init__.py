@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Sequence
 from functools import singledispatch
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +34,7 @@ _STYLE: Any = {
 
 def save(answer: Answer, path: Path, kind: str) -> bool:
     """Draw an answer into a file of the format `kind`. Return whether the font had every letter."""
-    if answer.views and find_spec(f"{__name__}.{answer.views}"):
+    if answer.views:
         import_module(f"{__name__}.{answer.views}")
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
