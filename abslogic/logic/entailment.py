@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal, Self, TypeVar
 
 from abslogic.answer import Decision
+from abslogic.deadline import Deadline
 from abslogic.formula import FALSE, And, Formula, Implies
 from abslogic.logic.counterexample import Situation, situation
 from abslogic.logic.kinds import Reading
@@ -61,6 +62,11 @@ class Question(Decision):
         fields = self.__dict__
         fields["holds"], fields["formula"], fields["given"] = holds, formula, given
         fields["_knowledge"], fields["_version"] = knowledge, knowledge.ledger.version
+
+    @property
+    def deadline(self) -> Deadline:
+        """The time limit for what is worked out later."""
+        return self._knowledge.deadline
 
     @property
     def _reasoner(self) -> Reasoner:

@@ -143,7 +143,7 @@ def derive_verdict(answer: Question) -> Derived:
     """Derive a question's formula, its negation or a contradiction, as the verdict says."""
     goals = {"entailed": answer.formula, "inconsistent": FALSE}
     goal = goals[verdict(answer)] if verdict(answer) in goals else opposite(answer.formula)
-    derivations = derive_each([(answer.premises, goal)], answer._knowledge.deadline)
+    derivations = derive_each([(answer.premises, goal)], answer.deadline)
     return Derived(_under(summary(answer)[0], derivations[0]), derivations)
 
 
