@@ -123,7 +123,7 @@ def test_the_papers_examples_give_their_answers_and_pictures(name):
     ],
 )
 def test_the_marking_recipe_passes_only_a_right_answer(student, status, cli):
-    page = (ROOT / "docs" / "how-to" / "exercise.md").read_text(encoding="utf-8")
-    Path("marking.abl").write_text("\n".join(re.findall(r"(?m)^> (expect .*)", page)))
+    page = (ROOT / "docs" / "how-to" / "logic-course.md").read_text(encoding="utf-8")
+    Path("marking.abl").write_text(re.search(r"(?s)```text\n(# marking.abl.*?)```", page)[1])
     Path("student.abl").write_text(student)
-    assert cli("run", "student.abl", "marking.abl").status == status
+    assert cli("run", "marking.abl").status == status
