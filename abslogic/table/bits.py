@@ -22,7 +22,7 @@ PROCESSORS = (
     len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 )
 # Work goes in blocks that fit in the processor's cache. Fresh memory costs more than the work.
-_BLOCK = 2**18
+BLOCK = 2**18
 _BLOCK_WORDS = 2**15
 _THREADED_BYTES = 2**24
 
@@ -43,15 +43,24 @@ def pack(cells: Array, test: Callable[[Array], Array] = np.asarray) -> Bits:
     return by_blocks(len(cells), lambda block: test(cells[block]), cells.nbytes)
 
 
-def by_blocks(size: int, test: Callable[[slice], Array], work: int, block: int = _BLOCK) -> Bits:
+def by_blocks(size: int, test: Callable[[slice], Array], work: int, block: int = BLOCK) -> Bits:
     """The rows that pass a test, which takes a slice of them. `work` is the bytes that it reads."""
-    bits = empty(size)
-    octets = bits.view(np.uint8)
+    return each_by_blocks(size, [test], work, block)[0]
+
+
+def each_by_blocks(
+    size: int, tests: Sequence[Callable[[slice], Array]], work: int, block: int = BLOCK
+) -> list[Bits]:
+    """Do as `by_blocks` for several tests, which then share each block while it is in the cache."""
+    sets = [empty(size) for _ in tests]
+    outputs = [(test, bits.view(np.uint8)) for test, bits in zip(tests, sets)]
 
     def fill(starts: range) -> None:
         for start in starts:
-            packed = np.packbits(test(slice(start, min(start + block, size))), bitorder="little")
-            octets[start // 8 : start // 8 + len(packed)] = packed
+            rows = slice(start, min(start + block, size))
+            for test, octets in outputs:
+                packed = np.packbits(test(rows), bitorder="little")
+                octets[start // 8 : start // 8 + len(packed)] = packed
 
     starts = range(0, size, block)
     if work < _THREADED_BYTES:
@@ -59,7 +68,7 @@ def by_blocks(size: int, test: Callable[[slice], Array], work: int, block: int =
     else:
         with ThreadPoolExecutor(PROCESSORS) as pool:
             list(pool.map(fill, [starts[first::PROCESSORS] for first in range(PROCESSORS)]))
-    return bits
+    return sets
 
 
 def unpack(bits: Bits, size: int) -> NDArray[np.bool_]:
@@ -113,7 +122,9 @@ def some(bits: Bits) -> bool:
 @singledispatch
 def rows(bits: Bits, most: int | None = None) -> NDArray[np.intp]:
     """The indices of the rows, or of the first `most`."""
-    words = np.flatnonzero(bits)[:most]
+    words = np.flatnonzero(bits if most is None else bits[:_BLOCK_WORDS])[:most]
+    if most is not None and len(words) < most:
+        words = np.flatnonzero(bits)[:most]
     offsets = np.flatnonzero(unpack(bits[words], 64 * len(words)))[:most]
     indices: NDArray[np.intp] = words[offsets >> 6] * 64 + (offsets & 63)
     return indices

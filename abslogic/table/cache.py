@@ -66,4 +66,6 @@ class Cache(Generic[Kept]):
 
 
 def _size(value: Any) -> int:
-    return sum(map(_size, value)) if isinstance(value, tuple) else value.nbytes + _ENTRY_BYTES
+    if isinstance(value, tuple | list | dict):
+        return sum(map(_size, value.values() if isinstance(value, dict) else value))
+    return _ENTRY_BYTES + (0 if isinstance(value, int) else value.nbytes)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, reduce
@@ -38,6 +38,7 @@ Cell: TypeAlias = Value | bool | None
 MOMENT, DAY = "datetime64[us]", "datetime64[D]"
 FLOAT_INTEGERS = 2**53  # beyond it, floats skip whole numbers
 _FEW_VALUES = 32
+_SHARED_BLOCK_BYTES = 2**20
 _WITH_OFFSET = re.compile(r":[9:.]* ?([AP]M)? ?(Z|UTC|[-+][9:]+)$")  # of a date's shape
 _NUMERAL = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")
 
@@ -280,14 +281,25 @@ class OrderedColumn(Column):
         return reduce(or_, (self.compare(operator, value) for value in values_of(atom)))
 
     def compare(self, operator: str, value: Value) -> Bits:
-        test, scalar = OPERATORS[operator], self.scalar(value)
+        return self.compare_each([(operator, value)])[0]
+
+    def compare_each(self, comparisons: Sequence[tuple[str, Value]]) -> list[Bits]:
+        """The rows that pass each of some comparisons, found in one pass over the cells."""
+        tests = [self._test(*comparison) for comparison in comparisons]
+        block = _SHARED_BLOCK_BYTES // self.data.itemsize if tests[1:] else bits.BLOCK
+        sets = bits.each_by_blocks(self.size, tests, self.data.nbytes * len(tests), block)
+        if self.known is not None:
+            for rows in sets:
+                rows &= self.known
+        return sets
+
+    def _test(self, operator: str, value: Value) -> Callable[[slice], Array]:
+        test, scalar, data = OPERATORS[operator], self.scalar(value), self.data
         if is_day(value) and operator in ("=", "!="):
-            rows = bits.pack(self.data, lambda data: test(data.astype(DAY), scalar))
-        else:
-            if is_day(value) and operator in ("<=", ">"):
-                scalar += np.timedelta64(1, "D") - np.timedelta64(1, "us")  # the end of that day
-            rows = bits.pack(self.data, lambda data: test(data, scalar))
-        return rows if self.known is None else rows & self.known
+            return lambda block: test(data[block].astype(DAY), scalar)
+        if is_day(value) and operator in ("<=", ">"):
+            scalar += np.timedelta64(1, "D") - np.timedelta64(1, "us")  # the end of that day
+        return lambda block: test(data[block], scalar)
 
     def scalar(self, value: Value) -> Any:
         return np.datetime64(value, "us") if isinstance(value, date) else value
@@ -388,10 +400,10 @@ class NumberColumn(OrderedColumn):
 
     kind = NUMBER
 
-    def compare(self, operator: str, value: Value) -> Bits:
+    def _test(self, operator: str, value: Value) -> Callable[[slice], Array]:
         if isinstance(value, int | float) and self.data.dtype != object:
             operator, value = exact_test(operator, value, whole=self.data.dtype.kind != "f")
-        return super().compare(operator, value)
+        return super()._test(operator, value)
 
     def keys(self) -> Array:
         if self.data.dtype == object:
