@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         arguments,
         attacks,
         calibrate,
+        check,
         compare,
         concludes,
         conflicts,
@@ -118,6 +119,7 @@ class Engine:
         arguments = _typed(arguments.arguments)
         attacks = _typed(attacks.attacks)
         calibrate = _typed(calibrate.calibrate)
+        check = _typed(check.check)
         compare = _typed(compare.compare)
         concludes = _typed(concludes.concludes)
         conflicts = _typed(conflicts.conflicts)

@@ -13,6 +13,7 @@ TOPICS = [
     "arithmetic",
     "models",
     "probability",
+    "audit",
     "prediction",
     "induction",
     "accuracy",

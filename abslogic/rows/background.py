@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect
-from collections.abc import Container, Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable, Sequence
 from contextlib import suppress
+from copy import copy
 from datetime import datetime
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -30,7 +31,7 @@ from abslogic.formula.nodes import NAMED, QUANTIFIED, RELATED, TRUE
 from abslogic.formula.rewrite import attributes, rename_terms
 from abslogic.formula.values import DATE, TEXT, identity, spell_name
 from abslogic.logic.kinds import FLAG, ONLY, Kinds, Reading, TypeClash, values_of
-from abslogic.logic.knowledge import Knowledge
+from abslogic.logic.knowledge import Knowledge, premises_of
 from abslogic.logic.monadic import ANYONE, operands, signed, skolemize
 from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import WITNESS, Reasoner
@@ -49,7 +50,8 @@ class Background:
     define an attribute are kept apart as `definitions`, which can be evaluated and need no solving.
     """
 
-    def __init__(self, knowledge: Knowledge, table: Table) -> None:
+    def __init__(self, knowledge: Knowledge, table: Table, further: Sequence[Formula] = ()) -> None:
+        """`further` are formulas to add to K, which must not make it contradict itself."""
         self.deadline = knowledge.deadline
         is_empty = not knowledge.ledger.entries
         self.is_satisfiable = is_empty or knowledge.resolved().reasoner().possible(TRUE)
@@ -57,13 +59,36 @@ class Background:
         knowledge = knowledge.resolved(Reading(knowledge.vocabulary.reading().flags))
         for name in filter(table.schema.__contains__, knowledge.vocabulary.kinds):
             table.require(name)
-        self.premises = [respell_premise(p, table.schema) for p in knowledge.ledger.at()]
+        stated = [*knowledge.ledger.at(), *premises_of(further, self.deadline)]
+        self.premises = [respell_premise(p, table.schema) for p in stated]
         self.vocabulary = _vocabulary(self.premises, table)
         if reading := self.vocabulary.reading():
             self.premises = [premise.read_as(reading) for premise in self.premises]
         # A value that respelling folded away still makes its attribute known.
-        self.names = set(knowledge.vocabulary.kinds)
+        self.names = {*knowledge.vocabulary.kinds, *attributes(And(*further))}
+        self._columns = set(table.schema)
+        # Cells that `add` had to round would break the equation that gave them.
+        self.rederived = {
+            name
+            for name in self._columns.intersection(self.vocabulary.related)
+            if table.schema[name].notation.is_rounded
+        }
+        self._localize()
 
+    def only(self, premises: Sequence[Premise]) -> Background:
+        """Keep some of the `premises`, and the types that all of K gives."""
+        part = copy(self)
+        part.premises = list(premises)
+        part._localize()
+        return part
+
+    def only_definitions(self) -> Background:
+        """Keep just the `definitions`, which no row can contradict."""
+        part = copy(self)
+        part.constraints, part.entangled = [], False
+        return part
+
+    def _localize(self) -> None:
         witnesses = (f"{WITNESS}{number}" for number in count(1))
         parts = [
             signed(*part)
@@ -77,7 +102,7 @@ class Background:
         local = [_about_it(part) for part in parts]
         self.entangled = any(formula is None for formula in local)
         self.constraints = parts if self.entangled else [f for f in local if f not in (None, TRUE)]
-        self.definitions = {} if self.entangled else _definitions(self.constraints, table)
+        self.definitions = {} if self.entangled else _definitions(self.constraints, self._columns)
         defining = set(self.definitions.values())
         self.constraints = [f for f in self.constraints if f not in defining]
 
@@ -192,16 +217,12 @@ def _column_types(formula: Formula, table: Table) -> tuple[dict[str, Kinds], dic
     return kinds, {name: table.has_times(name) for name in kinds if DATE in kinds[name]}
 
 
-def _definitions(constraints: Iterable[Formula], table: Table) -> dict[str, Formula]:
+def _definitions(constraints: Iterable[Formula], columns: Container[str]) -> dict[str, Formula]:
     """Each `name <-> body` for an attribute that is no column, where no circle results."""
     stated: dict[str, tuple[Formula, Formula]] = {}
     for formula in constraints:
         for head, body in (formula.parts, formula.parts[::-1]) if isinstance(formula, Iff) else ():
-            if (
-                isinstance(head, Predicate)
-                and head.name not in table.schema
-                and head.name not in stated
-            ):
+            if isinstance(head, Predicate) and head.name not in columns and head.name not in stated:
                 stated[head.name] = formula, body
                 break
     order = TopologicalSorter({name: attributes(body) for name, (_, body) in stated.items()})

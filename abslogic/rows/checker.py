@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -31,6 +31,7 @@ from abslogic.logic.reasons import minimal_reason
 from abslogic.rows.completion import description
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
+from abslogic.table.table import Row
 
 _NAMED_CONFLICTS = 3
 _REMEMBERED = 10_000
@@ -54,13 +55,13 @@ class QueryChecker:
         self._checked: dict[Formula, Checked] = {}
         self._defined: dict[Atom, bool] = {}
 
-    def require(self, name: str) -> None:
-        """Refuse a name that is neither a usable column nor in K."""
+    def require(self, name: str, others: Sequence[str] = ()) -> None:
+        """Refuse a name that is neither a usable column nor in K. The hint may offer `others`."""
         table = self.table
         if name in table.schema:
             table.require(name)
         elif name not in self._background.names:
-            known = [*table.schema, *self._background.names]
+            known = [*table.schema, *self._background.names, *others]
             columns = f"the columns are {listing(table.schema, spell=spell_name) or 'none'}"
             raise Error(
                 f"{spell_name(name)} is neither a column of {spell_name(table.name)} "
@@ -175,8 +176,22 @@ class QueryChecker:
         return Reasoner(background.deadline, premises_of(formulas, background.deadline))
 
     @cached_property
-    def _has_conflicts(self) -> bool:
+    def has_conflicts(self) -> bool:
+        """Whether some row contradicts K."""
         return bits.some(self.evaluator.conflicts)
+
+    @cached_property
+    def _reasoner(self) -> Reasoner:
+        return Reasoner(self._background.deadline, self._background.premises)
+
+    def broken_by(self, row: Row | None) -> list[Premise]:
+        """Find a minimal set of K's premises that a row contradicts, or with None each other."""
+        background, case = self._background, []
+        if row is not None:
+            cells = {n: cell for n, cell in row.cells.items() if n not in background.rederived}
+            case = [description(cells, background.vocabulary.atoms())]
+        given = premises_of(case, background.deadline)
+        return [p for p in minimal_reason(self._reasoner, given, FALSE, False) if p not in given]
 
     def refuse_conflicts(
         self, adopted_from: Callable[[Premise], str | None] = lambda _: None
@@ -185,21 +200,19 @@ class QueryChecker:
 
         `adopted_from` names the theory that a premise came from, since then the rows are not at fault.
         """
-        if not self._has_conflicts:
+        if not self.has_conflicts:
             return
         table, background, conflicts = self.table, self._background, self.evaluator.conflicts
-        reasoner = Reasoner(background.deadline, background.premises)
-
         blamed: list[Premise] = []
 
-        def broken(given: list[Premise]) -> str:
-            premises = [p for p in minimal_reason(reasoner, given, FALSE, False) if p not in given]
+        def broken(row: Row | None) -> str:
+            premises = self.broken_by(row)
             blamed.extend(premises)
             return "; ".join(premise.statement for premise in premises)
 
         if not background.is_satisfiable:
             raise DataError(
-                f"the knowledge contradicts itself, and so every row: {broken([])}",
+                f"the knowledge contradicts itself, and so every row: {broken(None)}",
                 hint="forget one of these formulas",
             )
         number, name = bits.count(conflicts), spell_name(table.name)
@@ -207,11 +220,8 @@ class QueryChecker:
             f"{counted(number, 'row')} of {name} contradict{'s' * (number == 1)} the knowledge"
         ]
         for row in table.rows(bits.rows(conflicts, _NAMED_CONFLICTS), background.atoms):
-            given = premises_of(
-                [description(row.cells, background.vocabulary.atoms())], background.deadline
-            )
-            lines.append(f"    {row} breaks {broken(given)}")
-        hint = f"correct them, or drop them with: table clean from {name} without conflicts"
+            lines.append(f"    {row} breaks {broken(row)}")
+        hint = f"check lists them; drop them with: table clean from {name} without conflicts"
         for premise in blamed:
             if (theory := adopted_from(premise)) is not None:
                 hint = (

@@ -94,19 +94,22 @@ class Selection(NamedTuple):
 
     source: str
     where: Formula | None
-    without_conflicts: bool
+    conflicts: bool | None  # whether the rows must contradict K, if that matters
     table: Callable[[], Table | None]
     rows: Bits | None = None
 
     def pick(self, checker: QueryChecker) -> Bits:
         evaluator, kept = checker.evaluator, checker.table.everything
-        if self.without_conflicts:
-            kept = kept & ~evaluator.conflicts
-        elif self.where is not None:
+        if self.conflicts is not None:
+            kept = evaluator.conflicts if self.conflicts else kept & ~evaluator.conflicts
+        if self.where is None:
+            return kept
+        if not evaluator.background.is_satisfiable:
             checker.refuse_conflicts()
-        return (
-            kept if self.where is None else kept & evaluator.where(checker.about_rows(self.where))
-        )
+        condition = checker.about_rows(self.where)
+        if self.conflicts is not False and checker.has_conflicts:
+            return kept & evaluator.where_despite_conflicts(condition)
+        return kept & evaluator.where(condition)
 
 
 class TableEntry:

@@ -81,7 +81,8 @@ class Evaluator:
         return self if table is self.table else Evaluator(table, self.background, self.hidden)
 
     def has_cells(self, name: str) -> bool:
-        return name in self.table.schema and name != self.hidden
+        is_hidden = name == self.hidden or name in self.background.rederived
+        return name in self.table.schema and not is_hidden
 
     def is_open(self, name: str) -> bool:
         """Whether some row leaves the attribute unknown."""
@@ -267,9 +268,9 @@ class Evaluator:
         if not bits.some(rows):
             return rows
         denial = Not(formula) if positive else formula
-        return rows ^ self._satisfiable([*self.constraints(formula), denial], rows)
+        return rows ^ self.satisfiable([*self.constraints(formula), denial], rows)
 
-    def _satisfiable(self, formulas: list[Formula], rows: Bits) -> Bits:
+    def satisfiable(self, formulas: list[Formula], rows: Bits) -> Bits:
         """Keep those of the rows whose unknowns can be filled so that all the formulas are true."""
         if not any(map(relations, formulas)):
             return completion.satisfiable(*self._batch(formulas), rows)
@@ -325,7 +326,7 @@ class Evaluator:
             members = self._groups[1][group]
             formulas = members + self.background.unfold(members)[1]
             if any(map(relations, formulas)):
-                self._fitting[group] = self._satisfiable(formulas, self.table.everything)
+                self._fitting[group] = self.satisfiable(formulas, self.table.everything)
                 return self._fitting[group]
             batch, described = self._batch(formulas)
             literals = {
@@ -367,6 +368,20 @@ class Evaluator:
             else:
                 fitting = fitting & self._solve_group(group)
         return self.table.present & ~fitting
+
+    def where_despite_conflicts(self, formula: Formula) -> Bits:
+        """Do as `where` on a table some of whose rows contradict K.
+
+        A row that contradicts the part of K that bears on the formula would entail anything, so it is
+        judged by its cells and K's definitions alone.
+        """
+        by_cells = Evaluator(self.table, self.background.only_definitions()).where(formula)
+        fitting = self.table.row_set(Evaluator._fitting_links, self, formula)
+        return by_cells | fitting & self.where(formula)
+
+    def _fitting_links(self, formula: Formula) -> Bits:
+        groups = self._groups[1].keys() & self.links(formula)
+        return bits.meet((self._solve_group(str(group)) for group in groups), self.table.everything)
 
     def completed(self, name: str) -> Array:
         """The codes of a column's `levels`, with the cells that K settles filled in."""

@@ -29,6 +29,7 @@ class Notation:
     symbols: str = ""  # the characters other than digits and minus that occur in the numbers
     twins: tuple[str, ...] = ()  # two texts that were read as one number, such as 1.1 and 1.10
     is_float32: bool = False
+    is_rounded: bool = False  # whether K gave some numbers that no cell can hold, such as 1/3
     ticks: int | None = None  # of a duration: how many of its units make a second
     is_time_of_day: bool = False  # whether the numbers are times of day
 

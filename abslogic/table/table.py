@@ -26,7 +26,7 @@ from abslogic.table.timeline import Timeline
 from abslogic.table.weights import Weights
 
 _ROUGH_DIGITS = 12
-
+_NEGATED = ("!=", ">", ">=")  # these are cached as their opposites
 Result = TypeVar("Result")
 
 
@@ -282,7 +282,7 @@ class Table:
         """Find the rows whose cell makes the atom true (or false), without K."""
         rows = self.cache.get((atom, positive))
         if rows is None:
-            if isinstance(atom, Comparison) and atom.operator in ("!=", ">", ">="):
+            if isinstance(atom, Comparison) and atom.operator in _NEGATED:
                 return self.where(negate(atom), not positive)  # type: ignore[arg-type]
             if isinstance(atom, Missing):
                 known = self.known(atom.name)
@@ -296,6 +296,21 @@ class Table:
             self.cache.keep((atom, positive), rows)
         return rows
 
+    def compare_together(self, atoms: Iterable[Atom]) -> None:
+        """Cache what `where` gives for the atoms that compare numbers or dates, a column at a time."""
+        by_name: dict[str, dict[Comparison, None]] = {}
+        for atom in atoms:
+            if isinstance(atom, Comparison) and atom.name in self.columns:
+                test: Any = negate(atom) if atom.operator in _NEGATED else atom
+                if self.cache.get((test, True)) is None:
+                    by_name.setdefault(atom.name, {})[test] = None
+        for name, tests in by_name.items():
+            column = self.columns[name]
+            if isinstance(column, OrderedColumn) and column.unknowns < self.size:
+                sets = column.compare_each([(test.operator, test.value) for test in tests])
+                for test, rows in zip(tests, sets):
+                    self.cache.keep((test, True), rows)
+
     def only(self, row: int) -> Bits:
         """Make the set that has this one row."""
         return self.row_set(_only, self, row)
@@ -307,6 +322,10 @@ class Table:
     def select(self, rows: Bits, name: str) -> Table:
         """Make a table of a set of rows. It is in parts if this one is."""
         return self.take(bits.rows(rows), name)
+
+    def extended(self, columns: Mapping[str, Column], name: str) -> Table:
+        """Make a table with more columns, or with others in their place. They come from `lazily`."""
+        return replace(self, name=name, columns={**self.columns, **columns})
 
     def take(self, rows: Array, name: str) -> Table:
         """Copy the rows at these indices, of a table in memory."""

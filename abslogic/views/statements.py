@@ -57,7 +57,7 @@ def empty_table(table: Table) -> str:
 
 def selection(name: str, origin: Selection, names: Container[str]) -> str:
     where = "" if origin.where is None else f" where {with_quotes(origin.where, names)}"
-    clean = " without conflicts" * origin.without_conflicts
+    clean = {None: "", True: " with conflicts", False: " without conflicts"}[origin.conflicts]
     return f"table {spell_name(name)} from {spell_name(origin.source)}{where}{clean}"
 
 

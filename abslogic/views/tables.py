@@ -16,6 +16,7 @@ from abslogic.views.layout import SHOWN, brief, cut, grid, indented
 
 _SHOWN_COLUMNS = 60
 _CELLS_IN_A_LINE = 10
+_SHOWN_VALUES = 6
 
 
 def row_record(row: Row) -> dict[str, object]:
@@ -76,6 +77,24 @@ def _extent(column: ColumnSchema) -> str:
     if column.is_ordered:
         return " to ".join(map(value_text, column.extent))
     return ""
+
+
+def cell_counts(table: Table, name: str) -> str:
+    """Say how many rows have each of a column's values, or its range, and how many have none."""
+    column = table.schema[name]
+    if column.is_ordered:
+        parts = [_extent(column)] * (column.unknowns < column.size)
+        parts += ["rounded where no decimal is exact"] * column.notation.is_rounded
+    else:
+        values, counts = table.histogram(name)
+        ranked = sorted(zip(counts.tolist(), values), reverse=True)
+        texts = {True: "yes", False: "no"}
+        parts = [f"{n:,} {texts.get(v) or brief(spell_value(v))}" for n, v in ranked if n]
+        parts[_SHOWN_VALUES:] = [counted(len(parts) - _SHOWN_VALUES, "more value")] * (
+            len(parts) > _SHOWN_VALUES
+        )
+    parts += [f"{column.unknowns:,} unknown"] * bool(column.unknowns)
+    return f"{spell_name(name)}: {', '.join(parts) or 'no cells'}"
 
 
 def preview(table: Table) -> str:
