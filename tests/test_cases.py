@@ -9,6 +9,7 @@ import abslogic
 CASES = [
     "logic",
     "weather",
+    "orders",
     "unknowns",
     "contradiction",
     "robot",

@@ -17,6 +17,7 @@ from test_arguments import undefeated
 
 import abslogic
 from abslogic import parse
+from abslogic.argumentation.policy import judge
 from abslogic.formula.rewrite import rename_terms
 from abslogic.script import debates
 
@@ -245,7 +246,7 @@ def test_an_exception_waits_for_the_head_that_k_links_to_its_body(knowledge, hea
     answer = engine.concludes("z", f"p{given}")
     assert (answer.verdict, answer.because) == ("rejected", ["first", "odd"])
     policy, _ = debates.policy_of(engine.workspace)
-    assert debates.stages(policy) == [[2], [0, 1]]
+    assert policy.stages == [[2], [0, 1]]
 
 
 @pytest.mark.parametrize(
@@ -273,7 +274,7 @@ def test_sums_that_link_everything_are_read_as_definitions():
         argument reward: base > 50 -> bonus = 20
         argument help: net < 90 -> aided"""
     )
-    assert debates.stages(debates.policy_of(engine.workspace)[0]) == [[2], [0, 1], [3]]
+    assert debates.policy_of(engine.workspace)[0].stages == [[2], [0, 1], [3]]
     assert engine.concludes("net = 80 & aided", "base = 90").because == ["reward", "high", "help"]
 
 
@@ -363,9 +364,10 @@ def test_the_functions_for_other_statements():
         *map(parse, ["~flies", "flies(tom)", "nests_high(tom)"])
     ]
     policy, _ = debates.policy_of(workspace)
-    assert debates.stages(policy) == [[0, 1, 2], [3]]
-    heads = [debates.judge_stage(policy, applicable) for applicable in ([], [0, 1], [0, 1, 2])]
-    assert [[*map(str, some)] for some in heads] == [[], ["~flies"], ["flies"]]
+    assert policy.stages == [[0, 1, 2], [3]]
+    fired = [judge(policy.framework, applicable).fired for applicable in ([], [0, 1], [0, 1, 2])]
+    heads = [{str(policy.rules[position].head) for position in some} for some in fired]
+    assert heads == [set(), {"~flies"}, {"flies"}]
 
 
 def test_with_no_arguments_nothing_heavy_is_imported():

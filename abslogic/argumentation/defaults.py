@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from abslogic.argumentation.case import Case
-from abslogic.argumentation.policy import Policy
+from abslogic.argumentation.policy import Policy, judge
 from abslogic.argumentation.staging import Need
 from abslogic.formula import IT, Formula
 from abslogic.formula.rewrite import conjuncts, constants, rename_terms
@@ -56,15 +56,21 @@ class Trial:
         knowledge: Knowledge,
         given: Sequence[Premise],
         questions: Sequence[Formula] = (),
+        spelling: Callable[[Formula], Formula] = lambda formula: formula,
     ) -> None:
-        self.policy, self.questions, self._judge = policy, questions, cache(policy.judge)
+        """`spelling` puts the arguments' formulas in the terms of the case, if that is a row."""
+        self.policy, self.questions, self._judge = (
+            policy,
+            questions,
+            cache(partial(judge, policy.framework)),
+        )
         formulas = [*[p.formula for p in (*knowledge.ledger.at(), *given)], *questions]
         self.individuals = [IT, *dict.fromkeys(c for f in formulas for c in constants(f))]
         self.heads: dict[Instance, Formula] = {}
         self._bodies: dict[Instance, list[Signed]] = {}  # the ways for each to be false
         for individual in self.individuals:
             knowledge.deadline.check()
-            about = cache(lambda f, term=individual: rename_terms(f, {IT: term}))
+            about = cache(lambda f, term=individual: rename_terms(spelling(f), {IT: term}))
             for position, rule in enumerate(policy.rules):
                 instance = Instance(position, individual)
                 self.heads[instance] = about(rule.head.formula)

@@ -40,21 +40,22 @@ class Policy:
         self.dependencies = Dependencies([a.label for a in arguments], self.framework, knowledge)
         self.stages = self.dependencies.stages()
 
-    def judge(self, applicable: Iterable[int]) -> Ruling:
-        """Mark the dialectical trees of some arguments among themselves."""
-        chosen = sorted(applicable)
-        everyone, opponents = set_of(chosen), self.framework.opponents
-        contested = [position for position in chosen if opponents[position] & everyone]
-        part = self.framework.among(contested)
-        marks = part.marks()
-        defeated = {
-            position: [
-                contested[c] for c, block in part.children(at, False) if marks.undefeated(c, block)
-            ]
-            for at, position in enumerate(contested)
-            if not marks.undefeated(at, False)
-        }
-        accepted = everyone ^ set_of(defeated)
-        rivals = {p: list(members(opponents[p] & accepted)) for p in members(accepted)}
-        fired = [position for position, others in rivals.items() if not others]
-        return Ruling(fired, defeated, {p: others for p, others in rivals.items() if others})
+
+def judge(framework: Framework, applicable: Iterable[int]) -> Ruling:
+    """Mark the dialectical trees of some arguments among themselves."""
+    chosen = sorted(applicable)
+    everyone, opponents = set_of(chosen), framework.opponents
+    contested = [position for position in chosen if opponents[position] & everyone]
+    part = framework.among(contested)
+    marks = part.marks()
+    defeated = {
+        position: [
+            contested[c] for c, block in part.children(at, False) if marks.undefeated(c, block)
+        ]
+        for at, position in enumerate(contested)
+        if not marks.undefeated(at, False)
+    }
+    accepted = everyone ^ set_of(defeated)
+    rivals = {p: list(members(opponents[p] & accepted)) for p in members(accepted)}
+    fired = [position for position, others in rivals.items() if not others]
+    return Ruling(fired, defeated, {p: others for p, others in rivals.items() if others})

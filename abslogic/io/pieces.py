@@ -20,9 +20,11 @@ from abslogic.io.frames import are_figures, as_texts
 from abslogic.io.headings import Heading
 from abslogic.io.loading import column_names, refuse_repeated
 from abslogic.io.options import Options
+from abslogic.io.storing import stored_array
 from abslogic.io.texts import Texts
 from abslogic.table import bits
 from abslogic.table.bits import Bits
+from abslogic.table.columns import Column
 from abslogic.table.interruptible import checked
 from abslogic.table.notation import Notation
 from abslogic.table.spill import Spill
@@ -68,6 +70,17 @@ class Picked:
 
     def raw(self, name: str) -> Any:
         return self._piece.raw(name).filter(pa.array(bits.unpack(self._rows, self._piece.size)))
+
+
+class Extended:
+    """Another piece, with some columns beside its own or in their place."""
+
+    def __init__(self, piece: Piece, columns: Mapping[str, Column]) -> None:
+        self._piece, self.size = piece, piece.size
+        self._arrays = {name: stored_array(column) for name, column in columns.items()}
+
+    def raw(self, name: str) -> Any:
+        return self._arrays[name] if name in self._arrays else self._piece.raw(name)
 
 
 class _Parsed(NamedTuple):

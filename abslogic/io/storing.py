@@ -38,7 +38,7 @@ _NUMBERS, _LINKED = "__abslogic_row__", "__abslogic_linked__"
 
 def store(table: Table, path: Path) -> dict[str, Any]:
     """Write the file, and give the options for its `load`."""
-    arrays = [(name, _array(column)) for name, column in table.columns.items()]
+    arrays = [(name, stored_array(column)) for name, column in table.columns.items()]
     timeline = table.timeline
     if table.numbers is not None or not arrays:  # Parquet counts no rows without a column
         arrays.append((_NUMBERS, pa.array(table.numbered(np.arange(table.size)))))
@@ -102,7 +102,7 @@ def _outline(schema: Any, rows: int) -> list[Any]:
     return [rows, *[[field.name, str(field.type)] for field in schema]]
 
 
-def _array(column: Column) -> Any:
+def stored_array(column: Column) -> Any:
     """Convert a column's cells to Arrow."""
     if isinstance(column, OrderedColumn):
         if column.data.dtype == object:  # numbers that no machine type holds
@@ -140,7 +140,7 @@ def _describe(column: Column) -> dict[str, Any]:
 
 
 def _column(array: Any, saved: Mapping[str, Any]) -> Column:
-    """Rebuild a column from the results of `_array` and `_describe`."""
+    """Rebuild a column from the results of `stored_array` and `_describe`."""
     kind = saved["kind"]
     column: Any
     if kind == TEXT:

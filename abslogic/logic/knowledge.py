@@ -76,6 +76,14 @@ class Knowledge:
             return f"'{premise.statement}'"
         return f"'{premise.statement}' ({Place.within(*source, start, start)})"
 
+    @classmethod
+    def of(cls, premises: Iterable[Premise], deadline: Deadline) -> Knowledge:
+        """Make a K from the premises of another, which keep their numbers."""
+        knowledge = cls(deadline)
+        for premise in premises:
+            knowledge._put(premise.serial, premise)
+        return knowledge
+
     def resolved(self, reading: Reading | None = None) -> Knowledge:
         """Give K as the solver must see it, such as with `vote = y` as `vote` if that is yes/no.
 
@@ -89,9 +97,7 @@ class Knowledge:
         if not (reading := Reading(flags, dates, reading.timed & dates)):
             return self
         if self._resolved is None or self._resolved[:2] != (self.ledger.version, reading):
-            other = Knowledge(self.deadline)
-            for premise in self.ledger.at():
-                other._put(premise.serial, premise.read_as(reading))
+            other = Knowledge.of([p.read_as(reading) for p in self.ledger.at()], self.deadline)
             is_same = other.ledger.entries == self.ledger.entries
             self._resolved = self.ledger.version, reading, None if is_same else other
         return self._resolved[2] or self

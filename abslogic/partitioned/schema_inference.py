@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 from weakref import ref
+
+import pyarrow as pa
 
 from abslogic.deadline import Deadline
 from abslogic.errors import DataError
@@ -22,7 +25,8 @@ from abslogic.io.value_counts import ColumnType, Sample, ValueCounts, merged, su
 from abslogic.partitioned.executor import Caches
 from abslogic.partitioned.partitioning import Partitioning
 from abslogic.table.arranging import joined
-from abslogic.table.columns import Column
+from abslogic.table.columns import Column, TextColumn
+from abslogic.table.converting import from_cells
 from abslogic.table.interruptible import checked
 
 _FEWEST_VALUES = 2**20
@@ -53,6 +57,24 @@ class SchemaInference:
                     notation = replace(kind.sample.notation, encoding=self.options.encoding)
                     kind = kind._replace(sample=replace(kind.sample, notation=notation))
                 self.types[name] = kind
+
+    def with_columns(self, samples: Mapping[str, Sample]) -> SchemaInference:
+        """Make one that also has the types of some columns that were computed, and not read."""
+        other = copy(self)
+        other.stored = {**self.stored, **{n: s.columns[0].kind for n, s in samples.items()}}
+        other.types = dict(self.types)
+        for name, summary in samples.items():
+            sample, unknowns, texts = self._type(name, summary)
+            if isinstance(sample, TextColumn):
+                values = [
+                    *sorted({v for c in summary.columns for v in getattr(c, "values", ())}),
+                    None,
+                ]
+                sample, texts = from_cells(TEXT, values), pa.array(values, pa.large_string())
+            is_rounded = any(column.notation.is_rounded for column in summary.columns)
+            sample = replace(sample, notation=replace(sample.notation, is_rounded=is_rounded))
+            other.types[name] = ColumnType(sample, unknowns, texts)
+        return other
 
     def notes(self) -> list[str]:
         """Say how the columns were read, of those that have been."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
@@ -18,8 +18,8 @@ import numpy as np
 from abslogic.errors import LimitError
 from abslogic.formula import Atom
 from abslogic.formula.values import spell_name
-from abslogic.io.pieces import Picked
-from abslogic.io.value_counts import merged
+from abslogic.io.pieces import Extended, Picked
+from abslogic.io.value_counts import Sample, merged
 from abslogic.partitioned import gathering
 from abslogic.partitioned.executor import Caches
 from abslogic.partitioned.matrix import SpilledMatrix
@@ -215,6 +215,14 @@ class PartitionedTable(Table):
         is_part = self.is_part or bool(parts.starts[-1] < self.size)
         return PartitionedTable(name, self.inference, parts, timeline, timelines, is_part)
 
+    def extended(self, columns: Any, name: str) -> Table:
+        pieces = self.parts.store(Extended, self.parts.pieces, columns)
+        parts = Partitioning(self.parts.executor, np.diff(self.parts.starts).tolist(), pieces)
+        inference = self.inference.with_columns(self.total(merged, _samples, columns))
+        return PartitionedTable(
+            name, inference, parts, self.timeline, self._timelines, self.is_part
+        )
+
     def require_room(self, rows: int, columns: Collection[str], purpose: str) -> None:
         self.prepare(columns)
         room = self.parts.executor.memory or _physical_memory() / 2
@@ -292,6 +300,10 @@ class PartitionedTable(Table):
 
 def _refuse_cells(name: str) -> NoReturn:
     raise TypeError(f"the cells of {name} are in parts: read them inside Table.map")
+
+
+def _samples(columns: Mapping[str, Column]) -> dict[str, Sample]:
+    return {name: Sample.of(column) for name, column in columns.items()}
 
 
 def _as_list(*items: Any) -> list[Any]:

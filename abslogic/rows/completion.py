@@ -21,10 +21,10 @@ from abslogic.logic.reasoner import Reasoner
 from abslogic.rows.elimination import Elimination
 from abslogic.rows.relations import settled_by_cells
 from abslogic.table import bits
-from abslogic.table.bits import Bits
+from abslogic.table.bits import Array, Bits
 from abslogic.table.codes import kinds_of
 from abslogic.table.columns import Cell
-from abslogic.table.table import Table
+from abslogic.table.table import Row, Table
 
 _BLOCK_WORDS = 2**13  # rows solved together; their columns stay in the processor's cache
 # Elimination may take about as long as solving each row would, up to a limit.
@@ -129,16 +129,22 @@ def one_by_one(formulas: Sequence[Formula], table: Table, rows: Bits, deadline: 
     """Do as `satisfiable` by asking the solver about each different row."""
     if not len(indices := bits.rows(rows)):
         return rows
-    levels = (column.take(indices).levels() for column in table.columns.values())
-    codes = [(codes, len(values) + 1) for codes, values in levels]
-    first, kinds = kinds_of([(np.zeros(len(indices), np.int8), 1), *codes])
+    different, kinds = different_rows(table, indices, list(table.columns))
     premises, reasoner, fits = premises_of(formulas, deadline), None, []
-    for row in table.rows(indices[first]):
+    for row in different:
         deadline.check()
         if reasoner is None or reasoner.spent:
             reasoner = Reasoner(deadline, premises)
         fits.append(reasoner.possible(description(row.cells)))
     return bits.of(indices[np.array(fits)[kinds]], table.size)
+
+
+def different_rows(table: Table, rows: Array, names: Sequence[str]) -> tuple[list[Row], Array]:
+    """Read one of each kind of row, by these columns of a table in memory, and give each row's kind."""
+    levels = (table.columns[name].take(rows).levels() for name in names)
+    codes = [(codes, len(values) + 1) for codes, values in levels]
+    first, kinds = kinds_of([(np.zeros(len(rows), np.int8), 1), *codes])
+    return table.rows(rows[first], names), kinds
 
 
 def description(cells: Mapping[str, Cell], atoms: Iterable[Atom] = ()) -> Formula:

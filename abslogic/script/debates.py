@@ -5,12 +5,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from abslogic.formula import And, Formula
-from abslogic.formula.rules import Literal, Rule
+from abslogic.formula.rules import Rule
 from abslogic.logic.kinds import AS_STATED, Reading
 from abslogic.logic.knowledge import premises_of
 from abslogic.workspace import Workspace
@@ -58,23 +58,6 @@ def policy_of(workspace: Workspace, beside: Sequence[Formula] = ()) -> tuple[Pol
     if policy is None or (policy.arguments, policy.rules) != (arguments, rules):
         policy = _policies[knowledge] = Policy(arguments, rules, knowledge)
     return policy, reading or AS_STATED
-
-
-def stages(policy: Policy) -> list[list[int]]:
-    """The positions in `policy.rules` of the arguments of each stage, whatever the case.
-
-    Where K links heads and bodies both ways, a later conclusion can meet a body that was judged
-    unmet. `conclusions` notices that, and judges that case again in another order.
-    """
-    return [list(stage) for stage in policy.stages]
-
-
-def judge_stage(policy: Policy, applicable: Iterable[int]) -> list[Literal]:
-    """The heads that a stage gives an individual to which just these of its arguments apply.
-
-    No two are opposite. Three may still clash, or two in some case, and `conclusions` drops those.
-    """
-    return list(dict.fromkeys(policy.rules[p].head for p in policy.judge(applicable).fired))
 
 
 def trial_of(
