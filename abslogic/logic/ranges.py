@@ -10,7 +10,7 @@ from abslogic.formula import Comparison, Membership, Quantity
 from abslogic.formula.arithmetic import LinearForm, as_moment
 from abslogic.formula.nodes import FALSE, Day, Formula
 from abslogic.formula.relations import Rational
-from abslogic.formula.values import DATE, TEXT, value_text
+from abslogic.formula.values import DATE, TEXT, Value, value_text
 from abslogic.logic.enumeration import named_values
 from abslogic.logic.optimum import Search
 from abslogic.logic.orders import Interval
@@ -21,12 +21,16 @@ from abslogic.logic.valuation import Model, ModelValue, as_value, has_value
 
 
 class Range(NamedTuple):
-    """The least and the greatest value, or None for no bound, and whether a model reaches each."""
+    """The least and the greatest value, or None for no bound, and whether a model reaches each.
+
+    A text that can be anything has no bounds, and lists the values that are `excluded`.
+    """
 
     low: ModelValue | None
     high: ModelValue | None
     reaches_low: bool
     reaches_high: bool
+    excluded: Sequence[ModelValue] = ()
 
 
 def is_possible(
@@ -55,23 +59,12 @@ def settled_values(
 def remaining(
     scope: Scope, reasoner: Reasoner, variable: Quantity, assumed: list[int]
 ) -> list[ModelValue] | Range:
-    """List the values that remain to a text or a member of a set, and else give the range."""
-    name, term = variable.name, variable.term
+    """List the values that remain to a member of a set, and else give the range."""
+    name = variable.name
     (kind, has_times), named = scope.typing(name), named_values(reasoner, variable)
     listed = getattr(scope.knowledge.domains.get(name), "values", ())
     if kind == TEXT or listed:
-        options = listed or named
-        values: list[ModelValue] = [
-            value_text(value) if kind == TEXT else value
-            for value in options
-            if is_possible(reasoner, assumed, has_value(variable, value))
-        ]
-        beyond = reasoner.assumptions(
-            [(Membership(name, options, term) if options else FALSE, False)]
-        )
-        if reasoner.solve([*assumed, *beyond]):
-            values += scope.model(reasoner.valuation([*assumed, *beyond]), [variable]).values()
-        return values
+        return _members(scope, reasoner, variable, assumed, [*(listed or named)])
     by_day = kind == DATE and not has_times
     ends = [_end(scope, reasoner, variable, assumed, sign, by_day) for sign in (1, -1)]
     low, high = (
@@ -85,6 +78,25 @@ def remaining(
         for number, _ in ends
     )
     return Range(low, high, ends[0][1], ends[1][1])
+
+
+def _members(
+    scope: Scope, reasoner: Reasoner, variable: Quantity, assumed: list[int], options: list[Value]
+) -> list[ModelValue] | Range:
+    """Find which of some values remain, and those that it can take from another attribute."""
+    kind, has_times = scope.typing(variable.name)
+    options = [value_text(value) if kind == TEXT else value for value in options]
+    excluded = [v for v in options if not is_possible(reasoner, assumed, has_value(variable, v))]
+    while True:
+        among = Membership(variable.name, options, variable.term) if options else FALSE
+        beyond = [*assumed, *reasoner.assumptions([(among, False)])]
+        if not reasoner.solve(beyond):
+            return [value for value in options if value not in excluded]
+        valuation = reasoner.valuation(beyond)
+        value = valuation.value(variable, kind, has_times)
+        if not isinstance(value, str) or valuation.is_invented(value):
+            return Range(None, None, False, False, excluded)
+        options.append(value)
 
 
 def _end(

@@ -94,6 +94,10 @@ class Valuation:
             return as_moment(number) if has_times else as_moment(floor(number)).date()
         return as_value(number)
 
+    def is_invented(self, text: str) -> bool:
+        """Whether `value` made this text up, to stand for any that no formula mentions."""
+        return text in self._others.values()
+
     def _other(self, number: Rational) -> str:
         """Name a text that no formula mentions. Equal numbers stand for equal texts."""
         if self._encoder.arithmetic and (word := self._encoder.arithmetic.word(number)):
