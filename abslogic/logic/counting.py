@@ -73,10 +73,12 @@ def count(scope: Scope, variables: Sequence[Variable]) -> ModelCount:
         return ModelCount(0, variables, scope)
     parts = [_Part(scope, *part) for part in _independent(scope.premises, variables)]
     if endless := [variable for part in parts for variable in part.endless]:
+        is_text = scope.typing(endless[0].name)[0] == TEXT
+        domain = "{red, green}" if is_text else "whole from 0 to 100"
         raise Error(
             f"the models cannot be counted, with endless values for {listing(endless)}",
             hint="count over some attributes, as in: count over A, B; or give it a range or a set, "
-            f"as in: declare {spell_name(endless[0].name)}: whole from 0 to 100",
+            f"as in: declare {spell_name(endless[0].name)}: {domain}",
             about=endless[0].name,
         )
     counts = {
