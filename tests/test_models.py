@@ -376,3 +376,46 @@ def test_a_policy_with_amounts_and_many_definitions():
 def test_the_most_telling_question_comes_first():
     engine = engine_after("know a -> c = red\nknow ~a & b -> c = blue\nknow ~a & ~b -> c = green")
     assert engine.consult("c", "b, a").next == ["a", "b"]
+
+
+def test_a_text_that_can_be_anything_is_given_no_invented_values():
+    engine = abslogic.Engine()
+    engine.run("declare name, copy: text\ndeclare tone: {dark, pale}\nknow copy = tone")
+    assert "name: any value but bob" in str(engine.consult(given="name != bob"))
+    remaining = engine.consult().remaining
+    assert remaining["name"] == [None, None]
+    assert sorted(remaining["copy"]) == ["dark", "pale"]
+
+
+def test_a_gap_says_when_it_lists_only_some_values():
+    engine = abslogic.Engine()
+    engine.run("declare n: whole\nknow a -> n = 1")
+    assert "or another value" in str(engine.decides("n", "a"))
+
+
+def test_a_case_can_be_a_dict():
+    engine = abslogic.Engine()
+    engine.run("declare tone: {dark, pale}\nknow n > 1 & tone = dark & ~dark -> ok")
+    case = {"n": 2, "tone": "dark", "dark": False, "other": None}
+    assert engine.consult(given=case).settled["ok"]
+
+
+def test_questions_of_the_knowledge_alone_name_the_arguments_left_out(tmp_path):
+    engine = abslogic.Engine()
+    engine.run("declare a, b, p: yes/no\nargument usual: a -> p\nargument odd: a & b -> ~p")
+    engine.save(tmp_path / "old.abl")
+    engine.forget("odd")
+    assert engine.compare(tmp_path / "old.abl").unshared == ["odd"]
+    for ask in engine.decides, engine.consult:
+        with pytest.warns(Warning, match="without usual"):
+            ask("p", "a")
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("prise", "did you mean price"), ("tone", "is text")]
+)
+def test_only_a_known_number_can_be_minimized(name, message):
+    engine = abslogic.Engine()
+    engine.run("know price > 1 & tone = dark")
+    with pytest.raises(abslogic.Error, match=message):
+        engine.minimize(name)

@@ -23,7 +23,7 @@ from abslogic.logic.scope import Scope
 from abslogic.logic.valuation import Model, ModelValue, Variable, has_value
 
 Relation = Literal["equivalent", "stronger", "weaker", "incomparable"]
-_MOST_OUTCOMES = 5
+MOST_OUTCOMES = 5  # that are shown
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ def outcome(scope: Scope, premises: Sequence[Premise], goal: Formula, case: Mode
     literals, valued = (
         ([], [goal]) if isinstance(goal, Quantity) else ([reasoner.encoder.literal(GOAL)], [])
     )
-    valuations = islice(different(scope, reasoner, literals, valued), _MOST_OUTCOMES)
+    valuations = islice(different(scope, reasoner, literals, valued), MOST_OUTCOMES + 1)
     values = [scope.model(valuation, [variable])[variable] for valuation in valuations]
     if len(values) > 1:
-        return Outcome(values, [])
+        return Outcome(values if variable is GOAL else sorted(values), [])
     claim = (
         FALSE
         if not values
@@ -159,7 +159,7 @@ class Agreement(Decision):
         goal: What was to be decided, or None if all of K was compared.
         case: With a goal, a case that the two decide differently, if there is one.
         outcomes: What K and what the file make of that case.
-
+        unshared: The labels of the arguments that only one side has. They play no part in `holds`.
     Example:
         >>> import pathlib
         >>> size = pathlib.Path("old.abl").write_text("know a -> b")
@@ -171,7 +171,7 @@ class Agreement(Decision):
     """
 
     query = "compare"
-    fields = ("holds", "relation", "example")
+    fields = ("holds", "relation", "example", "unshared")
     views = "policies"
 
     holds: bool
@@ -181,6 +181,7 @@ class Agreement(Decision):
     goal: Formula | None = None
     case: Model | None = None
     outcomes: Sequence[Outcome] = ()
+    unshared: Sequence[str] = ()
 
     @property
     def relation(self) -> Relation:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from datetime import date
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from abslogic.answer import Answer
-from abslogic.errors import Error
+from abslogic.errors import Error, listing
 from abslogic.formula import IT, TRUE, At, Formula, Predicate
+from abslogic.formula.rewrite import attributes, literal, with_quotes
 from abslogic.formula.rules import Rule
+from abslogic.formula.values import spell_name
 from abslogic.logic.scope import Scope
 from abslogic.logic.valuation import Variable
 from abslogic.script.ambiguity import read_formulas
 from abslogic.syntax.parser import parse_as_typed, parse_list
-from abslogic.workspace import Workspace, look_up
+from abslogic.workspace import Workspace, as_name, look_up
 
 if TYPE_CHECKING:
     from abslogic.induction.theory import Theory
@@ -30,12 +33,20 @@ def as_typed(text: Text) -> Formula:
 
 
 def all_as_typed(texts: Texts | None) -> tuple[Formula, ...]:
-    """From a list, one formula, or one text in which commas part the formulas."""
+    """From a list, one formula, one text in which commas part the formulas, or a dict of values."""
+    if isinstance(texts, Mapping):
+        return tuple(_stating(name, value) for name, value in texts.items() if value is not None)
     if texts is None:
         return ()
     if isinstance(texts, str):
         return parse_list(texts)
     return tuple(map(as_typed, texts)) if isinstance(texts, Iterable) else (as_typed(texts),)
+
+
+def _stating(name: object, value: Any) -> Formula:
+    if not isinstance(value, str | bool | int | float | date):
+        raise Error(f"{name!r} must be yes/no, a number, a date or text, not {value!r}")
+    return with_quotes(literal(as_name(name), "=", value), [str(value)])
 
 
 def read_formula(workspace: Workspace, text: Text) -> Formula:
@@ -134,7 +145,15 @@ def read_goal(workspace: Workspace, given: Texts | None, goal: Text) -> tuple[Sc
     return scope, scope.reading(read_formula(workspace, typed))
 
 
-def with_warnings(answer: Warned, scope: Scope) -> Warned:
-    """Pass on to an answer what its scope noticed of mistyped words."""
-    vars(answer)["warnings"] = scope.warnings
+def about_arguments(workspace: Workspace, goal: Formula | None) -> list[str]:
+    """Warn that a question of K alone leaves out the arguments for its goal."""
+    names = attributes(goal) if goal is not None else []
+    labels = [a.label for a in workspace.arguments.at() if a.rule.head.column in names]
+    text = f"this is about the knowledge alone, without {listing(labels, spell=spell_name)}"
+    return [f"{text}; concludes also applies the arguments"] * bool(labels)
+
+
+def with_warnings(answer: Warned, scope: Scope, more: Iterable[str] = ()) -> Warned:
+    """Pass on to an answer what its scope noticed of mistyped words, and any `more` warnings."""
+    vars(answer)["warnings"] = (*scope.warnings, *more)
     return answer

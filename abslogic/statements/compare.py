@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from abslogic.formula import TRUE, And, Atom, Comparison, Predicate
 from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO
 from abslogic.logic import decisions
 from abslogic.logic.kinds import TypeClash
-from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.scope import Scope
 from abslogic.script.files import beside
 from abslogic.script.inputs import Text, Texts, read_formula, read_goal_as_typed, read_variables
@@ -66,7 +66,8 @@ def compare(
     """
     if (on is None) != (not inputs):
         raise Error("a goal and its inputs come together", hint="as in: on ok from age, income")
-    other = _run_apart(workspace, file := beside(Path(), path))
+    apart = _run_apart(workspace, file := beside(Path(), path))
+    other = apart.knowledge
     theirs = other.ledger.at()
     # A use of each declared attribute, which gives it the declared type.
     uses = [_TYPED[domain.kind].replace(name=name) for name, domain in other.domains.items()]
@@ -82,16 +83,24 @@ def compare(
         raise
     meant = None if goal is None else scope.variable(goal) if rest is TRUE else scope.reading(rest)
     theirs = [premise.read_as(scope.reading) for premise in theirs]
-    return decisions.compare_versions(
-        scope, theirs, file.name, meant, read_variables(workspace, scope, inputs)
-    )
+    variables = read_variables(workspace, scope, inputs)
+    answer = decisions.compare_versions(scope, theirs, file.name, meant, variables)
+    return replace(answer, unshared=_unshared(workspace, apart))
 
 
-def _run_apart(workspace: Workspace, file: Path) -> Knowledge:
-    """Run a file in a workspace of its own, on this one's time, and give its K."""
+def _unshared(one: Workspace, other: Workspace) -> list[str]:
+    """List the labels of the arguments whose rule only one side has."""
+    sides = [{a.rule.formula: a.label for a in side.arguments.at()} for side in (one, other)]
+    shared = sides[0].keys() & sides[1].keys()
+    labels = (label for side in sides for rule, label in side.items() if rule not in shared)
+    return list(dict.fromkeys(labels))
+
+
+def _run_apart(workspace: Workspace, file: Path) -> Workspace:
+    """Run a file in a workspace of its own, on this one's time."""
     other = Workspace(deadline=workspace.deadline)
     other.is_apart = True
     for step in run_file(other, file):
         if isinstance(step.result, Unanswered):
             raise step.result.error
-    return other.knowledge
+    return other

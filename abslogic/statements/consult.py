@@ -5,7 +5,15 @@ from __future__ import annotations
 from abslogic.errors import Error
 from abslogic.formula import Formula
 from abslogic.logic import consultation
-from abslogic.script.inputs import Text, Texts, read_goal, read_scope, read_variables, with_warnings
+from abslogic.script.inputs import (
+    Text,
+    Texts,
+    about_arguments,
+    read_goal,
+    read_scope,
+    read_variables,
+    with_warnings,
+)
 from abslogic.script.registry import Topic, statement
 from abslogic.workspace import Workspace
 
@@ -53,7 +61,9 @@ def consult(
     variables = read_variables(workspace, scope, inputs)
     case = [premise.formula for premise in scope.given]
     answer = consultation.consult(scope, meant, variables, lambda: _conclusions(workspace, case))
-    return with_warnings(answer, scope)
+    return with_warnings(
+        answer, scope, about_arguments(workspace, meant) * (answer.verdict is None)
+    )
 
 
 def _conclusions(workspace: Workspace, case: list[Formula]) -> list[Formula]:

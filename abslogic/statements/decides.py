@@ -3,7 +3,14 @@
 from __future__ import annotations
 
 from abslogic.logic import decisions
-from abslogic.script.inputs import Text, Texts, read_goal, read_variables, with_warnings
+from abslogic.script.inputs import (
+    Text,
+    Texts,
+    about_arguments,
+    read_goal,
+    read_variables,
+    with_warnings,
+)
 from abslogic.script.registry import Topic, statement
 from abslogic.workspace import Workspace
 
@@ -38,6 +45,5 @@ def decides(workspace: Workspace, goal: Text, inputs: Texts) -> decisions.Comple
         ({'age': 18}, ['young', 'grown'])
     """
     scope, meant = read_goal(workspace, None, goal)
-    return with_warnings(
-        decisions.decides(scope, meant, read_variables(workspace, scope, inputs)), scope
-    )
+    answer = decisions.decides(scope, meant, read_variables(workspace, scope, inputs))
+    return with_warnings(answer, scope, about_arguments(workspace, meant))

@@ -7,7 +7,7 @@ from abslogic.errors import listing
 from abslogic.formula import Formula, Not, Quantity
 from abslogic.formula.rewrite import conjuncts
 from abslogic.logic.consultation import Consultation
-from abslogic.logic.decisions import Agreement, Breach, Completeness, Outcome
+from abslogic.logic.decisions import MOST_OUTCOMES, Agreement, Breach, Completeness, Outcome
 from abslogic.logic.monadic import signed
 from abslogic.logic.ranges import Range
 from abslogic.logic.valuation import ModelValue, Variable, has_value
@@ -33,7 +33,8 @@ def _values(variable: Variable, left: list[ModelValue] | Range) -> str:
         return f"{variable}: {low} to {high}"
     ends = [f"{'at least' if left.reaches_low else 'over'} {low}"] * bool(low)
     ends += [f"{'at most' if left.reaches_high else 'under'} {high}"] * bool(high)
-    return f"{variable}: {' and '.join(ends) or 'any value'}"
+    but = f" but {listing(left.excluded, spell=spell)}" if left.excluded else ""
+    return f"{variable}: {' and '.join(ends) or 'any value'}{but}"
 
 
 def _consequences(answer: Consultation) -> list[Formula]:
@@ -51,7 +52,7 @@ def _consultation(answer: Consultation, most: int | None) -> list[str]:
         asking = (
             f"ask next: {listing(answer.questions)}"
             if answer.questions
-            else "no input can change that"
+            else "no input makes the knowledge settle it"
         )
         lines.append(f"{answer.goal} is open; {asking}")
     settled = _consequences(answer)
@@ -108,7 +109,9 @@ def _outcome(goal: Formula, outcome: Outcome, most: int | None) -> list[str]:
         return ["these rules collide", *rules]
     if len(outcome.values) == 1:
         return [f"{claim(goal, outcome.values[0])}{', because' * bool(rules)}", *rules]
-    return [f"{goal} can be {' or '.join(map(spell, outcome.values))}"]
+    values = [*map(spell, outcome.values[:MOST_OUTCOMES])]
+    values += ["another value"] * (len(outcome.values) > MOST_OUTCOMES)
+    return [f"{goal} can be {' or '.join(values)}"]
 
 
 def _completeness(answer: Completeness, most: int | None) -> list[str]:
@@ -134,6 +137,11 @@ def _breach(breach: Breach, allowing: str, stating: str, most: int | None) -> li
 
 
 def _agreement(answer: Agreement, most: int | None) -> list[str]:
+    differing = f"the arguments differ, and were not compared: {listing(answer.unshared)}"
+    return [*_strict_agreement(answer, most), *[differing] * bool(answer.unshared)]
+
+
+def _strict_agreement(answer: Agreement, most: int | None) -> list[str]:
     file, goal = answer.file, answer.goal
     if goal is not None:
         if answer.case is None:
