@@ -41,7 +41,7 @@ class Violation(NamedTuple):
     where: Callable[[], Bits]
 
     def __str__(self) -> str:
-        return " with ".join(map(str, self.premises))
+        return "; ".join(map(str, self.premises))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
