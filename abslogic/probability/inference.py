@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -18,8 +18,10 @@ from abslogic.formula.rewrite import attributes
 from abslogic.logic.knowledge import premises_of
 from abslogic.logic.reasoner import Reasoner
 from abslogic.logic.reasons import minimal_reason
+from abslogic.probability.intervals import wilson
 from abslogic.probability.query import Query
-from abslogic.probability.tally import Mu, Tally
+from abslogic.probability.shares import Group
+from abslogic.probability.tally import Mu, Tally, is_sharp
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 from abslogic.table.table import Row
@@ -87,7 +89,7 @@ class Inference(Answer):
         """The least evidence that any datum misses."""
         return self.tally.missed
 
-    @property
+    @cached_property
     def rows(self) -> int | float:
         """How many data the answer rests on."""
         levels = self.tally.levels(self.asked.mu)
@@ -131,6 +133,24 @@ class Inference(Answer):
     @property
     def _numeric_mu(self) -> Mu:
         return "limit" if self.asked.mu == "symbolic" else self.asked.mu
+
+    def _counts(self, part: int) -> tuple[int, int] | None:
+        """Pair a count with that of all the data, if every datum counts a whole number of times."""
+        is_counted = is_sharp(self.asked.mu) and isinstance(self.rows, int)
+        return (part, int(self.rows)) if is_counted else None
+
+    def _interval(self, counts: tuple[int, int] | None) -> tuple[float, float] | None:
+        return None if counts is None or self.asked.space.overlaps else wilson(*counts)
+
+    @cached_property
+    def _levels(self) -> list[Sequence[int]]:
+        return [self.tally.counts[v] for v in self.tally.levels(self.asked.mu)]
+
+    def _group(self, values: dict[str, Any], share: Any, outcomes: Sequence[int]) -> Group:
+        """Describe the share of some of the tally's outcomes together."""
+        weight = sum(sum(map(level.__getitem__, outcomes)) for level in self._levels)
+        counts, rows = self._counts(weight), self.asked.space.table.amount(weight)
+        return Group(values, share, rows, self._interval(counts), counts)
 
     def _outcome_text(self, outcome: Any) -> str | bool:
         raise NotImplementedError

@@ -15,6 +15,7 @@ def wilson(true: float, total: float, z: float = 1.959964) -> tuple[float, float
     """
     if total <= 0:
         return 0.0, 1.0
+    true, total = float(true), float(total)
     centre = (true + z * z / 2) / (total + z * z)
     half = z * sqrt(max(true * (1 - true / total), 0) + z * z / 4) / (total + z * z)
     return (0.0 if true <= 0 else centre - half), (1.0 if true >= total else centre + half)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from functools import partial, reduce
 from itertools import islice
 from operator import or_
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,10 +17,13 @@ from abslogic.formula import At, Formula, Predicate, Quantity
 from abslogic.formula.rewrite import literal
 from abslogic.formula.values import TEXT, YES_NO, identity, is_day, spell_name, value_text
 from abslogic.logic.kinds import is_ordering
+from abslogic.probability.quantities import distinct_values, is_ordered, ordered_column
 from abslogic.probability.query import Query
+from abslogic.probability.spaces import Rows
 from abslogic.rows.checker import QueryChecker
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
+from abslogic.table.columns import MOMENT, OrderedColumn, Values
 
 _MOST_BIT_COLUMNS = 48  # past this many values, one pass over the cells is quicker
 
@@ -30,6 +33,7 @@ class Coding:
     """Reads each datum's outcomes at some times, as indices among `size` values.
 
     The first `coded` values are read from the column's codes, and the `tested` as formulas.
+    `derived` holds the values if K's equations give some of them.
     """
 
     name: str
@@ -38,6 +42,16 @@ class Coding:
     coded: int
     tested: Mapping[int, Any]
     complete: bool
+    derived: Array | None = None
+
+    def _codes(self, space: Rows) -> Array:
+        if self.derived is None:
+            return space.table.codes(self.name)
+        column = ordered_column(space.evaluator, self.name)
+        codes, known = np.full(column.size, self.coded), column.is_known()
+        if known.any():
+            codes[known] = self.derived.searchsorted(column.data[known])
+        return codes
 
     def claim(self, value: Any, time: int | None) -> Formula:
         equality = literal(self.name, "=", value)
@@ -52,7 +66,7 @@ class Coding:
         counts = [0] * self.size
         if self.coded:
             rows = bits.rows(data)
-            cells = table.codes(self.name)[space.ahead(rows, time)]
+            cells = self._codes(space)[space.ahead(rows, time)]
             counts[: self.coded] = table.count_by(cells, rows, self.coded + 1)[:-1]
         for index, value in self.tested.items():
             counts[index] = table.count(data, space.where(self.claim(value, time)))
@@ -62,7 +76,7 @@ class Coding:
         """The index of each datum's value, or -1 where it is unknown."""
         space, indices = query.space, np.full(len(data), -1)
         if self.coded:
-            cells = space.table.codes(self.name)[space.ahead(data, time)].astype(np.intp)
+            cells = self._codes(space)[space.ahead(data, time)].astype(np.intp)
             indices = np.where(cells < self.coded, cells, indices)
         for index, value in self.tested.items():
             indices[bits.at(space.where(self.claim(value, time)), data)] = index
@@ -100,7 +114,11 @@ class Outcomes:
         self._digits = column is not None and column.is_numeric
         coded = 0
         self.values: Sequence[Any]
-        if column is None or column.unknowns == column.size:
+        self._table, derived = table, _derived_values(checker, name)
+        if derived is not None:
+            self.values, named = Values(derived), {}
+            coded = 0 if "scene" in table.roles else len(derived)
+        elif column is None or column.unknowns == column.size:
             atoms = background.atoms.get(name, [])
             if column is None and (any(map(is_ordering, atoms)) or Quantity(name) in atoms):
                 raise Error(
@@ -128,7 +146,20 @@ class Outcomes:
             )
             if not coded or identity(value) in named
         }
-        self.coding = Coding(name, times, len(self.values), coded, tested, complete)
+        self.coding = Coding(name, times, len(self.values), coded, tested, complete, derived)
+
+    def ordered(self) -> Array | None:
+        """Give the values as an array, if they are numbers or dates."""
+        values, table, derived = self.values, self._table, self.coding.derived
+        if derived is not None:
+            return derived
+        if isinstance(values, Values):
+            if self.name in table.whole_values:
+                return table.whole_values[self.name]
+            return cast(OrderedColumn, table.columns[self.name]).ranks[1]
+        if not values or any(isinstance(value, bool | str) for value in values):
+            return None
+        return np.array(values, MOMENT if isinstance(values[0], date) else object)
 
     def samples(self) -> list[Formula]:
         """Formulas that stand for the outcomes when the query is checked."""
@@ -138,3 +169,13 @@ class Outcomes:
     def text(self, index: int) -> str:
         value = self.values[index]
         return value_text(int(value) if self._digits else value)
+
+
+def _derived_values(checker: QueryChecker, name: str) -> Array | None:
+    """List the values of a number or date that a sum in K can fill in, if it has any."""
+    evaluator = checker.evaluator
+    is_related = name in evaluator.background.vocabulary.related and evaluator.is_open(name)
+    if not (is_related or name not in checker.table.schema) or not is_ordered(evaluator, name):
+        return None
+    values = distinct_values(evaluator, name)
+    return values if len(values) else None

@@ -15,8 +15,8 @@ from abslogic.errors import Error
 from abslogic.formula import Formula
 from abslogic.probability.inference import Inference
 from abslogic.probability.outcomes import Coding, Outcomes
-from abslogic.probability.probability import exact_text
 from abslogic.probability.query import Query, prepare
+from abslogic.probability.shares import exact_text
 from abslogic.probability.tally import Mu, Tally, is_sharp
 from abslogic.rows.checker import QueryChecker
 from abslogic.table import bits

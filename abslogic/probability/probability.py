@@ -4,25 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from abslogic.formula import Formula
 from abslogic.probability.inference import Inference
 from abslogic.probability.query import Query, prepare
+from abslogic.probability.shares import exact_text
 from abslogic.probability.tally import Mu, Tally
 from abslogic.rows.checker import QueryChecker
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
-
-
-def exact_text(exact: Any) -> str | None:
-    if not isinstance(exact, Fraction):
-        return None if exact is None else str(exact)
-    # Decimal spells whole numbers of any length, which str() refuses to.
-    return "/".join(f"{Decimal(n):f}" for n in exact.as_integer_ratio()).removesuffix("/1")
 
 
 class Probability(Inference):
@@ -31,6 +24,7 @@ class Probability(Inference):
     Attributes:
         value: The probability as a float. None where it is undefined, or symbolic.
         exact: The same as a fraction.
+        interval: Its 95% Wilson interval, or None where the data are not independent counts.
 
     Example:
         >>> engine = Engine()
@@ -40,7 +34,16 @@ class Probability(Inference):
     """
 
     query = "prob"
-    fields = ("value", "exact", "missed", "skipped", "rows", "bounds", "unseen")
+    fields: ClassVar[tuple[str, ...]] = (
+        "value",
+        "exact",
+        "interval",
+        "missed",
+        "skipped",
+        "rows",
+        "bounds",
+        "unseen",
+    )
 
     @cached_property
     def exact(self) -> Any:
@@ -50,6 +53,15 @@ class Probability(Inference):
     @property
     def value(self) -> float | None:
         return float(self.exact) if isinstance(self.exact, Fraction) else None
+
+    @property
+    def counts(self) -> tuple[int, int] | None:
+        """The data of which the formula is true, and all that count. None if it is no such ratio."""
+        return self._counts(self.tally.counts[self.missed or 0][0]) if self.rows else None
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return self._interval(self.counts)
 
     @property
     def bounds(self) -> tuple[float, float] | None:
@@ -66,7 +78,7 @@ class Probability(Inference):
 
     def whole_tally(self) -> Tally:
         """The tally at every v, from which the answer at any mu follows."""
-        return replace(self.asked, mu="symbolic").tally(_counter)
+        return replace(self.asked, mu="symbolic").tally(truth_counter)
 
     def to_dict(self, **given: Any) -> dict[str, Any]:
         return super().to_dict(exact=exact_text(self.exact))
@@ -75,7 +87,7 @@ class Probability(Inference):
         return bool(outcome)
 
 
-class _Truths:
+class Truths:
     """Reads whether the query's one formula is true of a datum."""
 
     def known(self, query: Query) -> Bits:
@@ -95,10 +107,10 @@ def probability(
 ) -> Probability:
     """Tally the data by the formula's truth and by how much of the evidence they miss."""
     query = prepare(checker, [formula], given, mu)
-    return Probability(query, query.tally(_counter), _Truths())
+    return Probability(query, query.tally(truth_counter), Truths())
 
 
-def _counter(query: Query) -> Callable[[Bits], tuple[int, int, int]]:
+def truth_counter(query: Query) -> Callable[[Bits], tuple[int, int, int]]:
     """Weighs the data of which the formula is true, false and unknown."""
     space, (outcome,) = query.space, query.outcomes
     true = space.where(outcome)

@@ -73,11 +73,12 @@ def prepare(
     given: Sequence[Formula],
     mu: Mu,
     length: int | None = None,
+    also: Sequence[Formula] = (),
 ) -> Query:
-    """`length` is a time that the query speaks of beside those in its formulas."""
+    """`length` is a further time that the query speaks of, and `also` are further formulas."""
     asked = [checker.check(formula) for formula in outcomes]
     evidence = [checker.check(formula) for formula in given]
-    space = _space(checker, [*outcomes, *given], length)
+    space = _space(checker, [*outcomes, *given, *also], length)
     unseen: list[Comparison] = []
     for checked in (*asked, *evidence):
         if checked.unseen and mu is None:

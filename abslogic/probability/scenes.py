@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 import numpy as np
 
@@ -73,6 +74,17 @@ class Scenes(Rows):
 
     def is_total(self, formula: Formula) -> bool:
         return False
+
+    def lifted(self, planes: Sequence[Bits], name: str, time: int | None) -> Sequence[Bits]:
+        size, known = self.table.size, reduce(or_, planes, self.table.nothing)
+        lifted = [bits.pack(self._some(bits.unpack(plane, size))) for plane in planes]
+        if any(bits.some(known & (scene ^ member)) for scene, member in zip(lifted, planes)):
+            raise Error(
+                f"{spell_name(name)} differs between the members of a scene",
+                hint="group scenes by what their members share, or by a formula with a quantifier",
+                about=name,
+            )
+        return lifted
 
     def members(self, datum: int) -> Array:
         return np.arange(datum, datum + self._sizes[np.searchsorted(self._firsts, datum)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ class Rows:
     """Each row is a datum. In other spaces a datum is several rows, and its first stands for it."""
 
     unit = "row"
+    overlaps = False  # whether two data can share a row
 
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
@@ -47,6 +49,10 @@ class Rows:
     def ahead(self, data: Array, time: int | None) -> Array:
         """The row that each datum has at a time."""
         return data
+
+    def lifted(self, planes: Sequence[Bits], name: str, time: int | None) -> Sequence[Bits]:
+        """Turn each row's bit-sliced code for an attribute, 0 if unknown, into each datum's."""
+        return planes
 
     def members(self, datum: int) -> Array:
         """The rows that make up a datum."""

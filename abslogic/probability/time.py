@@ -118,6 +118,7 @@ class Stretches(Rows):
         if self.length > MAX_TIME:
             raise LimitError(f"a time is at most {MAX_TIME:,}", about=self.length)
         self._windows = _Windows(evaluator)
+        self.overlaps = self.length > 1
 
     def constructor_call(self) -> tuple[Any, ...]:
         return Stretches, self.evaluator, (), self.length
@@ -142,6 +143,9 @@ class Stretches(Rows):
 
     def ahead(self, data: Array, time: int | None) -> Array:
         return self.timeline.ahead(data, (time or 1) - 1)
+
+    def lifted(self, planes: Sequence[Bits], name: str, time: int | None) -> Sequence[Bits]:
+        return [self.timeline.shifted(plane, (time or 1) - 1) for plane in planes]
 
     def members(self, datum: int) -> Array:
         rows = [datum]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abslogic.probability.probability import Probability, probability
 from abslogic.probability.tally import read_mu
+from abslogic.script.columns import read_columns
 from abslogic.script.inputs import Text, Texts, read_question
 from abslogic.script.manual import BIRDS
 from abslogic.script.registry import Topic, statement
@@ -13,14 +14,18 @@ from abslogic.workspace import Workspace
 
 @statement(
     topic=Topic.PROBABILITY,
-    usage="prob F [given G, ...] [mu M]",
+    usage="prob F [by COLUMN, ...] [given G, ...] [mu M]",
     purpose="how likely is F?",
     example=f"{BIRDS}prob flies given bird",
     answers=True,
     choices={"mu": ["limit", "symbolic"]},
 )
 def prob(
-    workspace: Workspace, formula: Text, given: Texts | None = None, mu: object = None
+    workspace: Workspace,
+    formula: Text,
+    given: Texts | None = None,
+    mu: object = None,
+    by: Texts | None = None,
 ) -> Probability:
     """Ask for the probability of a formula in the current table.
 
@@ -29,10 +34,13 @@ def prob(
         given: The evidence: a list of formulas, or one text with commas.
         mu: How far the evidence is trusted: 1, "limit", "symbolic" or a number from 0.5. By
             default the rows that miss the least evidence decide.
+        by: Columns, attributes that K defines, or formulas, to get a probability for each group of
+            rows. Numbers and dates go in a few round bins.
 
     Returns:
         An answer with the `exact` fraction and its float `value`, which are None where it is
-        undefined, and the number of `rows` that it rests on.
+        undefined, its 95% `interval` and the number of `rows` that it rests on. With `by` it also
+        has `groups`.
 
     Raises:
         Error: There is no table, a name is unknown, or a row contradicts K.
@@ -42,8 +50,14 @@ def prob(
         >>> report = engine.load({"bird": [1, 1, 0], "penguin": [0, 1, 0], "flies": [1, 0, 0]})
         >>> engine.prob("flies", given=["bird"]).exact
         Fraction(1, 2)
+        >>> [group.value for group in engine.prob("flies", by="penguin").groups]
+        [0.5, 0.0]
     """
     if isinstance(formula, str) and not given:
         formula = parse_outcome(formula)  # which refuses `wet | rain`
     outcome, evidence = read_question(workspace, formula, given)
+    if columns := read_columns(workspace, by):
+        from abslogic.probability.groups import grouped_probability  # a plain prob starts sooner
+
+        return grouped_probability(workspace.checker(), outcome, columns, evidence, read_mu(mu))
     return probability(workspace.checker(), outcome, evidence, read_mu(mu))

@@ -2,38 +2,73 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from math import floor, log10
 from typing import Any
 
-from abslogic.answer import Records, detail, html, records, summary
+from abslogic.answer import Records, detail, records, summary
 from abslogic.errors import amount, counted, listing
 from abslogic.formula.values import value_text
 from abslogic.probability.calibration import Calibration
-from abslogic.probability.distribution import Distribution
 from abslogic.probability.inference import Inference
 from abslogic.probability.paths import Path
-from abslogic.probability.probability import Probability, exact_text
+from abslogic.probability.probability import Probability
+from abslogic.probability.shares import Group, exact_text
 from abslogic.probability.tally import is_sharp
 from abslogic.probability.time import Stretches
 from abslogic.views import grounds
 from abslogic.views.layout import SHOWN, brief, cut, decimal, grid, indented
-from abslogic.views.notebook import html_table
 from abslogic.views.tables import row_grid, row_record
 
 _LONGEST_FRACTION = 24
 
 
-def _number(exact: Any) -> str:
-    """Spell a probability as a fraction, if that is short, and as a decimal."""
-    text = str(exact_text(exact))
-    if not isinstance(exact, Fraction) or exact.denominator == 1:
+def share_text(exact: Any, counts: tuple[int, int] | None = None) -> str:
+    """Spell a probability as its counts or a fraction, if that is short, and as a decimal."""
+    text = str(exact_text(exact) if counts is None else f"{counts[0]}/{counts[1]}")
+    if not isinstance(exact, Fraction) or (exact.denominator == 1 and counts is None):
         return text
     rounded = decimal(float(exact))
     return f"{text} = {rounded}".replace("= >", "> ") if len(text) <= _LONGEST_FRACTION else rounded
 
 
-def _undefined(answer: Inference) -> list[str]:
+def interval_text(interval: tuple[float, float]) -> str:
+    """Spell the ends to two digits of the interval's width, and to at least two decimals."""
+    low, high = interval
+    places = min(max(2, 1 - floor(log10(max(high - low, 1e-12)))), 12)
+    return " to ".join(f"{end:.{places}f}" if 0 < end < 1 else f"{end:g}" for end in interval)
+
+
+def share_cells(share: Group | Probability) -> list[str]:
+    """Spell a probability and its interval as two cells of a grid."""
+    if share.exact is None:
+        return ["undefined", ""]
+    if share.counts is None and share.value is not None:  # a fraction would pass for counts
+        return [decimal(share.value), ""]
+    interval = interval_text(share.interval) if share.interval else ""
+    return [share_text(share.exact, share.counts), interval]
+
+
+def share_grid(titles: Sequence[str], lines: Sequence[Sequence[str]]) -> list[str]:
+    """Lay out lines of values and `share_cells` under a heading, with the equals signs aligned."""
+    at = len(titles)
+    width = max(line[at].find(" = ") for line in lines)
+    aligned = [
+        [
+            *line[:at],
+            " " * (width - line[at].find(" = ")) * (" = " in line[at]) + line[at],
+            *line[at + 1 :],
+        ]
+        for line in lines
+    ]
+    has_intervals = any(line[at + 1] for line in lines)
+    heading = [*map(brief, titles), "probability", "95% interval" * has_intervals]
+    return grid([[*heading, *[""] * (len(lines[0]) - len(heading))], *aligned])
+
+
+def undefined(answer: Inference) -> list[str]:
     """Say why there is no probability."""
     unit = answer.asked.space.unit
     if answer.missed is None or answer.skipped:
@@ -59,7 +94,7 @@ def _unseen(answer: Inference) -> list[str]:
     return [f"no row has {listing(answer.unseen)}"] if answer.unseen else []
 
 
-def _data(answer: Inference) -> str:
+def data_text(answer: Inference) -> str:
     """Count the rows, or stretches of rows, that the answer rests on."""
     unit = answer.asked.space.unit
     if isinstance(answer.rows, int):
@@ -67,7 +102,7 @@ def _data(answer: Inference) -> str:
     return f"{counted(answer.size, unit)} of total weight {amount(answer.rows)}"
 
 
-def _notes(answer: Inference) -> list[str]:
+def notes_on(answer: Inference) -> list[str]:
     """List what a reader must know to trust the number."""
     asked, notes = answer.asked, _unseen(answer)
     unit = asked.space.unit
@@ -81,7 +116,7 @@ def _notes(answer: Inference) -> list[str]:
     if isinstance(answer, Probability) and not is_sharp(asked.mu):
         note = "mu also blurs the outcome, which it does not in distribution"
         if asked.mu != "symbolic":
-            note += f"; without that it is {_number(answer.unblurred)}"
+            note += f"; without that it is {share_text(answer.unblurred)}"
         notes.append(note)
     if answer.skipped:
         note = f"left out {counted(answer.skipped, unit)} where the outcome is unknown"
@@ -95,29 +130,21 @@ def _notes(answer: Inference) -> list[str]:
 @summary.register
 def _(answer: Probability) -> list[str]:
     if answer.exact is None:
-        return _undefined(answer)
-    return [f"{_number(answer.exact)}, from {_data(answer)}", *_notes(answer)]
-
-
-@summary.register
-def _(answer: Distribution) -> list[str]:
-    shares = answer.likeliest(2 * SHOWN)
-    if not shares:
-        return _undefined(answer)
-    totals = answer.tally.totals(answer.asked.mu)
-    lines = grid([[brief(value), _number(share)] for value, share in shares])
-    lines = cut(lines, len(totals) - totals.count(0), "value")
-    return [*lines, f"from {_data(answer)}", *_notes(answer)]
+        return undefined(answer)
+    line = f"{share_text(answer.exact, answer.counts)}, from {data_text(answer)}"
+    if answer.interval:
+        line += f"; 95% interval {interval_text(answer.interval)}"
+    return [line, *notes_on(answer)]
 
 
 @summary.register
 def _(answer: Path) -> list[str]:
     best = answer.best(3)
     if not best:
-        return _undefined(answer)
-    lines = grid([[" → ".join(map(brief, values)), _number(share)] for values, share in best])
+        return undefined(answer)
+    lines = grid([[" → ".join(map(brief, values)), share_text(share)] for values, share in best])
     tie = [f"  the first ties with {counted(answer.ties, 'other path')}"] if answer.ties else []
-    return [*lines, f"from {_data(answer)}", *tie, *_notes(answer)]
+    return [*lines, f"from {data_text(answer)}", *tie, *notes_on(answer)]
 
 
 @summary.register
@@ -136,7 +163,7 @@ def _(answer: Calibration) -> list[str]:
 def _(answer: Inference) -> list[str]:
     data = answer.posterior(SHOWN)
     if not data:
-        return _undefined(answer)
+        return undefined(answer)
     space = answer.asked.space
     names = [f"{datum.rows[0]} to {datum.rows[-1]}" for datum in data]
     # Several rows to a datum: show fewer data, and the start of a long one.
@@ -160,7 +187,7 @@ def _(answer: Inference) -> list[str]:
     if any(datum.misses for datum in data):
         extra["misses"] = beside([listing(datum.misses, 3) for datum in data])
     lines = row_grid([row for datum in data for row in datum.rows], extra)
-    lead = f"it rests on {_data(answer)}"
+    lead = f"it rests on {data_text(answer)}"
     if isinstance(answer, Probability) and is_sharp(answer.asked.mu):
         true = space.table.amount(answer.tally.counts[answer.missed or 0][0])
         lead += f", and is true of {amount(true)}"
@@ -179,19 +206,9 @@ def _(answer: Inference) -> Records:
     ]
 
 
-@html.register
-def _(answer: Distribution) -> str:
-    return html_table(answer, f"from {_data(answer)}", *_notes(answer))
-
-
 @records.register
 def _(answer: Path) -> Records:
     return [{"path": " ".join(path), "probability": float(p)} for path, p in answer.best(1000)]
-
-
-@records.register
-def _(answer: Distribution) -> Records:
-    return [{"value": value, "probability": p} for value, p in answer.values.items()]
 
 
 @records.register
