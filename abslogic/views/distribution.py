@@ -8,6 +8,7 @@ from typing import Any
 
 from abslogic.answer import Records, html, records, summary
 from abslogic.formula.values import value_text
+from abslogic.probability.bins import FEW_VALUES
 from abslogic.probability.distribution import Distribution
 from abslogic.probability.shares import Group
 from abslogic.views.layout import SHOWN, brief, cut, grid
@@ -30,11 +31,15 @@ def _lines(groups: Sequence[Group]) -> list[list[str]]:
 
 
 def _numeric(answer: Distribution, histogram: list[Group], quantiles: dict[str, Any]) -> list[str]:
+    cells = _lines(histogram)
+    if min(quantiles.values()) == max(quantiles.values()):
+        return share_grid([answer.subject], cells)
     tallest = max(group.exact for group in histogram)
     bars = ["█" * round(_LONGEST_BAR * group.exact / tallest) for group in histogram]
-    lines = share_grid([answer.subject], [[*x, bar] for x, bar in zip(_lines(histogram), bars)])
-    if min(quantiles.values()) == max(quantiles.values()):
-        return lines
+    lines = share_grid([answer.subject], [[*line, bar] for line, bar in zip(cells, bars)])
+    if len(answer.spread or ()) <= FEW_VALUES:  # the lines show them all
+        mean, median = map(statistic_text, (answer.mean, quantiles["0.5"]))
+        return [*lines, f"mean {mean}, median {median}"]
     names = [_QUANTILE_NAMES.get(share, f"{float(share):.0%}") for share in quantiles]
     statistics = [*map(statistic_text, [answer.mean, *quantiles.values()])]
     if len("  ".join(statistics)) > 90:  # times are too long to stand side by side
