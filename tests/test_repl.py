@@ -91,7 +91,7 @@ def test_ctrl_c_keeps_the_state_and_reload_reads_edits(terminal, write):
         ("prob bill", ["bill_length_mm", "bill_depth_mm"]),
         ("prob sex = ", ["female", "male"]),
         ("prob island in {Dream, b", ["Biscoe"]),
-        ("prob sex = male ", ["mu", "given"]),
+        ("prob sex = male ", ["by", "mu", "given"]),
         ("know forall x: island(x) = T", ["Torgersen"]),
         ("forget ", ["`my rule`"]),
         ("dialogue sex between penguins, ", ["penguins"]),
