@@ -13,6 +13,7 @@ TOPICS = [
     "arithmetic",
     "models",
     "probability",
+    "groups",
     "audit",
     "prediction",
     "induction",
