@@ -26,7 +26,7 @@ from html import escape
 from importlib import import_module
 from typing import Any, ClassVar
 
-from abslogic.errors import Caution, Error, printable
+from abslogic.errors import Caution, Error, needing, printable
 
 Records = list[dict[str, Any]]
 
@@ -51,7 +51,7 @@ class Shown:
             A pandas data frame.
 
         Raises:
-            Error: This kind of answer is no table.
+            Error: This kind of answer is no table, or pandas is not installed.
 
         Example:
             >>> engine = Engine()
@@ -59,9 +59,7 @@ class Shown:
             >>> engine.forced().to_frame()["literal"].tolist()
             ['a', '~b']
         """
-        import pandas
-
-        return pandas.DataFrame(records(with_views(self)))
+        return import_pandas().DataFrame(records(with_views(self)))
 
     def __repr__(self) -> str:
         return "\n".join(map(printable, summary(with_views(self))))
@@ -221,6 +219,18 @@ def _(answer: DetachedAnswer) -> Records:
     if answer._frame is None:
         raise answer.detached()
     return answer._frame
+
+
+def titles_of(rows: Records) -> list[str]:
+    """List the columns of some records, each of which may lack some."""
+    return list(dict.fromkeys(title for row in rows for title in row))
+
+
+def import_pandas() -> Any:
+    """Import pandas, or raise an `Error` that says how to install it."""
+    with needing("frames"):
+        import pandas
+    return pandas
 
 
 def plain(value: Any) -> Any:

@@ -245,6 +245,33 @@ class Engine:
         with self.workspace.deadline:
             return party(self.workspace, target, table, name)
 
+    def to_frame(self, table: str | None = None) -> Any:
+        """Give a table back, with its titles and its rows in the order in which they were loaded.
+
+        Args:
+            table: Its name, by default the current one.
+
+        Returns:
+            A pandas data frame, in which an unknown cell is missing.
+
+        Raises:
+            Error: There is no such table, it does not fit in memory, or pandas is not installed.
+
+        Example:
+            >>> engine = Engine()
+            >>> report = engine.load({"age": [30, 41, 19]}, name="people")
+            >>> report = engine.table("older", "people", where="age > 20")
+            >>> engine.to_frame("older")["age"].tolist()
+            [30, 41]
+        """
+        from abslogic.io.writers.frames import as_frame  # here, since tables are slow to import
+        from abslogic.io.writers.tables import table_batches
+
+        with self.workspace.deadline as deadline:
+            rows = self.workspace.table(table).table
+            rows.require_room(rows.size, rows.columns, "a frame")
+            return as_frame(table_batches(rows, deadline))
+
     def names(self, kind: NameKind) -> list[str]:
         """List the names of one kind of thing in the state.
 

@@ -112,6 +112,9 @@ def stored_array(column: Column) -> Any:
             return as_arrow(column, zoned=True)
         return as_arrow(column)
     codes, values = column.levels()
+    if len(values) > column.size:  # a few rows of a table that has many values
+        used, codes = np.unique(np.minimum(codes, len(values) - 1), return_inverse=True)
+        values = [values[code] for code in used.tolist()]
     kind = pa.large_string() if column.kind == TEXT else pa.bool_()
     cells = pa.array(values, kind).take(pa.array(codes, mask=~column.is_known()))
     return cells.cast(pa.int8()) if getattr(column, "is_numeric", False) else cells
