@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from abslogic.cli.options import COMMANDS, command_line
 from abslogic.cli.output import BAD_INPUT, OUT_OF_TIME, Printer, warn
@@ -19,6 +20,9 @@ from abslogic.engine import Engine
 from abslogic.errors import Error, OutOfTime, needing
 from abslogic.script.runner import Quit, run_file
 from abslogic.syntax.source import MAX_SOURCE_BYTES, Source, decode
+
+if TYPE_CHECKING:
+    from abslogic.cli.report import Recorder
 
 _INTERRUPTED, _BROKEN_PIPE, _TERMINATED = 130, 141, 143
 
@@ -88,13 +92,42 @@ def _dispatch(options: argparse.Namespace) -> int:
         hint = 'give a file, - for standard input, or -c "TEXT"'
         raise Error("there is nothing to run", hint=hint)
     engine, printer = new_engine(), Printer(as_json=options.json)
+    if options.html is None:
+        _run(options, engine, printer)
+        return printer.status
+    from abslogic.cli.report import Recorder
+
+    recorder = Recorder(engine.workspace, options.html, options.files)
+    printer.listener = recorder.note
+    try:
+        _run(options, engine, printer, recorder)
+    except Error as error:
+        try:
+            recorder.write(error)
+        except Error as unwritten:
+            warn(f"abslogic: {unwritten}")
+        raise
+    recorder.write()
+    return printer.status
+
+
+def _run(
+    options: argparse.Namespace, engine: Engine, printer: Printer, recorder: Recorder | None = None
+) -> None:
+    """Run the files, and then the texts."""
+
+    def run(source: Source) -> None:
+        if recorder:
+            recorder.begin(source, Path())
+        printer.steps(engine.steps(source, Path()))
+
     with suppress(Quit):
         for file in options.files:
+            if recorder:
+                recorder.begin_file(Path(file))
             if file == "-":
-                source = decode("<stdin>", sys.stdin.buffer.read(MAX_SOURCE_BYTES + 1))
-                printer.steps(engine.steps(source, Path()))
+                run(decode("<stdin>", sys.stdin.buffer.read(MAX_SOURCE_BYTES + 1)))
             else:
                 printer.steps(run_file(engine.workspace, Path(file)))
         for text in options.texts:
-            printer.steps(engine.steps(Source.of("<text>", text), Path()))
-    return printer.status
+            run(Source.of("<text>", text))

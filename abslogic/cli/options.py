@@ -44,6 +44,7 @@ def _add_running(run: argparse.ArgumentParser) -> None:
     after = "run this text, after the files"
     add("-c", dest="texts", action="append", default=[], metavar="TEXT", help=after)
     add("--json", action="store_true", help="print one JSON object for each query")
+    add("--html", metavar="OUT", help="also write a page with the comments, answers and pictures")
 
 
 def _add_verifying(verify: argparse.ArgumentParser) -> None:

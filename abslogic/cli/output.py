@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TextIO
 
 from abslogic.answer import Answer
@@ -28,9 +28,13 @@ _COLOURS = [
 
 
 class Printer:
-    """Prints steps as text or JSON, and keeps the exit status that they call for."""
+    """Prints steps as text or JSON, and keeps the exit status that they call for.
+
+    Its `listener`, if it has one, gets each step once that is printed.
+    """
 
     def __init__(self, *, as_json: bool = False, echo: bool = True) -> None:
+        self.listener: Callable[[Step], None] | None = None
         self._as_json = as_json
         self._echo = echo
         self.status = OK
@@ -44,6 +48,8 @@ class Printer:
                     return
                 step, text = self._rendered(step)
             self._show(step, text)
+            if self.listener:
+                self.listener(step)
 
     def _rendered(self, step: Step) -> tuple[Step, str]:
         """Work out the text of a step. If that runs out of time, the step becomes unanswered."""

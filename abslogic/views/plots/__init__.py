@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import singledispatch
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ BLUE, ORANGE, GREY = "#2f6db5", "#d9822b", "#8a8f98"
 MOST_BARS = 20
 LONGEST_TICK = 40  # characters
 _LETTERS_AN_INCH = 10  # of a title
+_LONGEST_TITLE = 3000  # characters; a title may be a whole rule
 _STYLE: Any = {
     **PLAIN_TEXT,
     "axes.spines.top": False,
@@ -34,14 +37,22 @@ _STYLE: Any = {
 
 def save(answer: Answer, path: Path, kind: str) -> bool:
     """Draw an answer into a file of the format `kind`. Return whether the font had every letter."""
-    if answer.views:
-        import_module(f"{__name__}.{answer.views}")
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
+        with drawing(answer) as figure:
+            figure.savefig(path, format=kind)
+    return kind == "svg" or not any("Glyph" in str(warning.message) for warning in caught)
+
+
+@contextmanager
+def drawing(answer: Answer, settings: Mapping[str, Any] | None = None) -> Iterator[Figure]:
+    """Draw an answer on a new figure, for the block to save under the same settings."""
+    if answer.views and find_spec(module := f"{__name__}.{answer.views}"):
+        import_module(module)
+    with matplotlib.rc_context(_STYLE | (settings or {})):
         figure = Figure(figsize=(7, 4), layout="constrained")
         draw(answer, figure)
-        figure.savefig(path, format=kind)
-    return kind == "svg" or not any("Glyph" in str(warning.message) for warning in caught)
+        yield figure
 
 
 @singledispatch
@@ -52,7 +63,7 @@ def draw(answer: Answer, figure: Figure) -> None:
 
 def set_title(figure: Figure, title: str) -> None:
     """Wrap a title to the figure's width, and make the figure taller by its further lines."""
-    text = label(title, most=300, width=int(figure.get_figwidth() * _LETTERS_AN_INCH))
+    text = label(title, most=_LONGEST_TITLE, width=int(figure.get_figwidth() * _LETTERS_AN_INCH))
     figure.set_figheight(figure.get_figheight() + 0.2 * text.count("\n"))
     figure.suptitle(text, fontsize=11)
 
