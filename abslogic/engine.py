@@ -260,7 +260,7 @@ class Engine:
         Example:
             >>> engine = Engine()
             >>> report = engine.load({"age": [30, 41, 19]}, name="people")
-            >>> report = engine.table("older", "people", where="age > 20")
+            >>> answers = engine.run("table older from people where age > 20")
             >>> engine.to_frame("older")["age"].tolist()
             [30, 41]
         """

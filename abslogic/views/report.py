@@ -177,9 +177,11 @@ def _result(entry: Entry) -> str:
     if entry.answer is not None:
         with showing_rows(_SHOWN_ROWS), suppress(Error):  # such as the time limit
             markup = entry.answer._repr_html_()
-            is_text = markup.startswith("<pre>") and "<table" not in markup
-            repeats_table = "<table" in text and escaped(entry.text) in markup
-            return text if is_text or repeats_table else markup
+            notes = f"<pre>{escaped(entry.text)}</pre>"
+            if not markup.endswith(notes):
+                return markup
+            # The verdict comes first, and a text that has its own table needs no second one.
+            return text if "<table" in text else text + markup.removesuffix(notes)
     return text
 
 

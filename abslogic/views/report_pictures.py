@@ -31,14 +31,14 @@ def picture(answer: Answer, key: str, *, always: bool = False) -> str:
 
 
 def _is_worth_showing(answer: Answer, figure: Figure) -> bool:
-    """One number, or boxes that all point to one, say no more than the text does."""
+    """One number, a row of boxes, or boxes that all point to one say no more than the text."""
     if answer.query == "prob" and "groups" not in answer.fields:
         return False
     every = figure.axes
     boxes = [text for axes in every for text in axes.texts if text.get_bbox_patch()]
     if boxes and not any(axes.axison for axes in every):
         layers = Counter(round(box.get_position()[1], 3) for box in boxes)
-        return len(layers) > 2 or min(layers.values()) > 1
+        return len(layers) > 2 or (len(layers) == 2 and min(layers.values()) > 1)
     marks = sum(len(axes.patches) for axes in every)
     return marks > 1 or any(a.lines or a.images or a.collections or a.tables for a in every)
 

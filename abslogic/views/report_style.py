@@ -38,6 +38,8 @@ th, td { padding: .3rem .7rem; vertical-align: top; border-bottom: 1px solid var
 th { text-align: left; border-bottom: 2px solid var(--dim); vertical-align: bottom; }
 td code { font: inherit; }
 td { white-space: nowrap; }
+table:has(th:nth-child(6)) { font-size: .82rem; }
+table:has(th:nth-child(6)) :is(th, td) { white-space: normal; padding-inline: .35rem; }
 td.long { white-space: normal; overflow-wrap: anywhere; min-width: 8em; }
 table:not(:has(th)) { font-size: .84rem; }
 table:not(:has(th)) td { padding-block: .15rem; }
@@ -66,7 +68,6 @@ figure svg { max-width: 100%; height: auto; stroke-linejoin: round; }
   figure, tr, pre > span, .warning, .bad { break-inside: avoid; }
   figure svg { max-height: 26cm; zoom: .8; }
   .answer, .plain { overflow: visible; }
-  table:has(th:nth-child(6)) td { white-space: normal; }
   table:has(th:nth-child(8)) { font-size: .7rem; }
   table:has(th:nth-child(8)) :is(th, td) { padding: .2rem; min-width: 0; overflow-wrap: anywhere; }
   details::details-content { content-visibility: visible; }
