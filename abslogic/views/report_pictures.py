@@ -39,8 +39,9 @@ def _is_worth_showing(answer: Answer, figure: Figure) -> bool:
     if boxes and not any(axes.axison for axes in every):
         layers = Counter(round(box.get_position()[1], 3) for box in boxes)
         return len(layers) > 2 or (len(layers) == 2 and min(layers.values()) > 1)
-    marks = sum(len(axes.patches) for axes in every)
-    return marks > 1 or any(a.lines or a.images or a.collections or a.tables for a in every)
+    sizes = [patch.get_extents().size for axes in every for patch in axes.patches]
+    has_bars = len(sizes) > 1 and any(map(all, sizes))
+    return has_bars or any(a.lines or a.images or a.collections or a.tables for a in every)
 
 
 def _inline(svg: bytes, description: str) -> str:

@@ -27,7 +27,7 @@ section > :first-child { border-radius: 5px 5px 0 0; }
 section > :last-child { border-bottom-left-radius: 5px; border-bottom-right-radius: 5px; }
 .statement { background: #f4f6f9; }
 .statement b { color: var(--blue); }
-.statement i, .plain, summary, table + pre { color: var(--dim); }
+.statement i, .plain, summary { color: var(--dim); }
 .answer > pre:first-child > span:first-child { font-weight: 700; }
 .answer, .plain { overflow-x: auto; }
 .warning { background: #fff6df; color: #6b4a00; }
