@@ -31,7 +31,7 @@ from abslogic.errors import Caution, Error, needing, printable
 Records = list[dict[str, Any]]
 
 # The queries whose frames hold no cell of any row, and so are pickled with their answers.
-_PICKLED_FRAMES = ("induce", "rules", "dialogue", "distribution", "evaluate", "forced")
+_PICKLED_FRAMES = ("induce", "rules", "dialogue", "distribution", "evaluate", "forced", "drivers")
 
 
 class Shown:

@@ -42,6 +42,7 @@ if TYPE_CHECKING:
         diagnose,
         dialogue,
         distribution,
+        drivers,
         entails,
         evaluate,
         example,
@@ -133,6 +134,7 @@ class Engine:
         diagnose = _typed(diagnose.diagnose)
         dialogue = _typed(dialogue.dialogue)
         distribution = _typed(distribution.distribution)
+        drivers = _typed(drivers.drivers)
         entails = _typed(entails.entails)
         evaluate = _typed(evaluate.evaluate)
         example = _typed(example.example)

@@ -15,6 +15,7 @@ TOPICS = [
     "probability",
     "groups",
     "audit",
+    "drivers",
     "prediction",
     "induction",
     "accuracy",
