@@ -96,8 +96,8 @@ def test_cells_are_tested_as_the_file_wrote_them_and_other_knowledge_is_refused(
     database = sqlite3.connect(":memory:")
     database.execute("create table t as select 'y' as vote, 0 as flag union all select 'n', 0")
     assert database.execute(Path("t.sql").read_text("utf-8")).fetchall() == [
-        ("y", 0, 1),
-        ("n", 0, 0),
+        ("y", 0, "vote & ~flag -> c", None, 1),
+        ("n", 0, "otherwise ~c", None, 0),
     ]
     with pytest.raises(abslogic.Error, match="only definitions"):
         engine.run('know vote -> flag\nexport t "t.pl"')

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import reduce
-from operator import or_
 from typing import Any, Self
 
 import numpy as np
@@ -24,16 +22,15 @@ from abslogic.formula import And, Predicate
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import canonical, kind_of
+from abslogic.induction.decision import Verdict
 from abslogic.induction.learning import learn
 from abslogic.induction.limits import Limits
-from abslogic.induction.prediction import predict_rows
-from abslogic.induction.theory import Theory
+from abslogic.induction.shares import shares
+from abslogic.induction.verdicts import RowVerdicts
 from abslogic.progress import working
 from abslogic.rows.entry import TableEntry
-from abslogic.rows.evaluator import Evaluator
 from abslogic.script.inputs import as_list
 from abslogic.statements.induce import starting_rules
-from abslogic.table import bits
 from abslogic.table.bits import Array
 from abslogic.table.converting import from_cells
 from abslogic.table.table import Table
@@ -143,18 +140,17 @@ class RuleClassifier(CellClassifier):
             theory = learn(checker.evaluator, Predicate(name), heads, self.method, limits).theory
         commonest = self._values[int(np.bincount(labels).argmax())]
         default = commonest if theory.default is None else theory.default
-        self.theory_ = Theory(theory.target, theory.rules, default)
+        self.theory_ = replace(theory, default=default, recipe=None)
         self.rules_ = list(theory.rules)
         # Predictions read no other columns.
         tested = attributes(And(*[rule.condition for rule in theory]))
         used = {*checker.evaluator.background.names, *tested}
         self._needed = {index: kind for index, kind in enumerate(types) if kind.name in used}
         report_doubts({n: table.columns[n] for n in ignored if n in used & columns.keys()})
-        self._shares = _class_shares(self.rules_, checker.evaluator.without(name), labels)
         return self
 
-    def _predicted(self, X: Any) -> tuple[Array, Evaluator]:
-        """Return each case's position in `classes_`, and the evaluator of the cases."""
+    def _decide(self, X: Any) -> tuple[list[Verdict], Array]:
+        """Return the verdicts that the theory can give, and each case's position among them."""
         check_is_fitted(self)
         engine = self._engine()
         cells = read_cells(self, X, reset=False, only=list(self._needed) or [0])
@@ -162,21 +158,16 @@ class RuleClassifier(CellClassifier):
         columns = {kind.name: column for kind, column in zip(types, read_columns(types, cells))}
         table = Table("X", columns, row_count(cells))
         engine.workspace.put_table(TableEntry(table))
-        evaluator, labels = engine.workspace.checker().evaluator, np.zeros(table.size, np.intp)
-        predicted = predict_rows(self.theory_, evaluator, engine.workspace.background_theory())
-        for label, value in enumerate(self._values):
-            labels[bits.rows(predicted.get(value, table.nothing))] = label
-        return labels, evaluator
+        workspace = engine.workspace
+        rows = RowVerdicts(
+            self.theory_, workspace.checker().evaluator, workspace.background_theory()
+        )
+        return rows.verdicts, rows.codes()
 
-    def _decide(self, X: Any) -> tuple[Array, Array]:
-        """Return each case's class, and the most confident rule for it that covers it, or -1."""
-        (labels, evaluator), theory = self._predicted(X), self.theory_
-        given = {value: bits.pack(labels == label) for label, value in enumerate(self._values)}
-        deciding = np.full(len(labels), -1)
-        for index, rule in sorted(enumerate(theory), key=lambda pair: pair[1].confidence):
-            rows = evaluator.where(rule.condition) & given[theory.values[index]]
-            deciding[bits.rows(rows)] = index
-        return labels, deciding
+    def _labels(self, verdicts: list[Verdict]) -> Array:
+        """Return each verdict's position in `classes_`."""
+        labels = {value: label for label, value in enumerate(self._values)}
+        return np.array([labels.get(verdict.value, 0) for verdict in verdicts])
 
     def predict(self, X: Any) -> Array:
         """Predict the class of each case.
@@ -197,15 +188,16 @@ class RuleClassifier(CellClassifier):
             >>> model.predict([["blue", 3.0]]).tolist()
             [0]
         """
-        labels, _ = self._predicted(X)
-        return self.classes_[labels]
+        verdicts, codes = self._decide(X)
+        return self.classes_[self._labels(verdicts)][codes]
 
     def predict_proba(self, X: Any) -> Array:
         """Give the shares of the classes among the training rows under each case's deciding rule.
 
         With no such rule, they are the shares under no rule. They are smoothed by one more row, spread
-        as the classes are in the whole training set. Where K or a tie overrules those rows, the
-        predicted class is raised to the largest share.
+        as the classes are in the whole training set. They are the numbers that the `predict`
+        statement gives. Only where the predicted class has not the largest share is it raised to
+        that, as scikit-learn requires.
 
         Args:
             X: The cases, with the columns of `fit`.
@@ -223,10 +215,14 @@ class RuleClassifier(CellClassifier):
             >>> model.predict_proba([["blue", 3.0]]).round(2).tolist()
             [[0.93, 0.07]]
         """
-        labels, deciding = self._decide(X)
-        shares, rows = self._shares[deciding], np.arange(len(labels))
-        shares[rows, labels] += (shares.argmax(axis=1) != labels) * shares.max(axis=1)
-        return shares / shares.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+        verdicts, codes = self._decide(X)
+        by_class = [shares(self.theory_, verdict) or {} for verdict in verdicts]
+        table = np.array([[row.get(value, 0.0) for value in self._values] for row in by_class])
+        for row, label in zip(table, self._labels(verdicts)):
+            if row.argmax() != label or not row.any():
+                row[label] += row.max() or 1
+                row /= row.sum()
+        return table[codes]
 
     def explain(self, X: Any) -> list[Rule | None]:
         """Find the rule behind each prediction.
@@ -247,15 +243,6 @@ class RuleClassifier(CellClassifier):
             >>> model.explain([["blue", 3.0]])
             [x0 = blue -> class = 0]
         """
-        return [self.rules_[index] if index >= 0 else None for index in self._decide(X)[1]]
-
-
-def _class_shares(rules: list[Rule], evaluator: Evaluator, labels: Array) -> Array:
-    """Tabulate the classes' shares under each rule and, last, under none, smoothed by the prior."""
-    table, sizes = evaluator.table, np.bincount(labels)
-    covered = [evaluator.where(rule.condition) for rule in rules]
-    covered.append(table.everything & ~reduce(or_, covered, table.nothing))
-    classes = [bits.pack(labels == label) for label in range(len(sizes))]
-    counts = np.array([[bits.count(rows, members) for members in classes] for rows in covered])
-    smoothed: Array = counts + sizes / sizes.sum()
-    return smoothed / smoothed.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+        verdicts, codes = self._decide(X)
+        rules = [None if v.rule is None else self.theory_.rules[v.rule] for v in verdicts]
+        return [rules[code] for code in codes.tolist()]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from abslogic.errors import Error
@@ -77,6 +77,7 @@ class Rule:
         head: The conclusion.
         covers: How many rows met the condition when it was learned, or their total weight.
         wrong: How many of those did not meet the head.
+        counts: Those rows in each of its theory's classes, where `covers` and `wrong` do not say.
 
     Example:
         >>> from abslogic import parse
@@ -91,6 +92,7 @@ class Rule:
     head: Literal
     covers: int | float | None = None
     wrong: int | float = 0
+    counts: tuple[int | float, ...] = field(default=(), compare=False)
 
     @classmethod
     def of(cls, formula: Formula) -> Rule:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from operator import or_
 from typing import Any
@@ -12,12 +12,13 @@ import numpy as np
 
 from abslogic.answer import Answer
 from abslogic.argumentation.specificity import BackgroundTheory
-from abslogic.formula import And, Comparison, Formula
-from abslogic.formula.rewrite import attributes
+from abslogic.formula import Formula
 from abslogic.formula.values import value_text
-from abslogic.induction.prediction import predict_rows
+from abslogic.induction import metrics
+from abslogic.induction.shares import shares
 from abslogic.induction.task import classes
-from abslogic.induction.theory import Theory
+from abslogic.induction.theory import HeldOut, Theory
+from abslogic.induction.verdicts import RowVerdicts
 from abslogic.rows.evaluator import Evaluator
 from abslogic.rows.spelling import respell
 from abslogic.table import bits
@@ -34,7 +35,13 @@ class Evaluation(Answer):
         right: How many were predicted correctly.
         undecided: How many got no prediction. They count as wrong.
         accuracy: `right` over `rows`, or None if there are no rows.
+        baseline: The accuracy of always giving the commonest value of these rows, the `majority`.
+        auc: The area under the ROC curve; with more than two classes, the mean of each against
+            the rest. It is None if there is one class, or if some row has no probability.
+        log_loss: The mean of minus the natural logarithm of each actual value's probability.
+        rules: The counts of each rule on rows that it was not learned from, where they are known.
         folds: The number of folds, after a cross-validation.
+        apart: The roles that the folds kept apart, of `time`, `sequence` and `scene`.
 
     Example:
         >>> engine = Engine()
@@ -45,15 +52,30 @@ class Evaluation(Answer):
     """
 
     query = "evaluate"
-    fields = ("accuracy", "rows", "right", "undecided", "confusion", "classes", "folds")
-    views = "induction"
+    fields = (
+        *("baseline", "majority", "accuracy", "auc", "log_loss", "rows", "right", "undecided"),
+        *("confusion", "classes", "rules", "folds", "apart"),
+    )
+    views = "evaluation"
 
-    theory: Theory
-    evaluator: Evaluator
+    scored: RowVerdicts
     predicted: dict[Any, Bits]
     labelled: Bits
     correct: Bits
-    folds: int | None = None  # of a cross-validation
+    held_out: Mapping[int, HeldOut] = field(default_factory=dict)  # by the rule's position
+    # These are of a cross-validation, whose `parts` are the folds' own evaluations.
+    parts: Sequence[Evaluation] = ()
+    folds: int | None = None
+    apart: Sequence[str] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def theory(self) -> Theory:
+        return self.scored.theory
+
+    @property
+    def evaluator(self) -> Evaluator:
+        return self.scored.evaluator
 
     @cached_property
     def rows(self) -> int | float:
@@ -73,18 +95,23 @@ class Evaluation(Answer):
         return self.right / self.rows if self.rows else None
 
     @cached_property
-    def confusion(self) -> dict[str, dict[str, int | float]]:
-        """For each actual value, the rows that were given each value, or none ("undecided")."""
+    def _actual(self) -> dict[Any, Bits]:
+        """The rows that have each value, for all that the rows, K or the rules name."""
         table, theory = self.evaluator.table, self.theory
         named = self.evaluator.background.values.get(theory.column, {}).values()
         is_stored = theory.column in table.schema and not theory.is_binary
         values = theory.outcomes(table.values(theory.column) if is_stored else named)
+        claims = {value: respell(theory.claim(value), table.schema) for value in values}
+        return {v: self.labelled & self.evaluator.where(claim) for v, claim in claims.items()}
+
+    @cached_property
+    def confusion(self) -> dict[str, dict[str, int | float]]:
+        """For each actual value, the rows that were given each value, or none ("undecided")."""
+        table, values, actual = self.evaluator.table, self._actual, list(self._actual.values())
         given = {value_text(value): rows for value, rows in self.predicted.items()}
         columns = {text: given.get(text, table.nothing) for text in map(value_text, values)}
         if self.undecided:
             columns["undecided"] = ~reduce(or_, self.predicted.values(), table.nothing)
-        claims = [respell(theory.claim(value), table.schema) for value in values]
-        actual = [self.labelled & self.evaluator.where(claim) for claim in claims]
         counts = table.total(np.add, _crossed, table, actual, list(columns.values()))
         return {
             value_text(value): dict(zip(columns, map(table.amount, row)))
@@ -106,48 +133,107 @@ class Evaluation(Answer):
         return scores
 
     @property
+    def majority(self) -> Any:
+        rows = {text: sum(row.values()) for text, row in self.confusion.items()}
+        return max(self._actual, key=lambda v: rows.get(value_text(v), 0)) if rows else None
+
+    @property
+    def baseline(self) -> float | None:
+        most = max((sum(row.values()) for row in self.confusion.values()), default=0)
+        return most / self.rows if self.rows else None
+
+    @cached_property
+    def _groups(self) -> list[metrics.Group]:
+        """The rows by their verdicts. There are none unless every row has its probabilities."""
+        groups = []
+        for part in self.parts or [self]:
+            counts = part.scored.crossed([rows & part.labelled for rows in self._actual.values()])
+            for verdict, weights in zip(part.scored.verdicts, counts.T.tolist()):
+                if actual := {v: weight for v, weight in zip(self._actual, weights) if weight}:
+                    if (given := shares(part.theory, verdict)) is None:
+                        return []
+                    groups.append(metrics.Group(given, actual))
+        return groups
+
+    @property
+    def auc(self) -> float | None:
+        return metrics.auc(self._groups)
+
+    @property
+    def log_loss(self) -> float | None:
+        return metrics.log_loss(self._groups)
+
+    @property
+    def rules(self) -> list[dict[str, Any]]:
+        return [
+            {"text": self.theory.rules[index].text, "covers": counts.covers}
+            | {"wrong": counts.wrong, "confidence": counts.confidence}
+            for index, counts in self.held_out.items()
+        ]
+
+    @property
     def unseen(self) -> list[Formula]:
         """The rules' equalities that no row satisfies."""
-        table = self.evaluator.table
-        atoms = respell(And(*[rule.condition for rule in self.theory]), table.schema).atoms()
-        equalities = [
-            a
-            for a in atoms
-            if isinstance(a, Comparison) and a.operator == "=" and a.name in table.schema
-        ]
-        return [atom for atom in equalities if not bits.some(table.where(atom))]
+        return self.scored.unseen
 
     @property
     def absent(self) -> list[str]:
         """Attributes of the rules that the table lacks, and that count as unknown."""
-        known = {*self.evaluator.table.schema, *self.evaluator.background.names}
-        return [
-            name
-            for name in attributes(And(*[r.condition for r in self.theory]))
-            if name not in known
-        ]
+        return self.scored.absent
 
 
-def evaluate(theory: Theory, evaluator: Evaluator, background: BackgroundTheory) -> Evaluation:
-    """Predict every row, and compare with the target's value there."""
+def evaluate(
+    theory: Theory, evaluator: Evaluator, background: BackgroundTheory, tested: Bits | None = None
+) -> Evaluation:
+    """Predict every row, or the `tested` ones of a fold, and compare with the target's value."""
     table = evaluator.table
     is_derived = theory.column not in table.schema and theory.column in evaluator.background.names
-    for name in (theory.column, *attributes(And(*[rule.condition for rule in theory]))):
-        if name in table.schema or (name == theory.column and not is_derived):
-            table.require(name)
+    if not is_derived:
+        table.require(theory.column)
     if theory.is_binary:
         respell(theory.target, table.schema)
     # K gives a derived target its value, so there the rules alone are judged.
-    predicted = predict_rows(theory, evaluator, background, with_knowledge=not is_derived)
+    scored = RowVerdicts(theory, evaluator, background, with_knowledge=not is_derived)
     if is_derived:
         claims = map(theory.claim, theory.outcomes(classes(evaluator, theory.column)))
         labelled = reduce(or_, map(evaluator.where, claims), table.nothing)
     else:
         labelled = table.known(theory.column)
     labelled, correct = labelled & table.present, table.nothing
-    for value, rows in predicted.items():
+    labelled = labelled if tested is None else labelled & tested
+    for value, rows in scored.by_value.items():
         correct = correct | rows & evaluator.where(respell(theory.claim(value), table.schema))
-    return Evaluation(theory, evaluator, predicted, labelled, correct & labelled)
+    held_out = _on_other_rows(scored, labelled) if tested is None else {}
+    return Evaluation(scored, scored.by_value, labelled, correct & labelled, held_out)
+
+
+def rule_counts(scored: RowVerdicts, labelled: Bits) -> list[tuple[int | float, int | float]]:
+    """Weigh the labelled rows that each rule covers, and those on which it is wrong."""
+    table, where = scored.table, scored.evaluator.where
+    heads = list(dict.fromkeys(rule.head for rule in scored.theory))
+    true = [where(respell(head.formula, table.schema)) for head in heads]
+    positions = [heads.index(rule.head) for rule in scored.theory]
+    counts = table.total(np.add, _rule_counts, table, labelled, scored.covered, true, positions)
+    return [(table.amount(covers), table.amount(wrong)) for covers, wrong in counts.tolist()]
+
+
+def _rule_counts(
+    table: Table, labelled: Bits, covered: list[Bits], true: list[Bits], positions: list[int]
+) -> Array:
+    false = [labelled & ~rows for rows in true]
+    pairs = zip(covered, positions)
+    return np.array(
+        [[table.count(r, labelled), table.count(r, false[at])] for r, at in pairs], object
+    )
+
+
+def _on_other_rows(scored: RowVerdicts, labelled: Bits) -> dict[int, HeldOut]:
+    """Count the learned rules, unless the counts show that these are the rows they came from."""
+    learned = {i: rule for i, rule in enumerate(scored.theory) if rule.covers is not None}
+    counts = rule_counts(scored, labelled) if learned else []
+    if all(counts[index] == (rule.covers, rule.wrong) for index, rule in learned.items()):
+        return {}
+    return {index: HeldOut(*counts[index], scored.table.name) for index in learned}
 
 
 def _crossed(table: Table, actual: Sequence[Bits], given: Sequence[Bits]) -> Array:

@@ -12,6 +12,7 @@ from abslogic.formula import Formula
 from abslogic.formula.rules import Literal
 from abslogic.induction.exact import Induction, induce
 from abslogic.induction.limits import Limits
+from abslogic.induction.shares import with_counts
 from abslogic.induction.theory import Theory
 from abslogic.rows.evaluator import Evaluator
 
@@ -46,6 +47,8 @@ def learn(
         answer = induce_smallest(evaluator, target, heads, limits)
     else:
         answer = induce(evaluator, target, heads, limits, respected)
+    if heads:
+        answer = replace(answer, theory=with_counts(answer.theory, evaluator, heads))
     if respected:
         return answer
     recipe = partial(_learn_again, target, heads, method, limits)

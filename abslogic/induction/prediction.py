@@ -1,72 +1,36 @@
-"""Using a theory: on one case, and on every row of a table."""
+"""Using a theory on one case."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from operator import or_
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from abslogic.answer import Answer
-from abslogic.argumentation.framework import Framework, members
+from abslogic.argumentation.framework import Framework
 from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.errors import Error, counted, listing
 from abslogic.formula import IT, And, Formula, Missing, Predicate
-from abslogic.formula.rewrite import attributes, propositions
+from abslogic.formula.rewrite import attributes, conjuncts, propositions
 from abslogic.formula.rules import Rule
 from abslogic.formula.values import spell_name
+from abslogic.induction import shares
+from abslogic.induction.decision import TRUTH_VALUES, DecisionOrder, Verdict
 from abslogic.induction.theory import Theory
 from abslogic.logic.entailment import entails, satisfiable
 from abslogic.logic.kinds import values_of
 from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.monadic import signed
 from abslogic.rows.background import Background
-from abslogic.rows.evaluator import Evaluator
-from abslogic.rows.spelling import respell
-from abslogic.table import bits
-from abslogic.table.bits import Array, Bits
-from abslogic.table.codes import kinds_of
 from abslogic.table.table import Table
 
-_TIE_BREAKS: list[tuple[Callable[[Rule], float], str]] = [
-    (lambda rule: rule.confidence, "it has the highest confidence of those that disagree"),
-    (lambda rule: rule.covers or 0, "it covers the most rows of those that disagree"),
-]
 
+class NearMiss(NamedTuple):
+    """A rule that does not cover a case, and the conjuncts of its body that are not true of it."""
 
-class ConflictResolver:
-    """Settles disagreement among the rules that cover a case."""
-
-    def __init__(self, theory: Theory, knowledge: BackgroundTheory) -> None:
-        self._theory = theory
-        self._knowledge = knowledge
-
-    @cached_property
-    def _framework(self) -> Framework:
-        return Framework(self._theory.rules, self._knowledge)
-
-    def decide(self, covering: Sequence[int]) -> tuple[int | None, str]:
-        """The deciding rule, if any, and what made it so."""
-        rules, values = self._theory.rules, self._theory.values
-        reason = "it covers the case"
-        if len({values[index] for index in covering}) > 1:
-            accepted = list(members(self._framework.among(covering).marks().accepted))
-            covering = [covering[position] for position in accepted] or covering
-            reason = "it is accepted among the rules that cover the case"
-        for measure, ground in _TIE_BREAKS:
-            if len({values[index] for index in covering}) > 1:
-                best = max(measure(rules[index]) for index in covering)
-                covering, reason = [i for i in covering if measure(rules[i]) == best], ground
-        if len({values[index] for index in covering}) > 1:
-            reason = "the rules that cover the case disagree, and are equally good"
-            if self._theory.default is None:
-                return None, reason
-            first = min(covering, key=lambda index: self._theory.precedence(values[index]))
-            return first, f"{reason}, so the default's or else the earliest decides"
-        return (covering[0], reason) if covering else (None, "no rule covers the case")
+    rule: Rule
+    unmet: list[Formula]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -75,6 +39,7 @@ class Prediction(Answer):
 
     Attributes:
         value: The target's value or, for a literal, whether it holds. None if nothing gives one.
+        probability: The probability that it is right, or None if the theory lacks the counts.
         decided: Whether there is a value that no unknown cell could change.
         rule: The rule that gave the value, or None where K or the default did.
         reason: Why, in words.
@@ -90,12 +55,13 @@ class Prediction(Answer):
     """
 
     query = "predict"
-    fields = ("value", "decided", "rule", "reason", "unjudged", "needs")
-    views = "induction"
+    fields = ("value", "decided", "rule", "reason", "unjudged", "needs", "probability")
+    views = "prediction"
 
-    value: Any
+    predictor: Predictor
+    case: Sequence[Formula]
+    verdict: Verdict
     reason: str
-    rule: Rule | None = None
     covering: Sequence[Rule] = ()
     because: Sequence[str] = ()
     unused: Sequence[str] = ()
@@ -103,61 +69,144 @@ class Prediction(Answer):
     needs: Sequence[str] = ()
 
     @property
+    def value(self) -> Any:
+        return self.verdict.value
+
+    @property
+    def rule(self) -> Rule | None:
+        index = self.verdict.rule
+        return None if index is None else self.predictor.theory.rules[index]
+
+    @property
+    def probability(self) -> float | None:
+        return shares.probability(self.predictor.theory, self.verdict)
+
+    @property
     def decided(self) -> bool:
         return self.value is not None and not self.unjudged
+
+
+class Predictor:
+    """A theory under K."""
+
+    def __init__(self, theory: Theory, knowledge: Knowledge, background: BackgroundTheory) -> None:
+        self.theory, self.knowledge, self._background = theory, knowledge, background
+        self._version = knowledge.ledger.version
+        self._tested = And(*[rule.condition for rule in theory])
+        mentioned = [a for a in knowledge.vocabulary.atoms() if a.name == theory.column]
+        named = [value for atom in mentioned for value in values_of(atom)]
+        self.settleable = theory.outcomes(named) if mentioned else []  # the values K may settle
+
+    def as_asked(self) -> Predictor:
+        """Give a predictor under K as it was when this one was made."""
+        if not self.knowledge.ledger.changed_since(self._version):
+            return self
+        earlier = Knowledge(self.knowledge.deadline)
+        for premise in self.knowledge.ledger.at(self._version):
+            if premise.declaration:
+                earlier.declare([premise.declaration.name], premise.declaration.domain)
+            else:
+                earlier.add(premise.stated, premise.label, premise.formula)
+        return Predictor(self.theory, earlier, self._background)
+
+    @cached_property
+    def full_order(self) -> DecisionOrder:
+        """The order of decision for any case. Finding the attacks among many rules takes long."""
+        return DecisionOrder(self.theory, Framework(self.theory.rules, self._background))
+
+    @cached_property
+    def _plain_order(self) -> DecisionOrder:
+        return DecisionOrder(self.theory)
+
+    def _order(self, covering: Sequence[int]) -> DecisionOrder:
+        is_disputed = len({self.theory.values[index] for index in covering}) > 1
+        return self.full_order if is_disputed else self._plain_order
+
+    def completed(self, case: Sequence[Formula]) -> tuple[Formula, ...]:
+        """Add whether each cell is missing, where that is tested. As in a row, one it lacks is."""
+        stated, atoms = And(*case), (*self._tested.atoms(), *self.knowledge.vocabulary.atoms())
+        gaps = {atom.replace(term=IT) for atom in atoms if isinstance(atom, Missing)}
+        unsaid = sorted(gaps.difference(stated.atoms()), key=str)
+        return *case, *[signed(gap, gap.name not in attributes(stated)) for gap in unsaid]
+
+    def predict(self, given: Sequence[Formula]) -> Prediction:
+        """Decide one case, and say what its unknown cells could change."""
+        theory, knowledge = self.theory, self.knowledge
+        stated = [formula for formula in given if attributes(formula) != [theory.column]]
+        case, answer = self.completed(stated), partial(Prediction, self, stated)
+        possible = satisfiable(knowledge, And(*case))
+        if not possible.holds:
+            because = "; ".join(possible.because) or "its own literals"
+            raise Error(f"this case is impossible, given {because}")
+        conditions = [rule.condition for rule in theory.rules]
+        settled = [v for v in self.settleable if entails(knowledge, theory.claim(v), case).holds]
+        covering = [i for i, body in enumerate(conditions) if entails(knowledge, body, case).holds]
+        unknown = [
+            index
+            for index, body in enumerate(conditions)
+            if index not in covering and satisfiable(knowledge, And(*case, body)).holds
+        ]
+        verdict = self._order(covering).decide(settled, covering, not (covering or unknown))
+        if verdict.source == "knowledge":
+            proof = entails(knowledge, theory.claim(verdict.value), case)
+            return answer(verdict, "the knowledge settles it", because=proof.because)
+
+        def would_change(other: int) -> bool:
+            more = [*covering, other]
+            return bool(self._order(more).decide((), more, False).value != verdict.value)
+
+        used = {*knowledge.vocabulary.kinds, *attributes(self._tested)}
+        unused = [name for name in attributes(And(*case)) if name not in used]
+        unjudged = [theory.rules[other] for other in unknown if would_change(other)]
+        needs = _needs(And(*[rule.condition for rule in unjudged]), case, knowledge)
+        reason = self._reason(verdict, covering)
+        if unjudged and verdict.rule is None:
+            cells = listing(needs, spell=spell_name)
+            reason = f"{counted(len(unjudged), 'rule')} cannot be judged without {cells}"
+        rules = [theory.rules[index] for index in covering]
+        return answer(verdict, reason, rules, unused=unused, unjudged=unjudged, needs=needs)
+
+    def _reason(self, verdict: Verdict, covering: Sequence[int]) -> str:
+        """Say what sets the deciding rule apart from the best of those that disagree with it."""
+        tie = "the rules that cover the case disagree, and are equally good"
+        if verdict.rule is None:
+            if verdict.value is None:
+                return tie if covering else "no rule covers the case"
+            if self.theory.default is None:
+                return "every rule's body is false of the case"
+            return "no rule covers the case, so the default holds"
+        order = self._order(covering)
+        if not (rivals := [index for index in covering if order.values[index] != verdict.value]):
+            return "it covers the case"
+        accepted = order.accepted(TRUTH_VALUES, dict.fromkeys(covering, True))
+        ranks = [
+            order.ranks[index] for index in rivals if accepted[index] == accepted[verdict.rule]
+        ]
+        if not ranks:
+            return "it is accepted among the rules that cover the case"
+        if min(ranks) == (rank := order.ranks[verdict.rule]):
+            return f"{tie}, so the default's or else the earliest decides"
+        best = "covers the most rows" if min(ranks)[0] == rank[0] else "has the highest confidence"
+        return f"it {best} of those that disagree"
+
+    def nearest_miss(self, given: Sequence[Formula], value: Any) -> NearMiss | None:
+        """Find the rule with the fewest unmet conjuncts, of those for another value if there are any."""
+        case, misses = self.completed(given), []
+        for rule, concluded in zip(self.theory, self.theory.values):
+            body = conjuncts(rule.condition)
+            if unmet := [part for part in body if not entails(self.knowledge, part, case).holds]:
+                distance = concluded == value, len(unmet), -rule.confidence
+                misses.append((distance, NearMiss(rule, unmet)))
+        return min(misses, key=lambda miss: miss[0])[1] if misses else None
 
 
 def predict(
     theory: Theory, given: Sequence[Formula], knowledge: Knowledge, background: BackgroundTheory
 ) -> Prediction:
-    """K decides first, then the rules that cover the case, then the default."""
-    case = tuple(formula for formula in given if attributes(formula) != [theory.column])
+    """Decide one case that a user typed."""
+    case = [formula for formula in given if attributes(formula) != [theory.column]]
     _refuse_case_typos(And(*case), And(*[rule.condition for rule in theory.rules]))
-    stated, tested = And(*case), And(*[rule.condition for rule in theory.rules])
-    # As in a row, a cell that the case lacks is missing.
-    gaps = {a for a in (*tested.atoms(), *knowledge.vocabulary.atoms()) if isinstance(a, Missing)}
-    gaps = {gap.replace(term=IT) for gap in gaps}.difference(stated.atoms())
-    case += tuple(signed(gap, gap.name not in attributes(stated)) for gap in sorted(gaps, key=str))
-    possible = satisfiable(knowledge, And(*case))
-    if not possible.holds:
-        raise Error(
-            f"this case is impossible, given {'; '.join(possible.because) or 'its own literals'}"
-        )
-    mentioned = [a for a in knowledge.vocabulary.atoms() if a.name == theory.column]
-    for value in theory.outcomes([v for a in mentioned for v in values_of(a)]) if mentioned else ():
-        settled = entails(knowledge, theory.claim(value), case)
-        if settled.holds:
-            return Prediction(value, "the knowledge settles it", because=settled.because)
-
-    conditions = [rule.condition for rule in theory.rules]
-    used = {*knowledge.vocabulary.kinds, *attributes(And(*conditions))}
-    unused = [name for name in attributes(And(*case)) if name not in used]
-    covering = [i for i, body in enumerate(conditions) if entails(knowledge, body, case).holds]
-    unknown = [
-        index
-        for index, body in enumerate(conditions)
-        if index not in covering and satisfiable(knowledge, And(*case, body)).holds
-    ]
-    resolver = ConflictResolver(theory, background)
-    index, reason = resolver.decide(covering)
-    value = theory.default if index is None else theory.values[index]
-    if value is None and theory.is_binary and not covering and not unknown:
-        return Prediction(False, "every rule's body is false of the case", unused=unused)
-
-    def would_change(other: int) -> bool:
-        winner, _ = resolver.decide(sorted([*covering, other]))
-        return (theory.default if winner is None else theory.values[winner]) != value
-
-    unjudged = [theory.rules[other] for other in unknown if would_change(other)]
-    needs = _needs(And(*[rule.condition for rule in unjudged]), case, knowledge)
-    if unjudged and index is None:
-        cells = listing(needs, spell=spell_name)
-        reason = f"{counted(len(unjudged), 'rule')} cannot be judged without {cells}"
-    elif index is None and value is not None:
-        reason += ", so the default holds"
-    rule = None if index is None else theory.rules[index]
-    rules = [theory.rules[i] for i in covering]
-    return Prediction(value, reason, rule, rules, unused=unused, unjudged=unjudged, needs=needs)
+    return Predictor(theory, knowledge, background).predict(case)
 
 
 def _needs(conditions: Formula, case: tuple[Formula, ...], knowledge: Knowledge) -> list[str]:
@@ -178,73 +227,3 @@ def _refuse_case_typos(case: Formula, conditions: Formula) -> None:
         if (name, text) not in known and (name, text.casefold()) in folded:
             hint = f"did you mean {folded[name, text.casefold()]}?"
             raise Error(f"no rule has the value {text}", hint=hint, about=text)
-
-
-def predict_rows(
-    theory: Theory,
-    evaluator: Evaluator,
-    background: BackgroundTheory,
-    *,
-    with_knowledge: bool = True,
-) -> dict[Any, Bits]:
-    """`predict` for every row at once: the rows that get each value."""
-    table, hidden = evaluator.table, evaluator.without(theory.column)
-    by_value: dict[Any, Bits] = {}
-    left = table.everything
-
-    def assign(value: Any, rows: Bits) -> None:
-        nonlocal left
-        by_value[value], left = by_value.get(value, table.nothing) | rows & left, left & ~rows
-
-    if with_knowledge and theory.column in evaluator.background.names:
-        named = list(evaluator.background.values.get(theory.column, {}).values())
-        for value in theory.outcomes(named):
-            assign(value, hidden.where(respell(theory.claim(value), table.schema)))
-    conditions = [evaluator.background.read(rule.condition, table) for rule in theory.rules]
-    covered = [hidden.where(condition) for condition in conditions]
-    claimed: dict[Any, Bits] = {}
-    for value, rows in zip(theory.values, covered):
-        claimed[value] = claimed.get(value, table.nothing) | rows
-    _, disputed = bits.overlap(claimed.values(), table.nothing)
-    for value, rows in claimed.items():
-        assign(value, rows & ~disputed)
-    if bits.some(disputed & left):
-        patterns = table.lazily(_patterns, covered, disputed & left)
-        resolver, chosen = ConflictResolver(theory, background), dict[Any, set[bytes]]()
-        for pattern in sorted(table.total(or_, _distinct, patterns)):
-            covering = np.flatnonzero(np.unpackbits(np.frombuffer(pattern, np.uint8)))
-            if (index := resolver.decide(covering.tolist())[0]) is not None:
-                chosen.setdefault(theory.values[index], set()).add(pattern)
-        for value, winning in chosen.items():
-            assign(value, table.row_set(_having, table, patterns, winning))
-    if theory.default is not None:
-        assign(theory.default, left)
-    elif theory.is_binary:
-        assign(
-            False, bits.meet((hidden.where(body, False) for body in conditions), table.everything)
-        )
-    return by_value
-
-
-class _Patterns(NamedTuple):
-    """The `distinct` sets of rules that cover some `rows`, as packed bits, and each row's set."""
-
-    distinct: Array
-    rows: Array
-    kinds: Array
-
-
-def _patterns(covered: list[Bits], disputed: Bits) -> _Patterns:
-    rows = bits.rows(disputed)
-    patterns = np.packbits([bits.at(under_rule, rows) for under_rule in covered], axis=0)
-    first, kinds = kinds_of((octets, 256) for octets in patterns)
-    return _Patterns(patterns.T[first], rows, kinds)
-
-
-def _distinct(patterns: _Patterns) -> set[bytes]:
-    return {pattern.tobytes() for pattern in patterns.distinct}
-
-
-def _having(table: Table, patterns: _Patterns, chosen: set[bytes]) -> Bits:
-    wanted = np.array([pattern.tobytes() in chosen for pattern in patterns.distinct], bool)
-    return bits.of(patterns.rows[wanted[patterns.kinds]], table.size)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from abslogic.answer import Shown
 from abslogic.argumentation.specificity import Span, are_opposite
@@ -20,6 +20,26 @@ from abslogic.rows.spelling import respell
 from abslogic.table.schema import Schema
 
 
+class ClassCounts(NamedTuple):
+    """How many of the rows that a theory was learned from had each class: all, and under no rule."""
+
+    classes: tuple[Any, ...]
+    rows: tuple[int | float, ...]
+    uncovered: tuple[int | float, ...]
+
+
+class HeldOut(NamedTuple):
+    """A rule's counts on another `table` than it was learned from, or with None on folds."""
+
+    covers: int | float
+    wrong: int | float
+    table: str | None = None
+
+    @property
+    def confidence(self) -> float | None:
+        return 1 - self.wrong / self.covers if self.covers else None
+
+
 @dataclass(frozen=True, repr=False)
 class Theory(Shown):
     """A set of rules for one target. Iterating over it gives the rules.
@@ -29,6 +49,8 @@ class Theory(Shown):
         rules: The rules, in order.
         default: The value where no rule applies, or None.
         column: The name of the target's attribute.
+        counts: The classes of the rows that it was learned from, which give the probabilities.
+        held_out: By a rule's position, its counts in the last `evaluate` on other rows.
 
     Raises:
         Error: The target is no literal, or the default does not suit it.
@@ -47,6 +69,7 @@ class Theory(Shown):
     default: Value | bool | None = None
     # Learns a theory in the same way from other rows, for cross-validation.
     recipe: Callable[[Any], Theory] | None = field(default=None, compare=False)
+    counts: ClassCounts | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if Literal.of(self.target) is None:
@@ -55,10 +78,17 @@ class Theory(Shown):
             raise Error("the default for a literal is true or false", about=self.default)
 
     @classmethod
-    def stated(cls, target: Formula, default: Value | bool | None) -> Theory:
+    def stated(
+        cls, target: Formula, default: Value | bool | None, counts: ClassCounts | None = None
+    ) -> Theory:
         """A theory with no rules yet. The default for a literal may be a word such as `no`."""
         meant = None if default is None or isinstance(target, Predicate) else yes_or_no(default)
-        return cls(target, (), default if meant is None else meant)
+        return cls(target, (), default if meant is None else meant, counts=counts)
+
+    @cached_property
+    def held_out(self) -> dict[int, HeldOut]:
+        """What `evaluate` has noted. No prediction reads it, and a changed theory starts anew."""
+        return {}
 
     def read_as(self, reading: Reading) -> Theory:
         """The theory as some types make it, such as with `ill = no` as `~ill`."""
@@ -68,14 +98,21 @@ class Theory(Shown):
         """The theory as a table spells it, where it compares yes/no columns with words."""
         names = attributes(And(self.target, *[rule.formula for rule in self.rules]))
         flags = {n: columns[n] for n in names if n in columns and columns[n].kind == YES_NO}
+        if (target := flags.get(self.column)) and target.unknowns == target.size:
+            del flags[self.column]  # a file to be scored may have the column with no cell
         return self._rewritten(lambda formula: respell(formula, flags), self.column in flags)
 
     def _rewritten(self, rewrite: Callable[[Formula], Formula], is_flag: bool) -> Theory:
         default, target = self.default, rewrite(self.target)
         if is_flag and default is not None:
             default = yes_or_no(default)
+        counts = self.counts
+        if is_flag and counts:
+            truths = tuple(map(yes_or_no, counts.classes))
+            counts = counts._replace(classes=truths) if {*truths} == {True, False} else None
         return replace(
             self,
+            counts=counts,
             target=target if Literal.of(target) else self.target,
             rules=tuple(rule.rewritten(rewrite) for rule in self.rules),
             default=default,
@@ -122,6 +159,8 @@ class Theory(Shown):
 
     def with_rule(self, rule: Rule) -> Theory:
         """Return the theory with one more rule, whose head must be about the target."""
+        if rule.counts and len(rule.counts) != len(self.counts.classes if self.counts else ()):
+            raise Error("a rule has one count for each of its theory's classes", about="counts")
         longer = replace(self, rules=(*self.rules, rule), recipe=None)
         said = [rule.head, *[other.head for other in self.rules[:1]]]
         if not isinstance(self.target, Predicate):

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from abslogic.argumentation.specificity import BackgroundTheory
-from abslogic.formula import And
 from abslogic.induction import evaluation
 from abslogic.induction.validation import cross_validate
-from abslogic.rows.conforming import conform_to
-from abslogic.rows.entry import TableEntry
 from abslogic.script.inputs import read_theory, whole_number
 from abslogic.script.manual import BIRDS, FLIGHT
 from abslogic.script.registry import Topic, statement
+from abslogic.script.theories import theory_on_table
 from abslogic.workspace import Workspace
 
 
@@ -33,10 +30,13 @@ def evaluate(
         theory: Its name, or the theory, or the answer that holds it.
         on: The table, by default the current one.
         folds: Cross-validate: learn the theory again without each of so many parts of the table,
-            and judge it on that part.
+            and judge it on that part. Sequences and scenes stay whole, and with a `time` column
+            each fold is judged on later rows than it learned from.
 
     Returns:
-        An answer with the `accuracy`, the `confusion` matrix, and each class's recall and precision.
+        An answer with the `baseline`, `accuracy`, `auc` and `log_loss`, the `confusion` matrix, and
+        each class's recall and precision. On other rows than it was learned from, the answer and
+        from then on the theory also show each rule's confidence there.
 
     Raises:
         Error: The table lacks the target, or there are folds and the theory was not learned.
@@ -47,12 +47,13 @@ def evaluate(
         >>> engine.evaluate(engine.induce("flies")).accuracy
         1.0
     """
-    chosen, entry = read_theory(workspace, theory), workspace.table(on)
-    table = conform_to(entry.table, And(*[rule.formula for rule in chosen]))
-    entry = entry if table is entry.table else TableEntry(table)
-    evaluator = workspace.checker(entry, whole=folds is not None).evaluator
-    chosen = chosen.for_columns(evaluator.table.schema)
-    background = BackgroundTheory(evaluator.background.premises, workspace.deadline)
-    if folds is not None:
-        return cross_validate(chosen, evaluator, background, whole_number("folds", folds))
-    return evaluation.evaluate(chosen, evaluator, background)
+    stored = read_theory(workspace, theory)
+    prepared = theory_on_table(workspace, stored, on, whole=folds is not None)
+    if folds is None:
+        answer = evaluation.evaluate(*prepared)
+    else:
+        answer = cross_validate(*prepared, whole_number("folds", folds))
+    if answer.held_out:
+        stored.held_out.clear()
+        stored.held_out.update(answer.held_out)
+    return answer

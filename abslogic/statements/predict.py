@@ -9,36 +9,43 @@ from abslogic.formula import And, Comparison, Formula
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
 from abslogic.formula.rewrite import conjuncts
 from abslogic.induction import prediction
+from abslogic.induction.scoring import Predictions
 from abslogic.induction.theory import Theory
+from abslogic.induction.verdicts import RowVerdicts
 from abslogic.logic.kinds import values_of
 from abslogic.script.ambiguity import read_formulas
 from abslogic.script.inputs import Texts, all_as_typed, read_theory
 from abslogic.script.manual import FLIGHT
 from abslogic.script.registry import Topic, statement
+from abslogic.script.theories import theory_on_table
 from abslogic.workspace import Workspace
 
 
 @statement(
     topic=Topic.RULES,
-    usage="predict THEORY given LITERAL, ...",
+    usage="predict THEORY [given LITERAL, ... | on TABLE]",
     purpose="use a theory",
     example=f"{FLIGHT}predict flight given bird",
     answers=True,
-    names={"predict": ["theories"]},
+    names={"predict": ["theories"], "on": ["tables"]},
 )
-def predict(workspace: Workspace, theory: Any, given: Texts | None = None) -> prediction.Prediction:
-    """Ask what a theory says of one case.
+def predict(
+    workspace: Workspace, theory: Any, given: Texts | None = None, *, on: str | None = None
+) -> prediction.Prediction | Predictions:
+    """Ask what a theory says of one case, or of each row of a table.
 
     Args:
         theory: Its name, or the theory, or the answer that holds it.
         given: The case's known cells, as literals.
+        on: The table to score, in place of a case. It need not have the target.
 
     Returns:
-        An answer with the `value`, the `rule` behind it, and whether it is `decided`. If it is
-        not, `needs` names the cells that could change it.
+        For a case, an answer with the `value`, its `probability`, the `rule` behind it, and whether
+        it is `decided`. If it is not, `needs` names the cells that could change it. For a table,
+        an answer with the `values` and `probabilities`, whose `to_frame` also has ids and rules.
 
     Raises:
-        Error: There is no such theory, or the case is impossible.
+        Error: There is no such theory or table, or the case is impossible.
 
     Example:
         >>> engine = Engine()
@@ -48,6 +55,11 @@ def predict(workspace: Workspace, theory: Any, given: Texts | None = None) -> pr
         true, by bird -> flies
     """
     chosen = read_theory(workspace, theory)
+    if on is not None:
+        if given is not None:
+            raise Error("predict takes a case or a table, not both", hint="drop given, or on")
+        scored = RowVerdicts(*theory_on_table(workspace, chosen, on))
+        return Predictions(scored, scored.sizes())
     cells = read_formulas(workspace, all_as_typed(given), values=_equalities(chosen))
     case = [part for formula in cells for part in conjuncts(formula)]
     if And(*case).traits & (NAMED | QUANTIFIED | TIMED):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from abslogic.errors import Error
@@ -11,6 +12,7 @@ from abslogic.formula.rules import Rule
 from abslogic.script.inputs import Text, as_typed, read_rule
 from abslogic.script.manual import FLIGHT
 from abslogic.script.registry import Topic, statement
+from abslogic.script.theories import read_counts
 from abslogic.workspace import Workspace, look_up
 
 
@@ -29,6 +31,7 @@ def rule(
     *,
     covers: float | None = None,
     wrong: float = 0,
+    counts: Sequence[float] = (),
 ) -> None:
     """Add a rule to a theory.
 
@@ -37,6 +40,7 @@ def rule(
         rule: `BODY -> HEAD`, as text, a formula or a `Rule`.
         covers: How many rows it covered when it was learned.
         wrong: How many of those were negatives.
+        counts: How many of the covered rows had each of the theory's classes.
 
     Raises:
         Error: The rule does not conclude the theory's target, or the counts are impossible.
@@ -55,5 +59,5 @@ def rule(
         rule = Rule.of(unquoted(as_typed(rule)))  # it was learned, so its words are values
     formula = read_rule(workspace, rule)
     workspace.knowledge.check(And(formula, *[other.head.formula for other in known.rules[:1]]))
-    added = replace(Rule.of(formula), covers=covers, wrong=wrong)
+    added = replace(Rule.of(formula), covers=covers, wrong=wrong, counts=read_counts(counts))
     workspace.put_theory(theory, known.with_rule(added))

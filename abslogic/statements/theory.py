@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
+from abslogic.errors import Error
+from abslogic.formula import Predicate
 from abslogic.formula.rewrite import unquoted
-from abslogic.induction.theory import Theory
+from abslogic.induction.theory import ClassCounts, Theory
 from abslogic.script.inputs import Text, as_typed
 from abslogic.script.registry import Topic, statement
+from abslogic.script.theories import read_counts
 from abslogic.workspace import Workspace
 
 
@@ -18,16 +22,28 @@ from abslogic.workspace import Workspace
     example="theory flight for flies default false",
     changes=True,
 )
-def theory(workspace: Workspace, name: str, target: Text, *, default: Any = None) -> None:
+def theory(
+    workspace: Workspace,
+    name: str,
+    target: Text,
+    *,
+    default: Any = None,
+    classes: Sequence[Any] = (),
+    counts: Sequence[float] = (),
+    uncovered: Sequence[float] = (),
+) -> None:
     """Start a theory with no rules, in place of any with that name. `rule` adds to it.
 
     Args:
         name: What to call it.
         target: A literal, or the name of an attribute for each of its values.
         default: The value where no rule applies.
+        classes: The target's values in the rows that it was learned from, or true and false.
+        counts: How many of those rows had each class.
+        uncovered: How many of each no rule covered. These give the default its probability.
 
     Raises:
-        Error: The target is no literal, or the default does not fit it.
+        Error: The target is no literal, or the default or the counts do not fit it.
 
     Example:
         >>> engine = Engine()
@@ -35,4 +51,13 @@ def theory(workspace: Workspace, name: str, target: Text, *, default: Any = None
         >>> engine.predict("flight", "cat").value
         False
     """
-    workspace.put_theory(name, Theory.stated(unquoted(as_typed(target)), default))
+    rows, left = read_counts(counts), read_counts(uncovered)
+    if not len(set(classes)) == len(classes) == len(rows) == len(left):
+        raise Error("each class is named once, and has one number in counts and in uncovered")
+    if any(part > whole for part, whole in zip(left, rows)):
+        raise Error("a class has more uncovered rows than rows", about="uncovered")
+    formula = unquoted(as_typed(target))
+    if not isinstance(formula, Predicate) and not all(isinstance(c, bool) for c in classes):
+        raise Error("the classes of a literal are true and false", about="classes")
+    learned = ClassCounts(tuple(classes), rows, left) if classes else None
+    workspace.put_theory(name, Theory.stated(formula, default, learned))

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from abslogic.answer import Records, detail, html, records, summary
 from abslogic.errors import amount, counted, listing
-from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Rule
-from abslogic.formula.values import spell_name, spell_value, value_text
+from abslogic.formula.values import spell_name
 from abslogic.induction.definitions import Consistency, Coverage, Derivation, covers
-from abslogic.induction.evaluation import Evaluation
 from abslogic.induction.exact import Induction
 from abslogic.induction.listing import RuleList
-from abslogic.induction.prediction import Prediction
 from abslogic.induction.smallest import Smallest
 from abslogic.induction.subsumption import Clashes
-from abslogic.induction.theory import Theory
+from abslogic.induction.theory import HeldOut, Theory
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
-from abslogic.views.layout import SHOWN, brief, cut, decimal, grid, indented
+from abslogic.views.layout import SHOWN, cut, indented
 from abslogic.views.notebook import html_table
 from abslogic.views.tables import row_grid, row_record
 
@@ -30,12 +27,25 @@ _SHOWN_RULES = 40
 _INCONSISTENT = "inconsistent: some rows on opposite sides cannot be told apart"
 
 
-def rule_lines(rules: Sequence[Rule], most: int | None = _SHOWN_RULES) -> list[str]:
+def rule_lines(
+    rules: Sequence[Rule], most: int | None = _SHOWN_RULES, held_out: Mapping[int, HeldOut] = {}
+) -> list[str]:
     """Spell each rule as it can be typed again, with its counts in a comment."""
     texts = [rule.text for rule in rules[:most]]
     width = min(max(map(len, texts), default=0), 76)
-    lines = [f"{text:{width}}{_counts(rule)}".rstrip() for text, rule in zip(texts, rules)]
+    lines = [
+        f"{text:{width}}{_counts(rule)}{_held_out(held_out.get(index))}".rstrip()
+        for index, (text, rule) in enumerate(zip(texts, rules))
+    ]
     return cut(lines, len(rules), "rule")
+
+
+def _held_out(counts: HeldOut | None) -> str:
+    if counts is None:
+        return ""
+    where = "held out" if counts.table is None else f"on {spell_name(counts.table)}"
+    share = "" if counts.confidence is None else f", confidence {counts.confidence:.3f}"
+    return f"; {where}: {counted(counts.covers, 'row')}{share}"
 
 
 def _counts(rule: Rule) -> str:
@@ -45,7 +55,6 @@ def _counts(rule: Rule) -> str:
     return f"  # {counted(rule.covers, 'row')}{wrong}"
 
 
-@records.register(Theory)
 @records.register(RuleList)
 @records.register(Induction)
 def rule_records(answer: Any) -> Records:
@@ -55,6 +64,16 @@ def rule_records(answer: Any) -> Records:
         | {"covers": rule.covers, "wrong": rule.wrong, "confidence": rule.confidence}
         for rule in answer.rules
     ]
+
+
+@records.register
+def _(theory: Theory) -> Records:
+    rules = rule_records(theory)
+    for index, record in enumerate(rules if theory.held_out else ()):
+        counts = theory.held_out.get(index)
+        record["held_out_covers"] = counts and counts.covers
+        record["held_out_confidence"] = counts and counts.confidence
+    return rules
 
 
 def size_of(rules: Sequence[Rule]) -> str:
@@ -124,7 +143,7 @@ def _(answer: Consistency) -> list[str]:
 
 @summary.register
 def _(theory: Theory) -> list[str]:
-    return rule_lines(theory.rules, None) + default_line(theory) or ["no rules"]
+    return rule_lines(theory.rules, None, theory.held_out) + default_line(theory) or ["no rules"]
 
 
 def default_line(theory: Theory) -> list[str]:
@@ -178,83 +197,3 @@ def _(answer: Induction) -> list[str]:
     if answer.hopeless.pairs:
         lines += [_uncovered(answer), *_pair_cells(answer.evaluator, answer.hopeless)]
     return lines or ["there is no positive row to explain"]
-
-
-@summary.register
-def _(answer: Prediction) -> list[str]:
-    value = "undecided" if answer.value is None else spell_value(answer.value)
-    pending = indented(rule_lines(answer.unjudged, SHOWN))
-    if answer.rule:
-        lines = [f"{value}, by {answer.rule}"]
-        if pending:
-            needs = listing(answer.needs, spell=spell_name)
-            lines += [f"  but this may change with {needs}, by", *pending]
-    else:
-        lines = [f"{'undecided' if pending else value}: {answer.reason}", *pending]
-        if pending and answer.value is not None:
-            lines.append(f"  if none applies, the default is {value}")
-    if answer.because:
-        lines.append(f"  because {listing(answer.because)}")
-    if answer.unused and answer.rule is None:
-        lines.append(f"  no rule speaks of {listing(map(spell_name, answer.unused))}")
-    return lines
-
-
-@detail.register
-def _(answer: Prediction) -> list[str]:
-    lines = [*summary(answer), *([f"  {answer.reason}"] if answer.rule else [])]
-    if len(answer.covering) > 1:
-        lines += ["the rules that cover the case", *indented(rule_lines(answer.covering))]
-    return lines
-
-
-@summary.register
-def _(answer: Evaluation) -> list[str]:
-    if answer.accuracy is None:
-        return ["undefined: no row has a known target"]
-    score = f"{amount(answer.right)} right of {counted(answer.rows, 'row')}"
-    lines = [f"accuracy {decimal(answer.accuracy)}: {score}"]
-    lines[0] += f", by {answer.folds}-fold cross-validation" if answer.folds else ""
-    if answer.undecided:
-        lines.append(f"  {counted(answer.undecided, 'row')} undecided, and counted as wrong")
-    if answer.unseen:
-        lines.append(f"  no row has {listing(answer.unseen)}")
-    if answer.absent:
-        lines.append(f"  the table has no {listing(map(spell_name, answer.absent))}")
-    return lines if len(answer.confusion) > SHOWN else lines + _confusion(answer)
-
-
-def _confusion(answer: Evaluation) -> list[str]:
-    """Lay out the confusion matrix, with each class's recall and precision."""
-    predicted = next(iter(answer.confusion.values()), ())
-    rows = [["actual \\ predicted", *map(brief, predicted), "recall", "precision"]]
-    for (value, counts), figures in zip(answer.confusion.items(), answer.classes.values()):
-        shares = figures["recall"], figures["precision"]
-        texts = ["" if share is None else f"{share:.3f}" for share in shares]
-        rows.append([brief(value), *map(amount, counts.values()), *texts])
-    return indented(grid(rows, right=range(1, len(rows[0])))) if len(rows) > 1 else []
-
-
-@detail.register
-def _(answer: Evaluation) -> list[str]:
-    wrong, theory = answer.labelled & ~answer.correct, answer.theory
-    chosen = bits.rows(wrong, SHOWN)
-    figures = summary(answer) + (_confusion(answer) if len(answer.confusion) > SHOWN else [])
-    if not len(chosen):
-        return figures
-    predicted = ["nothing"] * len(chosen)
-    for value, rows in answer.predicted.items():
-        for position in np.flatnonzero(bits.at(rows, chosen)):
-            predicted[position] = brief(value_text(value))
-    names = answer.evaluator.sources(name for rule in theory for name in attributes(rule.condition))
-    cells = answer.evaluator.table.rows(chosen, [*names, theory.column])
-    lines = cut(row_grid(cells, {"predicted": predicted}), bits.count(wrong), "row", len(chosen))
-    return [*figures, "the rows that it gets wrong", *indented(lines)]
-
-
-@records.register
-def _(answer: Evaluation) -> Records:
-    return [{"actual": actual, **counts} for actual, counts in answer.confusion.items()]
-
-
-html.register(Evaluation, lambda answer: html_table(answer, *summary(answer)))

@@ -32,8 +32,13 @@ def theory_statements(name: str, theory: Theory, names: Container[str]) -> list[
     spelt = spell_name(name)
     default = "" if theory.default is None else f" default {spell_value(theory.default)}"
     lines = [f"theory {spelt} for {theory.target}{default}"]
+    if theory.counts:
+        classes, rows, uncovered = (", ".join(map(spell_value, part)) for part in theory.counts)
+        lines[0] += f" classes {classes} counts {rows} uncovered {uncovered}"
     for rule in theory.rules:
         counts = "" if rule.covers is None else f" covers {rule.covers} wrong {rule.wrong}"
+        if theory.counts and rule.counts:
+            counts += f" counts {', '.join(map(spell_value, rule.counts))}"
         lines.append(f"rule {spelt}: {with_quotes(rule.formula, names)}{counts}")
     return lines
 

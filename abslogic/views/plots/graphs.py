@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from math import inf
+from math import inf, isqrt
 
 from matplotlib.figure import Figure
 
 from abslogic.errors import LimitError, display_width
 from abslogic.views.plots import GREY
-from abslogic.views.plots.labels import label
+from abslogic.views.plots.labels import Label, label
 
 MOST_BOXES = 60
 _WRAP = 30
@@ -43,10 +43,11 @@ def draw_graph(figure: Figure, boxes: Sequence[Box], arrows: Sequence[Arrow], no
         members.sort(key=lambda i: sum(above[i]) / len(above[i]))
         x |= {box: place - (len(members) - 1) / 2 for place, box in enumerate(members)}
 
-    texts = [label(*lines, width=_WRAP) for lines, _ in boxes]
+    texts = [_whole(lines) for lines, _ in boxes]
     widest = max(map(len, levels), default=1)
     tallest = max((text.count("\n") for text in texts), default=0)
-    figure.set_size_inches(max(6, 2.6 * widest), 0.8 + (0.9 + 0.17 * tallest) * len(levels))
+    across = max([2.6, *[_size(text)[0] + _GAP for text in texts]])
+    figure.set_size_inches(max(6, across * widest), 0.8 + (0.9 + 0.17 * tallest) * len(levels))
     axes = figure.subplots()
     axes.set(xlim=(-widest / 2, widest / 2), ylim=(len(levels) - 0.5, -0.5))
     axes.set_axis_off()
@@ -74,6 +75,12 @@ def draw_graph(figure: Figure, boxes: Sequence[Box], arrows: Sequence[Arrow], no
         }
         axes.annotate("", places[target], places[source], arrowprops=style, zorder=5)
     figure.supxlabel(label(note, most=300, width=80), fontsize=9, color="#555555")
+
+
+def _whole(lines: Sequence[object]) -> Label:
+    """Wrap a box's whole text. A long one gets longer lines, so that the box stays about square."""
+    length = sum(len(str(line)) for line in lines)
+    return label(*lines, most=None, width=max(_WRAP, isqrt(2 * length)))
 
 
 def _rows(count: int, arrows: Sequence[Arrow]) -> list[int]:

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+
+import numpy as np
 from matplotlib.figure import Figure
 
-from abslogic.errors import Error
-from abslogic.formula.values import spell_value
+from abslogic.errors import Error, amount, display_width
+from abslogic.formula.rules import Rule
 from abslogic.induction.definitions import Coverage
-from abslogic.induction.evaluation import Evaluation
 from abslogic.induction.exact import Induction
 from abslogic.induction.listing import RuleList
-from abslogic.induction.prediction import Prediction
-from abslogic.views.layout import PALE_BLUE, PALE_ORANGE
-from abslogic.views.plots import LONGEST_TICK, MOST_BARS, bars, draw, set_title
-from abslogic.views.plots.graphs import draw_graph
+from abslogic.views.plots import BLUE, MOST_BARS, ORANGE, bars, draw, set_title
 from abslogic.views.plots.labels import Label, label
+
+_RULE_WIDTH = 70  # characters
+_LINE, _GAP = 0.14, 0.16  # inches
 
 
 @draw.register
@@ -24,12 +26,44 @@ def _(answer: Induction | RuleList, figure: Figure) -> None:
         raise Error("there is no rule to draw")
     shown = sorted(rules, key=lambda rule: -(rule.covers or 0))[:MOST_BARS]
     shown.sort(key=rules.index)
-    labels = [label(rule.condition, f"→ {rule.head}", most=90) for rule in shown]
     is_cut = len(shown) < len(rules)
     title = f"the largest {len(shown)} of {len(rules):,} rules" if is_cut else "rules"
-    axes = bars(figure, title, labels, [rule.covers or 0 for rule in shown], "rows covered")
-    axes.tick_params(axis="y", labelsize=8)
-    figure.set_size_inches(10, 1.2 + 0.42 * len(shown))
+    texts = [[rule.condition, f"→ {rule.head}"] for rule in shown]
+    right = [(rule.covers or 0) - rule.wrong for rule in shown]
+    series = {"right": right, "wrong": [rule.wrong for rule in shown]}
+    rule_bars(figure, title, texts, series, list(map(_errors, shown)))
+
+
+def _errors(rule: Rule) -> str:
+    if not rule.wrong:
+        return f"{amount(rule.covers or 0)}, none wrong"
+    share = 100 * (1 - rule.confidence)
+    return f"{amount(rule.covers or 0)}, {amount(rule.wrong)} wrong ({share:.{int(share < 10)}f}%)"
+
+
+def rule_bars(
+    figure: Figure,
+    title: str,
+    texts: Sequence[Sequence[object]],
+    series: Mapping[str, Sequence[float]],
+    notes: Sequence[str],
+) -> None:
+    """Draw a stacked bar of rows for each rule, beside the rule's whole text and with a note."""
+    labels = [label(*lines, most=None, width=_RULE_WIDTH) for lines in texts]
+    heights = np.array([_LINE * (text.count("\n") + 1) + _GAP for text in labels])
+    widest = max(display_width(line) for text in labels for line in text.split("\n"))
+    figure.set_size_inches(6 + 0.07 * widest, 1.3 + heights.sum())
+    axes = figure.subplots()
+    places, ends = heights.cumsum() - heights / 2, np.zeros(len(labels))
+    for (name, rows), colour in zip(series.items(), (BLUE, ORANGE)):
+        drawn = axes.barh(places, rows, 0.22, ends, color=colour, label=name)
+        ends = ends + rows
+    axes.bar_label(drawn, notes, padding=3, fontsize=8)
+    axes.set_yticks(places, labels, fontsize=8)
+    axes.set(xlim=(0, 1.45 * ends.max() or 1), ylim=(heights.sum(), 0), xlabel="rows")
+    if len(series) > 1:
+        figure.legend(loc="outside lower right", ncols=len(series), frameon=False, fontsize=8)
+    set_title(figure, title)
 
 
 @draw.register
@@ -40,38 +74,7 @@ def _(answer: Coverage, figure: Figure) -> None:
     for name, side in ("positives", task.positives), ("negatives", task.negatives):
         labels += label(f"{name} covered"), label(f"{name} not covered")
         counts += task.table.weigh(side & answer.covered), task.table.weigh(side & ~answer.covered)
-    bars(figure, answer.rule.text, labels, counts, "rows")
-
-
-@draw.register
-def _(answer: Prediction, figure: Figure) -> None:
-    boxes = [(["undecided" if answer.value is None else spell_value(answer.value)], PALE_ORANGE)]
-    boxes += [
-        ([rule.text], PALE_BLUE if rule == answer.rule else "#eeeeee") for rule in answer.covering
-    ]
-    draw_graph(figure, boxes, [(index, 0, False) for index in range(1, len(boxes))], answer.reason)
-
-
-@draw.register
-def _(answer: Evaluation, figure: Figure) -> None:
-    confusion = answer.confusion
-    if not confusion:
-        raise Error("no row has a known target, so there is nothing to draw")
-    actual = [label(value, most=LONGEST_TICK) for value in confusion]
-    predicted = [label(value, most=LONGEST_TICK) for value in next(iter(confusion.values()))]
-    counts = [list(row.values()) for row in confusion.values()]
-    margin = 0.06 * max(map(len, predicted))  # inches, for the ticks' labels
-    figure.set_size_inches(
-        margin + min(3 + 0.6 * len(predicted), 16), margin + min(2 + 0.5 * len(actual), 14)
-    )
-    axes = figure.subplots()
-    axes.imshow(counts, cmap="Blues", vmin=0, aspect="auto")
-    axes.set_xticks(range(len(predicted)), predicted, rotation=40, ha="right")
-    axes.set_yticks(range(len(actual)), actual)
-    dark = max(map(max, counts)) / 2
-    for y, row in enumerate(counts if len(actual) <= 30 else ()):
-        for x, count in enumerate(row):
-            colour = "white" if count > dark else "black"
-            axes.text(x, y, f"{count:,}", ha="center", va="center", color=colour)
-    axes.set(xlabel="predicted", ylabel="actual")
-    set_title(figure, f"{answer.theory.target}: accuracy {answer.accuracy:.4g}")
+    bars(figure, "", labels, counts, "rows")
+    title = label(answer.rule.text, most=None, width=_RULE_WIDTH)  # `set_title` cuts a long one
+    figure.set_figheight(figure.get_figheight() + 0.2 * title.count("\n"))
+    figure.suptitle(title, fontsize=11)

@@ -13,8 +13,8 @@ Label = NewType("Label", str)
 PLAIN_TEXT = {"text.parse_math": False, "text.usetex": False, "axes.formatter.use_mathtext": False}
 
 
-def label(*lines: object, most: int = 150, width: int = 150) -> Label:
-    r"""Join lines, each cut to `most` characters and wrapped at `width`.
+def label(*lines: object, most: int | None = 150, width: int = 150) -> Label:
+    r"""Join lines, each cut to `most` characters unless that is None, and wrapped at `width`.
 
     Control characters are spelt out, since XML forbids them. Use this and never matplotlib's
     `wrap=True`, which reads the text between two dollar signs as a formula whatever the settings.
@@ -25,5 +25,7 @@ def label(*lines: object, most: int = 150, width: int = 150) -> Label:
     or more
     """
     texts = (printable(str(line)) for line in lines)
-    cut = (text if len(text) <= most else text[: most - 3] + "..." for text in texts)
+    cut = (
+        text if most is None or len(text) <= most else text[: most - 3] + "..." for text in texts
+    )
     return Label("\n".join(textwrap.fill(text, width, break_on_hyphens=False) for text in cut))

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import zip_longest
+from typing import Any
 
 from abslogic.errors import Error
 from abslogic.formula import Comparison
 from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO, spell_name
+from abslogic.induction.decision import Verdict
+from abslogic.induction.shares import probability
 from abslogic.views.programs.circuits import Listing, Syntax
 from abslogic.views.programs.program import Program
 from abslogic.views.programs.sql_cells import (
@@ -29,14 +33,17 @@ _READERS: dict[str, type[CellReader]] = {
     TEXT: TextReader,
 }
 _HEAD = """\
--- Every row with its prediction, in DuckDB, SQLite or PostgreSQL. The first steps read the cells
--- as abslogic does. A cell that they cannot read stops the query; SQLite then says "integer
--- overflow". Loading every column as text keeps the database from changing any cell.
+-- Every row with its deciding rule, probability and prediction, in DuckDB, SQLite or PostgreSQL.
+-- The steps read the cells as abslogic does. A cell that they cannot read stops the query; SQLite
+-- then says "integer overflow". Loading every column as text keeps the database from changing any.
 """
 
 
 def as_sql(program: Program, table: str) -> str:
-    """Write one query, which gives every row of the table, in order, with a column `prediction`."""
+    """Write one query, which gives every row of the table, in order, with three more columns.
+
+    They are `prediction_rule`, `prediction_probability` and, last, `prediction`.
+    """
     _refuse_case_twins(program)
     _refuse_other_encodings(program)
     readers = {
@@ -65,13 +72,38 @@ def as_sql(program: Program, table: str) -> str:
         ["*", *[f"{text} AS part{number}" for number, text in stage.items()]]
         for stage in listing.stages
     ]
-    cases = [f"WHEN {text} THEN {constant(v)}" for text, v in zip(listing.texts, program.values)]
-    cases = [*(cases or ["WHEN FALSE THEN NULL"]), f"ELSE {constant(program.default)}"]
-    choice = "CASE\n    " + "\n    ".join(cases) + "\n  END"
+    verdicts = [*program.verdicts, program.last]
+    sources = [verdict.text(program.theory) for verdict in verdicts]
+    rule = _choice("", list(zip(listing.texts, sources)), sources[-1])
+    # The cells are read once, to name the rule, and the other two columns are looked up from that.
+    by_source: dict[str, Verdict] = {}
+    for source, verdict in zip(sources, verdicts):
+        if source is not None:
+            by_source.setdefault(constant(source), verdict)
+    rule_name, chance_name = (_unused(f"prediction_{w}", program) for w in ("rule", "probability"))
+    chances = [(text, probability(program.theory, v)) for text, v in by_source.items()]
+    values = [(text, verdict.value) for text, verdict in by_source.items()]
     return (
-        f"{_HEAD}SELECT *, (\n{_chained(steps, choice)}\n) AS prediction\n"
-        f"FROM {identifier(table)} AS source\nORDER BY row_number() OVER ();\n"
+        f"{_HEAD}SELECT *,\n"
+        f"  CAST({_choice(rule_name, chances)} AS DOUBLE PRECISION) AS {chance_name},\n"
+        f"  {_choice(rule_name, values)} AS prediction\n"
+        f"FROM (SELECT *, (\n{_chained(steps, rule)}\n) AS {rule_name}\n"
+        f"FROM {identifier(table)} AS source\nORDER BY row_number() OVER ()) AS decided;\n"
     )
+
+
+def _choice(subject: str, branches: Sequence[tuple[str, Any]], otherwise: Any = None) -> str:
+    """Write a CASE on the values of a column, or with no `subject` on conditions."""
+    cases = [f"WHEN {test} THEN {constant(value)}" for test, value in branches]
+    start = f"CASE {subject}".strip() if cases else "CASE WHEN FALSE THEN NULL"
+    return "\n    ".join([start, *cases, f"ELSE {constant(otherwise)}"]) + "\n  END"
+
+
+def _unused(name: str, program: Program) -> str:
+    """Lengthen a name until no column has it, as one of a table that was scored before may."""
+    while name in map(str.lower, program.columns):
+        name += "_"
+    return name
 
 
 def _chained(steps: list[list[str]], result: str) -> str:

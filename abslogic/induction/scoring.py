@@ -1,0 +1,165 @@
+"""`predict ... on`: a theory's value, probability and rule for each row of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from abslogic.answer import Answer
+from abslogic.formula.values import value_text
+from abslogic.induction.shares import probability
+from abslogic.induction.verdicts import RowVerdicts
+from abslogic.table.bits import Array
+from abslogic.table.columns import DAY, OrderedColumn
+from abslogic.table.table import Table
+
+_COLUMNS = ("prediction", "probability", "rule")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Predictions(Answer):
+    """The answer to `predict THEORY on TABLE`. Its rows are in the order of the file.
+
+    Attributes:
+        values: Each row's value or, for a literal, whether it holds. None if nothing gives one.
+        probabilities: The probability that each value is right, or None if the theory lacks the counts.
+        rows: The number of rows, whatever their weights.
+        undecided: How many have no value.
+
+    Example:
+        >>> engine = Engine()
+        >>> _ = engine.load({"rain": [True, False], "wet": [True, False]})
+        >>> learned = engine.induce("wet")
+        >>> _ = engine.load({"rain": [False, True, None]}, name="week")
+        >>> answer = engine.predict(learned, on="week")
+        >>> answer.values, answer.probabilities
+        ([False, True, None], [0.75, 0.75, None])
+    """
+
+    query = "predict"
+    fields = ("values", "probabilities", "rows", "undecided")
+    views = "prediction"
+
+    scored: RowVerdicts
+    sizes: Sequence[int]  # the rows that get each verdict
+
+    @property
+    def rows(self) -> int:
+        return self.scored.table.size
+
+    @property
+    def undecided(self) -> int:
+        return sum(n for v, n in zip(self.scored.verdicts, self.sizes) if v.value is None)
+
+    @cached_property
+    def values(self) -> list[Any]:
+        return self._for_each_row([verdict.value for verdict in self.scored.verdicts])
+
+    @cached_property
+    def probabilities(self) -> list[float | None]:
+        return self._for_each_row(self._probabilities)
+
+    @cached_property
+    def _probabilities(self) -> list[float | None]:
+        return [probability(self.scored.theory, verdict) for verdict in self.scored.verdicts]
+
+    @cached_property
+    def _file_order(self) -> Array | None:
+        """The rows in the order of the file, if a role has put them in another."""
+        table = self.scored.table
+        if not table.roles.keys() & {"time", "sequence", "scene"}:
+            return None
+        return np.argsort(table.numbered(np.arange(table.size)), kind="stable")
+
+    @cached_property
+    def _codes(self) -> Array:
+        with self.scored.evaluator.background.deadline:
+            codes = self.scored.codes()
+            return codes if self._file_order is None else codes[self._file_order]
+
+    def _for_each_row(self, by_verdict: Sequence[Any]) -> list[Any]:
+        return np.array(by_verdict, object)[self._codes].tolist()  # type: ignore[no-any-return]
+
+    def to_arrow(self) -> pa.Table:
+        """Convert to an Arrow table, with no loop over the rows.
+
+        Returns:
+            For each row its id, or else its number as `row`, and its `prediction`, `probability`
+            and `rule`. Texts are dictionary-encoded.
+
+        Example:
+            >>> engine = Engine()
+            >>> _ = engine.load({"rain": [True, False], "wet": [True, False]}, name="days")
+            >>> engine.predict(engine.induce("wet"), on="days").to_arrow()["rule"].to_pylist()
+            ['rain -> wet', 'otherwise ~wet']
+        """
+        table, theory, verdicts = self.scored.table, self.scored.theory, self.scored.verdicts
+        name = table.roles.get("id", "row")
+        with self.scored.evaluator.background.deadline:
+            labels = _labels(table)
+        values, rules = [v.value for v in verdicts], [v.text(theory) for v in verdicts]
+        columns = [self._column(cells) for cells in (values, self._probabilities, rules)]
+        return pa.table(
+            [labels if self._file_order is None else labels.take(self._file_order), *columns],
+            names=["row" if name in _COLUMNS else name, *_COLUMNS],
+        )
+
+    def to_frame(self) -> Any:
+        """Convert to a pandas data frame.
+
+        Returns:
+            The columns of `to_arrow`.
+
+        Example:
+            >>> engine = Engine()
+            >>> _ = engine.load({"rain": [True, False], "wet": [True, False]}, name="days")
+            >>> list(engine.predict(engine.induce("wet"), on="days").to_frame())
+            ['row', 'prediction', 'probability', 'rule']
+        """
+        return self.to_arrow().to_pandas()
+
+    def _column(self, by_verdict: Sequence[Any]) -> pa.Array:
+        """Give each row its verdict's cell."""
+        try:
+            cells = pa.array(by_verdict)
+        except (pa.ArrowException, OverflowError):  # values of several types, or very long ones
+            cells = pa.array([None if cell is None else value_text(cell) for cell in by_verdict])
+        if not pa.types.is_string(cells.type):
+            return cells.take(self._codes)
+        texts = cells.dictionary_encode()
+        indices = texts.indices.cast(pa.from_numpy_dtype(self._codes.dtype))
+        return pa.DictionaryArray.from_arrays(
+            indices.take(self._codes), texts.dictionary, safe=False
+        )
+
+
+def _labels(table: Table) -> pa.ChunkedArray:
+    """Give each row's id, or else the name that it was typed with, or else its number."""
+    if "id" in table.roles:
+        name = table.roles["id"]
+        parts = table.map(_ids, table, name, table.has_times(name))
+        if len({part.type for part in parts}) > 1:
+            is_text = any(pa.types.is_string(part.type) for part in parts)
+            parts = [part.cast(pa.string() if is_text else pa.float64()) for part in parts]
+        return pa.chunked_array(parts)
+    numbers = table.numbered(np.arange(table.size))
+    if not table.examples:
+        return pa.chunked_array([numbers])
+    texts, is_named = numbers.astype(str).astype(object), np.isin(numbers, list(table.examples))
+    texts[is_named] = [table.examples[number] for number in numbers[is_named].tolist()]
+    return pa.chunked_array([pa.array(texts, pa.string())])
+
+
+def _ids(table: Table, name: str, has_times: bool) -> pa.Array:
+    column = table.columns[name]
+    if not isinstance(column, OrderedColumn):
+        codes, values = column.levels()
+        return pa.array([*values, None], None if values else pa.string()).take(codes)
+    cells = {"O": str, "i": np.int64, "M": column.data.dtype if has_times else DAY}
+    data = column.data.astype(cells.get(column.data.dtype.kind, column.data.dtype))
+    return pa.array(data, mask=~column.is_known())
