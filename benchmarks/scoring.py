@@ -13,11 +13,11 @@ ROWS, RULES, COLUMNS = 10_000_000, 20, 5
 WORDS = [f"w{n}" for n in range(6)]
 
 
-def table():
+def table(text):
     rng = np.random.default_rng(0)
     columns = {f"x{n}": rng.integers(0, 100, ROWS) for n in range(COLUMNS)}
     columns |= {f"r{n}": rng.random(ROWS) * 100 for n in range(COLUMNS)}
-    words = pl.Series(WORDS, dtype=pl.Enum(WORDS))
+    words = pl.Series(WORDS, dtype=text)
     columns |= {f"c{n}": words.gather(rng.integers(0, 6, ROWS)) for n in range(COLUMNS)}
     return pl.DataFrame(columns)
 
@@ -29,7 +29,12 @@ def body(chance):
 
 
 def scoring():
-    chance, frame = random.Random(0), table()
+    yield from beside_polars("strings", table(pl.String))  # as Polars reads a CSV file
+    yield from beside_polars("enums", table(pl.Enum(WORDS)))
+
+
+def beside_polars(texts_as, frame):
+    chance = random.Random(0)
     bodies = [body(chance) for _ in range(RULES)]
     texts = [" & ".join(" ".join(map(str, test)) for test in tests) + " -> y" for tests in bodies]
 
@@ -43,29 +48,46 @@ def scoring():
             engine.rule("t", text, covers=99, wrong=wrong)
         return engine
 
-    def chain(_):
-        """One chain finds the rule, and the other columns are looked up, which is Polars' fastest way."""
-        choice = pl
-        for index, tests in enumerate(bodies):
-            holds = pl.all_horizontal(OPERATORS[sign](pl.col(c), value) for c, sign, value in tests)
-            choice = choice.when(holds).then(pl.lit(index, pl.UInt8))
-        codes = frame.lazy().select(choice.otherwise(pl.lit(RULES, pl.UInt8))).collect().to_series()
-        names = [*texts, "otherwise ~y"]
-        chances = [(99.5 - wrong) / 100 for wrong in range(RULES)] + [0.905]
-        return pl.DataFrame(
-            {
-                "prediction": codes < RULES,
-                "probability": pl.Series(chances).gather(codes),
-                "rule": pl.Series(names, dtype=pl.Enum(names)).gather(codes),
-            }
-        ).with_row_index("row", 1)
+    tests = [
+        pl.all_horizontal(OPERATORS[sign](pl.col(name), value) for name, sign, value in parts)
+        for parts in bodies
+    ]
+    names = [*texts, "otherwise ~y"]
+    columns = {
+        "prediction": ([True] * RULES + [False], pl.Boolean),
+        "probability": ([(99.5 - wrong) / 100 for wrong in range(RULES)] + [0.905], pl.Float64),
+        "rule": (names, pl.Enum(names)),
+    }
 
-    time, expected = timed(chain)
+    def chain(cells, kind):
+        choice = pl
+        for test, cell in zip(tests, cells):
+            choice = choice.when(test).then(pl.lit(cell, kind))
+        return choice.otherwise(pl.lit(cells[-1], kind))
+
+    def chains(_):
+        scored = frame.lazy().select(**{name: chain(*cells) for name, cells in columns.items()})
+        return scored.with_row_index("row", 1).collect()
+
+    def numbers(_):
+        return frame.lazy().select(chain(range(RULES + 1), pl.UInt8)).collect().to_series()
+
+    def looked_up(_):
+        codes = numbers(None)
+        cells = {n: pl.Series(c, dtype=kind).gather(codes) for n, (c, kind) in columns.items()}
+        return pl.DataFrame(cells).with_row_index("row", 1)
+
+    work = f"a first `predict ... on` with {RULES} rules on 10M rows, text as {texts_as}"
+    seconds, answer = timed(lambda engine: engine.predict("t", on="new"), loaded)
+    time, codes = timed(numbers)
+    assert answer.sizes[1:] == np.bincount(codes).tolist()
+    yield line(f"{work}: each row's rule", seconds, {"Polars": time})
     seconds, scored = timed(lambda engine: engine.predict("t", on="new").to_arrow(), loaded)
+    time, expected = timed(chains)
     assert np.array_equal(scored["prediction"], expected["prediction"])
     assert np.allclose(scored["probability"], expected["probability"])
-    work = f"a first `predict ... on` with {RULES} rules on 10M rows, as an Arrow table"
-    yield line(work, seconds, {"Polars": time})
+    peers = {"Polars": time, "Polars with one chain and look-ups": timed(looked_up)[0]}
+    yield line(f"{work}: the scored table", seconds, peers)
 
 
 CASES = [scoring]

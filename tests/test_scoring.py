@@ -179,6 +179,14 @@ def test_why_names_the_nearest_rule_under_the_knowledge_of_its_time():
     assert "pay is missing in place of pay = 3" in engine.why(lacking).text
 
 
+def test_why_knows_that_a_dropped_cell_is_missing():
+    engine = abslogic.Engine()
+    engine.run("know x is missing -> b\ntheory t for y default false")
+    engine.run("rule t: z is missing & (a | z < 2) & x <= 7 -> y")
+    text = engine.why(engine.predict("t", "a, ~b, x = 9, z = 1")).text
+    assert "2 changes, the fewest possible" in text and "x <= 7 in place of x = 9" in text
+
+
 def timed(**roles):
     engine, frame = abslogic.Engine(), noisy(4)
     frame["step"], frame["who"] = np.arange(240) % 20, np.arange(240) // 20
@@ -267,3 +275,15 @@ def test_no_picture_cuts_a_rule_off():
             part.get_text() for part in figure.findobj(lambda o: hasattr(o, "get_text"))
         )
         assert all(name in text for name in names) and "..." not in text
+
+
+def test_a_long_table_is_scored_as_numpy_does_it():
+    chance, size = np.random.default_rng(0), 300_001
+    x, n = chance.random(size), chance.integers(0, 2**20, size)
+    x[::11] = np.nan
+    engine = abslogic.Engine()
+    engine.load(pd.DataFrame({"x": x, "n": n}), name="new")
+    engine.run("theory t for y default false\nrule t: x > 0.7 & n <= 5000.5 -> y")
+    engine.run("rule t: x < 0.1 & n != 7 & n >= 900000 -> y")
+    expected = (x > 0.7) & (n <= 5000.5) | (x < 0.1) & (n >= 900000)
+    assert np.array_equal(engine.predict("t", on="new").to_arrow()["prediction"], expected)

@@ -27,13 +27,15 @@ from abslogic.formula import (
     Truth,
 )
 from abslogic.formula.arithmetic import exact
-from abslogic.formula.nodes import RELATED
+from abslogic.formula.kleene import kleene
+from abslogic.formula.nodes import RELATED, Relation
+from abslogic.formula.recursion import fold
 from abslogic.formula.rewrite import attributes, conjoin, conjuncts, disjoin, map_atoms, negate
 from abslogic.formula.values import OPERATORS
 from abslogic.induction.decision import Algebra
 from abslogic.induction.prediction import Prediction, Predictor
 from abslogic.logic.components import components
-from abslogic.logic.entailment import entails
+from abslogic.logic.entailment import entails, satisfiable
 from abslogic.logic.knowledge import premises_of
 from abslogic.logic.maxsat import MaxSat
 from abslogic.logic.monadic import ANYONE
@@ -111,17 +113,24 @@ class ChangeSearch:
                 hard.append(~And(by_knowledge, *alike))
         return None
 
-    def _known(self, formula: Formula) -> Formula:
-        """Say that a formula holds, and that no cell which it reads is missing."""
-        read = [atom.name for atom in formula.atoms() if not isinstance(atom, Missing)]
-        return And(formula, *[~Missing(name) for name in read if name in self._gaps])
+    def _known(self, formula: Formula) -> tuple[Formula, Formula]:
+        """Say that a formula is true, and that it is false, where a missing cell settles nothing."""
+
+        def leaf(node: Formula) -> tuple[Formula, Formula] | None:
+            read = {atom.name for atom in node.atoms() if not isinstance(atom, Missing)}
+            present = [~Missing(name) for name in sorted(read & self._gaps)]
+            if present and not isinstance(node, Atom | Relation):
+                return None
+            return And(node, *present), And(negate(node), *present)
+
+        return fold(formula, kleene, leaf)
 
     def _differing(self) -> Iterator[Formula]:
         """Make `step n` imply that the decision list, from its nth step on, gives another value."""
         order = self._predictor.full_order
-        bodies = [conjuncts(rule.condition) for rule in self._theory]
-        covers = {index: conjoin(map(self._known, body)) for index, body in enumerate(bodies)}
-        refuted = conjoin(disjoin(self._known(negate(part)) for part in body) for body in bodies)
+        bodies = [self._known(rule.condition) for rule in self._theory]
+        covers = {index: true for index, (true, _) in enumerate(bodies)}
+        refuted = conjoin(false for _, false in bodies)
         steps = [*order.steps(_FORMULAS, (), covers, refuted), (TRUE, order.last)]
         for number, (condition, verdict) in enumerate(steps):
             here, rest = Predicate(f"\0step {number}"), Predicate(f"\0step {number + 1}")
@@ -200,13 +209,13 @@ class ChangeSearch:
             for fact in facts
             if attributes(fact)[0] in changed or not self._is_said(fact, kept)
         ]
-        goal = self._predictor.predict([*kept, *facts])
-        if goal.value in (None, self._value):
+        goal = self._predicted([*kept, *facts])
+        if goal is None or goal.value in (None, self._value):
             return None
 
         def suffice(some: list[Formula]) -> bool:
-            prediction = self._predictor.predict([*kept, *some])
-            return prediction.value == goal.value and prediction.decided >= goal.decided
+            other = self._predicted([*kept, *some])
+            return other is not None and other.value == goal.value and other.decided >= goal.decided
 
         facts.sort(key=lambda fact: (attributes(fact)[0] in changed, _looseness(fact, facts)))
         needed, replaced = _needed([], facts, suffice), {}
@@ -224,6 +233,11 @@ class ChangeSearch:
         case = [*kept, *[part for _, new in replaced.values() for part in conjuncts(new)], *added]
         return Changes(replaced, added, self._predictor.predict(case), case, self.is_complete)
 
+    def _predicted(self, case: list[Formula]) -> Prediction | None:
+        """Predict, unless K rules the case out, as it may once a dropped cell counts as missing."""
+        is_possible = satisfiable(self._knowledge, And(*self._predictor.completed(case))).holds
+        return self._predictor.predict(case) if is_possible else None
+
     def _is_said(self, fact: Formula, kept: list[Formula]) -> bool:
         """Whether the case has the fact already."""
         if any(isinstance(atom, Missing) for atom in fact.atoms()):
@@ -232,7 +246,7 @@ class ChangeSearch:
 
 
 def _looseness(fact: Formula, facts: Sequence[Formula]) -> float:
-    """Order facts for dropping: denials, then bounds from the tightest, and last what names a value."""
+    """Order facts for dropping: what names a value, then bounds from the tightest, then denials."""
     if isinstance(fact, Comparison) and fact.operator[0] in "<>":
         side = fact.name, fact.operator[0]
         tests: list[Any] = [other for other in facts if isinstance(other, Comparison)]
@@ -241,7 +255,7 @@ def _looseness(fact: Formula, facts: Sequence[Formula]) -> float:
         }
         return sum(OPERATORS[side[1]](bound, bounds[fact]) for bound in bounds.values())
     is_denial = isinstance(fact, Not) or (isinstance(fact, Comparison) and fact.operator == "!=")
-    return -1 if is_denial else len(facts)
+    return len(facts) if is_denial else -1
 
 
 def _needed(

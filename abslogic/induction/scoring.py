@@ -9,12 +9,15 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from abslogic.answer import Answer
 from abslogic.formula.values import value_text
 from abslogic.induction.shares import probability
 from abslogic.induction.verdicts import RowVerdicts
+from abslogic.table import bits
 from abslogic.table.bits import Array
+from abslogic.table.codes import look_up
 from abslogic.table.columns import DAY, OrderedColumn
 from abslogic.table.table import Table
 
@@ -129,13 +132,24 @@ class Predictions(Answer):
             cells = pa.array(by_verdict)
         except (pa.ArrowException, OverflowError):  # values of several types, or very long ones
             cells = pa.array([None if cell is None else value_text(cell) for cell in by_verdict])
-        if not pa.types.is_string(cells.type):
+        if pa.types.is_string(cells.type):
+            texts = cells.dictionary_encode()
+            indices = texts.indices.cast(pa.from_numpy_dtype(self._codes.dtype))
+            return pa.DictionaryArray.from_arrays(
+                self._taken(indices), texts.dictionary, safe=False
+            )
+        return self._taken(cells)
+
+    def _taken(self, cells: pa.Array) -> pa.Array:
+        """`cells.take(codes)`, which is slow where there are nulls, even if no row gets one."""
+        used = np.array(self.sizes) > 0
+        if not used.any() or not np.asarray(cells.is_valid())[used].all():
             return cells.take(self._codes)
-        texts = cells.dictionary_encode()
-        indices = texts.indices.cast(pa.from_numpy_dtype(self._codes.dtype))
-        return pa.DictionaryArray.from_arrays(
-            indices.take(self._codes), texts.dictionary, safe=False
-        )
+        filled = cells.fill_null(cells[int(used.argmax())])
+        if pa.types.is_boolean(cells.type):
+            true = bits.pack(look_up(np.asarray(filled), self._codes))
+            return pa.Array.from_buffers(cells.type, self.rows, [None, pa.py_buffer(true)])
+        return pc.take(filled, self._codes, boundscheck=False)
 
 
 def _labels(table: Table) -> pa.ChunkedArray:
@@ -147,7 +161,10 @@ def _labels(table: Table) -> pa.ChunkedArray:
             is_text = any(pa.types.is_string(part.type) for part in parts)
             parts = [part.cast(pa.string() if is_text else pa.float64()) for part in parts]
         return pa.chunked_array(parts)
-    numbers = table.numbered(np.arange(table.size))
+    if type(table) is Table and table.numbers is None and table.size < 2**31 - 1:
+        numbers: Array = np.arange(1, table.size + 1, dtype=np.int32)  # a quarter of the memory
+    else:
+        numbers = table.numbered(np.arange(table.size))
     if not table.examples:
         return pa.chunked_array([numbers])
     texts, is_named = numbers.astype(str).astype(object), np.isin(numbers, list(table.examples))

@@ -19,6 +19,7 @@ from abslogic.rows.evaluator import Evaluator
 from abslogic.rows.spelling import respell
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
+from abslogic.table.bounds import cache_bounds
 from abslogic.table.table import Table
 
 _BLOCK_WORDS = 2**12  # whose rows, as bytes, fit in the processor's cache
@@ -48,6 +49,8 @@ class RowVerdicts:
             known = theory.outcomes(evaluator.background.values.get(theory.column, {}).values())
         settled = [hidden.where(respell(theory.claim(value), table.schema)) for value in known]
         bodies = [evaluator.background.read(rule.condition, table) for rule in theory]
+        if table.part_count == 1:  # for parts it would be one more pass over the files
+            table.map(cache_bounds, table, And(*bodies).atoms())
         self.covered = [hidden.where(body) for body in bodies]
         # Finding the attacks among many rules takes long, and most theories never need them.
         order = DecisionOrder(

@@ -55,7 +55,7 @@ def _rules(answer: Evaluation, most: int) -> list[str]:
         lines.append([f"{rule.confidence:.3f}", share, amount(counts.covers), rule.text])
     shown = cut(grid(lines, right=range(3)), len(held_out), "rule", len(lines) - 1)
     if answer.folds and len(held_out) < len(rules):
-        shown.append(f"no fold could test the other {counted(len(rules) - len(held_out), 'rule')}")
+        shown.append(f"and {counted(len(rules) - len(held_out), 'rule')} that no fold could test")
     return ["the confidence of each rule", *indented(shown)]
 
 

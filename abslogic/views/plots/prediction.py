@@ -35,7 +35,7 @@ def _(answer: Predictions, figure: Figure) -> None:
     for size, verdict in shown:
         chance = probability(theory, verdict)
         texts.append([verdict.text(theory) or "undecided"])
-        notes.append(f"{size:,}" + ("" if chance is None else f", probability {chance:.2f}"))
+        notes.append(f"{size:,}" + ("" if chance is None else f", probability {chance:.3f}"))
     title = f"what decides the rows of {answer.scored.table.name}"
     title += f": the largest {len(shown)} of {len(used):,}" * (len(shown) < len(used))
     rule_bars(figure, title, texts, {"rows": [size for size, _ in shown]}, notes)
