@@ -93,9 +93,12 @@ def _changes(predictor: Predictor, answer: Prediction) -> list[str]:
     lead = counted(len(changes.replaced), "change") if changes.replaced else "knowing more"
     if changes.replaced:
         lead += ", the fewest possible," if changes.is_fewest else ", perhaps not the fewest,"
-    outcome = summary(changes.prediction)[0]
-    title = f"{lead} would make it {spell_value(changes.prediction.value)}"
-    return [title, *indented([*lines, f"then {outcome}"])]
+    after = changes.prediction
+    lines.append(f"by {after.rule}" if after.rule else f"since then {after.reason}")
+    if after.unjudged and not after.rule:
+        lines[-1] = f"by default, though {after.reason}"
+    title = f"{lead} would make it {spell_value(after.value)}"
+    return [title, *indented(lines)]
 
 
 def mismatches(scored: RowVerdicts) -> list[str]:
