@@ -15,7 +15,7 @@ from abslogic.probability.kernel import popcount
 
 
 @compiled(inline="always")
-def _counts(column: Any, positives: Any, negatives: Any, scales: Any) -> tuple[float, float]:
+def weigh(column: Any, positives: Any, negatives: Any, scales: Any) -> tuple[float, float]:
     """Return the weights of the positives and of the negatives in a bit column."""
     p = n = 0.0
     for plane in range(len(scales)):
@@ -42,12 +42,12 @@ def cover(matrix: Any, body: Any, skip: int) -> Any:
 @compiled()
 def worth(matrix: Any, body: Any, skip: int, problem: Any) -> float:
     positives, negatives, scales, negative_cost, price, _ = problem
-    p, n = _counts(cover(matrix, body, skip), positives, negatives, scales)
+    p, n = weigh(cover(matrix, body, skip), positives, negatives, scales)
     return p - negative_cost * n - price * (len(body) - (skip >= 0))  # type: ignore[no-any-return]
 
 
 @compiled()
-def _within(planes: Any, rows: Any) -> Any:
+def within(planes: Any, rows: Any) -> Any:
     inside = planes.copy()
     for plane in range(len(planes)):
         for word in range(len(rows)):
@@ -62,7 +62,7 @@ def grow(matrix: Any, problem: Any, width: int) -> Any:
     beam, following = np.zeros((width, longest), np.int64), np.zeros((width, longest), np.int64)
     size, best, best_worth = 1, np.zeros(0, np.int64), -np.inf
     everything = cover(matrix, best, -1)
-    p, n = _counts(everything, positives, negatives, scales)
+    p, n = weigh(everything, positives, negatives, scales)
     base = (p + 0.5) / (p + n + 1)
     useful = np.ones(len(matrix), np.bool_)
     for depth in range(longest):
@@ -70,15 +70,15 @@ def grow(matrix: Any, problem: Any, width: int) -> Any:
         alive = np.zeros(len(matrix), np.bool_)
         for member in range(size):
             rows = cover(matrix, beam[member, :depth], -1)
-            inside, against = _within(positives, rows), _within(negatives, rows)
-            _, rest = _counts(everything, inside, against, scales)
+            inside, against = within(positives, rows), within(negatives, rows)
+            _, rest = weigh(everything, inside, against, scales)
             if width == 1:  # FOIL's gain, from the body so far
-                p, n = _counts(everything, inside, against, scales)
+                p, n = weigh(everything, inside, against, scales)
                 base = p / (p + n + 1e-9)
             for literal in range(len(matrix)):
                 if not useful[literal]:
                     continue
-                p, n = _counts(matrix[literal], inside, against, scales)
+                p, n = weigh(matrix[literal], inside, against, scales)
                 ceiling = p - price * (depth + 1)
                 if p == 0 or ceiling <= best_worth:
                     continue
@@ -141,10 +141,10 @@ def climb(matrix: Any, body: Any, problem: Any, swaps: bool) -> Any:
             if dropped >= 0 and added < 0:
                 break
             rows = cover(matrix, body, skip)
-            inside, against = _within(positives, rows), _within(negatives, rows)
+            inside, against = within(positives, rows), within(negatives, rows)
             cost = price * (len(body) + (skip < 0))
             for literal in range(len(matrix)):
-                p, n = _counts(matrix[literal], inside, against, scales)
+                p, n = weigh(matrix[literal], inside, against, scales)
                 if p - negative_cost * n - cost > best:
                     best, dropped, added = p - negative_cost * n - cost, skip, literal
         if dropped < 0 and added < 0:
