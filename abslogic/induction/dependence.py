@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from abslogic.table.bits import Array, Bits
 from abslogic.table.columns import OrderedColumn
 from abslogic.table.table import Table
 
-_FEW_CELLS = 32  # among so few descriptions, copies cannot be told from real differences
-_LEAST_EXCESS = 1.3  # of a variance over that of independent rows, to be taken for copies
+_FEW_CELLS = 16  # among so few descriptions, copies cannot be told from real differences
 _BLOCK_SLACK = 4  # a block is so many times as long as the outcome's memory
 
 
@@ -159,37 +158,53 @@ def _is_tally(table: Table, outcomes: Array) -> bool:
     return len(np.unique(keys)) == table.size
 
 
-def _copies(keys: Array, hashes: Iterable[Array], outcomes: Array, counts: Array) -> float:
+def _copies(keys: Array, hashes: Sequence[Array], outcomes: Array, counts: Array) -> float:
     """How many times each case was copied, if few columns make rows repeat anyway; otherwise 0.
 
-    Copies make descriptions that differ in one column differ too much in their outcomes,
-    whichever column that is. A real effect does so only for its own columns.
+    Copies make descriptions that differ in one column differ by more than an additive model
+    and chance allow, whichever column that is. A real interaction does so only for its columns.
     """
     cells, firsts, cell = np.unique(keys, return_index=True, return_inverse=True)
     is_commonest = outcomes == np.bincount(outcomes, counts).argmax()
     sizes, hits = np.bincount(cell, counts), np.bincount(cell, counts * is_commonest)
-    rate = hits.sum() / sizes.sum()
-    has_neighbour, spreads = np.zeros(len(cells), bool), []
-    for column in hashes:
-        line = np.unique(cells - column[firsts], return_inverse=True)[1]
-        size, hit = np.bincount(line, sizes)[line], np.bincount(line, hits)[line]
-        has_neighbour |= size > sizes
-        if np.count_nonzero(size > sizes) >= _FEW_CELLS // 2:
-            expected = rate * (1 - rate) * (sizes * (1 - sizes / size)).sum()
-            spreads.append((np.square(hits - sizes * hit / size).sum(), expected))
+    columns = [column[firsts] for column in hashes]
+    lines = [np.unique(cells - column, return_inverse=True)[1] for column in columns]
+    has_neighbour = np.any([np.bincount(line)[line] > 1 for line in lines], axis=0)
     is_mixed = (hits > 0) & (hits < sizes)
     if has_neighbour.mean() < 0.9 and sizes[is_mixed].sum() < 0.9 * sizes.sum():
         return 0.0
     divisor = float(np.gcd.reduce(np.append(hits, sizes).astype(np.int64)))
-    if len(cells) <= _FEW_CELLS or not spreads or rate == 1:
+    if len(cells) < _FEW_CELLS:
         return divisor
-    observed, expected = np.array(spreads).T
-    quiet = observed / expected <= 2 * (observed / expected).min()
-    excess = float(observed[quiet].sum() / expected[quiet].sum())
-    if excess < _LEAST_EXCESS * divisor:
+    rates = _additive_rates(columns, hits, sizes)
+    residuals, variances = hits - sizes * rates, sizes * rates * (1 - rates)
+    spreads = []
+    for column, line in zip(columns, lines):
+        freedom = len(cells) - line.max() - len(np.unique(column))
+        if freedom >= _FEW_CELLS // 4:
+            shifts = np.bincount(line, residuals) / np.bincount(line, variances)
+            spread = np.square(residuals - variances * shifts[line]) / variances
+            spreads.append((spread.sum() / freedom, freedom))
+    if not spreads:
+        return divisor
+    least, freedom = min(spreads)
+    error = math.sqrt(2 / freedom)
+    excess = float(np.mean([s for s, _ in spreads if s <= least * (1 + 8 * error)]))
+    if excess < divisor * (1.1 + 2 * error):
         return divisor
     # With few cases of each description, it is safer to take each description for one.
-    return excess if sizes.mean() > 8 * excess else 0.0
+    return excess * (1 + 2 * error) if sizes.mean() > 8 * excess else 0.0
+
+
+def _additive_rates(columns: Sequence[Array], hits: Array, sizes: Array) -> Array:
+    """Fit a logistic model with a term for each value of each column, one column at a time."""
+    codes = [np.unique(column, return_inverse=True)[1] for column in columns]
+    logits, rates = np.zeros(len(hits)), np.full(len(hits), 0.5)
+    for values in codes * 12:
+        slopes = np.bincount(values, sizes * rates * (1 - rates))
+        logits += (np.bincount(values, hits - sizes * rates) / slopes).clip(-1, 1)[values]
+        rates = 1 / (1 + np.exp(-logits.clip(-9, 9)))
+    return rates
 
 
 def _blocks(table: Table, outcomes: Array) -> Array | None:

@@ -150,8 +150,8 @@ def find_drivers(
         effect = dependence.effect(choice.rows, search.positives, search.negatives, sampled)
         rules.append(_driver(task, And(*parts), bases[task.head], choice, effect))
     sizes = [dependence.independent(s.positives, s.negatives) for s in searches]
-    too_few = not rules and max(min(size) for size in sizes) < _ENOUGH
-    independent = max(sum(size) for size in sizes)
+    too_few = not rules and all(size.min() < _ENOUGH for size in sizes)
+    independent = max(float(size.sum()) for size in sizes)
     scope = len(rows), len(selectors.formulas), sampled < 1
     return Drivers(*known, tuple(rules), too_few, independent, *scope)
 

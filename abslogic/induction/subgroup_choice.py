@@ -15,6 +15,7 @@ from abslogic.induction.kernel import cover
 from abslogic.induction.subgroup_kernel import surprise, surprises
 from abslogic.induction.subgroup_literals import Selectors
 from abslogic.induction.subgroup_search import Body, Search, padded, sides_of
+from abslogic.induction.subgroup_shuffles import relief
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 
@@ -25,8 +26,9 @@ _FALSE_ALARMS = 0.01, 0.025, 0.005
 _NEEDLESS = 0.15, 0.02
 _WORTHWHILE = 1.02  # in a large table even a trifling literal passes, so it must add this much
 _NEAR_COPY = 0.5  # the share of two groups' rows that are in both
-# In place of 1.96, since a subgroup has also beaten those with slightly different cuts.
-_CHOSEN_AMONG_NEIGHBOURS = 2.1
+_NEAR_MISS = 5.0  # shuffles hardly ever lower a bar by more
+# Each literal has also beaten its near rivals. By simulation, that is worth so many deviations.
+_LUCK_OF_A_LITERAL = 0.2
 
 
 class Test(NamedTuple):
@@ -50,6 +52,14 @@ class Choice(NamedTuple):
     tests: list[Test]
 
 
+def _bars(longest: int, heads: int) -> Array:
+    """The surprise that a body of each length needs, beyond the costs of its literals."""
+    lengths = np.arange(1, longest + 1)
+    shares = [_FALSE_ALARMS[min(n, 3) - 1] / 2.0 ** max(n - 3, 0) for n in lengths]
+    # There are two sides. A body can be written in length! orders, and has the share of each.
+    return np.log(2 * heads / np.array(shares)) - np.log(lengths).cumsum()  # type: ignore[no-any-return]
+
+
 class _Candidates:
     """One head's candidates, and the strata into which the chosen subgroups cut the rows.
 
@@ -57,17 +67,15 @@ class _Candidates:
     cost more, and are made only while a hope is above the best result.
     """
 
-    def __init__(self, search: Search, bodies: list[Body], costs: Array, heads: int) -> None:
+    def __init__(self, search: Search, bodies: list[Body], costs: Array, bars: Array) -> None:
         self.search, self.bodies = search, bodies
         self._padded = padded(bodies)
-        lengths = np.arange(1, self._padded.shape[1] + 1)
-        shares = np.array([_FALSE_ALARMS[min(n, 3) - 1] / 2.0 ** max(n - 3, 0) for n in lengths])
-        # A body can be written in length! orders, and each has its share.
-        bars = np.log(2 * heads / shares) - np.log(lengths).cumsum()
-        self.bars = np.append(costs, 0)[self._padded].sum(axis=1)
-        self.bars += bars[(self._padded >= 0).sum(axis=1) - 1]
+        self.lengths = (self._padded >= 0).sum(axis=1)
+        self.bars = np.append(costs, 0)[self._padded].sum(axis=1) + bars[self.lengths - 1]
         rows = search.positives | search.negatives
         counts = search.counts(self._padded, rows)
+        # A literal ties with its opposite, and the smaller side is the unusual one.
+        self.bars += 1e-4 * counts.sum(axis=1) / search.whole(rows).sum()
         self.sides = sides_of(counts, search.whole(rows))
         self.ceilings = surprises(counts, search.whole(rows), self.sides) - self.bars
         self.alive = np.flatnonzero(self.ceilings >= 0)
@@ -107,10 +115,26 @@ class Chooser:
 
     def choose(self, searches: Sequence[Search], longest: int, most: int) -> list[Choice]:
         heads, costs = len(searches), self._selectors.costs
-        pools = [
-            _Candidates(s, s.candidates(longest, most, heads, self._deadline), costs, heads)
-            for s in searches
-        ]
+        bodies = [search.candidates(longest, most, heads, self._deadline) for search in searches]
+        bars = _bars(max(2, *[len(each[-1]) for each in bodies]), heads)
+        pools = [_Candidates(*pair, costs, bars) for pair in zip(searches, bodies)]
+        chosen = self._pick(pools, most)
+        if chosen or heads > 1 or not (lowered := self._relief(pools[0], bars)):
+            return chosen
+        bars[:2] -= lowered
+        self._refused.clear()
+        return self._pick([_Candidates(searches[0], bodies[0], costs, bars)], most)
+
+    def _relief(self, pool: _Candidates, bars: Array) -> float:
+        """Put a near miss to the permutation test, if the rows can be shuffled one by one."""
+        sides, dependence = (pool.search.positives, pool.search.negatives), self._dependence
+        margin, sizes = pool.ceilings[pool.lengths <= 2].max(), list(map(bits.count, sides))
+        is_plain = np.allclose(dependence.independent(*sides), sizes, rtol=0.1)
+        if not (is_plain and -_NEAR_MISS < margin < 0):
+            return 0.0
+        return relief(self._selectors, dependence.size, min(sizes), bars, margin, self._deadline)
+
+    def _pick(self, pools: list[_Candidates], most: int) -> list[Choice]:
         chosen: list[Choice] = []
         while len(chosen) < most and (best := self._next(pools, chosen)):
             choice, stratum = best
@@ -170,11 +194,11 @@ def deviations(choice: Choice) -> float:
     distribution. The narrower the pass, the more of the score may be luck: at most as much as
     luck can give in the whole search.
     """
-    reach = _CHOSEN_AMONG_NEIGHBOURS
+    reach = _score(-math.log(0.025)) + _LUCK_OF_A_LITERAL * len(choice.body)
     for test in choice.tests:
         bar = _score(test.bar)
         margin, luck = _score(test.surprise) - bar, reach
-        while luck < bar and _tail(luck) > _tail(_CHOSEN_AMONG_NEIGHBOURS) * _tail(luck - margin):
+        while luck < bar and _tail(luck) > 0.025 * _tail(luck - margin):
             luck += 0.02
         reach = luck
     return reach

@@ -9,6 +9,7 @@ import numpy as np
 
 from abslogic.induction.kernel import cover, weigh, within
 from abslogic.probability.compiling import compiled
+from abslogic.probability.kernel import popcount
 
 
 @compiled()
@@ -84,3 +85,39 @@ def best_additions(matrix: Any, body: Any, costs: Any, planes: Any, whole: Any) 
         if worth > worths[side]:
             best[side], worths[side] = literal, worth
     return best, worths
+
+
+@compiled()
+def pair_sizes(matrix: Any) -> Any:
+    """How many rows each literal shares with each earlier one, and with itself."""
+    sizes = np.zeros((len(matrix), len(matrix)), np.int32)
+    for first in range(len(matrix)):
+        for second in range(first + 1):
+            size = np.uint64(0)
+            for word in range(matrix.shape[1]):
+                size += popcount(matrix[first, word] & matrix[second, word])
+            sizes[first, second] = size
+    return sizes
+
+
+@compiled()
+def best_margin(drawn: Any, sizes: Any, costs: Any, bars: Any, memo: Any) -> float:
+    """The most by which a literal or a pair passes its bar, if the `drawn` rows are the positives.
+
+    `drawn[word, literal]` has only those rows. `memo[size, p]` keeps each surprise, or is -1.
+    """
+    rows, positives, best = memo.shape[0] - 1, memo.shape[1] - 1, -np.inf
+    shared = np.zeros(len(costs), np.uint64)
+    for first in range(len(costs)):
+        shared[: first + 1] = 0
+        for word in range(len(drawn)):
+            for second in range(first + 1):
+                shared[second] += popcount(drawn[word, first] & drawn[word, second])
+        for second in range(first + 1):
+            size, p = sizes[first, second], np.int64(shared[second])
+            if memo[size, p] < 0:
+                a, b, c, d = float(p), float(size - p), float(positives), float(rows - positives)
+                memo[size, p] = max(surprise(a, b, c, d), surprise(b, a, d, c))
+            bar = bars[0] if second == first else bars[1] + costs[second]
+            best = max(best, memo[size, p] - bar - costs[first])
+    return best
