@@ -181,6 +181,19 @@ def test_time_costs_nothing_where_rows_are_independent():
     assert timed.drivers("y").to_dict() == loaded(table).drivers("y").to_dict()
 
 
+def test_a_slow_outcome_still_shows_a_fast_driver():
+    chance = np.random.default_rng(0)
+    table, days = columns(chance, 2000, 3), np.arange(2000)
+    y = chance.random(2000) < 0.1 + days / 5000 + 0.4 * table["x2"]
+    rules = loaded(table | {"y": y, "t": days}, time="t").drivers("y").rules
+    assert [rule.text for rule in rules] == ["x2 -> y"]
+
+
+def test_round_counts_are_counts():
+    table = {"a": [True, True, False, False], "y": [True, False] * 2, "w": [90, 10, 30, 70]}
+    assert len(loaded(table, weight="w").drivers("y").rules) == 1
+
+
 def test_higher_lower_and_missing_subgroups_are_each_reported_once():
     chance = np.random.default_rng(0)
     table = columns(chance, 6000, 6)

@@ -7,13 +7,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from abslogic.induction.serial import Blockings
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 from abslogic.table.columns import OrderedColumn
 from abslogic.table.table import Table
 
 _FEW_CELLS = 16  # among so few descriptions, copies cannot be told from real differences
-_BLOCK_SLACK = 4  # a block is so many times as long as the outcome's memory
+_FEW_BLOCKS = 200  # of time; among fewer, a real effect would hide behind its own variance
+_ROUND_COUNTS = 4  # a frequency table with a count of so many times their factor is just round
 
 
 class Clusters:
@@ -44,7 +46,9 @@ class Dependence:
         self._clusters: list[tuple[Clusters, int]] = []
         hashes = [_hashed(table, name, seed) for seed, name in enumerate(names)]
         keys = sum(hashes, np.zeros(table.size, np.uint64))
-        blocks, twins = _blocks(table, outcomes), Clusters(keys)
+        blockings = Blockings(table) if table.roles.keys() & {"time", "scene"} else None
+        blocks, twins = blockings.blocks(outcomes) if blockings else None, Clusters(keys)
+        self._series: Blockings | None = None
         counts = np.ones(table.size)
         if table.weights is not None:
             self.weights = (table.weights.of(np.arange(table.size)) / table.scale).astype(float)
@@ -63,6 +67,8 @@ class Dependence:
                 self._clusters.append((Clusters(keys + _mixed(blocks, -1)), -1))
         if blocks is not None:
             self._clusters.append((Clusters(blocks), 1))
+            if "time" in table.roles and len(np.unique(blocks)) < _FEW_BLOCKS:
+                self._series = blockings if table.weights is None else None
         self._counts = counts if len(planes) > 1 else self.weights
         self.scales = np.array([scale for scale, _ in planes]) / self.copies
         self.planes = np.array([plane for _, plane in planes])
@@ -75,11 +81,16 @@ class Dependence:
         chosen = [self.weights[bits.unpack(rows, self.size)] for rows in cells]
         return np.array([w.sum() for w in chosen]), np.array([np.square(w).sum() for w in chosen])
 
-    def _inflation(self, cells: Sequence[Bits], terms: Array, squares: Array) -> float:
-        """The variance of a sum with a term for each row, over that for independent rows."""
-        plain, ratio = float(squares @ np.square(terms)), 1.0
-        for clusters, power in self._clusters if plain else ():
-            values = sum(term * bits.at(rows, clusters.rows) for rows, term in zip(cells, terms))
+    def _inflation(
+        self, cells: Sequence[Bits], terms: Array, squares: Array, serial: float | None = None
+    ) -> float:
+        """The variance of a sum with a term for each row, over that for independent rows.
+
+        `serial` stands in for what the blocks, which are the last clusters, would give.
+        """
+        plain, ratio = float(squares @ np.square(terms)), serial or 1.0
+        for clusters, power in self._clusters[: -1 if serial else None] if plain else ():
+            values = terms @ np.array([bits.at(rows, clusters.rows) for rows in cells])
             if self._counts is not None:
                 values = values * self._counts[clusters.rows]
             excess = clusters.excess(values) / (self.copies if self.weights is None else 1)
@@ -94,7 +105,7 @@ class Dependence:
         inside = squares[:2] / np.maximum(sums[:2], 1e-300)
         overall = (squares[:2] + squares[2:]) / np.maximum(sums[:2] + sums[2:], 1e-300)
         units = np.maximum(inside, overall)
-        return np.where(units > 0, units, 1.0) * (1 if self.weights is None else self.copies)
+        return np.where(units > 0, units, 1.0) * (1 if self.weights is None else self.copies)  # type: ignore[no-any-return]
 
     def contrast(self, rows: Bits, positives: Bits, negatives: Bits) -> Array:
         """The effective numbers of positives and negatives among the rows, and then in all."""
@@ -104,13 +115,18 @@ class Dependence:
         rate, share = (sums[0] + sums[2]) / total, (sums[0] + sums[1]) / total
         terms = np.outer([1 - share, -share], [1 - rate, -rate]).ravel()
         counts = sums.reshape(2, 2).cumsum(axis=0) / self._units(sums, squares)
-        return counts.ravel() / self._inflation(cells, terms, squares)  # type: ignore[no-any-return]
+        serial = None
+        if self._series:
+            members = np.array([bits.unpack(cell, self.size) for cell in cells])
+            series = np.array([[1, 0, 1, 0], [1, 1, 0, 0]]) - np.array([[rate], [share]])
+            serial = self._series.inflation(*series @ members)
+        return counts.ravel() / self._inflation(cells, terms, squares, serial)  # type: ignore[no-any-return]
 
     def independent(self, positives: Bits, negatives: Bits) -> Array:
         """About how many independent positives and negatives there are."""
         sums, squares = self._moments([positives, negatives])
         inflation = self._inflation([positives, negatives], sums[::-1] * [1, -1], squares)
-        return sums / self._units(np.append(sums, [0, 0]), np.append(squares, [0, 0])) / inflation  # type: ignore[no-any-return]
+        return sums / self._units(np.append(sums, [0, 0]), np.append(squares, [0, 0])) / inflation
 
     def effect(self, rows: Bits, positives: Bits, negatives: Bits, sampled: float) -> float:
         """The weight that makes one independent row, for the rate among these rows.
@@ -174,6 +190,8 @@ def _copies(keys: Array, hashes: Sequence[Array], outcomes: Array, counts: Array
     if has_neighbour.mean() < 0.9 and sizes[is_mixed].sum() < 0.9 * sizes.sum():
         return 0.0
     divisor = float(np.gcd.reduce(np.append(hits, sizes).astype(np.int64)))
+    if counts.max() >= _ROUND_COUNTS * divisor:
+        divisor = 1.0
     if len(cells) < _FEW_CELLS:
         return divisor
     rates = _additive_rates(columns, hits, sizes)
@@ -205,36 +223,3 @@ def _additive_rates(columns: Sequence[Array], hits: Array, sizes: Array) -> Arra
         logits += (np.bincount(values, hits - sizes * rates) / slopes).clip(-1, 1)[values]
         rates = 1 / (1 + np.exp(-logits.clip(-9, 9)))
     return rates
-
-
-def _blocks(table: Table, outcomes: Array) -> Array | None:
-    """Number the scenes, or stretches of time that outlast the outcome's memory, if it has any."""
-    roles, size = table.roles, table.size
-    if not roles.keys() & {"time", "scene"}:
-        return None
-    starts = np.zeros(size, int)
-    if name := roles.get("scene") or roles.get("sequence"):
-        keys = table.columns[name].keys()
-        starts[1:] = np.where(keys[1:] != keys[:-1], np.arange(1, size), 0)
-        starts = np.maximum.accumulate(starts)
-    places = np.arange(size) - starts
-    lengths = [2**power for power in range(int(places.max()).bit_length() + 1)]
-    firsts = [np.flatnonzero(places % length == 0) for length in lengths]
-    firsts = [each for each in firsts if len(each) > 1]
-    memory = max(_memory(outcomes == value, firsts) for value in np.unique(outcomes)[:32])
-    if not memory:
-        return None
-    return starts if "scene" in roles else np.arange(size) - places % (_BLOCK_SLACK << memory)
-
-
-def _memory(hits: Array, firsts: Sequence[Array]) -> int:
-    """The first of some ever coarser blockings beyond which the blocks' sums vary no more."""
-    residuals = hits - hits.mean()
-    spreads = [np.square(np.add.reduceat(residuals, each)).sum() for each in firsts]
-    for fine, spread in enumerate(spreads):
-        if all(
-            coarse <= spread * (1.1 + 3 * math.sqrt(2 / len(each)) + 4 / len(each))
-            for coarse, each in zip(spreads[fine + 1 :], firsts[fine + 1 :])
-        ):
-            return fine
-    return 0

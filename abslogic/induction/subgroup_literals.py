@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterator
 from datetime import date
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ def _round_cuts(cells: Any) -> list[Value]:
         edges = np.append(edges, others[(_BANDS[::3] * len(others)).astype(int)])
     ends = list(Values(np.unique(edges)))
     common = Values(np.array([middle]))[0] if 2 * len(others) < len(cells) else None
-    return [low if low == common else _roundest(low, high) for low, high in zip(ends, ends[1:])]
+    return [low if low == common else _roundest(low, high) for low, high in pairwise(ends)]
 
 
 def _roundest(low: Any, high: Any) -> Value:

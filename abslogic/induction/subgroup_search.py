@@ -48,7 +48,7 @@ class Search:
     def candidates(self, longest: int, width: int, heads: int, deadline: Deadline) -> list[Body]:
         """Every literal, and the longer bodies that the search meets, the shortest first."""
         matrix, width = self._selectors.matrix, max(width, _WIDTH)
-        singles = [(literal,) for literal in range(len(matrix))]
+        singles: list[Body] = [(literal,) for literal in range(len(matrix))]
         work = len(matrix) * matrix.size * len(self._dependence.scales) * heads
         beam = singles if work <= _EXHAUSTIVE_WORDS else self._promising(singles, 2 * width)
         for length in range(2, longest + 1):
@@ -109,4 +109,4 @@ def padded(bodies: list[Body]) -> Array:
 
 def sides_of(counts: Array, whole: Array) -> Array:
     """0 for each group whose rate is above that of the whole, and 1 if it is below."""
-    return (counts[:, 0] * whole[1] < counts[:, 1] * whole[0]).astype(np.int64)
+    return (counts[:, 0] * whole[1] < counts[:, 1] * whole[0]).astype(np.int64)  # type: ignore[no-any-return]
