@@ -53,7 +53,8 @@ def adult():
             5,
         )
         assert len(answer.rules) == 10
-        for selectors in "alike", "default":
+        # With as many literals as ours, its searches of depth 3 take minutes.
+        for selectors in ["alike", "default"] if depth == 2 else ["default"]:
             command = [python, "-c", PEER, path, str(depth), selectors]
             size, times = json.loads(
                 subprocess.run(command, capture_output=True, check=True).stdout

@@ -48,7 +48,9 @@ class Dependence:
         keys = sum(hashes, np.zeros(table.size, np.uint64))
         blockings = Blockings(table) if table.roles.keys() & {"time", "scene"} else None
         blocks, twins = blockings.blocks(outcomes) if blockings else None, Clusters(keys)
-        self._series: Blockings | None = None
+        self.is_serial, self._has_blocks = blockings is not None, blocks is not None
+        # A memory too weak to be sure of can still flatter a subgroup that changes slowly.
+        self._series = blockings if blocks is None and table.weights is None else None
         counts = np.ones(table.size)
         if table.weights is not None:
             self.weights = (table.weights.of(np.arange(table.size)) / table.scale).astype(float)
@@ -86,10 +88,11 @@ class Dependence:
     ) -> float:
         """The variance of a sum with a term for each row, over that for independent rows.
 
-        `serial` stands in for what the blocks, which are the last clusters, would give.
+        `serial` stands in for what any blocks, which are the last clusters, would give.
         """
         plain, ratio = float(squares @ np.square(terms)), serial or 1.0
-        for clusters, power in self._clusters[: -1 if serial else None] if plain else ():
+        kinds = self._clusters[:-1] if serial and self._has_blocks else self._clusters
+        for clusters, power in kinds if plain else ():
             values = terms @ np.array([bits.at(rows, clusters.rows) for rows in cells])
             if self._counts is not None:
                 values = values * self._counts[clusters.rows]

@@ -45,6 +45,8 @@ class Blockings:
         This is Bartlett's formula on Haar's scales: it is large only if both vary slowly. Each
         series has the mean 0.
         """
+        if not self._firsts:
+            return 1.0
         freedoms = -np.diff([len(each) for each in self._firsts], append=1)
         ours, theirs = (self._energies(series) for series in (first, second))
         plain = ours.sum() * theirs.sum() / freedoms.sum()

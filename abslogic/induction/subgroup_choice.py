@@ -130,7 +130,7 @@ class Chooser:
         sides, dependence = (pool.search.positives, pool.search.negatives), self._dependence
         margin, sizes = pool.ceilings[pool.lengths <= 2].max(), list(map(bits.count, sides))
         is_plain = np.allclose(dependence.independent(*sides), sizes, rtol=0.1)
-        if not (is_plain and -_NEAR_MISS < margin < 0):
+        if dependence.is_serial or not (is_plain and -_NEAR_MISS < margin < 0):
             return 0.0
         return relief(self._selectors, dependence.size, min(sizes), bars, margin, self._deadline)
 
