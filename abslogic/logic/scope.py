@@ -12,6 +12,7 @@ from abslogic.formula.rewrite import constants
 from abslogic.formula.values import YES_NO, spell_name
 from abslogic.logic.kinds import AS_STATED
 from abslogic.logic.knowledge import Knowledge, premises_of
+from abslogic.logic.limits import check_instances
 from abslogic.logic.monadic import ANYONE
 from abslogic.logic.premise import Premise
 from abslogic.logic.reasoner import Reasoner
@@ -124,6 +125,9 @@ def require_possible(knowledge: Knowledge, given: Sequence[Premise]) -> None:
 def variables_of(premises: Sequence[Premise]) -> list[Variable]:
     """List the attributes that are named. One that is quantified counts for `it` and each constant."""
     terms = dict.fromkeys([IT, *[term for p in premises for term in constants(p.formula)]])
+    if len(terms) > 1:
+        general = {atom for p in premises for atom in p.miniscoped.atoms() if atom.term == ANYONE}
+        check_instances(len(general), len(terms))
     variables: dict[Variable, None] = {}
     for premise in premises:
         read = list(map(variable_of, premise.miniscoped.atoms()))
