@@ -287,3 +287,18 @@ def test_a_long_table_is_scored_as_numpy_does_it():
     engine.run("rule t: x < 0.1 & n != 7 & n >= 900000 -> y")
     expected = (x > 0.7) & (n <= 5000.5) | (x < 0.1) & (n >= 900000)
     assert np.array_equal(engine.predict("t", on="new").to_arrow()["prediction"], expected)
+
+
+def test_rows_that_a_rule_for_another_value_cannot_judge_are_marked():
+    engine = abslogic.Engine()
+    engine.run("theory t for y default false\nrule t: a & n > 1 -> y\nrule t: b -> y")
+    cells = {"a": [1, 1, 0, None, 1], "n": [2, None, None, 5, None], "b": [0, 0, 0, 0, 1]}
+    engine.load(cells, name="new")
+    answer = engine.predict("t", on="new")
+    assert answer.to_frame()["unjudged"].tolist() == [False, True, False, True, False]
+    assert "2 rows marked unjudged: a rule for another value needs a, n" in str(answer)
+    engine.load({"a": [1], "n": [0]}, name="thin")
+    with pytest.warns(abslogic.errors.Caution, match="thin has no b"):
+        assert engine.predict("t", on="thin").unjudged == 1
+    with pytest.raises(abslogic.Error, match="by its name"):
+        engine.predict("t", on=cells)

@@ -16,12 +16,12 @@ from abslogic.formula.values import value_text
 from abslogic.induction.shares import probability
 from abslogic.induction.verdicts import RowVerdicts
 from abslogic.table import bits
-from abslogic.table.bits import Array
+from abslogic.table.bits import Array, Bits
 from abslogic.table.codes import look_up
 from abslogic.table.columns import DAY, OrderedColumn
 from abslogic.table.table import Table
 
-_COLUMNS = ("prediction", "probability", "rule")
+_COLUMNS = ("prediction", "probability", "rule", "unjudged")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -33,7 +33,7 @@ class Predictions(Answer):
         probabilities: The probability that each value is right, or None if the theory lacks the counts.
         rows: The number of rows, whatever their weights.
         undecided: How many have no value.
-
+        unjudged: How many lack a cell that a rule for another value needs.
     Example:
         >>> engine = Engine()
         >>> _ = engine.load({"rain": [True, False], "wet": [True, False]})
@@ -45,7 +45,7 @@ class Predictions(Answer):
     """
 
     query = "predict"
-    fields = ("values", "probabilities", "rows", "undecided")
+    fields = ("values", "probabilities", "rows", "undecided", "unjudged")
     views = "prediction"
 
     scored: RowVerdicts
@@ -58,6 +58,11 @@ class Predictions(Answer):
     @property
     def undecided(self) -> int:
         return sum(n for v, n in zip(self.scored.verdicts, self.sizes) if v.value is None)
+
+    @cached_property
+    def unjudged(self) -> int:
+        with self.scored.evaluator.background.deadline:
+            return bits.count(self.scored.unjudged)
 
     @cached_property
     def values(self) -> list[Any]:
@@ -92,8 +97,8 @@ class Predictions(Answer):
         """Convert to an Arrow table, with no loop over the rows.
 
         Returns:
-            For each row its id, or else its number as `row`, and its `prediction`, `probability`
-            and `rule`. Texts are dictionary-encoded.
+            For each row its id, or else its number as `row`, and its `prediction`, `probability`,
+            `rule`, and whether it is `unjudged`. Texts are dictionary-encoded.
 
         Example:
             >>> engine = Engine()
@@ -105,10 +110,13 @@ class Predictions(Answer):
         name = table.roles.get("id", "row")
         with self.scored.evaluator.background.deadline:
             labels = _labels(table)
+            flags = pa.chunked_array(table.map(_flags, table, self.scored.unjudged), pa.bool_())
+        if self._file_order is not None:
+            labels, flags = labels.take(self._file_order), flags.take(self._file_order)
         values, rules = [v.value for v in verdicts], [v.text(theory) for v in verdicts]
         columns = [self._column(cells) for cells in (values, self._probabilities, rules)]
         return pa.table(
-            [labels if self._file_order is None else labels.take(self._file_order), *columns],
+            [labels, *columns, flags],
             names=["row" if name in _COLUMNS else name, *_COLUMNS],
         )
 
@@ -122,7 +130,7 @@ class Predictions(Answer):
             >>> engine = Engine()
             >>> _ = engine.load({"rain": [True, False], "wet": [True, False]}, name="days")
             >>> list(engine.predict(engine.induce("wet"), on="days").to_frame())
-            ['row', 'prediction', 'probability', 'rule']
+            ['row', 'prediction', 'probability', 'rule', 'unjudged']
         """
         return self.to_arrow().to_pandas()
 
@@ -150,6 +158,10 @@ class Predictions(Answer):
             true = bits.pack(look_up(np.asarray(filled), self._codes))
             return pa.Array.from_buffers(cells.type, self.rows, [None, pa.py_buffer(true)])
         return pc.take(filled, self._codes, boundscheck=False)
+
+
+def _flags(table: Table, rows: Bits) -> pa.Array:
+    return pa.Array.from_buffers(pa.bool_(), table.size, [None, pa.py_buffer(rows)])
 
 
 def _labels(table: Table) -> pa.ChunkedArray:

@@ -19,7 +19,6 @@ from abslogic.rows.evaluator import Evaluator
 from abslogic.rows.spelling import respell
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
-from abslogic.table.bounds import cache_bounds
 from abslogic.table.table import Table
 
 _BLOCK_WORDS = 2**12  # whose rows, as bytes, fit in the processor's cache
@@ -50,7 +49,8 @@ class RowVerdicts:
         settled = [hidden.where(respell(theory.claim(value), table.schema)) for value in known]
         bodies = [evaluator.background.read(rule.condition, table) for rule in theory]
         if table.part_count == 1:  # for parts it would be one more pass over the files
-            table.map(cache_bounds, table, And(*bodies).atoms())
+            table.map(Table.compare_together, table, And(*bodies).atoms())
+        self._bodies, self._hidden, self._settled = bodies, hidden, settled
         self.covered = [hidden.where(body) for body in bodies]
         # Finding the attacks among many rules takes long, and most theories never need them.
         order = DecisionOrder(
@@ -84,6 +84,27 @@ class RowVerdicts:
             for position, value in enumerate(self._values)
             if value is not None
         }
+
+    @cached_property
+    def unjudged(self) -> Bits:
+        """The rows that lack a cell for a rule with another value than they get, and K does not settle."""
+        table, hidden = self.table, self._hidden
+        rows = table.nothing
+        for value, body, covered in zip(self.theory.values, self._bodies, self.covered):
+            if hidden.links(body):
+                judged = covered | hidden.where(body, False) | self.by_value[value]
+                rows = rows | table.everything & ~judged
+        return reduce(lambda left, settled: left & ~settled, self._settled, rows)
+
+    @property
+    def needs(self) -> list[str]:
+        """The attributes of the rules that some `unjudged` row has no cell for."""
+        table, names = self.table, attributes(self._conditions)
+        return [
+            name
+            for name in names
+            if name not in table.schema or bits.some(self.unjudged & ~table.known(name))
+        ]
 
     def sizes(self) -> list[int]:
         """Count the rows that get each verdict, whatever their weights."""

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from abslogic.errors import Error
+from abslogic.errors import Error, listing
 from abslogic.formula import And, Comparison, Formula
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
 from abslogic.formula.rewrite import conjuncts
+from abslogic.formula.values import spell_name
 from abslogic.induction import prediction
 from abslogic.induction.scoring import Predictions
 from abslogic.induction.theory import Theory
@@ -59,7 +60,11 @@ def predict(
         if given is not None:
             raise Error("predict takes a case or a table, not both", hint="drop given, or on")
         scored = RowVerdicts(*theory_on_table(workspace, chosen, on))
-        return Predictions(scored, scored.sizes())
+        answer = Predictions(scored, scored.sizes())
+        if scored.absent:
+            absent = listing(scored.absent, spell=spell_name)
+            vars(answer)["warnings"] = (f"{spell_name(on)} has no {absent}, which the rules test",)
+        return answer
     cells = read_formulas(workspace, all_as_typed(given), values=_equalities(chosen))
     case = [part for formula in cells for part in conjuncts(formula)]
     if And(*case).traits & (NAMED | QUANTIFIED | TIMED):

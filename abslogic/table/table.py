@@ -299,11 +299,13 @@ class Table:
     def compare_together(self, atoms: Iterable[Atom]) -> None:
         """Cache what `where` gives for the atoms that compare numbers or dates, a column at a time."""
         by_name: dict[str, dict[Comparison, None]] = {}
+        room = self.cache.budget // (2 * self.nothing.nbytes + 1)  # their opposites need some too
         for atom in atoms:
-            if isinstance(atom, Comparison) and atom.name in self.columns:
+            if room and isinstance(atom, Comparison) and atom.name in self.columns:
                 test: Any = negate(atom) if atom.operator in _NEGATED else atom
                 if self.cache.get((test, True)) is None:
                     by_name.setdefault(atom.name, {})[test] = None
+                    room -= isinstance(self.columns[atom.name], OrderedColumn)
         for name, tests in by_name.items():
             column = self.columns[name]
             if isinstance(column, OrderedColumn) and column.unknowns < self.size:

@@ -128,6 +128,11 @@ def _by_rule(answer: Predictions, most: int) -> list[str]:
     ]
     title = f"{counted(answer.rows, 'row')} of {spell_name(scored.table.name)}"
     lines = [f"{title}: {listing(values)}" if values else title, *mismatches(scored)]
+    if answer.unjudged:
+        lines.append(
+            f"  {counted(answer.unjudged, 'row')} marked unjudged: a rule for another value "
+            f"needs {listing(scored.needs, spell=spell_name)}"
+        )
     used = [code for code, size in enumerate(answer.sizes) if size]
     used.sort(key=lambda code: -answer.sizes[code])
     rows = [[amount(answer.sizes[code]), *_cells(scored, code)] for code in used[:most]]
