@@ -140,6 +140,11 @@ class Workspace:
         name = self.current if name is None else name
         if name is None:
             raise Error("there is no table yet", hint='load "FILE", or type a row: example a & ~b')
+        if not isinstance(name, str):
+            raise Error(
+                f"a table is given by its name, not as a {type(name).__name__}",
+                hint='load it first, as in: engine.load(frame, name="new")',
+            )
         return look_up("table", name, self.tables)
 
     def put_table(self, entry: TableEntry) -> None:

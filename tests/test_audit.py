@@ -39,7 +39,7 @@ def loaded(rows, path, in_parts):
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
         writer.writerows({n: "?" if c is None else c for n, c in row.items()} for row in rows)
-    engine = Engine(memory=1e-6 if in_parts else None)
+    engine = Engine(memory=8e-6 if in_parts else None)
     engine.load(path, name="cases")
     assert (engine.workspace.table().table.part_count > 1) == in_parts
     return engine

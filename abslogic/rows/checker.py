@@ -221,7 +221,10 @@ class QueryChecker:
         ]
         for row in table.rows(bits.rows(conflicts, _NAMED_CONFLICTS), background.atoms):
             lines.append(f"    {row} breaks {broken(row)}")
-        hint = f"check lists them; drop them with: table clean from {name} without conflicts"
+        hint = (
+            "check lists them; correct them, forget the formula, "
+            f"or say: table clean from {name} without conflicts"
+        )
         for premise in blamed:
             if (theory := adopted_from(premise)) is not None:
                 hint = (

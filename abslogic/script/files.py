@@ -54,9 +54,9 @@ def refuse_read_only(path: Path) -> None:
         raise PermissionError(errno.EACCES, "it is read-only")
 
 
-def by_suffix(path: Path, choices: Mapping[str, Choice], what: str) -> Choice:
+def by_suffix(path: Path, choices: Mapping[str, Choice], what: str, more_hint: str = "") -> Choice:
     if path.suffix.lower() not in choices:
-        hint = f"end its name in {' or '.join(choices)}"
+        hint = f"end its name in {' or '.join(choices)}{more_hint}"
         raise Error(f"{what} cannot be written as {path.name}", hint=hint, about=Path)
     return choices[path.suffix.lower()]
 

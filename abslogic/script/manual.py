@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from abslogic.errors import Error, suggest
+import re
+
+from abslogic.errors import Error, listing, suggest
 from abslogic.script.registry import Topic, keywords, registration, statement
 from abslogic.views.layout import grid, indented
 
@@ -32,7 +34,12 @@ def help_words() -> list[str]:
 
 def help_entry(word: str) -> statement:
     if word not in help_words():
-        hint = suggest(word, help_words(), "help lists the statements")
+        usages = {
+            other: re.findall(r"\w+", registration(other).about.usage) for other in keywords()
+        }
+        users = [other for other, usage in usages.items() if word in usage]
+        hint = f"it is an option of {listing(users)}" if users else ""
+        hint = hint or suggest(word, help_words(), "help lists the statements")
         raise Error(f"there is no statement called {word}", hint=hint, about=word)
     return _EXPECT if word == "expect" else registration(word).about
 

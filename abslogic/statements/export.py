@@ -167,4 +167,5 @@ def _knowledge_text(workspace: Workspace, target: Path) -> tuple[str, str]:
         **dict.fromkeys(TPTP, lambda: as_tptp(premises, workspace.deadline)),
         ".smt2": lambda: as_smtlib(knowledge),
     }
-    return by_suffix(target, writers, "the knowledge")(), counted(len(premises), "formula")
+    others = "; a table or an answer goes into .csv, .xlsx or .parquet, and a theory needs its name"
+    return by_suffix(target, writers, "the knowledge", others)(), counted(len(premises), "formula")

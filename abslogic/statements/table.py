@@ -69,7 +69,7 @@ def table(
         >>> engine.know("odd <-> bird & ~flies")
         >>> engine.table("marked", source="data", add="odd")
         marked: 3 of 3 rows
-          odd: 1 yes, 2 no
+          odd: 2 no, 1 yes
     """
     name = as_name(name)
     added = list(dict.fromkeys(map(as_name, as_list(add))))

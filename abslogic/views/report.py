@@ -14,6 +14,7 @@ from abslogic.views.notebook import showing_rows
 from abslogic.views.report_style import STYLE
 from abslogic.views.report_text import escaped, preformatted, typeset
 
+_LAID_OUT = ("prob", "drivers")  # their text has totals and names that their frames lack
 _SHOWN_ROWS = 1000
 _UNFOLDED = 60  # statements in a row that have nothing to say
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
@@ -178,6 +179,8 @@ def _result(entry: Entry) -> str:
         with showing_rows(_SHOWN_ROWS), suppress(Error):  # such as the time limit
             markup = entry.answer._repr_html_()
             notes = f"<pre>{escaped(entry.text)}</pre>"
+            if entry.answer.query in _LAID_OUT and "<table" in text:
+                return text
             if not markup.endswith(notes):
                 return markup
             # The verdict comes first, and a text that has its own table needs no second one.

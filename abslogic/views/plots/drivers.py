@@ -8,11 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
-from abslogic.errors import Error, counted, display_width
+from abslogic.errors import counted, display_width
 from abslogic.formula.rewrite import conjuncts
 from abslogic.induction.drivers import Driver, Drivers
 from abslogic.views.drivers import heading, lift_text, percent
-from abslogic.views.plots import BLUE, GREY, MOST_BARS, ORANGE, draw, set_title
+from abslogic.views.plots import BLUE, GREY, MOST_BARS, ORANGE, bars, draw, set_title
 from abslogic.views.plots.labels import Label, label
 
 _LETTERS_A_LINE = 48
@@ -28,7 +28,10 @@ def _label(rule: Driver, with_head: bool) -> Label:
 def _(answer: Drivers, figure: Figure) -> None:
     rules, several = answer.rules[:MOST_BARS], len(answer.bases) > 1
     if not rules:
-        raise Error("there is no subgroup to draw")
+        bases = answer.bases
+        labels = [label(name, most=sys.maxsize, width=_LETTERS_A_LINE) for name in bases]
+        bars(figure, "no subgroup stands out from chance", labels, list(bases.values()), "rate")
+        return
     labels = [_label(rule, several) for rule in rules]
     lines = [text.split("\n") for text in labels]
     heights = [0.17 * max(len(each), 2) + 0.2 for each in lines]  # inches

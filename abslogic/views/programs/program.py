@@ -59,7 +59,7 @@ def _refuse_constraints(theory: Theory, background: Background) -> None:
             raise Error(
                 f"the knowledge can settle cells that this theory tests: {constraint}",
                 hint="a program can hold only definitions (<->) that do not nest too deeply: "
-                "forget the rest, or export to .abl",
+                "forget the rest, learn again with ignore for a derived number, or export to .abl",
             )
 
 
