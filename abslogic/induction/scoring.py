@@ -157,6 +157,8 @@ class Predictions(Answer):
         if pa.types.is_boolean(cells.type):
             true = bits.pack(look_up(np.asarray(filled), self._codes))
             return pa.Array.from_buffers(cells.type, self.rows, [None, pa.py_buffer(true)])
+        if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
+            return pa.array(look_up(np.asarray(filled), self._codes))
         return pc.take(filled, self._codes, boundscheck=False)
 
 

@@ -24,6 +24,7 @@ PROCESSORS = (
 # Work goes in blocks that fit in the processor's cache. Fresh memory costs more than the work.
 BLOCK = 2**18
 _BLOCK_WORDS = 2**15
+_FIRST_WORDS = 2**11
 _THREADED_BYTES = 2**24
 
 
@@ -52,23 +53,33 @@ def each_by_blocks(
     size: int, tests: Sequence[Callable[[slice], Array]], work: int, block: int = BLOCK
 ) -> list[Bits]:
     """Do as `by_blocks` for several tests, which then share each block while it is in the cache."""
-    sets = [empty(size) for _ in tests]
+    # One large array gets huge pages, where several small ones would each be faulted in.
+    sets = list(np.zeros((len(tests), (size + 63) // 64), np.uint64))
     outputs = [(test, bits.view(np.uint8)) for test, bits in zip(tests, sets)]
 
-    def fill(starts: range) -> None:
+    def fill(rows: slice) -> None:
+        for test, octets in outputs:
+            packed = np.packbits(test(rows), bitorder="little")
+            octets[rows.start // 8 : rows.start // 8 + len(packed)] = packed
+
+    in_blocks(fill, size, block, work)
+    return sets
+
+
+def in_blocks(act: Callable[[slice], None], size: int, block: int, work: int) -> None:
+    """Act on each slice of some rows, on all processors if that reads enough bytes of `work`."""
+
+    def run(starts: range) -> None:
         for start in starts:
-            rows = slice(start, min(start + block, size))
-            for test, octets in outputs:
-                packed = np.packbits(test(rows), bitorder="little")
-                octets[start // 8 : start // 8 + len(packed)] = packed
+            act(slice(start, min(start + block, size)))
 
     starts = range(0, size, block)
     if work < _THREADED_BYTES:
-        fill(starts)
+        run(starts)
     else:
+        share = -(-len(starts) // PROCESSORS)  # each thread faults in memory of its own
         with ThreadPoolExecutor(PROCESSORS) as pool:
-            list(pool.map(fill, [starts[first::PROCESSORS] for first in range(PROCESSORS)]))
-    return sets
+            list(pool.map(run, [starts[n : n + share] for n in range(0, len(starts), share)]))
 
 
 def unpack(bits: Bits, size: int) -> NDArray[np.bool_]:
@@ -122,7 +133,7 @@ def some(bits: Bits) -> bool:
 @singledispatch
 def rows(bits: Bits, most: int | None = None) -> NDArray[np.intp]:
     """The indices of the rows, or of the first `most`."""
-    words = np.flatnonzero(bits if most is None else bits[:_BLOCK_WORDS])[:most]
+    words = np.flatnonzero(bits if most is None else bits[:_FIRST_WORDS])[:most]
     if most is not None and len(words) < most:
         words = np.flatnonzero(bits)[:most]
     offsets = np.flatnonzero(unpack(bits[words], 64 * len(words)))[:most]

@@ -6,17 +6,19 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from abslogic.table.bits import Array
+from abslogic.table.bits import Array, in_blocks
 
-_LOOKUP_BLOCK = 2**15
+_LOOKUP_BLOCK = 2**17
 
 
 def look_up(table: Array, codes: Array) -> Array:
     """`table[codes]`, in blocks, since numpy first widens all the codes to 8 bytes."""
     cells = np.empty(len(codes), table.dtype)
-    for start in range(0, len(codes), _LOOKUP_BLOCK):
-        block = slice(start, start + _LOOKUP_BLOCK)
+
+    def fill(block: slice) -> None:
         table.take(codes[block], out=cells[block], mode="clip")
+
+    in_blocks(fill, len(codes), _LOOKUP_BLOCK, 8 * len(codes))
     return cells
 
 

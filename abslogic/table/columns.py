@@ -38,7 +38,7 @@ Cell: TypeAlias = Value | bool | None
 MOMENT, DAY = "datetime64[us]", "datetime64[D]"
 FLOAT_INTEGERS = 2**53  # beyond it, floats skip whole numbers
 _FEW_VALUES = 32
-_SHARED_BLOCK_BYTES = 2**20
+_SHARED_BLOCK_BYTES = 2**21
 _WITH_OFFSET = re.compile(r":[9:.]* ?([AP]M)? ?(Z|UTC|[-+][9:]+)$")  # of a date's shape
 _NUMERAL = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from abslogic.errors import Error, listing, printable, suggest
-from abslogic.formula import Atom, Comparison, Missing
+from abslogic.formula import Atom, Comparison, Formula, Missing
 from abslogic.formula.rewrite import negate
 from abslogic.formula.values import spell_name, value_text
 from abslogic.table import bits
@@ -287,12 +287,12 @@ class Table:
             if isinstance(atom, Missing):
                 known = self.known(atom.name)
                 rows = self.everything ^ known if positive else known
-            elif positive:
+            elif positive and self.cache.get((atom, False)) is None:
                 column = self.columns[atom.name]
                 # With no known cell, it fits atoms of any type.
                 rows = self.nothing if column.unknowns == self.size else column.where(atom)
             else:
-                rows = self.known(atom.name) ^ self.where(atom)
+                rows = self.known(atom.name) ^ self.where(atom, not positive)
             self.cache.keep((atom, positive), rows)
         return rows
 
@@ -301,17 +301,16 @@ class Table:
         by_name: dict[str, dict[Comparison, None]] = {}
         room = self.cache.budget // (2 * self.nothing.nbytes + 1)  # their opposites need some too
         for atom in atoms:
-            if room and isinstance(atom, Comparison) and atom.name in self.columns:
-                test: Any = negate(atom) if atom.operator in _NEGATED else atom
-                if self.cache.get((test, True)) is None:
-                    by_name.setdefault(atom.name, {})[test] = None
-                    room -= isinstance(self.columns[atom.name], OrderedColumn)
+            if room and isinstance(atom, Comparison) and self.cache.get(_key(atom)) is None:
+                column = self.columns.get(atom.name)
+                if isinstance(column, OrderedColumn) and column.unknowns < self.size:
+                    by_name.setdefault(atom.name, {})[atom] = None
+                    room -= 1
         for name, tests in by_name.items():
-            column = self.columns[name]
-            if isinstance(column, OrderedColumn) and column.unknowns < self.size:
-                sets = column.compare_each([(test.operator, test.value) for test in tests])
-                for test, rows in zip(tests, sets):
-                    self.cache.keep((test, True), rows)
+            ordered: Any = self.columns[name]
+            sets = ordered.compare_each([(test.operator, test.value) for test in tests])
+            for test, rows in zip(tests, sets):
+                self.cache.keep(_key(test), rows)
 
     def only(self, row: int) -> Bits:
         """Make the set that has this one row."""
@@ -355,6 +354,11 @@ class Table:
             Row(number, label, {name: column[at] for name, column in cells.items()})
             for at, (number, label) in enumerate(zip(numbers, labels))
         ]
+
+
+def _key(test: Comparison) -> tuple[Formula, bool]:
+    """Give the key under which `where` caches the rows that pass a test."""
+    return (negate(test), False) if test.operator in _NEGATED else (test, True)
 
 
 def _has_times(table: Table, name: str) -> bool:
