@@ -16,6 +16,7 @@ TOPICS = [
     "groups",
     "audit",
     "drivers",
+    "scoring",
     "prediction",
     "induction",
     "accuracy",
