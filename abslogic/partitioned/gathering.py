@@ -44,7 +44,8 @@ def rejoined(parts: Sequence[Column], kind: ColumnType) -> Column:
     sample = kind.sample
     if isinstance(sample, TextColumn) and kind.texts is not None:
         parts = [replace(part, values=sample.values) for part in parts]  # type: ignore[call-arg]
-    return replace(parts[0].join(*parts[1:]), doubt=sample.doubt)
+    notation = replace(parts[0].notation, is_rounded=sample.notation.is_rounded)
+    return replace(parts[0].join(*parts[1:]), doubt=sample.doubt, notation=notation)
 
 
 def numbers(part: Part) -> Array:
