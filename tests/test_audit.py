@@ -185,6 +185,8 @@ def test_add_works_out_numbers_dates_and_texts(in_parts, tmp_path):
     engine.run("table top from out where third > 70 & band = high")
     assert cells(engine, "pay") == [pay for pay in pays if pay and pay > 210]
     assert engine.check().holds
+
+
 def test_add_fills_a_column_and_survives_a_save(tmp_path):
     engine = Engine()
     engine.load({"net": [0.1, None, 1], "tax": [0.2, 4, None], "total": [None, 10, None]})

@@ -108,7 +108,8 @@ class Dependence:
         inside = squares[:2] / np.maximum(sums[:2], 1e-300)
         overall = (squares[:2] + squares[2:]) / np.maximum(sums[:2] + sums[2:], 1e-300)
         units = np.maximum(inside, overall)
-        return np.where(units > 0, units, 1.0) * (1 if self.weights is None else self.copies)  # type: ignore[no-any-return]
+        copies = 1 if self.weights is None else self.copies
+        return np.asarray(np.where(units > 0, units, 1.0) * copies)
 
     def contrast(self, rows: Bits, positives: Bits, negatives: Bits) -> Array:
         """The effective numbers of positives and negatives among the rows, and then in all."""

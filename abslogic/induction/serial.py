@@ -37,7 +37,8 @@ class Blockings:
             return None
         if self._are_scenes:
             return self._starts
-        return np.arange(len(outcomes)) - self._places % (_BLOCK_SLACK << memory)  # type: ignore[no-any-return]
+        starts: Array = np.arange(len(outcomes)) - self._places % (_BLOCK_SLACK << memory)
+        return starts
 
     def inflation(self, first: Array, second: Array) -> float:
         """The variance of the product sum of two unrelated series, over that for independent rows.

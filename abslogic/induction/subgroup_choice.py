@@ -54,10 +54,11 @@ class Choice(NamedTuple):
 
 def _bars(longest: int, heads: int) -> Array:
     """The surprise that a body of each length needs, beyond the costs of its literals."""
-    lengths = np.arange(1, longest + 1)
+    lengths = range(1, longest + 1)
     shares = [_FALSE_ALARMS[min(n, 3) - 1] / 2.0 ** max(n - 3, 0) for n in lengths]
     # There are two sides. A body can be written in length! orders, and has the share of each.
-    return np.log(2 * heads / np.array(shares)) - np.log(lengths).cumsum()  # type: ignore[no-any-return]
+    bars: Array = np.log(2 * heads / np.array(shares)) - np.log(lengths).cumsum()
+    return bars
 
 
 class _Candidates:
