@@ -10,10 +10,8 @@ from operator import or_
 import numpy as np
 
 from abslogic.argumentation.specificity import simplified
-from abslogic.errors import Error
-from abslogic.formula import Formula, Predicate
+from abslogic.formula import Formula
 from abslogic.formula.rules import Literal, Rule
-from abslogic.induction import kernel
 from abslogic.induction.exact import Induction, stated_target, tidy
 from abslogic.induction.limits import Limits
 from abslogic.induction.literals import Literals
@@ -21,13 +19,10 @@ from abslogic.induction.staged_search import Draft, StagedRuleSearch
 from abslogic.induction.subsumption import Clashes
 from abslogic.induction.task import Task
 from abslogic.induction.theory import Theory
+from abslogic.induction.training import TrainingSet
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
-from abslogic.table.bits import Array
 
-SAMPLE = 150_000  # rows on which bodies are searched; they are counted on all
-_SAMPLED_PER_CLASS = 500
-_CUTS = 16
 _LONGEST = 24
 
 
@@ -40,13 +35,10 @@ def induce_graded(
     own_values: bool = True,
 ) -> Induction:
     """With one head, its rules conclude that. With several, the class that needs no rules is chosen."""
-    lone = len(heads) == 1 and (not isinstance(target, Predicate) or heads[0].value is True)
-    choices = [*heads, heads[0].opposite()] if lone else list(heads)
-    for rule in limits.start:
-        if rule.head not in heads:
-            raise Error(f"a rule to start from must conclude the target: {rule}")
-    tasks = [Task.of(evaluator, head) for head in choices]
-    pool, draft = _search(_sampled(tasks), choices, limits, 1 if lone else None, own_values)
+    training = TrainingSet(evaluator, target, heads, limits)
+    lone, choices, tasks = training.is_literal, training.heads, training.tasks
+    pool = training.literals(own_values=own_values)
+    draft = _search(training, pool)
     drafted = [
         Rule.joining(tidy(simplified(pool.literals[index] for index in body)), choices[label])
         for label, bodies in draft.rules.items()
@@ -80,43 +72,9 @@ def counted(rule: Rule, task: Task) -> Rule:
     )
 
 
-def _sampled(tasks: Sequence[Task]) -> Evaluator:
-    evaluator = tasks[0].evaluator
-    table = evaluator.table
-    if table.size <= SAMPLE:
-        return evaluator.on_rows(np.arange(table.size))
-    chance = np.random.default_rng(0)
-
-    def drawn(size: int, most: int) -> Array:
-        return chance.choice(size, min(size, most), replace=False)
-
-    rare = [
-        bits.nth(t.positives, drawn(bits.count(t.positives), _SAMPLED_PER_CLASS)) for t in tasks
-    ]
-    rows = np.unique(np.concatenate([drawn(table.size, SAMPLE), *rare]))
-    return evaluator.on_rows(rows)
-
-
-def _search(
-    evaluator: Evaluator,
-    heads: Sequence[Literal],
-    limits: Limits,
-    default: int | None,
-    own_values: bool,
-) -> tuple[Literals, Draft]:
-    table = evaluator.table
-    classes = [Task.of(evaluator, head).positives for head in heads]
-    labels = np.full(table.size, -1, np.int64)
-    for label, rows in enumerate(classes):
-        labels[bits.unpack(rows, table.size)] = label
-    known = np.flatnonzero(labels >= 0)
-
-    def cuts(ranks: Array, size: int) -> Array:
-        return np.sort(
-            kernel.cuts(ranks[known].astype(np.int64), labels[known], size, len(heads), _CUTS)
-        )
-
-    pool = Literals(evaluator, cuts=cuts, limits=limits, rarest=2, own_values=own_values)
+def _search(training: TrainingSet, pool: Literals) -> Draft:
+    evaluator, heads, limits = training.sample, training.heads, training.limits
+    table, classes = evaluator.table, training.classes
     fixed = [
         reduce(
             or_,
@@ -132,7 +90,7 @@ def _search(
     )
     by_size = sorted(range(len(heads)), key=lambda label: -search.weigh(classes[label]))
     by_size.sort(key=lambda label: bits.some(fixed[label]))
-    return pool, search.best(by_size if default is None else [default])
+    return search.best([1] if training.is_literal else by_size)
 
 
 def _within_limits(

@@ -1,0 +1,108 @@
+"""The rows and literals that a graded or a scored theory is searched on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from abslogic.errors import Error
+from abslogic.formula import Formula, Predicate
+from abslogic.formula.rules import Literal
+from abslogic.induction import kernel
+from abslogic.induction.limits import Limits
+from abslogic.induction.literals import Literals
+from abslogic.induction.task import Task
+from abslogic.rows.evaluator import Evaluator
+from abslogic.table import bits
+from abslogic.table.bits import Array
+
+SAMPLE = 150_000  # rows on which bodies are searched; they are counted on all
+_SAMPLED_PER_CLASS = 500
+_CUTS = 16
+
+
+class TrainingSet:
+    """The classes of a target, and a sample of the rows with a pool of literals.
+
+    Attributes:
+        is_literal: Whether the target is one literal, so that the classes are it and its opposite.
+        heads: What each class's rules conclude. A class is known by its position here.
+        tasks: Each class's rows in the whole table.
+        positive: Of two classes, the one that the rules describe. With more it is None.
+        costs: What it costs to miss a row of each class.
+        sample: The rows of the search, without the target's column.
+        classes: Each class's rows in the sample.
+        labels: Each sampled row's class, or -1 if that is unknown.
+    """
+
+    def __init__(
+        self, evaluator: Evaluator, target: Formula, heads: Sequence[Literal], limits: Limits
+    ) -> None:
+        for rule in limits.start:
+            if rule.head not in heads:
+                raise Error(f"a rule to start from must conclude the target: {rule}")
+        self.limits = limits
+        is_column = isinstance(target, Predicate) and heads[0].value is not True
+        self.is_literal = len(heads) == 1 and not is_column
+        self.heads = [*heads, heads[0].opposite()] if self.is_literal else list(heads)
+        self.tasks = [Task.of(evaluator, head) for head in self.heads]
+        self.positive = self._positive()
+        self.costs = self._costs()
+        self.sample = _sampled(self.tasks)
+        self.classes = [Task.of(self.sample, head).positives for head in self.heads]
+        size = self.sample.table.size
+        self.labels = np.full(size, -1, np.int64)
+        for label, rows in enumerate(self.classes):
+            self.labels[bits.unpack(rows, size)] = label
+
+    def _positive(self) -> int | None:
+        if self.is_literal:
+            return 0
+        if self.limits.positive is not None:
+            if len(self.heads) != 2:
+                raise Error(f"positive chooses one of two classes, and there are {len(self.heads)}")
+            return self.heads.index(self.limits.positive)
+        if len(self.heads) != 2:
+            return None
+        first, second = (task.table.count(task.positives) for task in self.tasks)
+        return 0 if first < second else 1
+
+    def _costs(self) -> Array:
+        costs = np.array([self.limits.class_weights.get(head, 1.0) for head in self.heads], float)
+        if self.limits.cost != 1:
+            if self.positive is None:
+                raise Error(
+                    f"cost weighs one class against another, and there are {len(self.heads)}",
+                    hint=f"learn one of them, as in: induce {self.heads[0]}",
+                    about="cost",
+                )
+            costs[self.positive] *= self.limits.cost
+        return costs
+
+    def literals(self, *, own_values: bool = True) -> Literals:
+        """Make the pool, with each numeric column cut where that best tells the classes apart."""
+        known = np.flatnonzero(self.labels >= 0)
+        labels, classes = self.labels[known], len(self.heads)
+
+        def cuts(ranks: Array, size: int) -> Array:
+            return np.sort(kernel.cuts(ranks[known].astype(np.int64), labels, size, classes, _CUTS))
+
+        return Literals(self.sample, cuts=cuts, limits=self.limits, rarest=2, own_values=own_values)
+
+
+def _sampled(tasks: Sequence[Task]) -> Evaluator:
+    evaluator = tasks[0].evaluator
+    table = evaluator.table
+    if table.size <= SAMPLE:
+        return evaluator.on_rows(np.arange(table.size))
+    chance = np.random.default_rng(0)
+
+    def drawn(size: int, most: int) -> Array:
+        return chance.choice(size, min(size, most), replace=False)
+
+    rare = [
+        bits.nth(t.positives, drawn(bits.count(t.positives), _SAMPLED_PER_CLASS)) for t in tasks
+    ]
+    rows = np.unique(np.concatenate([drawn(table.size, SAMPLE), *rare]))
+    return evaluator.on_rows(rows)
