@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from abslogic.engine import Engine
+from abslogic.errors import Error, listing
 from abslogic.estimators.column_types import ColumnType, infer_types, read_columns, report_doubts
 from abslogic.estimators.inputs import (
     CellClassifier,
@@ -32,6 +34,7 @@ from abslogic.rows.entry import TableEntry
 from abslogic.script.inputs import as_list
 from abslogic.statements.induce import starting_rules
 from abslogic.table.bits import Array
+from abslogic.table.columns import NumberColumn
 from abslogic.table.converting import from_cells
 from abslogic.table.table import Table
 
@@ -49,6 +52,9 @@ class RuleClassifier(CellClassifier):
         unequal: Whether a rule may test with `!=`.
         ignore: A column, or a list of columns, that no new rule may test.
         start: A list of rules, as text, to keep and build on.
+        class_weight: What it costs to miss a row of each class, as a dict by label. With
+            "balanced", each class weighs the same in all. The printed counts stay true counts.
+        positive: Of two classes, the label that the rules describe. By default it is the rarer.
 
     Attributes:
         rules_: The learned rules.
@@ -77,6 +83,8 @@ class RuleClassifier(CellClassifier):
         unequal: bool = True,
         ignore: Any = None,
         start: Any = None,
+        class_weight: Any = None,
+        positive: Any = None,
     ) -> None:
         self.method = method
         self.knowledge = knowledge
@@ -86,6 +94,8 @@ class RuleClassifier(CellClassifier):
         self.unequal = unequal
         self.ignore = ignore
         self.start = start
+        self.class_weight = class_weight
+        self.positive = positive
 
     def _engine(self) -> Engine:
         engine = Engine()
@@ -100,13 +110,14 @@ class RuleClassifier(CellClassifier):
         report_doubts({n: c for n, c in zip(names, columns) if n not in as_list(self.ignore)})
         return Table("X", dict(zip(names, columns)), row_count(cells)), types
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn the rules.
 
         Args:
             X: An array, or a pandas, Polars or Arrow table. Cells may be yes/no, text, numbers, dates
                 or missing.
             y: The class of each row.
+            sample_weight: How many rows each one stands for, as a `weight` column says.
 
         Returns:
             The estimator itself.
@@ -124,30 +135,60 @@ class RuleClassifier(CellClassifier):
         engine = self._engine()
         table, types = self._training_table(X, engine)
         columns = {name: replace(column, doubt=None) for name, column in table.columns.items()}
-        self.classes_, labels, _ = read_labels(y, None, table.size)
-        name = y.name if isinstance(getattr(y, "name", None), str) and y.name else "class"
-        while name in table.columns:
-            name += "_"
+        self.classes_, labels, weights = read_labels(y, sample_weight, table.size)
+        named = isinstance(getattr(y, "name", None), str) and y.name
+        name = _unused(y.name if named else "class", columns)
         self._values = [v if isinstance(v, bool) else canonical(v) for v in self.classes_.tolist()]
-        target = from_cells(kind_of(self._values[0]), self._values).take(labels)
-        engine.workspace.put_table(TableEntry(replace(table, columns={**columns, name: target})))
-        checker = engine.workspace.checker()
-        options = self.max_literals, self.max_rules, self.min_confidence, self.unequal
-        ignored = as_list(self.ignore)
-        limits = Limits(*options, ignored, starting_rules(engine.workspace, self.start))
+        columns[name] = from_cells(kind_of(self._values[0]), self._values).take(labels)
+        roles = {} if sample_weight is None else {"weight": _unused("weight", columns)}
+        if roles:
+            columns[roles["weight"]] = NumberColumn.of(weights, None)
+        engine.workspace.put_table(TableEntry(replace(table, columns=columns, roles=roles)))
+        checker, sizes = engine.workspace.checker(), np.bincount(labels, weights)
         heads = [Literal(name, "=", value) for value in self._values]
+        limits = self._limits(engine, heads, sizes)
         with working("learning rules"):
             theory = learn(checker.evaluator, Predicate(name), heads, self.method, limits).theory
-        commonest = self._values[int(np.bincount(labels).argmax())]
-        default = commonest if theory.default is None else theory.default
+        default = self._values[int(sizes.argmax())] if theory.default is None else theory.default
         self.theory_ = replace(theory, default=default, recipe=None)
         self.rules_ = list(theory.rules)
         # Predictions read no other columns.
         tested = attributes(And(*[rule.condition for rule in theory]))
         used = {*checker.evaluator.background.names, *tested}
         self._needed = {index: kind for index, kind in enumerate(types) if kind.name in used}
-        report_doubts({n: table.columns[n] for n in ignored if n in used & columns.keys()})
+        report_doubts(
+            {n: table.columns[n] for n in limits.ignore if n in table.columns and n in used}
+        )
         return self
+
+    def _limits(self, engine: Engine, heads: list[Literal], sizes: Array) -> Limits:
+        """Gather the parameters. `sizes` has the rows of each class."""
+        by_label = dict(zip(self.classes_.tolist(), heads))
+
+        def head(label: Any, parameter: str) -> Literal:
+            if label not in by_label:
+                classes = listing(map(repr, by_label))
+                raise Error(f"{parameter} names {label!r}, and the classes are {classes}")
+            return by_label[label]
+
+        if isinstance(self.class_weight, Mapping):
+            costs = {head(label, "class_weight"): w for label, w in self.class_weight.items()}
+        elif self.class_weight == "balanced":
+            costs = dict(zip(heads, (sizes.mean() / sizes).tolist()))
+        elif self.class_weight is None:
+            costs = {}
+        else:
+            raise Error(f'class_weight is a dict or "balanced", not {self.class_weight!r}')
+        return Limits(
+            self.max_literals,
+            self.max_rules,
+            self.min_confidence,
+            self.unequal,
+            as_list(self.ignore),
+            starting_rules(engine.workspace, self.start),
+            class_weights=costs,
+            positive=None if self.positive is None else head(self.positive, "positive"),
+        )
 
     def _decide(self, X: Any) -> tuple[list[Verdict], Array]:
         """Return the verdicts that the theory can give, and each case's position among them."""
@@ -246,3 +287,9 @@ class RuleClassifier(CellClassifier):
         verdicts, codes = self._decide(X)
         rules = [None if v.rule is None else self.theory_.rules[v.rule] for v in verdicts]
         return [rules[code] for code in codes.tolist()]
+
+
+def _unused(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name

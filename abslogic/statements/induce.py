@@ -43,6 +43,7 @@ def induce(
     unequal: bool = True,
     ignore: Sequence[str] = (),
     start: Any = None,
+    cost: float = 1.0,
 ) -> Induction:
     """Learn rules for a target from the current table. By default they have no exceptions.
 
@@ -59,6 +60,7 @@ def induce(
         unequal: Whether a rule may use `!=`.
         ignore: Columns that no rule may use.
         start: A theory, or a list of rules, to keep and build on.
+        cost: How many false alarms a missed positive costs.
 
     Returns:
         An answer with the `rules`, their `theory`, and the number of `uncovered` positives.
@@ -80,7 +82,9 @@ def induce(
         arguments, framework = with_derivable(workspace.arguments.at(), checker.evaluator)
         respected = Status(arguments, framework, framework.marks(), ())
     given_rules = starting_rules(workspace, start)
-    limits = Limits(max_literals, max_rules, min_confidence, unequal, as_list(ignore), given_rules)
+    limits = Limits(
+        max_literals, max_rules, min_confidence, unequal, as_list(ignore), given_rules, cost
+    )
     method = "graded" if graded else "smallest" if smallest else "exact"
     answer = learn(
         checker.evaluator, formula, read_heads(checker, formula), method, limits, respected
