@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Collection, Iterator
-from datetime import date
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from abslogic.formula import Formula, Missing, Not
 from abslogic.formula.rules import Literal
-from abslogic.formula.values import Value, canonical
-from abslogic.induction.cuts import cut_between
+from abslogic.induction.cuts import round_cuts
 from abslogic.induction.limits import Limits
 from abslogic.induction.literals import Literals
 from abslogic.induction.task import described_by
 from abslogic.rows.evaluator import Evaluator
-from abslogic.table.columns import OrderedColumn, Values
+from abslogic.table.columns import OrderedColumn
 
 # A column is cut once between each two of these shares of its rows.
 _BANDS = np.array([0.003, 0.012, 0.03, *np.arange(0.075, 0.93, 0.05), 0.97, 0.988, 0.997])
@@ -34,34 +29,10 @@ class _RoundLiterals(Literals):
         if isinstance(column, OrderedColumn):
             cells = np.sort(column.data[column.is_known()])
             if np.count_nonzero(cells[1:] != cells[:-1]) >= _FEW_VALUES:
-                for cut in _round_cuts(cells):
+                for cut in round_cuts(cells, _BANDS):
                     yield from (Literal(name, "<=", cut), Literal(name, ">", cut))
                 return
         yield from super()._offered(name)
-
-
-def _round_cuts(cells: Any) -> list[Value]:
-    # A value that fills bands, as 0 does among amounts, must leave some for the others.
-    middle = cells[len(cells) // 2]
-    others = cells[cells != middle]
-    edges = cells[(_BANDS * len(cells)).astype(int)]
-    if 2 * len(others) < len(cells):
-        edges = np.append(edges, others[(_BANDS[::3] * len(others)).astype(int)])
-    ends = list(Values(np.unique(edges)))
-    common = Values(np.array([middle]))[0] if 2 * len(others) < len(cells) else None
-    return [low if low == common else _roundest(low, high) for low, high in pairwise(ends)]
-
-
-def _roundest(low: Any, high: Any) -> Value:
-    """The roundest value from `low` to just under `high`."""
-    if not isinstance(low, date) and 1e-300 < high - low < 1e300:
-        coarsest = -math.floor(math.log10(high - low)) - 1
-        for digits in coarsest, coarsest + 1:
-            for halves in 1, 2:
-                cut = round((low + high) / 2 * halves, digits) / halves
-                if low <= cut < high:
-                    return canonical(round(cut, digits + 1))
-    return cut_between(low, high)
 
 
 class Selectors:

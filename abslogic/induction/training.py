@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -81,14 +81,18 @@ class TrainingSet:
         return costs
 
     def literals(self, *, own_values: bool = True) -> Literals:
-        """Make the pool, with each numeric column cut where that best tells the classes apart."""
+        cuts = self.cuts(_CUTS)
+        return Literals(self.sample, cuts=cuts, limits=self.limits, rarest=2, own_values=own_values)
+
+    def cuts(self, most: int) -> Callable[[Array, int], Array]:
+        """Make the function that cuts a numeric column where that best tells the classes apart."""
         known = np.flatnonzero(self.labels >= 0)
         labels, classes = self.labels[known], len(self.heads)
 
         def cuts(ranks: Array, size: int) -> Array:
-            return np.sort(kernel.cuts(ranks[known].astype(np.int64), labels, size, classes, _CUTS))
+            return np.sort(kernel.cuts(ranks[known].astype(np.int64), labels, size, classes, most))
 
-        return Literals(self.sample, cuts=cuts, limits=self.limits, rarest=2, own_values=own_values)
+        return cuts
 
 
 def _sampled(tasks: Sequence[Task]) -> Evaluator:
