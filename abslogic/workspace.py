@@ -14,7 +14,6 @@ from abslogic.answer import Answer, DetachedAnswer
 from abslogic.deadline import Deadline
 from abslogic.errors import Error, Place, listing, suggest
 from abslogic.formula import Comparison
-from abslogic.formula.rewrite import unquoted
 from abslogic.formula.values import spell_name
 from abslogic.logic.kinds import Reading
 from abslogic.logic.knowledge import Knowledge
@@ -161,14 +160,17 @@ class Workspace:
         With `whole`, a table in parts is brought into memory first.
         """
         checker = (entry or self.table()).checker(self.knowledge, whole=whole)
-        checker.refuse_conflicts(self._adopted_from)
+        checker.refuse_conflicts(self._adoption_hint)
         return checker
 
-    def _adopted_from(self, premise: Premise) -> str | None:
-        """The theory of which `adopt` made the premise, if any."""
+    def _adoption_hint(self, premise: Premise) -> str | None:
+        """Say how to take the premise back, if `adopt` made it."""
         name = (premise.label or "").rpartition("_")[0]
-        rules = self.theories.get(name, ())
-        return name if any(rule.formula is unquoted(premise.stated) for rule in rules) else None
+        if name not in self.theories:
+            return None
+        from abslogic.induction.adoption import retraction_hint  # here, since it needs numpy
+
+        return retraction_hint(premise, name, self.theories[name])
 
     def background_theory(self, reading: Reading | None = None) -> BackgroundTheory:
         """K as arguments see it. The `reading` is what `Knowledge.check` returned for them."""

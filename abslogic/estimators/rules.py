@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -24,9 +25,9 @@ from abslogic.formula import And, Predicate
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import canonical, kind_of
-from abslogic.induction.decision import Verdict
 from abslogic.induction.learning import learn
 from abslogic.induction.limits import Limits
+from abslogic.induction.row_scores import RowScores, predict_rows
 from abslogic.induction.shares import shares
 from abslogic.induction.verdicts import RowVerdicts
 from abslogic.progress import working
@@ -43,10 +44,11 @@ class RuleClassifier(CellClassifier):
     """A scikit-learn classifier that learns if-then rules, as `induce` does.
 
     Args:
-        method: "graded" learns a few rules that may have exceptions, "exact" learns rules with
-            none, and "smallest" the fewest such rules.
+        method: "graded" learns a few rules that may have exceptions, "scored" rules that add
+            points, "exact" rules with no exceptions, and "smallest" the fewest such rules.
         knowledge: K, as text in the language. Rules may use what it defines.
-        max_literals: The most literals in a rule. This and all that follow limit a graded theory.
+        max_literals: The most literals in a rule. This and all that follow limit a graded or
+            a scored theory.
         max_rules: The most rules.
         min_confidence: The least confidence of a rule, from 0 to 1.
         unequal: Whether a rule may test with `!=`.
@@ -55,6 +57,8 @@ class RuleClassifier(CellClassifier):
         class_weight: What it costs to miss a row of each class, as a dict by label. With
             "balanced", each class weighs the same in all. The printed counts stay true counts.
         positive: Of two classes, the label that the rules describe. By default it is the rarer.
+        rising: A column, or a list of columns, with which a score never falls.
+        falling: Likewise, with which it never rises.
 
     Attributes:
         rules_: The learned rules.
@@ -85,6 +89,8 @@ class RuleClassifier(CellClassifier):
         start: Any = None,
         class_weight: Any = None,
         positive: Any = None,
+        rising: Any = None,
+        falling: Any = None,
     ) -> None:
         self.method = method
         self.knowledge = knowledge
@@ -96,6 +102,8 @@ class RuleClassifier(CellClassifier):
         self.start = start
         self.class_weight = class_weight
         self.positive = positive
+        self.rising = rising
+        self.falling = falling
 
     def _engine(self) -> Engine:
         engine = Engine()
@@ -188,10 +196,11 @@ class RuleClassifier(CellClassifier):
             starting_rules(engine.workspace, self.start),
             class_weights=costs,
             positive=None if self.positive is None else head(self.positive, "positive"),
+            rising=as_list(self.rising),
+            falling=as_list(self.falling),
         )
 
-    def _decide(self, X: Any) -> tuple[list[Verdict], Array]:
-        """Return the verdicts that the theory can give, and each case's position among them."""
+    def _apply(self, X: Any) -> RowScores | RowVerdicts:
         check_is_fitted(self)
         engine = self._engine()
         cells = read_cells(self, X, reset=False, only=list(self._needed) or [0])
@@ -200,15 +209,14 @@ class RuleClassifier(CellClassifier):
         table = Table("X", columns, row_count(cells))
         engine.workspace.put_table(TableEntry(table))
         workspace = engine.workspace
-        rows = RowVerdicts(
+        return predict_rows(
             self.theory_, workspace.checker().evaluator, workspace.background_theory()
         )
-        return rows.verdicts, rows.codes()
 
-    def _labels(self, verdicts: list[Verdict]) -> Array:
-        """Return each verdict's position in `classes_`."""
+    def _labels(self, values: Iterable[Any]) -> Array:
+        """Return each value's position in `classes_`."""
         labels = {value: label for label, value in enumerate(self._values)}
-        return np.array([labels.get(verdict.value, 0) for verdict in verdicts])
+        return np.array([labels.get(value, 0) for value in values])
 
     def predict(self, X: Any) -> Array:
         """Predict the class of each case.
@@ -229,8 +237,10 @@ class RuleClassifier(CellClassifier):
             >>> model.predict([["blue", 3.0]]).tolist()
             [0]
         """
-        verdicts, codes = self._decide(X)
-        return self.classes_[self._labels(verdicts)][codes]
+        rows = self._apply(X)
+        if isinstance(rows, RowScores):
+            return self.classes_[self._labels(rows.outcomes)][rows.labels()]
+        return self.classes_[self._labels(v.value for v in rows.verdicts)][rows.codes()]
 
     def predict_proba(self, X: Any) -> Array:
         """Give the shares of the classes among the training rows under each case's deciding rule.
@@ -238,7 +248,7 @@ class RuleClassifier(CellClassifier):
         With no such rule, they are the shares under no rule. They are smoothed by one more row, spread
         as the classes are in the whole training set. They are the numbers that the `predict`
         statement gives. Only where the predicted class has not the largest share is it raised to
-        that, as scikit-learn requires.
+        that, as scikit-learn requires. A scored theory gives the probabilities of its scores.
 
         Args:
             X: The cases, with the columns of `fit`.
@@ -256,23 +266,29 @@ class RuleClassifier(CellClassifier):
             >>> model.predict_proba([["blue", 3.0]]).round(2).tolist()
             [[0.93, 0.07]]
         """
-        verdicts, codes = self._decide(X)
+        rows = self._apply(X)
+        if isinstance(rows, RowScores):
+            given = rows.probabilities()
+            given[np.arange(len(given)), rows.labels()] *= 1 + 1e-15  # the winner of a tie leads
+            return given[:, [rows.outcomes.index(value) for value in self._values]].clip(max=1)
+        verdicts, codes = rows.verdicts, rows.codes()
         by_class = [shares(self.theory_, verdict) or {} for verdict in verdicts]
         table = np.array([[row.get(value, 0.0) for value in self._values] for row in by_class])
-        for row, label in zip(table, self._labels(verdicts)):
+        for row, label in zip(table, self._labels(v.value for v in verdicts)):
             if row.argmax() != label or not row.any():
                 row[label] += row.max() or 1
                 row /= row.sum()
         return table[codes]
 
-    def explain(self, X: Any) -> list[Rule | None]:
+    def explain(self, X: Any) -> Sequence[Rule | tuple[Rule, ...] | None]:
         """Find the rule behind each prediction.
 
         Args:
             X: The cases, with the columns of `fit`.
 
         Returns:
-            A rule for each case, or None where the default or K decided.
+            A rule for each case, or None where the default or K decided. With a score, it is a
+            tuple of all the rules that apply.
 
         Raises:
             NotFittedError: `fit` has not been called.
@@ -284,9 +300,11 @@ class RuleClassifier(CellClassifier):
             >>> model.explain([["blue", 3.0]])
             [x0 = blue -> class = 0]
         """
-        verdicts, codes = self._decide(X)
-        rules = [None if v.rule is None else self.theory_.rules[v.rule] for v in verdicts]
-        return [rules[code] for code in codes.tolist()]
+        rows = self._apply(X)
+        if isinstance(rows, RowScores):
+            return [tuple(compress(self.rules_, row)) for row in (rows.states().T == 1).tolist()]
+        rules = [None if v.rule is None else self.theory_.rules[v.rule] for v in rows.verdicts]
+        return [rules[code] for code in rows.codes().tolist()]
 
 
 def _unused(name: str, taken: Container[str]) -> str:

@@ -2,10 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Any, TypeVar, assert_never
 
-from abslogic.formula.nodes import And, Formula, Iff, Implies, Leaf, Not, Or, Xor, as_node
+from abslogic.formula.nodes import (
+    And,
+    Atom,
+    Formula,
+    Iff,
+    Implies,
+    Leaf,
+    Missing,
+    Not,
+    Or,
+    Relation,
+    Xor,
+    as_node,
+)
+from abslogic.formula.recursion import fold
+from abslogic.formula.rewrite import negate
 
 Bits = TypeVar("Bits", bound=Any)
 
@@ -36,3 +51,21 @@ def kleene(formula: Formula, parts: Sequence[tuple[Bits, Bits]]) -> tuple[Bits, 
         else:
             assert_never(connective)
     return true, false
+
+
+def with_gaps(formula: Formula, gaps: Set[str]) -> tuple[Formula, Formula]:
+    """Say that a formula is true, and that it is false, where a missing cell settles nothing.
+
+    Only the attributes in `gaps` can be missing.
+    """
+    if gaps.isdisjoint(atom.name for atom in formula.atoms()):
+        return formula, negate(formula)
+
+    def leaf(node: Formula) -> tuple[Formula, Formula] | None:
+        read = {atom.name for atom in node.atoms() if not isinstance(atom, Missing)}
+        present = [~Missing(name) for name in sorted(read & gaps)]
+        if present and not isinstance(node, Atom | Relation):
+            return None
+        return And(node, *present), And(negate(node), *present)
+
+    return fold(formula, kleene, leaf)

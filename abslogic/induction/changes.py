@@ -7,7 +7,7 @@ needs, and `predict` itself confirms them.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -27,12 +27,9 @@ from abslogic.formula import (
     Truth,
 )
 from abslogic.formula.arithmetic import exact
-from abslogic.formula.kleene import kleene
-from abslogic.formula.nodes import RELATED, Relation
-from abslogic.formula.recursion import fold
-from abslogic.formula.rewrite import attributes, conjoin, conjuncts, disjoin, map_atoms, negate
+from abslogic.formula.nodes import RELATED
+from abslogic.formula.rewrite import attributes, conjuncts, disjoin, map_atoms, negate
 from abslogic.formula.values import OPERATORS
-from abslogic.induction.decision import Algebra
 from abslogic.induction.prediction import Prediction, Predictor
 from abslogic.logic.components import components
 from abslogic.logic.entailment import entails, satisfiable
@@ -45,7 +42,6 @@ from abslogic.logic.valuation import Valuation, has_value
 from abslogic.rows.background import Background
 from abslogic.table.table import Table
 
-_FORMULAS = Algebra[Formula](conjoin, disjoin, negate)
 _MOST_TRIES = 40  # models that predict does not confirm
 
 
@@ -91,9 +87,10 @@ class ChangeSearch:
 
     def run(self) -> Changes | None:
         """Find the changes, or None if there are none."""
-        by_rules, by_knowledge = Predicate("\0step 0"), Predicate("\0settled")
+        by_rules, by_knowledge = Predicate("\0by rules"), Predicate("\0settled")
         settling, bearing = self._settling()
-        hard = [by_rules | by_knowledge, by_knowledge >> settling, *self._differing()]
+        hard = [by_rules | by_knowledge, by_knowledge >> settling]
+        hard += self._predictor.differing(by_rules, self._gaps, self._value)
         hard += [And(*[self._kept[n] for n in attributes(part)]) >> part for part in self._case]
         if self._value is not None:  # so K does not settle the old value
             hard.append(negate(self._theory.claim(self._value)))
@@ -112,30 +109,6 @@ class ChangeSearch:
                 alike = [fact for fact in facts if not bearing.isdisjoint(attributes(fact))]
                 hard.append(~And(by_knowledge, *alike))
         return None
-
-    def _known(self, formula: Formula) -> tuple[Formula, Formula]:
-        """Say that a formula is true, and that it is false, where a missing cell settles nothing."""
-
-        def leaf(node: Formula) -> tuple[Formula, Formula] | None:
-            read = {atom.name for atom in node.atoms() if not isinstance(atom, Missing)}
-            present = [~Missing(name) for name in sorted(read & self._gaps)]
-            if present and not isinstance(node, Atom | Relation):
-                return None
-            return And(node, *present), And(negate(node), *present)
-
-        return fold(formula, kleene, leaf)
-
-    def _differing(self) -> Iterator[Formula]:
-        """Make `step n` imply that the decision list, from its nth step on, gives another value."""
-        order = self._predictor.full_order
-        bodies = [self._known(rule.condition) for rule in self._theory]
-        covers = {index: true for index, (true, _) in enumerate(bodies)}
-        refuted = conjoin(false for _, false in bodies)
-        steps = [*order.steps(_FORMULAS, (), covers, refuted), (TRUE, order.last)]
-        for number, (condition, verdict) in enumerate(steps):
-            here, rest = Predicate(f"\0step {number}"), Predicate(f"\0step {number + 1}")
-            differs = verdict.value not in (None, self._value)
-            yield here >> (condition | rest if differs else negate(condition) & rest)
 
     def _settling(self) -> tuple[Formula, set[str]]:
         """Give a condition that holds where K settles another value, and the attributes it rests on.

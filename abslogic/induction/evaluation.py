@@ -15,10 +15,10 @@ from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.formula import Formula
 from abslogic.formula.values import value_text
 from abslogic.induction import metrics
-from abslogic.induction.shares import shares
+from abslogic.induction.row_predictions import RowPredictions
+from abslogic.induction.row_scores import predict_rows
 from abslogic.induction.task import classes
 from abslogic.induction.theory import HeldOut, Theory
-from abslogic.induction.verdicts import RowVerdicts
 from abslogic.rows.evaluator import Evaluator
 from abslogic.rows.spelling import respell
 from abslogic.table import bits
@@ -58,7 +58,7 @@ class Evaluation(Answer):
     )
     views = "evaluation"
 
-    scored: RowVerdicts
+    scored: RowPredictions
     predicted: dict[Any, Bits]
     labelled: Bits
     correct: Bits
@@ -143,25 +143,24 @@ class Evaluation(Answer):
         return most / self.rows if self.rows else None
 
     @cached_property
-    def _groups(self) -> list[metrics.Group]:
-        """The rows by their verdicts. There are none unless every row has its probabilities."""
-        groups = []
-        for part in self.parts or [self]:
-            counts = part.scored.crossed([rows & part.labelled for rows in self._actual.values()])
-            for verdict, weights in zip(part.scored.verdicts, counts.T.tolist()):
-                if actual := {v: weight for v, weight in zip(self._actual, weights) if weight}:
-                    if (given := shares(part.theory, verdict)) is None:
-                        return []
-                    groups.append(metrics.Group(given, actual))
-        return groups
+    def _groups(self) -> metrics.Groups | None:
+        """The rows by their probabilities, unless some row has none."""
+        parts = [
+            part.scored.grouped({v: rows & part.labelled for v, rows in self._actual.items()})
+            for part in self.parts or [self]
+        ]
+        known = [groups for groups in parts if groups is not None]
+        if len(known) < len(parts):
+            return None
+        return metrics.Groups(*map(np.concatenate, zip(*known)))
 
     @property
     def auc(self) -> float | None:
-        return metrics.auc(self._groups)
+        return None if self._groups is None else metrics.auc(self._groups)
 
     @property
     def log_loss(self) -> float | None:
-        return metrics.log_loss(self._groups)
+        return None if self._groups is None else metrics.log_loss(self._groups)
 
     @property
     def rules(self) -> list[dict[str, Any]]:
@@ -193,7 +192,7 @@ def evaluate(
     if theory.is_binary:
         respell(theory.target, table.schema)
     # K gives a derived target its value, so there the rules alone are judged.
-    scored = RowVerdicts(theory, evaluator, background, with_knowledge=not is_derived)
+    scored = predict_rows(theory, evaluator, background, with_knowledge=not is_derived)
     if is_derived:
         claims = map(theory.claim, theory.outcomes(classes(evaluator, theory.column)))
         labelled = reduce(or_, map(evaluator.where, claims), table.nothing)
@@ -207,7 +206,7 @@ def evaluate(
     return Evaluation(scored, scored.by_value, labelled, correct & labelled, held_out)
 
 
-def rule_counts(scored: RowVerdicts, labelled: Bits) -> list[tuple[int | float, int | float]]:
+def rule_counts(scored: RowPredictions, labelled: Bits) -> list[tuple[int | float, int | float]]:
     """Weigh the labelled rows that each rule covers, and those on which it is wrong."""
     table, where = scored.table, scored.evaluator.where
     heads = list(dict.fromkeys(rule.head for rule in scored.theory))
@@ -227,7 +226,7 @@ def _rule_counts(
     )
 
 
-def _on_other_rows(scored: RowVerdicts, labelled: Bits) -> dict[int, HeldOut]:
+def _on_other_rows(scored: RowPredictions, labelled: Bits) -> dict[int, HeldOut]:
     """Count the learned rules, unless the counts show that these are the rows they came from."""
     learned = {i: rule for i, rule in enumerate(scored.theory) if rule.covers is not None}
     counts = rule_counts(scored, labelled) if learned else []

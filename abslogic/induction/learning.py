@@ -1,4 +1,4 @@
-"""The entry point of induction, which picks the exact, smallest or graded method."""
+"""The entry point of induction, which picks the exact, smallest, graded or scored method."""
 
 from __future__ import annotations
 
@@ -26,9 +26,11 @@ def learn(
     respected: Status | None = None,
 ) -> Induction:
     """Check the options and learn. The theory records how, so that cross-validation can repeat it."""
-    if method not in ("exact", "smallest", "graded"):
-        raise Error(f"the method is exact, smallest or graded, not {method!r}")
-    if method != "graded" and limits != Limits(ignore=limits.ignore):
+    if method not in ("exact", "smallest", "graded", "scored"):
+        raise Error(f"the method is exact, smallest, graded or scored, not {method!r}")
+    if method != "scored" and (limits.rising or limits.falling):
+        raise Error("only a score can be rising or falling", hint="add: scored")
+    if method in ("exact", "smallest") and limits != Limits(ignore=limits.ignore):
         raise Error(
             "an exact theory must cover every positive, so it takes no limits", hint="add: graded"
         )
@@ -41,13 +43,17 @@ def learn(
         from abslogic.induction.graded import induce_graded
 
         answer = induce_graded(evaluator, target, heads, limits)
+    elif method == "scored":
+        from abslogic.induction.scored import induce_scored
+
+        answer = induce_scored(evaluator, target, heads, limits)
     elif method == "smallest":
         from abslogic.induction.smallest import induce_smallest
 
         answer = induce_smallest(evaluator, target, heads, limits)
     else:
         answer = induce(evaluator, target, heads, limits, respected)
-    if heads:
+    if heads and method != "scored":
         answer = replace(answer, theory=with_counts(answer.theory, evaluator, heads))
     if respected:
         return answer

@@ -36,6 +36,7 @@ class Limits:
     falling: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        vars(self).update(rising=tuple(self.rising), falling=tuple(self.falling))
         for name in "literals", "rules":
             most = getattr(self, name)
             if most is not None and not (isinstance(most, Integral) and 1 <= int(most) <= 10**6):

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
 
 from abslogic.answer import Answer
 from abslogic.argumentation.framework import Framework
 from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.errors import Error, counted, listing
-from abslogic.formula import IT, And, Formula, Missing, Predicate
-from abslogic.formula.rewrite import attributes, conjuncts, propositions
+from abslogic.formula import IT, TRUE, And, Formula, Missing, Predicate
+from abslogic.formula.kleene import with_gaps
+from abslogic.formula.rewrite import attributes, conjoin, conjuncts, disjoin, negate, propositions
 from abslogic.formula.rules import Rule
 from abslogic.formula.values import spell_name
 from abslogic.induction import shares
-from abslogic.induction.decision import TRUTH_VALUES, DecisionOrder, Verdict
+from abslogic.induction.decision import TRUTH_VALUES, Algebra, DecisionOrder, Verdict
 from abslogic.induction.theory import Theory
 from abslogic.logic.entailment import entails, satisfiable
 from abslogic.logic.kinds import values_of
@@ -24,6 +25,17 @@ from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.monadic import signed
 from abslogic.rows.background import Background
 from abslogic.table.table import Table
+
+_FORMULAS = Algebra[Formula](conjoin, disjoin, negate)
+
+
+class Judged(NamedTuple):
+    """A case as stated and as completed, and the positions of the rules that are true and unknown."""
+
+    stated: list[Formula]
+    case: tuple[Formula, ...]
+    covering: list[int]
+    unknown: list[int]
 
 
 class NearMiss(NamedTuple):
@@ -55,7 +67,15 @@ class Prediction(Answer):
     """
 
     query = "predict"
-    fields = ("value", "decided", "rule", "reason", "unjudged", "needs", "probability")
+    fields: ClassVar[tuple[str, ...]] = (
+        "value",
+        "decided",
+        "rule",
+        "reason",
+        "unjudged",
+        "needs",
+        "probability",
+    )
     views = "prediction"
 
     predictor: Predictor
@@ -107,7 +127,7 @@ class Predictor:
                 earlier.declare([premise.declaration.name], premise.declaration.domain)
             else:
                 earlier.add(premise.stated, premise.label, premise.formula)
-        return Predictor(self.theory, earlier, self._background)
+        return type(self)(self.theory, earlier, self._background)
 
     @cached_property
     def full_order(self) -> DecisionOrder:
@@ -133,38 +153,70 @@ class Predictor:
         """Decide one case, and say what its unknown cells could change."""
         theory, knowledge = self.theory, self.knowledge
         stated = [formula for formula in given if attributes(formula) != [theory.column]]
-        case, answer = self.completed(stated), partial(Prediction, self, stated)
+        case = self.completed(stated)
         possible = satisfiable(knowledge, And(*case))
         if not possible.holds:
             because = "; ".join(possible.because) or "its own literals"
             raise Error(f"this case is impossible, given {because}")
+        for value in self.settleable:
+            if (proof := entails(knowledge, theory.claim(value), case)).holds:
+                verdict, reason = Verdict(value, "knowledge"), "the knowledge settles it"
+                return Prediction(self, stated, verdict, reason, because=proof.because)
         conditions = [rule.condition for rule in theory.rules]
-        settled = [v for v in self.settleable if entails(knowledge, theory.claim(v), case).holds]
         covering = [i for i, body in enumerate(conditions) if entails(knowledge, body, case).holds]
         unknown = [
             index
             for index, body in enumerate(conditions)
             if index not in covering and satisfiable(knowledge, And(*case, body)).holds
         ]
-        verdict = self._order(covering).decide(settled, covering, not (covering or unknown))
-        if verdict.source == "knowledge":
-            proof = entails(knowledge, theory.claim(verdict.value), case)
-            return answer(verdict, "the knowledge settles it", because=proof.because)
+        return self._by_rules(Judged(stated, case, covering, unknown))
+
+    def _by_rules(self, judged: Judged) -> Prediction:
+        theory, (stated, _, covering, unknown) = self.theory, judged
+        verdict = self._order(covering).decide((), covering, not (covering or unknown))
 
         def would_change(other: int) -> bool:
             more = [*covering, other]
             return bool(self._order(more).decide((), more, False).value != verdict.value)
 
-        used = {*knowledge.vocabulary.kinds, *attributes(self._tested)}
-        unused = [name for name in attributes(And(*case)) if name not in used]
         unjudged = [theory.rules[other] for other in unknown if would_change(other)]
-        needs = _needs(And(*[rule.condition for rule in unjudged]), case, knowledge)
+        needs = self._needs(And(*[rule.condition for rule in unjudged]), judged)
         reason = self._reason(verdict, covering)
         if unjudged and verdict.rule is None:
             cells = listing(needs, spell=spell_name)
             reason = f"{counted(len(unjudged), 'rule')} cannot be judged without {cells}"
         rules = [theory.rules[index] for index in covering]
-        return answer(verdict, reason, rules, unused=unused, unjudged=unjudged, needs=needs)
+        return Prediction(
+            self, stated, verdict, reason, rules, (), self._unused(judged), unjudged, needs
+        )
+
+    def _unused(self, judged: Judged) -> list[str]:
+        used = {*self.knowledge.vocabulary.kinds, *attributes(self._tested)}
+        return [name for name in attributes(And(*judged.case)) if name not in used]
+
+    def _needs(self, conditions: Formula, judged: Judged) -> list[str]:
+        """The attributes of the atoms that the case leaves open, or those that K defines them by."""
+        knowledge, case = self.knowledge, judged.case
+        atoms = [
+            p for p in propositions(conditions) if entails(knowledge, p, case).verdict == "open"
+        ]
+        definitions = Background(knowledge, Table("case"))
+        needed = definitions.unfold(map(Predicate, attributes(And(*atoms))))[0]
+        stated = attributes(And(*case))
+        return [name for name in needed if name not in stated] or needed
+
+    def differing(self, flag: Predicate, gaps: Set[str], value: Any) -> Iterator[Formula]:
+        """Make the flag imply that the rules give another value, where `gaps` can be missing."""
+        bodies = [with_gaps(rule.condition, gaps) for rule in self.theory]
+        order = self.full_order
+        covers = {index: true for index, (true, _) in enumerate(bodies)}
+        refuted = conjoin(false for _, false in bodies)
+        steps = [*order.steps(_FORMULAS, (), covers, refuted), (TRUE, order.last)]
+        for number, (condition, verdict) in enumerate(steps):
+            rest = Predicate(f"\0step {number}")  # stands for the steps after this one
+            differs = verdict.value not in (None, value)
+            yield flag >> (condition | rest if differs else negate(condition) & rest)
+            flag = rest
 
     def _reason(self, verdict: Verdict, covering: Sequence[int]) -> str:
         """Say what sets the deciding rule apart from the best of those that disagree with it."""
@@ -200,26 +252,7 @@ class Predictor:
         return min(misses, key=lambda miss: miss[0])[1] if misses else None
 
 
-def predict(
-    theory: Theory, given: Sequence[Formula], knowledge: Knowledge, background: BackgroundTheory
-) -> Prediction:
-    """Decide one case that a user typed."""
-    case = [formula for formula in given if attributes(formula) != [theory.column]]
-    _refuse_case_typos(And(*case), And(*[rule.condition for rule in theory.rules]))
-    return Predictor(theory, knowledge, background).predict(case)
-
-
-def _needs(conditions: Formula, case: tuple[Formula, ...], knowledge: Knowledge) -> list[str]:
-    """The attributes of the atoms that the case leaves open, or those that K defines them by."""
-    names = attributes(
-        And(*[p for p in propositions(conditions) if entails(knowledge, p, case).verdict == "open"])
-    )
-    definitions = Background(knowledge, Table("case"))
-    stated, needed = attributes(And(*case)), definitions.unfold(map(Predicate, names))[0]
-    return [name for name in needed if name not in stated] or needed
-
-
-def _refuse_case_typos(case: Formula, conditions: Formula) -> None:
+def refuse_case_typos(case: Formula, conditions: Formula) -> None:
     """Refuse a value that differs from a rule's only in letter case, since it would match none."""
     known = {(a.name, str(v)) for a in conditions.atoms() for v in values_of(a)}
     folded = {(name, text.casefold()): text for name, text in known}

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,7 @@ import pyarrow.compute as pc
 
 from abslogic.answer import Answer
 from abslogic.formula.values import value_text
+from abslogic.induction.row_predictions import RowPredictions
 from abslogic.induction.shares import probability
 from abslogic.induction.verdicts import RowVerdicts
 from abslogic.table import bits
@@ -20,8 +22,6 @@ from abslogic.table.bits import Array, Bits
 from abslogic.table.codes import look_up
 from abslogic.table.columns import DAY, OrderedColumn
 from abslogic.table.table import Table
-
-_COLUMNS = ("prediction", "probability", "rule", "unjudged")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -34,6 +34,7 @@ class Predictions(Answer):
         rows: The number of rows, whatever their weights.
         undecided: How many have no value.
         unjudged: How many lack a cell that a rule for another value needs.
+
     Example:
         >>> engine = Engine()
         >>> _ = engine.load({"rain": [True, False], "wet": [True, False]})
@@ -45,36 +46,19 @@ class Predictions(Answer):
     """
 
     query = "predict"
-    fields = ("values", "probabilities", "rows", "undecided", "unjudged")
+    fields: ClassVar[tuple[str, ...]] = ("values", "probabilities", "rows", "undecided", "unjudged")
     views = "prediction"
 
-    scored: RowVerdicts
-    sizes: Sequence[int]  # the rows that get each verdict
+    scored: RowPredictions
 
     @property
     def rows(self) -> int:
         return self.scored.table.size
 
-    @property
-    def undecided(self) -> int:
-        return sum(n for v, n in zip(self.scored.verdicts, self.sizes) if v.value is None)
-
     @cached_property
     def unjudged(self) -> int:
         with self.scored.evaluator.background.deadline:
             return bits.count(self.scored.unjudged)
-
-    @cached_property
-    def values(self) -> list[Any]:
-        return self._for_each_row([verdict.value for verdict in self.scored.verdicts])
-
-    @cached_property
-    def probabilities(self) -> list[float | None]:
-        return self._for_each_row(self._probabilities)
-
-    @cached_property
-    def _probabilities(self) -> list[float | None]:
-        return [probability(self.scored.theory, verdict) for verdict in self.scored.verdicts]
 
     @cached_property
     def _file_order(self) -> Array | None:
@@ -84,21 +68,19 @@ class Predictions(Answer):
             return None
         return np.argsort(table.numbered(np.arange(table.size)), kind="stable")
 
-    @cached_property
-    def _codes(self) -> Array:
-        with self.scored.evaluator.background.deadline:
-            codes = self.scored.codes()
-            return codes if self._file_order is None else codes[self._file_order]
+    def _in_file_order(self, cells: Array) -> Array:
+        return cells if self._file_order is None else cells[self._file_order]
 
-    def _for_each_row(self, by_verdict: Sequence[Any]) -> list[Any]:
-        return np.array(by_verdict, object)[self._codes].tolist()  # type: ignore[no-any-return]
+    @abstractmethod
+    def _columns(self) -> dict[str, pa.Array]:
+        """Give the columns between the row's id and `unjudged`."""
 
     def to_arrow(self) -> pa.Table:
         """Convert to an Arrow table, with no loop over the rows.
 
         Returns:
             For each row its id, or else its number as `row`, and its `prediction`, `probability`,
-            `rule`, and whether it is `unjudged`. Texts are dictionary-encoded.
+            `points` if it is scored, `rule`, and whether it is `unjudged`. Texts are dictionary-encoded.
 
         Example:
             >>> engine = Engine()
@@ -106,19 +88,15 @@ class Predictions(Answer):
             >>> engine.predict(engine.induce("wet"), on="days").to_arrow()["rule"].to_pylist()
             ['rain -> wet', 'otherwise ~wet']
         """
-        table, theory, verdicts = self.scored.table, self.scored.theory, self.scored.verdicts
+        table = self.scored.table
         name = table.roles.get("id", "row")
         with self.scored.evaluator.background.deadline:
             labels = _labels(table)
             flags = pa.chunked_array(table.map(_flags, table, self.scored.unjudged), pa.bool_())
         if self._file_order is not None:
             labels, flags = labels.take(self._file_order), flags.take(self._file_order)
-        values, rules = [v.value for v in verdicts], [v.text(theory) for v in verdicts]
-        columns = [self._column(cells) for cells in (values, self._probabilities, rules)]
-        return pa.table(
-            [labels, *columns, flags],
-            names=["row" if name in _COLUMNS else name, *_COLUMNS],
-        )
+        columns = self._columns() | {"unjudged": flags}
+        return pa.table({"row" if name in columns else name: labels} | columns)
 
     def to_frame(self) -> Any:
         """Convert to a pandas data frame.
@@ -134,12 +112,49 @@ class Predictions(Answer):
         """
         return self.to_arrow().to_pandas()
 
+
+@dataclass(frozen=True, repr=False, eq=False)
+class RulePredictions(Predictions):
+    """The `Predictions` of a theory in which one rule decides each row."""
+
+    scored: RowVerdicts
+    sizes: Sequence[int]  # the rows that get each verdict
+
+    @property
+    def undecided(self) -> int:
+        return sum(n for v, n in zip(self.scored.verdicts, self.sizes) if v.value is None)
+
+    @cached_property
+    def values(self) -> list[Any]:
+        return self._for_each_row([verdict.value for verdict in self.scored.verdicts])
+
+    @cached_property
+    def probabilities(self) -> list[float | None]:
+        return self._for_each_row(self._probabilities)
+
+    @cached_property
+    def _probabilities(self) -> list[float | None]:
+        return [probability(self.scored.theory, verdict) for verdict in self.scored.verdicts]
+
+    @cached_property
+    def _codes(self) -> Array:
+        with self.scored.evaluator.background.deadline:
+            return self._in_file_order(self.scored.codes())
+
+    def _for_each_row(self, by_verdict: Sequence[Any]) -> list[Any]:
+        return np.array(by_verdict, object)[self._codes].tolist()  # type: ignore[no-any-return]
+
+    def _columns(self) -> dict[str, pa.Array]:
+        theory, verdicts = self.scored.theory, self.scored.verdicts
+        return {
+            "prediction": self._column([verdict.value for verdict in verdicts]),
+            "probability": self._column(self._probabilities),
+            "rule": self._column([verdict.text(theory) for verdict in verdicts]),
+        }
+
     def _column(self, by_verdict: Sequence[Any]) -> pa.Array:
         """Give each row its verdict's cell."""
-        try:
-            cells = pa.array(by_verdict)
-        except (pa.ArrowException, OverflowError):  # values of several types, or very long ones
-            cells = pa.array([None if cell is None else value_text(cell) for cell in by_verdict])
+        cells = as_cells(by_verdict)
         if pa.types.is_string(cells.type):
             texts = cells.dictionary_encode()
             indices = texts.indices.cast(pa.from_numpy_dtype(self._codes.dtype))
@@ -160,6 +175,13 @@ class Predictions(Answer):
         if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
             return pa.array(look_up(np.asarray(filled), self._codes))
         return pc.take(filled, self._codes, boundscheck=False)
+
+
+def as_cells(values: Sequence[Any]) -> pa.Array:
+    try:
+        return pa.array(values)
+    except (pa.ArrowException, OverflowError):  # values of several types, or very long ones
+        return pa.array([None if cell is None else value_text(cell) for cell in values])
 
 
 def _flags(table: Table, rows: Bits) -> pa.Array:

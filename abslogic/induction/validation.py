@@ -17,8 +17,8 @@ from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import DATE, spell_name
 from abslogic.induction.evaluation import Evaluation, evaluate, rule_counts
 from abslogic.induction.folds import folds_of, kept_apart
+from abslogic.induction.row_predictions import RowPredictions
 from abslogic.induction.theory import HeldOut, Theory
-from abslogic.induction.verdicts import RowVerdicts
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
 from abslogic.table.bits import Bits
@@ -66,7 +66,7 @@ def cross_validate(
     )
 
 
-def _twins(whole: RowVerdicts, fold: RowVerdicts, learned: Bits) -> Iterator[tuple[int, int]]:
+def _twins(whole: RowPredictions, fold: RowPredictions, learned: Bits) -> Iterator[tuple[int, int]]:
     """Pair each rule with one that the fold learned too, if any, but for its thresholds.
 
     Of the fold's own rows that either covers, both must cover at least half.

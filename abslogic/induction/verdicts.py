@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import cached_property, reduce
 from operator import and_, invert, or_
 from typing import Any, NamedTuple
@@ -11,12 +10,12 @@ import numpy as np
 
 from abslogic.argumentation.framework import Framework
 from abslogic.argumentation.specificity import BackgroundTheory
-from abslogic.formula import And, Comparison, Formula
-from abslogic.formula.rewrite import attributes
 from abslogic.induction.decision import UNDECIDED, Algebra, DecisionOrder, Verdict
+from abslogic.induction.metrics import Groups
+from abslogic.induction.row_predictions import RowPredictions
+from abslogic.induction.shares import shares
 from abslogic.induction.theory import Theory
 from abslogic.rows.evaluator import Evaluator
-from abslogic.rows.spelling import respell
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 from abslogic.table.table import Table
@@ -24,11 +23,8 @@ from abslogic.table.table import Table
 _BLOCK_WORDS = 2**12  # whose rows, as bytes, fit in the processor's cache
 
 
-class RowVerdicts:
-    """Gives each row one of the `verdicts`, whose position there is the row's code.
-
-    The target's own cells count as unknown. `covered` has the rows that each rule covers.
-    """
+class RowVerdicts(RowPredictions):
+    """Gives each row one of the `verdicts`, whose position there is the row's code."""
 
     def __init__(
         self,
@@ -38,20 +34,8 @@ class RowVerdicts:
         *,
         with_knowledge: bool = True,
     ) -> None:
-        table, hidden = evaluator.table, evaluator.without(theory.column)
-        self.theory, self.evaluator, self.table = theory, evaluator, table
-        self._conditions = And(*[rule.condition for rule in theory])
-        for name in filter(table.schema.__contains__, attributes(self._conditions)):
-            table.require(name)
-        known: list[Any] = []
-        if with_knowledge and theory.column in evaluator.background.names:
-            known = theory.outcomes(evaluator.background.values.get(theory.column, {}).values())
-        settled = [hidden.where(respell(theory.claim(value), table.schema)) for value in known]
-        bodies = [evaluator.background.read(rule.condition, table) for rule in theory]
-        if table.part_count == 1:  # for parts it would be one more pass over the files
-            table.map(Table.compare_together, table, And(*bodies).atoms())
-        self._bodies, self._hidden, self._settled = bodies, hidden, settled
-        self.covered = [hidden.where(body) for body in bodies]
+        super().__init__(theory, evaluator, with_knowledge=with_knowledge)
+        table, hidden, known, bodies = self.table, self._hidden, self._known, self._bodies
         # Finding the attacks among many rules takes long, and most theories never need them.
         order = DecisionOrder(
             theory, Framework(theory.rules, background) if self._clash() else None
@@ -65,7 +49,7 @@ class RowVerdicts:
         self.verdicts = list(dict.fromkeys([UNDECIDED, *by_knowledge, *by_rules, otherwise]))
         self._values = list(dict.fromkeys(verdict.value for verdict in self.verdicts))
         plan = _Plan(order, known, self.verdicts, self._values)
-        self._decided = table.lazily(_decide, table, plan, settled, self.covered, refuted)
+        self._decided = table.lazily(_decide, table, plan, self._settled, self.covered, refuted)
 
     def _clash(self) -> bool:
         """Whether rules that disagree cover one row."""
@@ -96,16 +80,6 @@ class RowVerdicts:
                 rows = rows | table.everything & ~judged
         return reduce(lambda left, settled: left & ~settled, self._settled, rows)
 
-    @property
-    def needs(self) -> list[str]:
-        """The attributes of the rules that some `unjudged` row has no cell for."""
-        table, names = self.table, attributes(self._conditions)
-        return [
-            name
-            for name in names
-            if name not in table.schema or bits.some(self.unjudged & ~table.known(name))
-        ]
-
     def sizes(self) -> list[int]:
         """Count the rows that get each verdict, whatever their weights."""
         return self.table.total(np.add, _sizes, self._decided).tolist()  # type: ignore[no-any-return]
@@ -115,23 +89,16 @@ class RowVerdicts:
         parts = self.table.map(_codes, self.table, self._decided, most)
         return parts[0] if len(parts) == 1 else np.concatenate(parts)[:most]
 
-    def crossed(self, sets: Sequence[Bits]) -> Array:
-        """Weigh the rows of each set that get each verdict, in the units of `Table.count`."""
-        return self.table.total(np.add, _crossed, self.table, self._decided, list(sets))
-
-    @property
-    def unseen(self) -> list[Formula]:
-        """The rules' equalities that no row satisfies."""
-        table = self.table
-        atoms = respell(self._conditions, table.schema).atoms()
-        equalities = [a for a in atoms if isinstance(a, Comparison) and a.operator == "="]
-        return [a for a in equalities if a.name in table.schema and not bits.some(table.where(a))]
-
-    @property
-    def absent(self) -> list[str]:
-        """Attributes of the rules that the table lacks, and that count as unknown."""
-        known = {*self.table.schema, *self.evaluator.background.names}
-        return [name for name in attributes(self._conditions) if name not in known]
+    def grouped(self, actual: dict[Any, Bits]) -> Groups | None:
+        counts = self.table.total(
+            np.add, _crossed, self.table, self._decided, list(actual.values())
+        )
+        used = np.flatnonzero(counts.any(axis=0))
+        by_class = [shares(self.theory, self.verdicts[code]) for code in used]
+        given = [[row.get(value, 0.0) for value in actual] for row in by_class if row is not None]
+        if len(given) < len(used):
+            return None
+        return Groups(np.reshape(given, (len(used), len(actual))), counts.T[used].astype(float))
 
 
 class _Plan(NamedTuple):

@@ -194,11 +194,11 @@ class QueryChecker:
         return [p for p in minimal_reason(self._reasoner, given, FALSE, False) if p not in given]
 
     def refuse_conflicts(
-        self, adopted_from: Callable[[Premise], str | None] = lambda _: None
+        self, adoption_hint: Callable[[Premise], str | None] = lambda _: None
     ) -> None:
         """Everything is true of a row that contradicts K, so no answer may rest on one.
 
-        `adopted_from` names the theory that a premise came from, since then the rows are not at fault.
+        `adoption_hint` advises on a premise that came from a theory, since then the rows are not at fault.
         """
         if not self.has_conflicts:
             return
@@ -226,9 +226,5 @@ class QueryChecker:
             f"or say: table clean from {name} without conflicts"
         )
         for premise in blamed:
-            if (theory := adopted_from(premise)) is not None:
-                hint = (
-                    f"{premise} is a rule of the theory {spell_name(theory)}, which has exceptions: "
-                    f"take back its adopt with undo or forget, and say: arguments from {spell_name(theory)}"
-                )
+            hint = adoption_hint(premise) or hint
         raise DataError("\n".join(lines), hint=hint)

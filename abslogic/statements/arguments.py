@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from abslogic.errors import Error
+from abslogic.formula.values import spell_name
+from abslogic.induction.scorecard import Scorecard
 from abslogic.script.manual import FLIGHT
 from abslogic.script.registry import Topic, statement
 from abslogic.statements.argument import argument
@@ -33,5 +36,9 @@ def arguments(workspace: Workspace, theory: str) -> None:
         >>> engine.status().accepted
         ['flight_1']
     """
-    for number, rule in enumerate(look_up("theory", theory, workspace.theories), start=1):
+    rules = look_up("theory", theory, workspace.theories)
+    if isinstance(rules, Scorecard):
+        hint = f"to reason about it, say: adopt {spell_name(theory)}"
+        raise Error("the rules of a scored theory add up, so none is an argument", hint=hint)
+    for number, rule in enumerate(rules, start=1):
         argument(workspace, rule, label=f"{theory}_{number}")

@@ -139,15 +139,11 @@ def _theory_text(workspace: Workspace, given: Any, target: Path) -> tuple[str, s
         names = all_attribute_names(workspace)
         return statements.theory_as_abl(name, theory, restated(workspace, names), names)
 
-    def program() -> programs.Program:
-        background = Background(workspace.knowledge, table)
-        return programs.Program(theory.for_columns(table.schema), background, table.schema)
-
     writers: dict[str, Callable[[], str]] = {
         ".abl": as_abl,
         ".json": lambda: programs.as_json(name, theory),
-        ".sql": lambda: programs.as_sql(program(), table.name),
-        ".pl": lambda: programs.as_prolog(program()),
+        ".sql": lambda: programs.as_sql(theory, Background(workspace.knowledge, table), table),
+        ".pl": lambda: programs.as_prolog(theory, Background(workspace.knowledge, table), table),
     }
     return by_suffix(target, writers, "a theory")(), counted(len(theory.rules), "rule")
 

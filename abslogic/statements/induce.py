@@ -22,7 +22,7 @@ from abslogic.workspace import Workspace
 
 @statement(
     topic=Topic.RULES,
-    usage="induce TARGET [graded|smallest|accepted] [as NAME] [ignore COLUMN, ...] [LIMIT ...]",
+    usage="induce TARGET [graded|scored|smallest|accepted] [as NAME] [ignore COLUMN, ...] [LIMIT ...]",
     purpose="learn rules",
     example=f"{BIRDS}induce flies graded max literals 2 max rules 5 min confidence 0.8 no !=\ninduce flies",
     answers=True,
@@ -34,6 +34,7 @@ def induce(
     target: Text,
     *,
     graded: bool = False,
+    scored: bool = False,
     smallest: bool = False,
     accepted: bool = False,
     name: str | None = None,
@@ -44,23 +45,29 @@ def induce(
     ignore: Sequence[str] = (),
     start: Any = None,
     cost: float = 1.0,
+    rising: Sequence[str] = (),
+    falling: Sequence[str] = (),
 ) -> Induction:
     """Learn rules for a target from the current table. By default they have no exceptions.
 
     Args:
         target: A literal, or the name of an attribute for each of its values.
-        graded: Learn short rules that may have exceptions. Only such a theory takes the limits
-            from `max_literals` to `unequal`, and `start`.
+        graded: Learn short rules that may have exceptions.
+        scored: Learn a scorecard, whose rules add points to a score that gives a probability. Only
+            these two kinds take the limits from `max_literals` to `unequal`, `start` and `cost`.
         smallest: Learn the fewest exact rules, and then the fewest literals.
         accepted: Use no rule that the stated arguments reject.
         name: Keep the theory under this name.
         max_literals: The most literals in a rule.
         max_rules: The most rules.
-        min_confidence: The least share of positives among the rows under a rule.
+        min_confidence: The least share of positives among the rows under a rule or, for a
+            score, the least probability that makes a case positive.
         unequal: Whether a rule may use `!=`.
         ignore: Columns that no rule may use.
         start: A theory, or a list of rules, to keep and build on.
         cost: How many false alarms a missed positive costs.
+        rising: Columns with which the score never falls.
+        falling: Columns with which the score never rises.
 
     Returns:
         An answer with the `rules`, their `theory`, and the number of `uncovered` positives.
@@ -74,8 +81,10 @@ def induce(
         >>> engine.induce("flies").rules
         (bird & ~penguin -> flies,)
     """
-    if graded and smallest:
-        raise Error("a theory is graded or smallest, not both", about="smallest")
+    asked = {"graded": graded, "scored": scored, "smallest": smallest}
+    method, *others = [word for word, is_asked in asked.items() if is_asked] or ["exact"]
+    if others:
+        raise Error(f"a theory is {method} or {others[0]}, not both", about=others[0])
     checker = workspace.checker(whole=smallest or accepted)
     formula, respected = read_target(workspace, target), None
     if accepted:
@@ -83,9 +92,16 @@ def induce(
         respected = Status(arguments, framework, framework.marks(), ())
     given_rules = starting_rules(workspace, start)
     limits = Limits(
-        max_literals, max_rules, min_confidence, unequal, as_list(ignore), given_rules, cost
+        max_literals,
+        max_rules,
+        min_confidence,
+        unequal,
+        as_list(ignore),
+        given_rules,
+        cost,
+        rising=as_list(rising),
+        falling=as_list(falling),
     )
-    method = "graded" if graded else "smallest" if smallest else "exact"
     answer = learn(
         checker.evaluator, formula, read_heads(checker, formula), method, limits, respected
     )

@@ -7,12 +7,15 @@ from typing import Any
 from abslogic.errors import Error, listing
 from abslogic.formula import And, Comparison, Formula
 from abslogic.formula.nodes import NAMED, QUANTIFIED, TIMED
-from abslogic.formula.rewrite import conjuncts
+from abslogic.formula.rewrite import attributes, conjuncts
 from abslogic.formula.values import spell_name
 from abslogic.induction import prediction
-from abslogic.induction.scoring import Predictions
+from abslogic.induction.case_scores import ScorePredictor
+from abslogic.induction.row_scores import RowScores, predict_rows
+from abslogic.induction.scorecard import Scorecard
+from abslogic.induction.scoring import Predictions, RulePredictions
+from abslogic.induction.table_scores import ScorePredictions
 from abslogic.induction.theory import Theory
-from abslogic.induction.verdicts import RowVerdicts
 from abslogic.logic.kinds import values_of
 from abslogic.script.ambiguity import read_formulas
 from abslogic.script.inputs import Texts, all_as_typed, read_theory
@@ -44,6 +47,7 @@ def predict(
         For a case, an answer with the `value`, its `probability`, the `rule` behind it, and whether
         it is `decided`. If it is not, `needs` names the cells that could change it. For a table,
         an answer with the `values` and `probabilities`, whose `to_frame` also has ids and rules.
+        With a scored theory, both also have the `points`.
 
     Raises:
         Error: There is no such theory or table, or the case is impossible.
@@ -59,8 +63,12 @@ def predict(
     if on is not None:
         if given is not None:
             raise Error("predict takes a case or a table, not both", hint="drop given, or on")
-        scored = RowVerdicts(*theory_on_table(workspace, chosen, on))
-        answer = Predictions(scored, scored.sizes())
+        scored = predict_rows(*theory_on_table(workspace, chosen, on))
+        answer = (
+            ScorePredictions(scored)
+            if isinstance(scored, RowScores)
+            else RulePredictions(scored, scored.sizes())
+        )
         if scored.absent:
             absent = listing(scored.absent, spell=spell_name)
             vars(answer)["warnings"] = (f"{spell_name(on)} has no {absent}, which the rules test",)
@@ -73,7 +81,10 @@ def predict(
     if reading:
         chosen, case = chosen.read_as(reading), list(map(reading, case))
     knowledge = workspace.knowledge.resolved(reading)
-    return prediction.predict(chosen, case, knowledge, workspace.background_theory(reading))
+    case = [formula for formula in case if attributes(formula) != [chosen.column]]
+    prediction.refuse_case_typos(And(*case), And(*[rule.condition for rule in chosen]))
+    predictor = ScorePredictor if isinstance(chosen, Scorecard) else prediction.Predictor
+    return predictor(chosen, knowledge, workspace.background_theory(reading)).predict(case)
 
 
 def _equalities(theory: Theory) -> set[Formula]:

@@ -9,6 +9,8 @@ from abslogic.errors import Error
 from abslogic.formula import And
 from abslogic.formula.rewrite import unquoted
 from abslogic.formula.rules import Rule
+from abslogic.formula.values import spell_name
+from abslogic.induction.scorecard import Scorecard, ScoredRule
 from abslogic.script.inputs import Text, as_typed, read_rule
 from abslogic.script.manual import FLIGHT
 from abslogic.script.registry import Topic, statement
@@ -18,7 +20,7 @@ from abslogic.workspace import Workspace, look_up
 
 @statement(
     topic=Topic.RULES,
-    usage="rule THEORY: RULE [covers N wrong M]",
+    usage="rule THEORY: RULE [points P [expected E]] [covers N wrong M]",
     purpose="add a rule to a theory",
     example=f"{FLIGHT}",
     changes=True,
@@ -29,6 +31,8 @@ def rule(
     theory: str,
     rule: Text | Rule,
     *,
+    points: int | None = None,
+    expected: float = 0,
     covers: float | None = None,
     wrong: float = 0,
     counts: Sequence[float] = (),
@@ -38,6 +42,8 @@ def rule(
     Args:
         theory: The theory's name.
         rule: `BODY -> HEAD`, as text, a formula or a `Rule`.
+        points: In a scored theory, what it adds to the score of its head.
+        expected: What it adds for a case on which it cannot be judged.
         covers: How many rows it covered when it was learned.
         wrong: How many of those were negatives.
         counts: How many of the covered rows had each of the theory's classes.
@@ -60,4 +66,9 @@ def rule(
     formula = read_rule(workspace, rule)
     workspace.knowledge.check(And(formula, *[other.head.formula for other in known.rules[:1]]))
     added = replace(Rule.of(formula), covers=covers, wrong=wrong, counts=read_counts(counts))
+    if points is not None:
+        if not isinstance(known, Scorecard):
+            hint = f"start it with: theory {spell_name(theory)} for {known.target} base 0"
+            raise Error("only the rules of a scored theory have points", hint=hint, about="points")
+        added = ScoredRule(**vars(added), points=points, expected=expected)
     workspace.put_theory(theory, known.with_rule(added))

@@ -8,6 +8,7 @@ from typing import Any
 from abslogic.errors import Error
 from abslogic.formula import Predicate
 from abslogic.formula.rewrite import unquoted
+from abslogic.induction.scorecard import Scorecard
 from abslogic.induction.theory import ClassCounts, Theory
 from abslogic.script.inputs import Text, as_typed
 from abslogic.script.registry import Topic, statement
@@ -17,7 +18,7 @@ from abslogic.workspace import Workspace
 
 @statement(
     topic=Topic.RULES,
-    usage="theory NAME for TARGET [default VALUE]",
+    usage="theory NAME for TARGET [default VALUE | base POINTS [cutoff POINTS]]",
     purpose="start a theory by hand",
     example="theory flight for flies default false",
     changes=True,
@@ -31,6 +32,8 @@ def theory(
     classes: Sequence[Any] = (),
     counts: Sequence[float] = (),
     uncovered: Sequence[float] = (),
+    base: int | Sequence[int] | None = None,
+    cutoff: int | Sequence[int] = (),
 ) -> None:
     """Start a theory with no rules, in place of any with that name. `rule` adds to it.
 
@@ -41,6 +44,9 @@ def theory(
         classes: The target's values in the rows that it was learned from, or true and false.
         counts: How many of those rows had each class.
         uncovered: How many of each no rule covered. These give the default its probability.
+        base: The points before any rule, which make it a scored theory. Of two `classes` the first
+            has the points. With more, this has a number for each.
+        cutoff: The least score that gives the first of two classes, by default 0.
 
     Raises:
         Error: The target is no literal, or the default or the counts do not fit it.
@@ -51,12 +57,20 @@ def theory(
         >>> engine.predict("flight", "cat").value
         False
     """
+    formula = unquoted(as_typed(target))
+    if base is not None:
+        if default is not None or counts or uncovered:
+            raise Error(
+                "a scored theory has a base, in place of a default and counts", about="base"
+            )
+        bases, cutoffs = (n if isinstance(n, Sequence) else [n] for n in (base, cutoff))
+        workspace.put_theory(name, Scorecard.starting(formula, classes, bases, cutoffs))
+        return
     rows, left = read_counts(counts), read_counts(uncovered)
     if not len(set(classes)) == len(classes) == len(rows) == len(left):
         raise Error("each class is named once, and has one number in counts and in uncovered")
     if any(part > whole for part, whole in zip(left, rows)):
         raise Error("a class has more uncovered rows than rows", about="uncovered")
-    formula = unquoted(as_typed(target))
     if not isinstance(formula, Predicate) and not all(isinstance(c, bool) for c in classes):
         raise Error("the classes of a literal are true and false", about="classes")
     learned = ClassCounts(tuple(classes), rows, left) if classes else None

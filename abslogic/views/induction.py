@@ -34,13 +34,13 @@ def rule_lines(
     texts = [rule.text for rule in rules[:most]]
     width = min(max(map(len, texts), default=0), 76)
     lines = [
-        f"{text:{width}}{_counts(rule)}{_held_out(held_out.get(index))}".rstrip()
+        f"{text:{width}}{_counts(rule)}{held_out_text(held_out.get(index))}".rstrip()
         for index, (text, rule) in enumerate(zip(texts, rules))
     ]
     return cut(lines, len(rules), "rule")
 
 
-def _held_out(counts: HeldOut | None) -> str:
+def held_out_text(counts: HeldOut | None) -> str:
     if counts is None:
         return ""
     where = "held out" if counts.table is None else f"on {spell_name(counts.table)}"
@@ -66,9 +66,10 @@ def rule_records(answer: Any) -> Records:
     ]
 
 
-@records.register
-def _(theory: Theory) -> Records:
-    rules = rule_records(theory)
+records.register(Theory, lambda theory: with_held_out(rule_records(theory), theory))
+
+
+def with_held_out(rules: Records, theory: Theory) -> Records:
     for index, record in enumerate(rules if theory.held_out else ()):
         counts = theory.held_out.get(index)
         record["held_out_covers"] = counts and counts.covers

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,10 @@ from abslogic.errors import OutOfTime, amount, counted, listing
 from abslogic.formula import And
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.values import spell_name, spell_value, value_text
+from abslogic.induction.case_scores import ScorePrediction
 from abslogic.induction.prediction import Prediction, Predictor
-from abslogic.induction.scoring import Predictions
+from abslogic.induction.row_predictions import RowPredictions
+from abslogic.induction.scoring import Predictions, RulePredictions
 from abslogic.induction.shares import probability, rows_behind
 from abslogic.induction.verdicts import RowVerdicts
 from abslogic.table import bits
@@ -58,6 +61,12 @@ def _(answer: Prediction) -> list[str]:
     lines = [*summary(answer), *([f"  {answer.reason}"] if answer.rule else [])]
     if len(answer.covering) > 1:
         lines += ["the rules that cover the case", *indented(rule_lines(answer.covering))]
+    return lines + changes(answer)
+
+
+def changes(answer: Prediction) -> list[str]:
+    """Say what is near the case: a rule that did not apply, and changes that give another value."""
+    lines: list[str] = []
     try:
         with answer.predictor.knowledge.deadline:
             predictor = answer.predictor.as_asked()
@@ -83,25 +92,27 @@ def _changes(predictor: Predictor, answer: Prediction) -> list[str]:
     from abslogic.induction.changes import ChangeSearch  # only `why` needs MaxSAT
 
     search = ChangeSearch(predictor, answer.case, answer.value)
-    if (changes := search.run()) is None:
+    if (nearest := search.run()) is None:
         if search.is_complete:
             return ["no change to the case gives another value"]
         return ["no change that gives another value was found"]
-    lines = [f"{new} in place of {old}" for old, new in changes.replaced.values()]
-    if changes.added:
-        lines.append(f"{'and ' * bool(lines)}given also {', '.join(map(str, changes.added))}")
-    lead = counted(len(changes.replaced), "change") if changes.replaced else "knowing more"
-    if changes.replaced:
-        lead += ", the fewest possible," if changes.is_fewest else ", perhaps not the fewest,"
-    after = changes.prediction
+    lines = [f"{new} in place of {old}" for old, new in nearest.replaced.values()]
+    if nearest.added:
+        lines.append(f"{'and ' * bool(lines)}given also {', '.join(map(str, nearest.added))}")
+    lead = counted(len(nearest.replaced), "change") if nearest.replaced else "knowing more"
+    if nearest.replaced:
+        lead += ", the fewest possible," if nearest.is_fewest else ", perhaps not the fewest,"
+    after = nearest.prediction
     lines.append(f"by {after.rule}" if after.rule else f"since then {after.reason}")
-    if after.unjudged and not after.rule:
+    if isinstance(after, ScorePrediction):
+        lines[-1] = f"since then {after.reason}, for a probability of {decimal(after.probability)}"
+    elif after.unjudged and not after.rule:
         lines[-1] = f"by default, though {after.reason}"
     title = f"{lead} would make it {spell_value(after.value)}"
     return [title, *indented(lines)]
 
 
-def mismatches(scored: RowVerdicts) -> list[str]:
+def mismatches(scored: RowPredictions) -> list[str]:
     """Name what the rules test and the table does not have."""
     unseen, absent = scored.unseen, scored.absent
     lines = [f"  no row has {listing(unseen)}"] if unseen else []
@@ -116,18 +127,23 @@ def _cells(scored: RowVerdicts, code: int) -> list[str]:
     return [value, "" if chance is None else f"{chance:.3f}", verdict.text(scored.theory) or ""]
 
 
-def _by_rule(answer: Predictions, most: int) -> list[str]:
+def table_title(answer: Predictions, by_value: Mapping[Any, int]) -> str:
+    """Count the rows that get each value."""
+    values = [
+        f"{amount(size)} {'undecided' if value is None else spell_value(value)}"
+        for value, size in Counter(by_value).most_common()
+        if size
+    ]
+    title = f"{counted(answer.rows, 'row')} of {spell_name(answer.scored.table.name)}"
+    return f"{title}: {listing(values)}" if values else title
+
+
+def _by_rule(answer: RulePredictions, most: int) -> list[str]:
     """Count the rows that get each value, and those that each rule decides."""
     scored, by_value = answer.scored, Counter[Any]()
     for verdict, size in zip(scored.verdicts, answer.sizes):
         by_value[verdict.value] += size
-    values = [
-        f"{amount(size)} {'undecided' if value is None else spell_value(value)}"
-        for value, size in by_value.most_common()
-        if size
-    ]
-    title = f"{counted(answer.rows, 'row')} of {spell_name(scored.table.name)}"
-    lines = [f"{title}: {listing(values)}" if values else title, *mismatches(scored)]
+    lines = [table_title(answer, by_value), *mismatches(scored)]
     if answer.unjudged:
         lines.append(
             f"  {counted(answer.unjudged, 'row')} marked unjudged: a rule for another value "
@@ -140,11 +156,11 @@ def _by_rule(answer: Predictions, most: int) -> list[str]:
     return lines + indented(cut(table, len(used), "rule", len(rows)) if rows else [])
 
 
-summary.register(Predictions, lambda answer: _by_rule(answer, SHOWN))
+summary.register(RulePredictions, lambda answer: _by_rule(answer, SHOWN))
 
 
 @detail.register
-def _(answer: Predictions) -> list[str]:
+def _(answer: RulePredictions) -> list[str]:
     scored, lines = answer.scored, _by_rule(answer, 4 * SHOWN)
     codes = scored.codes(SHOWN).tolist()
     first = np.arange(len(codes))

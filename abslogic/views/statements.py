@@ -14,6 +14,7 @@ from abslogic.formula import And
 from abslogic.formula.rewrite import attributes, literal, with_quotes
 from abslogic.formula.rules import Rule
 from abslogic.formula.values import quote, spell_name, spell_value
+from abslogic.induction.scorecard import Scorecard, ScoredRule
 from abslogic.induction.theory import Theory
 from abslogic.io.options import Options
 from abslogic.logic.components import components
@@ -32,13 +33,22 @@ def theory_statements(name: str, theory: Theory, names: Container[str]) -> list[
     spelt = spell_name(name)
     default = "" if theory.default is None else f" default {spell_value(theory.default)}"
     lines = [f"theory {spelt} for {theory.target}{default}"]
-    if theory.counts:
+    if isinstance(theory, Scorecard):
+        scores = len(theory.scored)
+        parts = theory.classes, theory.bases[:scores], theory.cutoffs[:scores]
+        classes, bases, cutoffs = (", ".join(map(spell_value, part)) for part in parts)
+        lines = [
+            f"theory {spelt} for {theory.target} classes {classes} base {bases} cutoff {cutoffs}"
+        ]
+    elif theory.counts:
         classes, rows, uncovered = (", ".join(map(spell_value, part)) for part in theory.counts)
         lines[0] += f" classes {classes} counts {rows} uncovered {uncovered}"
     for rule in theory.rules:
         counts = "" if rule.covers is None else f" covers {rule.covers} wrong {rule.wrong}"
         if theory.counts and rule.counts:
             counts += f" counts {', '.join(map(spell_value, rule.counts))}"
+        if isinstance(rule, ScoredRule):
+            counts = f" points {rule.points} expected {spell_value(rule.expected)}{counts}"
         lines.append(f"rule {spelt}: {with_quotes(rule.formula, names)}{counts}")
     return lines
 

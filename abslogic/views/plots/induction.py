@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from abslogic.errors import Error, amount, display_width
@@ -12,6 +13,7 @@ from abslogic.formula.rules import Rule
 from abslogic.induction.definitions import Coverage
 from abslogic.induction.exact import Induction
 from abslogic.induction.listing import RuleList
+from abslogic.table.bits import Array
 from abslogic.views.plots import BLUE, MOST_BARS, ORANGE, bars, draw, set_title
 from abslogic.views.plots.labels import Label, label
 
@@ -41,6 +43,18 @@ def _errors(rule: Rule) -> str:
     return f"{amount(rule.covers or 0)}, {amount(rule.wrong)} wrong ({share:.{int(share < 10)}f}%)"
 
 
+def rule_axes(figure: Figure, texts: Sequence[Sequence[object]]) -> tuple[Axes, Array]:
+    """Make axes with room for each rule's whole text, and give the places of their bars."""
+    labels = [label(*lines, most=None, width=_RULE_WIDTH) for lines in texts]
+    heights = np.array([_LINE * (text.count("\n") + 1) + _GAP for text in labels])
+    widest = max(display_width(line) for text in labels for line in text.split("\n"))
+    figure.set_size_inches(6 + 0.07 * widest, 1.3 + heights.sum())
+    axes, places = figure.subplots(), heights.cumsum() - heights / 2
+    axes.set_yticks(places, labels, fontsize=8)
+    axes.set_ylim(heights.sum(), 0)
+    return axes, places
+
+
 def rule_bars(
     figure: Figure,
     title: str,
@@ -49,18 +63,13 @@ def rule_bars(
     notes: Sequence[str],
 ) -> None:
     """Draw a stacked bar of rows for each rule, beside the rule's whole text and with a note."""
-    labels = [label(*lines, most=None, width=_RULE_WIDTH) for lines in texts]
-    heights = np.array([_LINE * (text.count("\n") + 1) + _GAP for text in labels])
-    widest = max(display_width(line) for text in labels for line in text.split("\n"))
-    figure.set_size_inches(6 + 0.07 * widest, 1.3 + heights.sum())
-    axes = figure.subplots()
-    places, ends = heights.cumsum() - heights / 2, np.zeros(len(labels))
+    axes, places = rule_axes(figure, texts)
+    ends = np.zeros(len(texts))
     for (name, rows), colour in zip(series.items(), (BLUE, ORANGE)):
         drawn = axes.barh(places, rows, 0.22, ends, color=colour, label=name)
         ends = ends + rows
     axes.bar_label(drawn, notes, padding=3, fontsize=8)
-    axes.set_yticks(places, labels, fontsize=8)
-    axes.set(xlim=(0, 1.45 * ends.max() or 1), ylim=(heights.sum(), 0), xlabel="rows")
+    axes.set(xlim=(0, 1.45 * ends.max() or 1), xlabel="rows")
     if len(series) > 1:
         figure.legend(loc="outside lower right", ncols=len(series), frameon=False, fontsize=8)
     set_title(figure, title)

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from abslogic.errors import Error
 from abslogic.formula.values import spell_value
 from abslogic.induction.prediction import Prediction
-from abslogic.induction.scoring import Predictions
+from abslogic.induction.scoring import RulePredictions
 from abslogic.induction.shares import probability
 from abslogic.views.layout import PALE_BLUE, PALE_ORANGE
 from abslogic.views.plots import MOST_BARS, draw
@@ -25,7 +25,7 @@ def _(answer: Prediction, figure: Figure) -> None:
 
 
 @draw.register
-def _(answer: Predictions, figure: Figure) -> None:
+def _(answer: RulePredictions, figure: Figure) -> None:
     theory = answer.scored.theory
     used = [(size, verdict) for size, verdict in zip(answer.sizes, answer.scored.verdicts) if size]
     if not used:

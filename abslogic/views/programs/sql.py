@@ -14,7 +14,7 @@ from abslogic.formula.values import DATE, NUMBER, TEXT, YES_NO, spell_name
 from abslogic.induction.decision import Verdict
 from abslogic.induction.shares import probability
 from abslogic.views.programs.circuits import Listing, Syntax
-from abslogic.views.programs.program import Program
+from abslogic.views.programs.program import Program, Tests
 from abslogic.views.programs.sql_cells import (
     SPACES,
     CellReader,
@@ -32,7 +32,7 @@ _READERS: dict[str, type[CellReader]] = {
     DATE: DateReader,
     TEXT: TextReader,
 }
-_HEAD = """\
+HEAD = """\
 -- Every row with its deciding rule, probability and prediction, in DuckDB, SQLite or PostgreSQL.
 -- The steps read the cells as abslogic does. A cell that they cannot read stops the query; SQLite
 -- then says "integer overflow". Loading every column as text keeps the database from changing any.
@@ -44,6 +44,31 @@ def as_sql(program: Program, table: str) -> str:
 
     They are `prediction_rule`, `prediction_probability` and, last, `prediction`.
     """
+    steps, texts = reading_steps(program, table)
+    verdicts = [*program.verdicts, program.last]
+    sources = [verdict.text(program.theory) for verdict in verdicts]
+    rule = case("", list(zip(texts, sources)), sources[-1])
+    # The cells are read once, to name the rule, and the other two columns are looked up from that.
+    by_source: dict[str, Verdict] = {}
+    for source, verdict in zip(sources, verdicts):
+        if source is not None:
+            by_source.setdefault(constant(source), verdict)
+    rule_name, chance_name = (
+        unused_name(f"prediction_{w}", program) for w in ("rule", "probability")
+    )
+    chances = [(text, probability(program.theory, v)) for text, v in by_source.items()]
+    values = [(text, verdict.value) for text, verdict in by_source.items()]
+    return (
+        f"{HEAD}SELECT *,\n"
+        f"  CAST({case(rule_name, chances)} AS DOUBLE PRECISION) AS {chance_name},\n"
+        f"  {case(rule_name, values)} AS prediction\n"
+        f"FROM (SELECT *, (\n{chained(steps, rule)}\n) AS {rule_name}\n"
+        f"FROM {identifier(table)} AS source\nORDER BY row_number() OVER ()) AS decided;\n"
+    )
+
+
+def reading_steps(program: Tests, table: str) -> tuple[list[list[str]], list[str]]:
+    """Give the steps that read a row's cells, and the program's conditions after those steps."""
     _refuse_case_twins(program)
     _refuse_other_encodings(program)
     readers = {
@@ -72,41 +97,24 @@ def as_sql(program: Program, table: str) -> str:
         ["*", *[f"{text} AS part{number}" for number, text in stage.items()]]
         for stage in listing.stages
     ]
-    verdicts = [*program.verdicts, program.last]
-    sources = [verdict.text(program.theory) for verdict in verdicts]
-    rule = _choice("", list(zip(listing.texts, sources)), sources[-1])
-    # The cells are read once, to name the rule, and the other two columns are looked up from that.
-    by_source: dict[str, Verdict] = {}
-    for source, verdict in zip(sources, verdicts):
-        if source is not None:
-            by_source.setdefault(constant(source), verdict)
-    rule_name, chance_name = (_unused(f"prediction_{w}", program) for w in ("rule", "probability"))
-    chances = [(text, probability(program.theory, v)) for text, v in by_source.items()]
-    values = [(text, verdict.value) for text, verdict in by_source.items()]
-    return (
-        f"{_HEAD}SELECT *,\n"
-        f"  CAST({_choice(rule_name, chances)} AS DOUBLE PRECISION) AS {chance_name},\n"
-        f"  {_choice(rule_name, values)} AS prediction\n"
-        f"FROM (SELECT *, (\n{_chained(steps, rule)}\n) AS {rule_name}\n"
-        f"FROM {identifier(table)} AS source\nORDER BY row_number() OVER ()) AS decided;\n"
-    )
+    return steps, listing.texts
 
 
-def _choice(subject: str, branches: Sequence[tuple[str, Any]], otherwise: Any = None) -> str:
+def case(subject: str, branches: Sequence[tuple[str, Any]], otherwise: Any = None) -> str:
     """Write a CASE on the values of a column, or with no `subject` on conditions."""
     cases = [f"WHEN {test} THEN {constant(value)}" for test, value in branches]
     start = f"CASE {subject}".strip() if cases else "CASE WHEN FALSE THEN NULL"
     return "\n    ".join([start, *cases, f"ELSE {constant(otherwise)}"]) + "\n  END"
 
 
-def _unused(name: str, program: Program) -> str:
+def unused_name(name: str, program: Tests) -> str:
     """Lengthen a name until no column has it, as one of a table that was scored before may."""
     while name in map(str.lower, program.columns):
         name += "_"
     return name
 
 
-def _chained(steps: list[list[str]], result: str) -> str:
+def chained(steps: list[list[str]], result: str) -> str:
     """Chain the steps as common table expressions, materialized so that none is inlined."""
     sources = ["", *[f" FROM abslogic_step{number}" for number in range(1, len(steps) + 1)]]
     tables = [
@@ -119,7 +127,7 @@ def _chained(steps: list[list[str]], result: str) -> str:
     return f"{start}  SELECT {result}{sources[-1]}"
 
 
-def _refuse_case_twins(program: Program) -> None:
+def _refuse_case_twins(program: Tests) -> None:
     """Refuse columns whose names differ only in case: DuckDB would take the first for either."""
     spellings = Counter(name.lower() for name in {*program.columns, *program.tests})
     for name in program.tests:
@@ -131,7 +139,7 @@ def _refuse_case_twins(program: Program) -> None:
             )
 
 
-def _refuse_other_encodings(program: Program) -> None:
+def _refuse_other_encodings(program: Tests) -> None:
     """Refuse to test accents in a file that is not UTF-8, as SQLite imports bytes as they are."""
     for name in filter(program.columns.__contains__, program.tests):
         encoding = program.columns[name].notation.encoding
