@@ -21,6 +21,8 @@ TOPICS = [
     "induction",
     "accuracy",
     "learning",
+    "scored",
+    "scored_speed",
     "argumentation",
     "parties",
     "large",
