@@ -325,3 +325,14 @@ def test_accents_in_a_file_that_is_not_utf8_ask(write):
     engine.load("t.csv")
     with pytest.raises(abslogic.Error, match="misread the accents"):
         export_telling_theory(engine, ["café", "thé"])
+
+
+def test_a_scorecard_runs_in_every_database(database, write):
+    write("t.csv", "n,hue\n1,red\n5,\n,blue\n7,tan\n")
+    engine = abslogic.Engine()
+    engine.run(
+        'load "t.csv"\ntheory t for size classes s, m, l base 1, 0, -3\n'
+        "rule t: n > 2 -> size = m points 2 expected 0.5\nrule t: hue = tan -> size = l points 9\n"
+        'export t "t.sql"'
+    )
+    assert database[1]() == engine.predict("t", on="t").values == ["s", "m", "s", "l"]

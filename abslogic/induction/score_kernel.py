@@ -79,11 +79,11 @@ def shortlist(
                 # The base takes up the body's mean, which leaves less curvature.
                 gain = (g * slope_unit) ** 2 / (curvature * max(1 - curvature / whole, 0) + ridge)
                 if not length and stands_alone[literal] and gain > single_gains.min():
-                    place = single_gains.argmin()
+                    place = int(single_gains.argmin())
                     single_gains[place], singles[place, 0] = gain, literal
                 if gain <= least or (g == sums[length, member, 0] and h == sums[length, member, 1]):
                     continue
-                weakest, is_repeat = best.argmin(), False
+                weakest, is_repeat = int(best.argmin()), False
                 for place in range(kept):
                     is_repeat |= best_sums[place, 0] == g and best_sums[place, 1] == h
                 if gain > best[weakest] and not is_repeat:

@@ -35,6 +35,7 @@ _CERTAIN = Prices(2.0, 1.5)  # a rule that chance does not explain
 _LIKELY = Prices(0.3, 1.5)  # so that main effects are not taken for an interaction
 _IMITATING = Prices(0.0, 0.4)
 _LEAST_SHARE = 0.0005  # of the entropy, which a literal must explain however many rows there are
+_CLEAR_GAIN = 2.0  # of log likelihood, beyond the degrees of freedom
 _SMOOTH_SHARE = 0.6  # of each label, which the smooth model gives
 
 
@@ -45,7 +46,7 @@ def induce_scored(
     training = TrainingSet(evaluator, target, heads, limits)
     if len(training.heads) < 2 or not (training.labels >= 0).any():
         raise Error(
-            f"a score tells classes apart, and the rows have no two for {target}", about="scored"
+            f"a score tells classes apart, and {target} has one class or none", about="scored"
         )
     positive = training.positive
     order = range(len(training.heads)) if positive is None else (positive, 1 - positive)
@@ -99,7 +100,7 @@ class _Learner:
         likelihood = log_likelihood(certain.model.scores, members, weights)
         if likelihood - _CERTAIN.first * self._unit * certain.size >= smooth.likelihood:
             rest = smoothed(self._terms, members, weights, certain.model.scores)
-            if rest.likelihood <= likelihood:
+            if rest.likelihood <= likelihood + _CLEAR_GAIN:
                 return self._shortened(certain)
         self._run(certain, _LIKELY)
         if joint := [i for i, body in enumerate(certain.bodies, start=1) if len(body) > 1]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -88,8 +89,10 @@ def _never(answer: ScoredInduction) -> list[str]:
         rows = RowScores(card, evaluator, with_knowledge=False)
         if bits.some(rows.by_value[card.classes[0]]):
             return []
-    cost = max(round(2 ** (-float(np.quantile(rows.scores()[:, 0], 0.9)) / CENTS / DOUBLING)), 2)
-    return [f"no row reaches {card.cutoff} points; with cost {cost}, about the top tenth would"]
+        expected = round(rows.probabilities()[:, 0].sum())
+        bar = np.sort(rows.scores()[:, 0])[-max(expected, 1)] / CENTS
+    cost = math.ceil(2 ** (-math.floor(bar) / DOUBLING))
+    return [f"no row reaches {card.cutoff} points; with cost {cost}, the likeliest would"]
 
 
 def _bases(card: Scorecard) -> list[str]:
@@ -165,6 +168,20 @@ def _(answer: ScorePrediction) -> list[str]:
         range(len(card.scored)), key=lambda i: CENTS * card.cutoffs[i] - answer.scores[i]
     )
     return _prediction(answer, ranked[:2]) + changes(answer)
+
+
+@records.register
+def _(answer: ScorePrediction) -> Records:
+    counting: list[tuple[Any, bool | None, float]] = [
+        (rule, True, rule.points) for rule in answer.rules
+    ]
+    counting += [
+        (rule, None, rule.expected) for rule in answer.unjudged if isinstance(rule, ScoredRule)
+    ]
+    return [
+        {"if": str(rule.condition), "then": str(rule.head), "applies": applies, "points": points}
+        for rule, applies, points in counting
+    ]
 
 
 @summary.register
