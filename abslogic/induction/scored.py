@@ -19,7 +19,7 @@ from abslogic.induction.limits import Limits
 from abslogic.induction.logistic import Logistic, log_likelihood, sigmoid
 from abslogic.induction.score_literals import ScoreLiterals
 from abslogic.induction.scorecard import DOUBLING, Scorecard, ScoredInduction, ScoredRule
-from abslogic.induction.smoothing import smoothed
+from abslogic.induction.smoothing import Smooth, smoothed
 from abslogic.induction.subsumption import Clashes
 from abslogic.induction.task import Task
 from abslogic.induction.training import TrainingSet
@@ -36,6 +36,7 @@ _LIKELY = Prices(0.3, 1.5)  # so that main effects are not taken for an interact
 _IMITATING = Prices(0.0, 0.4)
 _LEAST_SHARE = 0.0005  # of the entropy, which a literal must explain however many rows there are
 _CLEAR_GAIN = 2.0  # of log likelihood, beyond the degrees of freedom
+_OVERWHELMING = 10  # times their price, which no luck in choosing rules gains
 _SMOOTH_SHARE = 0.6  # of each label, which the smooth model gives
 
 
@@ -97,17 +98,25 @@ class _Learner:
         members, weights = (self._training.labels == label).astype(float), self._weights
         certain = self._boosted(label, members, _CERTAIN)
         smooth = smoothed(self._terms, members, weights)
-        likelihood = log_likelihood(certain.model.scores, members, weights)
-        if likelihood - _CERTAIN.first * self._unit * certain.size >= smooth.likelihood:
-            rest = smoothed(self._terms, members, weights, certain.model.scores)
-            if rest.likelihood <= likelihood + _CLEAR_GAIN:
-                return self._shortened(certain)
+        if self._says_all(certain, members, smooth):
+            return self._shortened(certain)
         self._run(certain, _LIKELY)
         if joint := [i for i, body in enumerate(certain.bodies, start=1) if len(body) > 1]:
             terms = self._terms.with_flags(certain.model.design[joint] == 1)
             smooth = smoothed(terms, members, weights)
         targets = _SMOOTH_SHARE * sigmoid(smooth.scores) + (1 - _SMOOTH_SHARE) * members
         return self._shortened(self._boosted(label, targets, _IMITATING))
+
+    def _says_all(self, certain: Boosting, members: Array, smooth: Smooth) -> bool:
+        """Whether the rules leave nothing to find, and are no lucky cuts through a trend."""
+        scores, weights = certain.model.scores, self._weights
+        likelihood = log_likelihood(scores, members, weights)
+        gain = likelihood - log_likelihood(Logistic(members, weights).scores, members, weights)
+        price = _CERTAIN.first * self._unit * certain.size
+        if likelihood - price < smooth.likelihood and gain <= _OVERWHELMING * price + _CLEAR_GAIN:
+            return False
+        rest = smoothed(self._terms, members, weights, scores)
+        return rest.likelihood <= likelihood + _CLEAR_GAIN
 
     def _boosted(self, label: int, targets: Array, prices: Prices) -> Boosting:
         score = Boosting(self._literals, Logistic(targets, self._weights), self.given[label])
