@@ -21,9 +21,13 @@ from abslogic.estimators.inputs import (
 )
 from abslogic.formula import Formula
 from abslogic.probability.batch import UNKNOWN, Memory, decay
-from abslogic.probability.calibration import leave_one_out
+from abslogic.probability.fitting import fit_metric, kinds
+from abslogic.probability.nearness import Metric, Neighbours
+from abslogic.probability.scales import BINS
 from abslogic.probability.tally import read_mu
 from abslogic.table.bits import Array
+
+_BINS_FOR_ONE_MU = 8  # few, since a row in the next bin then misses as much as any other
 
 
 class Support(NamedTuple):
@@ -47,13 +51,15 @@ class AbstractionClassifier(CellClassifier):
     (1 - mu) / mu for each piece that it misses.
 
     Args:
-        mu: A number from 0.5 to 1; "limit", with which only the nearest rows count; or "auto", to
-            choose it by leave-one-out likelihood. At 1 only rows that miss nothing count.
+        mu: "auto", for one mu for each column, chosen by leave-one-out likelihood; "limit", with
+            which only the nearest rows count; or a number from 0.5 to 1. At 1 only rows that miss
+            nothing count.
         bins: A column of numbers, dates or durations with more values than this is cut into this
-            many bins of equal weight.
+            many bins of equal weight. By default 32 for "auto", and otherwise 8.
 
     Attributes:
-        mu_: The mu that is used: a number, or "limit".
+        mu_: The mu that is used: a number, "limit" or "auto".
+        mus_: With "auto", the mu of each column by its name. At 0.5 a column has no say.
         classes_: The class labels, sorted.
         n_features_in_: How many columns `fit` saw.
         feature_names_in_: Their names, if X had any. Otherwise they are called x0, x1 and so on.
@@ -61,24 +67,27 @@ class AbstractionClassifier(CellClassifier):
     Example:
         >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
         >>> model = AbstractionClassifier().fit(X, y)
-        >>> model.mu_, model.score(X, y)
-        ('limit', 1.0)
+        >>> model.mus_["x0"] > model.mus_["x1"], model.score(X, y)
+        (True, 1.0)
     """
 
     classes_: Array
     _coding: Coding
+    mus_: dict[str, float]
     _memory: Memory
+    _metric: Metric
+    _neighbours: Neighbours
     _rows: Array
     _codes: Array
     _weights: Array
     _labels: Array
 
-    def __init__(self, mu: Any = "limit", *, bins: int = 8) -> None:
+    def __init__(self, mu: Any = "auto", *, bins: int | None = None) -> None:
         self.mu = mu
         self.bins = bins
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Store the training rows, and choose mu if it is "auto".
+        """Store the training rows, and choose the mus if mu is "auto".
 
         Args:
             X: An array, or a pandas, Polars or Arrow table. Cells may be yes/no, text, numbers, dates
@@ -99,22 +108,32 @@ class AbstractionClassifier(CellClassifier):
             >>> model.classes_.tolist()
             [0, 1]
         """
-        mu = None if self.mu == "auto" else read_mu(self.mu or "limit")
-        if mu == "symbolic" or not isinstance(self.bins, Integral) or self.bins < 2:
+        mu = read_mu(self.mu or "limit")
+        usual = BINS if mu == "auto" else _BINS_FOR_ONE_MU
+        bins = usual if self.bins is None else self.bins
+        if mu == "symbolic" or not isinstance(bins, Integral) or bins < 2:
             raise DataError(f"mu must be a number, limit or auto, and bins 2 or more, in {self!r}")
         cells = read_cells(self, X, reset=True)
         self.classes_, labels, weights = read_labels(y, sample_weight, row_count(cells))
-        self._coding, codes = Coding.fit(cells, weights, self.bins, column_names(self))
+        self._coding, codes = Coding.fit(cells, weights, bins, column_names(self))
         self._rows = np.flatnonzero(weights)
         self._codes, self._weights = codes[self._rows], weights[self._rows]
-        self._memory = Memory(self._codes, self._weights)
-        self._labels = self._memory.arranged(labels[self._rows])
-        if mu is None:
+        self.mu_: float | str = float(mu) if isinstance(mu, Real) else str(mu)
+        if mu == "auto":
             data = self._codes, labels[self._rows], self._weights
-            self.mu_: float | str = leave_one_out(self._memory, *data, Deadline()).mu
+            self._metric, self._neighbours = _learn(*data, self._coding.ordered)
+            self.mus_ = dict(zip(column_names(self), self._metric.mus.tolist()))
         else:
-            self.mu_ = "limit" if mu == "limit" else float(mu)
+            vars(self).pop("mus_", None)
+            self._memory = Memory(self._codes, self._weights)
+            self._labels = self._memory.arranged(labels[self._rows])
         return self
+
+    def _class_shares(self, X: Any) -> Array:
+        cases = self._cases(X)
+        if self.mu_ == "auto":
+            return self._neighbours.shares(self._metric, cases)
+        return self._shares(self._memory, cases, self._labels, len(self.classes_))
 
     def _cases(self, X: Any) -> Array:
         check_is_fitted(self)
@@ -149,11 +168,10 @@ class AbstractionClassifier(CellClassifier):
         Example:
             >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
             >>> model = AbstractionClassifier().fit(X, y)
-            >>> model.predict_proba([["blue", 2.0], [None, 2.0]]).tolist()
-            [[1.0, 0.0], [0.5, 0.5]]
+            >>> model.predict_proba([["blue", 2.0], [None, 2.0]]).round(1).tolist()
+            [[0.9, 0.1], [0.5, 0.5]]
         """
-        cases = self._cases(X)
-        shares = self._shares(self._memory, cases, self._labels, len(self.classes_))
+        shares = self._class_shares(X)
         if self.mu_ == 1 and np.isnan(shares).any():
             warnings.warn(_undefined(shares), RuntimeWarning, stacklevel=2)
         return shares
@@ -178,8 +196,7 @@ class AbstractionClassifier(CellClassifier):
             >>> model.predict([["blue", 2.0]]).tolist()
             [0]
         """
-        cases = self._cases(X)
-        shares = self._shares(self._memory, cases, self._labels, len(self.classes_))
+        shares = self._class_shares(X)
         if self.mu_ == 1 and np.isnan(shares).any():
             raise DataError(_undefined(shares))
         # Rounding keeps the order of a sum from deciding a tie.
@@ -187,6 +204,9 @@ class AbstractionClassifier(CellClassifier):
 
     def evidence(self, X: Any) -> list[list[Formula]]:
         """State each case as the evidence that gives `distribution` the same answer.
+
+        With "auto" that holds for the default `bins`, and a case whose cells are all known and
+        were seen in `fit`. For any other, `distribution` chooses its mus for fewer columns.
 
         Args:
             X: The cases, with the columns of `fit`.
@@ -202,9 +222,10 @@ class AbstractionClassifier(CellClassifier):
             >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
             >>> model = AbstractionClassifier().fit(X, y)
             >>> model.evidence([["blue", 2.0]])
-            [[x0 = blue, x1 > 1.5]]
+            [[x0 = blue, x1 = 2]]
         """
-        return [self._coding.evidence(case) for case in self._cases(X)]
+        cases = self._cases(X)
+        return [self._coding.evidence(case, medians=self.mu_ == "auto") for case in cases]
 
     def explain(self, X: Any, *, most: int | None = 10) -> list[Support]:
         """Find the training rows that each prediction rests on.
@@ -223,15 +244,20 @@ class AbstractionClassifier(CellClassifier):
         Example:
             >>> X, y = [["red", 1.0], ["red", 2.0], ["blue", 1.0], ["blue", 2.0]] * 3, [1, 1, 0, 0] * 3
             >>> model = AbstractionClassifier().fit(X, y)
-            >>> model.explain([["blue", 2.0]])[0].rows.tolist()
+            >>> model.explain([["blue", 2.0]], most=3)[0].rows.tolist()
             [3, 7, 11]
         """
-        supports = []
-        for case in self._cases(X):
-            misses = self._memory.misses(case)
-            steps = decay(self._numeric_mu, len(case))
-            least = 0 if self.mu_ == 1 else misses.min()
-            weights = self._weights * steps.take(misses - least, mode="clip")
+        cases, supports = self._cases(X), []
+        blocks = self._metric.blocks(self._codes) if self.mu_ == "auto" else None
+        for case in cases:
+            if blocks is not None:
+                misses = ((self._codes != case) & (case != UNKNOWN)).sum(axis=1)
+                weights = self._metric.row_weights(blocks, self._weights, case)
+            else:
+                misses = self._memory.misses(case)
+                steps = decay(self._numeric_mu, len(case))
+                least = 0 if self.mu_ == 1 else misses.min()
+                weights = self._weights * steps.take(misses - least, mode="clip")
             rows = np.flatnonzero(weights)
             rows = rows[np.argsort(-weights[rows], kind="stable")[:most]]
             supports.append(Support(self._rows[rows], weights[rows] / weights.sum(), misses[rows]))
@@ -239,6 +265,8 @@ class AbstractionClassifier(CellClassifier):
 
     def complete(self, X: Any) -> Array:
         """Set each unknown cell to its likeliest value, given the case's known cells.
+
+        With "auto", mus are chosen anew for each column that has a gap.
 
         Args:
             X: The cases, with the columns of `fit`.
@@ -268,20 +296,37 @@ class AbstractionClassifier(CellClassifier):
             is_numeric = all(isinstance(cell, Real) for options in values for cell in options)
             filled = cells.astype(float if is_numeric else object)
         gaps = np.flatnonzero(unknown.any(axis=0) & (self._codes.max(axis=0) >= 0))
-        # A training row that lacks the cell is left out, so such a column is filled in alone.
-        whole = self._codes[:, gaps].min(axis=0) >= 0
+        # A column is filled in alone if it has its own mus, or some training row lacks the cell.
+        whole = (self._codes[:, gaps].min(axis=0) >= 0) & (self.mu_ != "auto")
         for columns in filter(len, [gaps[whole], *gaps[~whole, None]]):
-            rows = self._codes[:, columns[0]] >= 0
-            memory = self._memory if rows.all() else Memory(self._codes[rows], self._weights[rows])
             offsets = np.cumsum([0, *[len(values[column]) for column in columns]])
-            outcomes = memory.arranged(self._codes[:, columns][rows] + offsets[:-1])
             (asking,) = np.nonzero(unknown[:, columns].any(axis=1))
-            shares = self._shares(memory, cases[asking], outcomes, int(offsets[-1])).round(12)
+            shares = self._cell_shares(cases[asking], columns, offsets).round(12)
             for column, chances in zip(columns, np.split(shares, offsets[1:-1], axis=1)):
                 wanted = unknown[asking, column] & ~np.isnan(chances[:, 0])
                 best = np.array(values[column], filled.dtype)[chances[wanted].argmax(axis=1)]
                 filled[asking[wanted], column] = best
         return filled
+
+    def _cell_shares(self, cases: Array, columns: Array, offsets: Array) -> Array:
+        """Give the shares of the values of some columns, side by side from their `offsets`."""
+        rows = self._codes[:, columns[0]] >= 0
+        outcomes, weights = self._codes[:, columns][rows] + offsets[:-1], self._weights[rows]
+        if self.mu_ == "auto":
+            others = self._codes[rows]
+            others[:, columns] = UNKNOWN
+            metric, neighbours = _learn(others, outcomes[:, 0], weights, self._coding.ordered)
+            return neighbours.shares(metric, cases)
+        memory = self._memory if rows.all() else Memory(self._codes[rows], weights)
+        return self._shares(memory, cases, memory.arranged(outcomes), int(offsets[-1]))
+
+
+def _learn(
+    codes: Array, outcomes: Array, weights: Array, ordered: list[bool]
+) -> tuple[Metric, Neighbours]:
+    rows = kinds(codes, outcomes, weights)
+    metric = fit_metric(rows, ordered, Deadline())
+    return metric, Neighbours(metric, rows.codes, rows.outcomes, rows.weights)
 
 
 def _undefined(shares: Array) -> str:

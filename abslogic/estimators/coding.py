@@ -15,6 +15,7 @@ from abslogic.formula.rewrite import conjoin, literal
 from abslogic.formula.values import NUMBER, YES_NO
 from abslogic.induction.cuts import cut_between
 from abslogic.probability.batch import UNKNOWN, UNSEEN
+from abslogic.probability.scales import bin_ends
 from abslogic.table import bits
 from abslogic.table.bits import Array
 from abslogic.table.columns import Column, DateColumn, NumberColumn, OrderedColumn, TextColumn
@@ -104,14 +105,22 @@ class Coding:
                 codes[index, ~column.is_known()] = UNKNOWN
         return np.ascontiguousarray(codes.T)
 
-    def evidence(self, codes: Array) -> list[Formula]:
-        """Make a formula of each known cell of a case. An unseen text is `false`."""
+    @property
+    def ordered(self) -> list[bool]:
+        """For each column, whether its codes are bins."""
+        return [index in self._cuts for index in range(len(self.types))]
+
+    def evidence(self, codes: Array, *, medians: bool) -> list[Formula]:
+        """Make a formula of each known cell of a case. An unseen text is `false`.
+
+        A bin is stated by its cuts, or with `medians` as equal to its median.
+        """
         formulas: list[Formula] = []
         for index, code in enumerate(codes.tolist()):
             name, cuts = self.types[index].name, self._cuts.get(index)
             if code == UNSEEN:
                 formulas.append(FALSE)
-            elif code >= 0 and cuts is None:
+            elif code >= 0 and (cuts is None or (medians and self.values[index])):
                 formulas.append(literal(name, "=", self.values[index][code]))
             elif code >= 0 and cuts is not None:
                 above = [literal(name, ">", cut) for cut in cuts[max(code - 1, 0) : code]]
@@ -144,10 +153,7 @@ def _bins(cells: Array, weights: Array, bins: int) -> tuple[list[Any], list[Any]
     if not len(values):
         return [], []
     mass = np.bincount(ranks, weights[usable]).cumsum()
-    ends = np.arange(len(values) - 1)
-    if len(values) > bins:
-        ends = np.searchsorted(mass, np.arange(1, bins) / bins * mass[-1])
-        ends = np.unique(ends.clip(max=len(values) - 2))
+    ends = bin_ends(mass, bins)
     bounds = np.concatenate([[0], mass[ends], mass[-1:]])
     middles = np.searchsorted(mass, (bounds[:-1] + bounds[1:]) / 2)
     lows, highs, medians = (_as_written(values[at]).tolist() for at in (ends, ends + 1, middles))

@@ -108,7 +108,7 @@ class Memory:
             kernel.weigh(rows, tuple(c[chunk] for c in cases), steps, totals[chunk], least[chunk])
 
         cost = self._words.size + self._codes.size + outcomes.size * (mu < 1) * 8 + 1
-        _in_chunks(work, len(codes), cost)
+        in_chunks(work, len(codes), cost)
         back = np.argsort(order)
         return Weighing(totals[back], least[back] + unseen)
 
@@ -124,11 +124,11 @@ class Memory:
             deadline.check()
             kernel.tallies(rows, tuple(c[chunk] for c in cases), counts[chunk])
 
-        _in_chunks(work, len(held), self._words.size + self._codes.size + 8 * len(outcomes))
+        in_chunks(work, len(held), self._words.size + self._codes.size + 8 * len(outcomes))
         return counts
 
 
-def _in_chunks(work: Callable[[slice], None], cases: int, cost: int) -> None:
+def in_chunks(work: Callable[[slice], None], cases: int, cost: int) -> None:
     step = max(32, _WORK_PER_CALL // cost // 32 * 32)
     if cases <= step:
         work(slice(None))

@@ -11,10 +11,16 @@ import numpy as np
 from abslogic.answer import Answer
 from abslogic.deadline import Deadline
 from abslogic.errors import Error
-from abslogic.probability.batch import UNKNOWN, Memory
+from abslogic.formula.values import spell_name
+from abslogic.probability.batch import Memory
+from abslogic.probability.cells import cells_of, metric_for, title, weights_of
+from abslogic.probability.spaces import Rows
+from abslogic.probability.time import Stretches
 from abslogic.rows.checker import QueryChecker
 from abslogic.table import bits
 from abslogic.table.bits import Array
+
+Attribute = tuple[str, int | None]  # a name and a time
 
 HELD_OUT = 1000
 _FIRST_TRIES = (0.5, 0.52, 0.56, 0.65, 0.8, 0.9, 0.97, 0.995, 0.9999)
@@ -26,7 +32,8 @@ class Calibration(Answer):
     """The answer to `calibrate`.
 
     Attributes:
-        mu: The value under which held-out rows are predicted best.
+        mus: The mu of each column, as `mu auto` chooses them. At 0.5 a column has no say.
+        mu: The one value for all columns under which held-out rows are predicted best.
         log_likelihood: The mean log-likelihood of a held-out row's outcome, at that value.
         curve: The same at each value that was tried.
         rows: How many rows were held out.
@@ -40,11 +47,13 @@ class Calibration(Answer):
     """
 
     query = "calibrate"
-    fields = ("mu", "log_likelihood", "rows")
+    fields = ("mu", "log_likelihood", "rows", "mus")
     views = "probability"
 
     curve: dict[float, float]
     rows: int
+    mus: dict[str, float]
+    outcome: str
 
     @property
     def mu(self) -> float:
@@ -55,10 +64,10 @@ class Calibration(Answer):
         return self.curve[self.mu]
 
 
-def leave_one_out(
-    memory: Memory, codes: Array, outcomes: Array, weights: Array, deadline: Deadline
-) -> Calibration:
-    """Predict each of up to `HELD_OUT` rows from all the others."""
+def _one_mu(
+    codes: Array, outcomes: Array, weights: Array, deadline: Deadline
+) -> tuple[dict[float, float], int]:
+    """Predict each of up to `HELD_OUT` rows from all the others. Return the curve, and how many."""
     size = int(outcomes.max(initial=0)) + 1
     left_out = np.minimum(weights, 1)  # a row of weight 3 is three rows, of which two stay
     # An outcome that no other row has is impossible at every mu, and so tells nothing.
@@ -66,7 +75,7 @@ def leave_one_out(
     if not len(usable):
         raise Error("mu cannot be chosen, since no two rows have the same outcome")
     held = np.random.default_rng(0).permutation(usable)[:HELD_OUT]
-    tallies = memory.tallies(codes, outcomes, held, deadline)
+    tallies = Memory(codes, weights).tallies(codes, outcomes, held, deadline)
     tallies[:, 0, 1] += (weights - left_out)[held]
     # Misses are counted from the least, so that no weight underflows.
     excess = np.arange(tallies.shape[1]) - tallies.any(axis=2).argmax(axis=1)[:, None]
@@ -88,29 +97,41 @@ def leave_one_out(
         for other in neighbours:  # bisect, on the scale of log odds
             odds = math.sqrt(math.prod(mu / (1 - mu) for mu in (other, tried[best])))
             score(round(odds / (1 + odds), 4))
-    return Calibration(dict(sorted(curve.items())), len(held))
+    return dict(sorted(curve.items())), len(held)
 
 
-def calibrate(checker: QueryChecker, name: str, given: Sequence[str] | None) -> Calibration:
-    """Choose the mu at which a row's cells in the `given` columns best predict its `name`."""
-    table, evaluator = checker.table, checker.evaluator
-    others = [c for c in table.columns if c != name and c not in table.roles.values()]
-
-    def coded(column: str) -> Array:
-        unknown = len(table.column(column).levels()[1])
-        codes = evaluator.completed(column).astype(np.int32)
-        return np.where(codes == unknown, UNKNOWN, codes)
-
-    outcomes = coded(name)
-    rows = np.flatnonzero((outcomes >= 0) & bits.unpack(table.present, table.size))
-    names = others if given is None else given
-    if not len(rows) or not names or name in names:
+def calibrate(
+    checker: QueryChecker, outcome: Attribute, given: Sequence[Attribute] | None
+) -> Calibration:
+    """Choose the mus at which a datum's cells in the `given` columns best predict its `outcome`."""
+    table, (name, time) = checker.table, outcome
+    if given is None:
+        names = [column for column in table.columns if column not in table.roles.values()]
+        times = [None] if time is None else range(1, time + 1)
+        given = [(column, at) for at in times for column in names if (column, at) != outcome]
+    for column, at in outcome, *given:
+        table.require(column)
+        if (at is None) != (time is None):
+            hint = f"give each column a time, as in: calibrate {spell_name(name)}@2 given ...@1"
+            raise Error("only some of these columns have a time", hint=hint, about=column)
+    space = Rows(checker.evaluator)
+    if time is not None:
+        space = Stretches(checker.evaluator, (), max(at or 1 for _, at in (outcome, *given)))
+    data = bits.rows(space.data)
+    data = data[cells_of(space, data, *outcome).codes >= 0]
+    if not len(data) or not given or outcome in given:
         raise Error(
             "calibrate needs rows, and evidence in columns other than the outcome", about=name
         )
-    codes = np.stack([coded(column)[rows] for column in names], axis=1)
-    weights = np.ones(len(rows))
-    if table.weights:
-        weights = table.weights.of(rows).astype(float) / table.weights.scale
-    deadline = evaluator.background.deadline
-    return leave_one_out(Memory(codes, weights), codes, outcomes[rows], weights, deadline)
+    deadline, weights = checker.evaluator.background.deadline, weights_of(space, data)
+    outcomes, columns = cells_of(space, data, *outcome), []
+    for attribute in dict.fromkeys(given):
+        deadline.check()
+        columns.append(cells_of(space, data, *attribute))
+    codes = np.stack([column.codes for column in columns], axis=1)
+    curve, held = _one_mu(codes, outcomes.codes.astype(np.intp), weights, deadline)
+    codes = np.array([column.binned(weights) for column in columns]).T
+    ordered = [column.values is not None for column in columns]
+    metric = metric_for(space, codes, ordered, outcomes.as_outcomes(weights), weights)
+    mus = dict(zip([column.name for column in columns], metric.mus.tolist()))
+    return Calibration(curve, held, mus, title(*outcome))

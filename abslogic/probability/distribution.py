@@ -9,6 +9,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from abslogic.errors import Error
 from abslogic.formula import Formula
 from abslogic.formula.nodes import TIMED
@@ -20,6 +22,7 @@ from abslogic.probability.query import prepare
 from abslogic.probability.shares import Group, exact_text
 from abslogic.probability.spread import Spread
 from abslogic.probability.tally import Mu
+from abslogic.probability.weighing import weighed
 from abslogic.rows.checker import QueryChecker
 
 _QUANTILES = ("0", "0.05", "0.25", "0.5", "0.75", "0.95", "1")
@@ -171,4 +174,6 @@ def distribution(
         )
     outcomes = Outcomes(checker, name, [time])
     query, coding = prepare(checker, outcomes.samples(), given, mu, time), outcomes.coding
-    return Distribution(query, query.tally(coding.counter), coding, outcomes, time)
+    values = outcomes.ordered() if query.mu == "auto" else None
+    tally = weighed(query, query.tally(coding.counter), coding, np.ravel, values)
+    return Distribution(query, tally, coding, outcomes, time)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import add
 from typing import Any
@@ -22,7 +22,7 @@ from abslogic.probability.crossing import (
     values_at,
 )
 from abslogic.probability.planes import with_code
-from abslogic.probability.probability import Probability, Truths, truth_counter
+from abslogic.probability.probability import Probability, Truths, truth_tally
 from abslogic.probability.query import Query, prepare
 from abslogic.probability.shares import Group
 from abslogic.probability.tally import Mu, Tally, is_sharp
@@ -55,6 +55,7 @@ class GroupedProbability(Probability):
     coding: Keys
     keys: Array  # of the groups
     tallies: dict[int, Array]  # by misses: for each group, the true, false and unknown
+    masses: Array | None  # with mu auto, their weights
 
     @cached_property
     def groups(self) -> list[Group]:
@@ -81,9 +82,10 @@ class GroupedProbability(Probability):
             (2, 3)
         """
         counts = ((v, rows[index].tolist()) for v, rows in self.tallies.items())
-        part = Probability(
-            self.asked, Tally.of(counts, len(self.asked.evidence), self.asked.mu), self.reader
-        )
+        tally = Tally.of(counts, len(self.asked.evidence), self.asked.mu)
+        if self.masses is not None:
+            tally = replace(tally, masses=self.masses[index].tolist())
+        part = Probability(self.asked, tally, self.reader)
         values = values_at(self.axes, self.coding, int(self.keys[index]))
         return Group(values, part.exact, part.rows, part.interval, part.counts, part.skipped)
 
@@ -128,7 +130,7 @@ def grouped_probability(
     """Split the data on which the formula's probability rests."""
     conditions = [axis for axis in by if attribute_of(axis) is None]
     query = prepare(checker, [formula], given, mu, latest_time(by, [formula, *given]), conditions)
-    tally = query.tally(truth_counter)
+    tally, mu = truth_tally(query), query.mu
     counted = tally.levels(mu)
     axes = axes_of(checker, by, given if counted == [0] and is_sharp(mu) else ())
     coding = Keys.of(axes)
@@ -143,7 +145,12 @@ def grouped_probability(
     order = np.lexsort([index.astype(np.uint64) for index in reversed(coding.indices(keys))])
     order = order[weights[order] > 0]
     tallies = {misses: rows[order] for misses, rows in tallies.items()}
-    return GroupedProbability(query, tally, Truths(), axes, coding, keys[order], tallies)
+    masses = None
+    if weighing := tally.weighing:
+        truths = np.where(weighing.is_known, ~Truths().outcomes(query, weighing.data), 2)
+        places = keys.searchsorted(coding.outcomes(query, weighing.data))
+        masses = weighing.masses(3 * places + truths, 3 * len(keys)).reshape(-1, 3)[order]
+    return GroupedProbability(query, tally, Truths(), axes, coding, keys[order], tallies, masses)
 
 
 def _levels(query: Query, coding: Keys) -> list[Level]:

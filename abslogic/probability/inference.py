@@ -131,6 +131,15 @@ class Inference(Answer):
         return self.asked.unseen
 
     @property
+    def mus(self) -> dict[str, float] | None:
+        """With `mu auto`, the mu of each column or formula in the evidence."""
+        return self.tally.weighing and self.tally.weighing.mus
+
+    def to_dict(self, **given: Any) -> dict[str, Any]:
+        fields = super().to_dict(**given)
+        return fields | {"mus": self.mus} if self.mus else fields
+
+    @property
     def _numeric_mu(self) -> Mu:
         return "limit" if self.asked.mu == "symbolic" else self.asked.mu
 
@@ -162,7 +171,7 @@ class Inference(Answer):
             most: How many to list at most. By default all.
 
         Returns:
-            The data, those that miss the least evidence first.
+            The data, those that miss the least evidence first, or with `mu auto` the weightiest.
 
         Raises:
             OutOfTime: Finding them takes longer than the engine's time limit.
@@ -173,18 +182,14 @@ class Inference(Answer):
             >>> [str(datum.rows[0]) for datum in engine.prob("wet", given=["rain"]).posterior(2)]
             ['row 1', 'row 2']
         """
-        asked, mu = self.asked, self._numeric_mu
+        asked = self.asked
         space, table = asked.space, asked.space.table
-        weights = self.tally.weights(mu)
-        whole = sum(weight * sum(self.tally.counts[v][:-1]) for v, weight in weights.items())
         names = [name for f in (*asked.evidence, *asked.outcomes) for name in attributes(f)]
         columns = [*table.roles.values(), *space.evaluator.sources(names)]
-        if not weights:
+        if not self.tally.levels(self._numeric_mu):
             return []
         with space.evaluator.background.deadline:
-            supporting = sorted(
-                asked.total(add, _first_supporting, self.reader, set(weights), most)
-            )[:most]
+            supporting, shares = self._supporting(most)
             rows = iter(
                 table.rows(
                     np.array([row for datum in supporting for row in datum.rows], int), columns
@@ -194,12 +199,26 @@ class Inference(Answer):
             Datum(
                 tuple(islice(rows, len(datum.rows))),
                 table.amount(datum.weight),
-                Fraction(weights[datum.misses] * datum.weight, whole),
+                share,
                 self._outcome_text(datum.outcome),
                 tuple(asked.evidence[index] for index in datum.missing),
             )
-            for datum in supporting
+            for datum, share in zip(supporting, shares)
         ]
+
+    def _supporting(self, most: int | None) -> tuple[list[_Support], list[Fraction]]:
+        """Find the first data, and the share of each."""
+        tally, mu = self.tally, self._numeric_mu
+        if weighing := tally.weighing:
+            data, masses = weighing.data[weighing.is_known], weighing.weights[weighing.is_known]
+            order, whole = np.argsort(-masses, kind="stable")[:most], int(masses.sum())
+            shares = [Fraction(int(mass), whole) for mass in masses[order]]
+            return _supports(self.asked, self.reader, data[order], self.asked.evidence), shares
+        weights = tally.weights(mu)
+        whole = sum(weight * sum(tally.counts[v][:-1]) for v, weight in weights.items())
+        first = self.asked.total(add, _first_supporting, self.reader, set(weights), most)
+        first = sorted(first)[:most]
+        return first, [Fraction(weights[datum.misses] * datum.weight, whole) for datum in first]
 
 
 class _Support(NamedTuple):
@@ -221,19 +240,26 @@ def _first_supporting(
     query: Query, reader: Reader, levels: Collection[int], most: int | None
 ) -> list[_Support]:
     """Return the first data whose number of misses is among the `levels`."""
-    space, table, known = query.space, query.space.table, reader.known(query)
+    known = reader.known(query)
     supporting: list[_Support] = []
     for misses, data in query.groups():
         if misses in levels:
             chosen = bits.rows(data & known, None if most is None else most - len(supporting))
-            hits = [bits.at(space.where(f), chosen) for f in query.evidence] if misses else []
-            weights = (
-                [1] * len(chosen) if table.weights is None else table.weights.of(chosen).tolist()
-            )
-            for at, outcome in enumerate(reader.outcomes(query, chosen).tolist()):
-                rows = space.placed(space.members(int(chosen[at]))).tolist()
-                missing = [index for index, hit in enumerate(hits) if not hit[at]]
-                supporting.append(_Support(misses, rows, weights[at], outcome, missing))
+            supporting += _supports(query, reader, chosen, query.evidence if misses else ())
         if len(supporting) == most or misses >= max(levels):
             break
     return supporting
+
+
+def _supports(
+    query: Query, reader: Reader, data: Array, evidence: Sequence[Formula]
+) -> list[_Support]:
+    """Describe some data, and which of this evidence each misses."""
+    space, table, supports = query.space, query.space.table, []
+    hits = [bits.at(space.where(piece), data) for piece in evidence]
+    weights = [1] * len(data) if table.weights is None else table.weights.of(data).tolist()
+    for at, outcome in enumerate(reader.outcomes(query, data).tolist()):
+        rows = space.placed(space.members(int(data[at]))).tolist()
+        missing = [index for index, hit in enumerate(hits) if not hit[at]]
+        supports.append(_Support(len(missing), rows, weights[at], outcome, missing))
+    return supports

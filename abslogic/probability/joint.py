@@ -25,6 +25,7 @@ from abslogic.probability.inference import Inference
 from abslogic.probability.query import Query, prepare
 from abslogic.probability.shares import Group
 from abslogic.probability.tally import Mu, Tally, is_sharp
+from abslogic.probability.weighing import weighed
 from abslogic.rows.checker import QueryChecker
 from abslogic.table.bits import Array
 
@@ -96,9 +97,10 @@ def joint_distribution(
         keys, counts = cross(query, _levels, coding)
         known = np.all([index >= 0 for index in coding.indices(keys)], axis=0)
         groups = ((v, [*n[known].tolist(), int(n[~known].sum())]) for v, n in counts.items())
-        tally = Tally.of(groups, len(given), mu)
+        tally = Tally.of(groups, len(given), query.mu)
         if tally.missed == 0:
             break
+    tally = weighed(query, tally, coding, keys[known].searchsorted)
     return JointDistribution(query, tally, coding, axes, coding, keys[known])
 
 

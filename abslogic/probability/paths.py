@@ -18,6 +18,7 @@ from abslogic.probability.outcomes import Coding, Outcomes
 from abslogic.probability.query import Query, prepare
 from abslogic.probability.shares import exact_text
 from abslogic.probability.tally import Mu, Tally, is_sharp
+from abslogic.probability.weighing import weighed
 from abslogic.rows.checker import QueryChecker
 from abslogic.table import bits
 from abslogic.table.bits import Array
@@ -114,7 +115,8 @@ def path(checker: QueryChecker, name: str, times: range, given: Sequence[Formula
     for (misses, _, weights, unknown), indices in zip(parts, codes_by_part):
         counts.setdefault(misses, np.zeros(len(runs) + 1, object))[indices] += weights
         counts[misses][-1] += unknown
-    tally = Tally.of(((v, counts[v].tolist()) for v in sorted(counts)), len(given), mu)
+    tally = Tally.of(((v, counts[v].tolist()) for v in sorted(counts)), len(given), query.mu)
+    tally = weighed(query, tally, outcomes.coding, lambda read: _distinct(read)[1])
     return Path(query, tally, outcomes.coding, outcomes, times, runs)
 
 

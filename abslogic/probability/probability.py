@@ -8,11 +8,14 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, ClassVar
 
+import numpy as np
+
 from abslogic.formula import Formula
 from abslogic.probability.inference import Inference
 from abslogic.probability.query import Query, prepare
 from abslogic.probability.shares import exact_text
 from abslogic.probability.tally import Mu, Tally
+from abslogic.probability.weighing import weighed
 from abslogic.rows.checker import QueryChecker
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
@@ -107,7 +110,11 @@ def probability(
 ) -> Probability:
     """Tally the data by the formula's truth and by how much of the evidence they miss."""
     query = prepare(checker, [formula], given, mu)
-    return Probability(query, query.tally(truth_counter), Truths())
+    return Probability(query, truth_tally(query), Truths())
+
+
+def truth_tally(query: Query) -> Tally:
+    return weighed(query, query.tally(truth_counter), Truths(), np.logical_not)
 
 
 def truth_counter(query: Query) -> Callable[[Bits], tuple[int, int, int]]:

@@ -87,6 +87,8 @@ def prepare(
     for checked in asked:
         _require_definitions(checker, checked, "so its probability would be biased")
     formulas = [tuple(checked.formula for checked in side) for side in (asked, evidence)]
+    if mu == "auto" and not given:  # there is nothing to choose, and the data are plain counts
+        mu = "limit"
     query = Query(space, formulas[0], formulas[1], mu, tuple(dict.fromkeys(unseen)))
     for checked in evidence:
         if checked.derived and not query.total(or_, _is_met, checked.formula):

@@ -9,7 +9,7 @@ from heapq import nlargest
 from itertools import chain, compress, islice
 from numbers import Real
 from operator import add
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -17,20 +17,23 @@ from abslogic.errors import Error, suggest
 from abslogic.table import bits
 from abslogic.table.bits import Bits
 
-Mu: TypeAlias = Fraction | Literal["limit", "symbolic"] | None
+if TYPE_CHECKING:
+    from abslogic.probability.weighing import Weighing
+
+Mu: TypeAlias = Fraction | Literal["limit", "symbolic", "auto"] | None
 
 
 def read_mu(mu: object) -> Mu:
     """None is the default. A number is taken as it is spelt, so 0.9 is 9/10."""
-    if mu is None or mu == "limit" or mu == "symbolic":
+    if mu is None or mu == "limit" or mu == "symbolic" or mu == "auto":
         return mu
-    usage = "mu is 1, limit, symbolic or a number from 0.5 to 1"
+    usage = "mu is 1, limit, auto, symbolic or a number from 0.5 to 1"
     try:
         number = Fraction(str(mu)) if isinstance(mu, Real | str) and len(str(mu)) < 40 else None
     except (ValueError, ZeroDivisionError):
         number = None
     if number is None or not Fraction(1, 2) <= number <= 1:
-        hint = suggest(mu, ["limit", "symbolic"], usage)
+        hint = suggest(mu, ["limit", "auto", "symbolic"], usage)
         raise Error(f"mu cannot be {mu}", hint=hint, about=mu)
     return number
 
@@ -75,11 +78,14 @@ def by_misses(
 class Tally:
     """Data counted by misses (v) and outcome. In each list the last count is of unknown outcomes.
 
-    For a sharp mu it stops at the first v that has a known outcome.
+    For a sharp mu it stops at the first v that has a known outcome. With `mu auto`, a datum's
+    weight does not follow from v, and `masses` has the weight of each outcome.
     """
 
     evidence: int
     counts: dict[int, Sequence[int]]
+    masses: Sequence[int] = ()
+    weighing: Weighing | None = None
 
     @classmethod
     def of(cls, groups: Iterable[tuple[int, Sequence[int]]], evidence: int, mu: Mu) -> Tally:
@@ -120,6 +126,8 @@ class Tally:
 
     def totals(self, mu: Mu) -> Sequence[Any]:
         """Each known outcome's weight, up to a common factor. Empty where the answer is undefined."""
+        if mu == "auto":
+            return self.masses[:-1] if any(self.masses[:-1]) else []
         weights = self.weights(mu)
         if is_sharp(mu):
             return self.counts[min(weights)][:-1] if weights else []
@@ -143,13 +151,13 @@ class Tally:
         return {index: _ratio(totals[index], whole, mu) for index in islice(chosen, most)}
 
     def probability(self, mu: Mu) -> Any:
-        """For a tally of (true, false, unknown): the outcome is observed through mu's noise too."""
+        """For a tally of (true, false, unknown): a stated mu blurs the outcome too."""
         totals = self.totals(mu)
         if not totals:
             return None
         whole = _total(totals, mu)
         shares = [_ratio(total, whole, mu) for total in totals]
-        if is_sharp(mu):
+        if is_sharp(mu) or mu == "auto":
             return shares[0]
         hit, miss = _odds(mu)
         noisy = (hit * shares[0] + miss * shares[1]) / (hit + miss)
@@ -163,11 +171,11 @@ class Tally:
         return Tally.of(sorted(counts.items()), self.evidence, mu)
 
     def counting_unknown_as(self, outcome: int) -> Tally:
-        moved = {
-            v: [n + counts[-1] * (index == outcome) for index, n in enumerate(counts[:-1])] + [0]
-            for v, counts in self.counts.items()
-        }
-        return Tally(self.evidence, dict(moved))
+        def moved(counts: Sequence[int]) -> list[int]:
+            return [n + counts[-1] * (at == outcome) for at, n in enumerate(counts[:-1])] + [0]
+
+        counts = self.counts.items()
+        return Tally(self.evidence, {v: moved(n) for v, n in counts}, moved(self.masses))
 
 
 def _odds(mu: Mu) -> tuple[Any, Any]:

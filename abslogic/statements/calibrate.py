@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from abslogic.probability import calibration
-from abslogic.script.inputs import as_list
+from abslogic.script.columns import read_columns
+from abslogic.script.inputs import Text, Texts, read_column
 from abslogic.script.manual import BIRDS
 from abslogic.script.registry import Topic, statement
 from abslogic.workspace import Workspace
@@ -14,21 +13,22 @@ from abslogic.workspace import Workspace
 @statement(
     topic=Topic.PROBABILITY,
     usage="calibrate COLUMN [given COLUMN, ...]",
-    purpose="which mu predicts best?",
+    purpose="which mu predicts best, and which columns matter?",
     example=f"{BIRDS}calibrate flies",
     answers=True,
 )
 def calibrate(
-    workspace: Workspace, column: str, given: Sequence[str] | None = None
+    workspace: Workspace, column: Text, given: Texts | None = None
 ) -> calibration.Calibration:
-    """Find the mu that best predicts a column, by leave-one-out likelihood.
+    """Find the mus that best predict a column, by leave-one-out likelihood.
 
     Args:
-        column: The column to predict.
-        given: The columns whose cells are the evidence. By default, all the others.
+        column: The column to predict, or `"room@3"` for its value at a time.
+        given: The columns whose cells are the evidence. By default all the others, at each
+            time up to that one.
 
     Returns:
-        An answer with that `mu` and its mean `log_likelihood`.
+        An answer with `mus`, one for each column, and the best single `mu` with its mean `log_likelihood`.
 
     Raises:
         Error: There is no evidence, or no two rows have the same outcome.
@@ -39,5 +39,6 @@ def calibrate(
         >>> engine.calibrate("wet").mu > 0.99
         True
     """
-    columns = None if given is None else as_list(given)
-    return calibration.calibrate(workspace.checker(whole=True), column, columns)
+    columns = [read_column(workspace, named) for named in read_columns(workspace, given)]
+    outcome, checker = read_column(workspace, column), workspace.checker(whole=True)
+    return calibration.calibrate(checker, outcome, None if given is None else columns)

@@ -20,7 +20,7 @@ from abslogic.workspace import Workspace
     purpose="how likely is each value?",
     example=f"{BIRDS}distribution flies given bird",
     answers=True,
-    choices={"mu": ["limit", "symbolic"]},
+    choices={"mu": ["limit", "auto", "symbolic"]},
 )
 def distribution(
     workspace: Workspace,
@@ -35,8 +35,8 @@ def distribution(
         column: Its name, or `"room@3"` for its value at a time. Several, as a list or as one text
             with commas, give their joint table.
         given: The evidence: a list of formulas, or one text with commas.
-        mu: How far the evidence is trusted: 1, "limit", "symbolic" or a number from 0.5. By
-            default the rows that miss the least evidence decide.
+        mu: How far the evidence is trusted: 1, "limit", "symbolic", a number from 0.5, or "auto"
+            for a mu for each column. By default the rows that miss the least evidence decide.
         others: More columns for the joint table.
 
     Returns:
@@ -60,6 +60,8 @@ def distribution(
     if not columns:
         raise Error("distribution needs a column", hint="name one, as in: distribution colour")
     if len(columns) > 1:
-        return joint_distribution(workspace.checker(), columns, evidence, read_mu(mu))
+        return joint_distribution(
+            workspace.checker(whole=mu == "auto"), columns, evidence, read_mu(mu)
+        )
     name, time = read_column(workspace, columns[0])
-    return distribution_of(workspace.checker(), name, time, evidence, read_mu(mu))
+    return distribution_of(workspace.checker(whole=mu == "auto"), name, time, evidence, read_mu(mu))

@@ -16,7 +16,7 @@ from abslogic.workspace import Workspace
     purpose="which run of values is likeliest?",
     example='load "walk.csv" time step\npath room from 2 to 4 given room = 8 @1',
     answers=True,
-    choices={"mu": ["limit", "symbolic"]},
+    choices={"mu": ["limit", "auto", "symbolic"]},
 )
 def path(
     workspace: Workspace,
@@ -52,4 +52,4 @@ def path(
         raise Error(f"time {last} comes before time {first}", about=last)
     name, _ = read_column(workspace, column)
     evidence = read_evidence(workspace, given)
-    return paths.path(workspace.checker(), name, times, evidence, read_mu(mu))
+    return paths.path(workspace.checker(whole=mu == "auto"), name, times, evidence, read_mu(mu))

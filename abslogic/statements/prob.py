@@ -18,7 +18,7 @@ from abslogic.workspace import Workspace
     purpose="how likely is F?",
     example=f"{BIRDS}prob flies given bird",
     answers=True,
-    choices={"mu": ["limit", "symbolic"]},
+    choices={"mu": ["limit", "auto", "symbolic"]},
 )
 def prob(
     workspace: Workspace,
@@ -32,8 +32,8 @@ def prob(
     Args:
         formula: A formula, or its text.
         given: The evidence: a list of formulas, or one text with commas.
-        mu: How far the evidence is trusted: 1, "limit", "symbolic" or a number from 0.5. By
-            default the rows that miss the least evidence decide.
+        mu: How far the evidence is trusted: 1, "limit", "symbolic", a number from 0.5, or "auto"
+            for a mu for each column. By default the rows that miss the least evidence decide.
         by: Columns, attributes that K defines, or formulas, to get a probability for each group of
             rows. Numbers and dates go in a few round bins.
 
@@ -59,5 +59,7 @@ def prob(
     if columns := read_columns(workspace, by):
         from abslogic.probability.groups import grouped_probability  # a plain prob starts sooner
 
-        return grouped_probability(workspace.checker(), outcome, columns, evidence, read_mu(mu))
-    return probability(workspace.checker(), outcome, evidence, read_mu(mu))
+        return grouped_probability(
+            workspace.checker(whole=mu == "auto"), outcome, columns, evidence, read_mu(mu)
+        )
+    return probability(workspace.checker(whole=mu == "auto"), outcome, evidence, read_mu(mu))

@@ -23,7 +23,6 @@ _PROPERTIES = {"missing": nodes.Missing, "whole": nodes.Whole}
 _new = tuple.__new__  # quicker than a named tuple's constructor
 _OPTIONS = {
     "with_row_name": "name",
-    "with_columns": "given",
     "with_rows": "with_rows",
     "with_goal": "on",
 }

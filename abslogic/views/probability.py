@@ -23,6 +23,7 @@ from abslogic.views.layout import SHOWN, brief, cut, decimal, grid, indented
 from abslogic.views.tables import row_grid, row_record
 
 _LONGEST_FRACTION = 24
+_LONGEST_BAR = 20
 
 
 def share_text(exact: Any, counts: tuple[int, int] | None = None) -> str:
@@ -102,18 +103,30 @@ def data_text(answer: Inference) -> str:
     return f"{counted(answer.size, unit)} of total weight {amount(answer.rows)}"
 
 
+def by_say(mus: dict[str, float]) -> list[tuple[str, float]]:
+    """List the columns with their mus, the one that matters most first."""
+    return sorted(mus.items(), key=lambda pair: -pair[1])
+
+
+def mu_text(mu: float) -> str:
+    return f"{mu:.3f}" if mu < 0.9995 else ">0.999"
+
+
 def notes_on(answer: Inference) -> list[str]:
     """List what a reader must know to trust the number."""
     asked, notes = answer.asked, _unseen(answer)
     unit = asked.space.unit
     if isinstance(asked.space, Stretches) and asked.space.timeline.uneven:
         notes.append(asked.space.timeline.uneven)
+    if answer.mus:
+        mus = [f"{brief(name)} {mu_text(mu)}" for name, mu in by_say(answer.mus)]
+        notes.append(f"mu for {listing(mus, 6)}")
     if answer.missed:
         least = f"{answer.missed} of its {counted(len(asked.evidence), 'part')}"
         nearest = "these miss" if is_sharp(asked.mu) else "the nearest miss"
         notes.append(f"no {unit} satisfies all the evidence; {nearest} {least}")
         notes += _contradiction(answer)
-    if isinstance(answer, Probability) and not is_sharp(asked.mu):
+    if isinstance(answer, Probability) and not is_sharp(asked.mu) and asked.mu != "auto":
         note = "mu also blurs the outcome, which it does not in distribution"
         if asked.mu != "symbolic":
             note += f"; without that it is {share_text(answer.unblurred)}"
@@ -150,7 +163,13 @@ def _(answer: Path) -> list[str]:
 @summary.register
 def _(answer: Calibration) -> list[str]:
     basis = f"over {counted(answer.rows, 'held-out row')}"
-    return [f"mu {answer.mu}, with mean log-likelihood {answer.log_likelihood:.4g} {basis}"]
+    best = f"mu {answer.mu}, with mean log-likelihood {answer.log_likelihood:.4g} {basis}"
+    lines = [
+        [brief(name), mu_text(mu), "█" * round(_LONGEST_BAR * (2 * mu - 1))]
+        for name, mu in by_say(answer.mus)[: 2 * SHOWN]
+    ]
+    table = cut(grid(lines), len(answer.mus), "column", len(lines))
+    return [best, "mu auto gives each column its own, and at 0.5 it has no say:", *indented(table)]
 
 
 @detail.register

@@ -17,7 +17,14 @@ from abslogic.probability.shares import Group
 from abslogic.views.layout import PALE_BLUE
 from abslogic.views.plots import BLUE, LONGEST_TICK, MOST_BARS, ORANGE, bars, draw, set_title
 from abslogic.views.plots.labels import label
-from abslogic.views.probability import data_text, interval_text, share_cells, share_text
+from abslogic.views.probability import (
+    by_say,
+    data_text,
+    interval_text,
+    mu_text,
+    share_cells,
+    share_text,
+)
 
 
 def title_of(subject: object, answer: Inference) -> str:
@@ -80,7 +87,7 @@ def _width(name: str) -> float:
 
 @draw.register
 def _(answer: Probability, figure: Figure) -> None:
-    if answer.asked.mu is not None:
+    if answer.asked.mu not in (None, "auto"):
         return _curve_over_mu(answer, figure)
     axes = estimates(figure, title_of(answer.asked.outcomes[0], answer), [("", answer)])
     figure.set_figheight(figure.get_figheight() + 0.3)
@@ -89,7 +96,9 @@ def _(answer: Probability, figure: Figure) -> None:
     basis = f"from {data_text(answer)}"
     if answer.interval:
         basis = f"95% interval {interval_text(answer.interval)}, {basis}"
-    if answer.missed:
+    if answer.mus:
+        basis += ", with a mu for each column"
+    elif answer.missed:
         basis += f" that miss {counted(answer.missed, 'part')} of the evidence"
     axes.set_xlabel(f"probability: {basis}")
 
@@ -126,8 +135,19 @@ def _(answer: Path, figure: Figure) -> None:
 
 @draw.register
 def _(answer: Calibration, figure: Figure) -> None:
-    axes = figure.subplots()
+    names, mus = zip(*by_say(answer.mus)[:MOST_BARS])
+    figure.set_size_inches(10, max(3.5, 1.4 + 0.32 * len(names)))
+    columns, axes = figure.subplots(1, 2)
+    ticks = [label(name, most=LONGEST_TICK) for name in names]
+    lengths = [mu - 0.5 for mu in mus]
+    drawn = columns.barh(range(len(mus)), lengths, left=0.5, color=BLUE, tick_label=ticks)
+    columns.bar_label(drawn, [*map(mu_text, mus)], padding=3)
+    columns.invert_yaxis()
+    columns.set(xlim=(0.5, 1.1), xticks=[0.5, 0.6, 0.7, 0.8, 0.9, 1])
+    shown = f" (the top {len(mus)} of {len(answer.mus):,})" * (len(mus) < len(answer.mus))
+    columns.set_xlabel(f"each column's mu{shown}: at 0.5 it has no say")
+    set_title(figure, f"what predicts {answer.outcome}")
     axes.plot(list(answer.curve), list(answer.curve.values()), ".-", color=BLUE)
     axes.plot(answer.mu, answer.log_likelihood, "o", color=ORANGE, label=f"mu = {answer.mu}")
     axes.legend(frameon=False)
-    axes.set(xlabel="mu", ylabel="mean log-likelihood of a held-out row")
+    axes.set(xlabel="one mu for all columns", ylabel="mean log-likelihood of a held-out row")
