@@ -35,7 +35,7 @@ def images():
         seconds, predicted = timed(model.predict, lambda: test)
         note = f"{np.mean(predicted == truth):.1%} right"
         yield line(f"Fashion-MNIST, 60,000 x 10,000, mu {mu}", seconds, {name: peer}, note)
-    seconds, model = timed(lambda _: abslogic.AbstractionClassifier().fit(train, labels))
+    seconds, model = timed(lambda _: abslogic.AbstractionClassifier("limit").fit(train, labels))
     yield line("Fashion-MNIST, `fit`", seconds)
     ours, theirs = (
         timed(lambda _, ask=ask: [ask(test[row : row + 1]) for row in range(300)])[0] / 300
@@ -45,7 +45,7 @@ def images():
 
 
 def adult():
-    """From the frame to a prediction for each test row. Both get the same eight bins."""
+    """From the frame to a prediction for each test row. The network gets eight bins."""
     frame = pd.read_csv(outside("data/adult.csv"))
     train, test = frame[:32561], frame[32561:]
 

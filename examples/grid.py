@@ -37,7 +37,7 @@ def abstraction(order):
 
     def predict(train, pasts):
         stretches = sliding_window_view(train, order + 1)
-        model = abslogic.AbstractionClassifier("auto", bins=CELLS)
+        model = abslogic.AbstractionClassifier()
         model.fit(stretches[:, :-1].astype(str), stretches[:, -1])
         shares = np.zeros((len(pasts), CELLS))
         shares[:, model.classes_] = model.predict_proba(pasts[:, -order:].astype(str))

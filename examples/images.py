@@ -16,7 +16,7 @@ import abslogic
 
 THRESHOLD, SHOWN = 30, 8
 METHODS = {
-    "abstraction, mu limit": abslogic.AbstractionClassifier(),
+    "abstraction, mu limit": abslogic.AbstractionClassifier("limit"),
     "abstraction, mu auto": abslogic.AbstractionClassifier("auto"),
     **{f"{k}-nearest": KNeighborsClassifier(k) for k in (1, 5, 15)},
 }

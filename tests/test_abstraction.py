@@ -34,7 +34,7 @@ def mixed(rows, seed):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("mu", ["limit", 0.9])
+@pytest.mark.parametrize("mu", ["auto", "limit", 0.9])
 def test_scikit_learn_accepts_it(mu):
     results = check_estimator(AbstractionClassifier(mu))
     assert {result["status"] for result in results} <= {"passed", "skipped"}
@@ -119,7 +119,7 @@ def test_mu_is_chosen_by_leave_one_out_likelihood():
     (answer,) = engine.run("calibrate y")
     assert answer.log_likelihood == pytest.approx(likelihood(answer.mu))
     assert answer.log_likelihood > max(map(likelihood, np.linspace(0.5, 0.999, 200))) - 1e-3
-    assert AbstractionClassifier("auto").fit(X, y).mu_ == answer.mu
+    assert AbstractionClassifier().fit(X, y).mus_ == pytest.approx(answer.mus)
 
 
 def test_mnist_folders(write, tmp_path):

@@ -74,6 +74,8 @@ evaluate colours
 evaluate exact folds 2
 rules c limit 3
 calibrate c given a, b
+prob c given a, n = 3, colour = red mu auto
+why
 table few from t where a | n > 6
 show few
 prob c given b
@@ -104,6 +106,8 @@ prob a@3 given c@1
 why
 path a from 1 to 4
 calibrate c given a
+calibrate c@2 given a@1
+path colour from 2 to 3 given a@1 mu auto
 use t
 example a & step = 9999 & who = p1
 prob a@2 given a@1
@@ -400,6 +404,8 @@ def test_what_needs_all_the_rows_keeps_to_a_stated_budget(tmp_path):
     engine.load(one, ignore=["key", "tag"])
     with pytest.raises(abslogic.LimitError, match="needs 3,000 rows of one in this process"):
         engine.calibrate("c")
+    with pytest.raises(abslogic.LimitError, match="needs 3,000 rows of one in this process"):
+        engine.prob("c", given="a", mu="auto")
     engine.run("table few from one where colour = red & n = 7")
     assert engine.calibrate("c").rows
 

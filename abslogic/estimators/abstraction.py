@@ -55,7 +55,7 @@ class AbstractionClassifier(CellClassifier):
             which only the nearest rows count; or a number from 0.5 to 1. At 1 only rows that miss
             nothing count.
         bins: A column of numbers, dates or durations with more values than this is cut into this
-            many bins of equal weight. By default 32 for "auto", and otherwise 8.
+            many bins of equal weight. By default 64 for "auto", and otherwise 8.
 
     Attributes:
         mu_: The mu that is used: a number, "limit" or "auto".

@@ -20,7 +20,7 @@ from abslogic.probability.spaces import Rows
 from abslogic.table import bits
 from abslogic.table.bits import Array
 
-_OUTCOME_BINS = 8
+_OUTCOME_BINS, _ROWS_FOR_A_VALUE = 8, 4
 
 
 class Cells(NamedTuple):
@@ -43,9 +43,10 @@ class Cells(NamedTuple):
 
     def as_outcomes(self, weights: Array) -> Array:
         """Give the classes to predict: the values, or a few bins of them if there are many."""
-        if self.values is None or len(self.values) <= BINS:
+        rows = max(len(weights), weights.sum())
+        if self.values is None or len(self.values) <= min(BINS, rows / _ROWS_FOR_A_VALUE):
             return self.codes
-        return self.bins(weights, _OUTCOME_BINS)[self.codes]  # type: ignore[no-any-return]
+        return self.bins(weights, _OUTCOME_BINS)[self.codes]
 
 
 def title(name: str, time: int | None) -> str:
@@ -101,13 +102,14 @@ def read_pieces(space: Rows, data: Array, pieces: Sequence[Formula], weights: Ar
             bins = cells.bins(weights)
             case = int(bins[_nearest(cells.values, stated[2])]) if len(cells.values) else UNSEEN
             columns[cells.name] = True, bins[cells.codes], case, holds
-    ordered, codes, case, holds = zip(*columns.values())
-    return Evidence([*columns], [*ordered], np.array(codes).T, np.array(case), np.array(holds).T)
+    ordered, *arrays = zip(*columns.values())
+    return Evidence([*columns], [*ordered], *(np.array(array).T for array in arrays))
 
 
 def _stated(space: Rows, piece: Formula) -> tuple[str, int | None, Any] | None:
     """Give the attribute, the time and the value in a piece such as `room = 3 @1` or `~wet`."""
-    time, value = None, True
+    time = None
+    value: Any = True
     while isinstance(piece, At | Not):
         time, value = (piece.time, value) if isinstance(piece, At) else (time, not value)
         piece = piece.parts[0]

@@ -28,7 +28,7 @@ class Metric:
 
     @property
     def mus(self) -> Array:
-        return 1 / (1 + np.exp(-self.costs.astype(float)))
+        return 1 / (1 + np.exp(-self.costs.astype(float)))  # type: ignore[no-any-return]
 
     @property
     def nbytes(self) -> int:

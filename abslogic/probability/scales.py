@@ -9,7 +9,7 @@ import numpy as np
 from abslogic.probability.batch import UNKNOWN
 from abslogic.table.bits import Array
 
-BINS = 32
+BINS = 64
 APART = 1024.0  # places this far apart, or further, differ by exactly one miss
 NOWHERE = UNKNOWN * 2 * APART  # the place of an unknown cell
 

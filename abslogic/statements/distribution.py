@@ -59,9 +59,8 @@ def distribution(
     evidence = read_evidence(workspace, given)
     if not columns:
         raise Error("distribution needs a column", hint="name one, as in: distribution colour")
+    checker = workspace.checker(whole=mu == "auto")
     if len(columns) > 1:
-        return joint_distribution(
-            workspace.checker(whole=mu == "auto"), columns, evidence, read_mu(mu)
-        )
+        return joint_distribution(checker, columns, evidence, read_mu(mu))
     name, time = read_column(workspace, columns[0])
-    return distribution_of(workspace.checker(whole=mu == "auto"), name, time, evidence, read_mu(mu))
+    return distribution_of(checker, name, time, evidence, read_mu(mu))

@@ -56,10 +56,9 @@ def prob(
     if isinstance(formula, str) and not given:
         formula = parse_outcome(formula)  # which refuses `wet | rain`
     outcome, evidence = read_question(workspace, formula, given)
-    if columns := read_columns(workspace, by):
+    columns, checker = read_columns(workspace, by), workspace.checker(whole=mu == "auto")
+    if columns:
         from abslogic.probability.groups import grouped_probability  # a plain prob starts sooner
 
-        return grouped_probability(
-            workspace.checker(whole=mu == "auto"), outcome, columns, evidence, read_mu(mu)
-        )
-    return probability(workspace.checker(whole=mu == "auto"), outcome, evidence, read_mu(mu))
+        return grouped_probability(checker, outcome, columns, evidence, read_mu(mu))
+    return probability(checker, outcome, evidence, read_mu(mu))
