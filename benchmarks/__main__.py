@@ -18,6 +18,7 @@ TOPICS = [
     "drivers",
     "scoring",
     "prediction",
+    "mus",
     "induction",
     "accuracy",
     "learning",

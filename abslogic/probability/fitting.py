@@ -17,7 +17,8 @@ from abslogic.table.codes import kinds_of
 _STEPS, _BATCH, _RATE = 100, 64, 0.25
 _MOST_CELLS, _FEWEST_ROWS, _MOST_ROWS = 2**21, 1000, 40_000  # of the sample on which mus are chosen
 _FLOOR_ROWS = 0.3
-_FLOOR_DEVIATION, _COST_DEVIATION = 3.0, 0.7  # of their logarithms, in the prior
+_FLOOR_DEVIATION, _COST_DEVIATION = 3.0, 0.5  # of their logarithms, in the prior
+_FEW_ROWS, _SMALL, _CHANCE = 500, 0.75, 0.05
 
 
 class Kinds(NamedTuple):
@@ -79,7 +80,7 @@ def fit_metric(rows: Kinds, ordered: Sequence[bool], deadline: Deadline) -> Metr
         stands_for = rows.weights[held] / rows.weights.sum() / chances[held] / _BATCH
         staying = 1 - rows.single[held] / rows.weights[held]
         likelihood = _slope(metric_at(logs), neighbours, places[held], held, staying, stands_for)
-        return likelihood + _prior_slope(logs) / observed
+        return likelihood + _prior_slope(logs, observed) / observed
 
     return metric_at(_ascend(slope, logs, batches))
 
@@ -119,10 +120,17 @@ def _slope(
     return np.append(-misses * metric.costs, (factors @ floors).sum())
 
 
-def _prior_slope(logs: Array) -> Array:
-    """The prior takes each cost to be small, and to be like the others."""
-    alike = (logs[:-1] - logs[:-1].mean()) / _COST_DEVIATION**2
-    return -np.append(alike + np.exp(logs[:-1]), logs[-1] / _FLOOR_DEVIATION**2)
+def _prior_slope(logs: Array, rows: float) -> Array:
+    """Differentiate the logarithm of the prior, which has three terms for the costs.
+
+    They are alike, as far as the rows are too few to tell them apart. Each is small. And each
+    must earn more than chance gives it, which grows as the root of the rows; that penalty levels
+    off, so as to spare the columns that matter.
+    """
+    costs = np.exp(logs[:-1])
+    alike = (logs[:-1] - logs[:-1].mean()) / (_COST_DEVIATION**2 * (1 + rows / _FEW_ROWS))
+    sparse = _CHANCE * np.sqrt(rows) * costs / (1 + costs)
+    return -np.append(alike + _SMALL * costs + sparse, logs[-1] / _FLOOR_DEVIATION**2)
 
 
 def _ascend(slope: Callable[[Array, Array], Array], point: Array, batches: Array) -> Array:
