@@ -115,14 +115,15 @@ class AbstractionClassifier(CellClassifier):
             raise DataError(f"mu must be a number, limit or auto, and bins 2 or more, in {self!r}")
         cells = read_cells(self, X, reset=True)
         self.classes_, labels, weights = read_labels(y, sample_weight, row_count(cells))
-        self._coding, codes = Coding.fit(cells, weights, bins, column_names(self))
+        names = column_names(self)
+        self._coding, codes = Coding.fit(cells, weights, bins, names, midway=mu == "auto")
         self._rows = np.flatnonzero(weights)
         self._codes, self._weights = codes[self._rows], weights[self._rows]
         self.mu_: float | str = float(mu) if isinstance(mu, Real) else str(mu)
         if mu == "auto":
             data = self._codes, labels[self._rows], self._weights
             self._metric, self._neighbours = _learn(*data, self._coding.ordered)
-            self.mus_ = dict(zip(column_names(self), self._metric.mus.tolist()))
+            self.mus_ = dict(zip(names, self._metric.mus.tolist()))
         else:
             vars(self).pop("mus_", None)
             self._memory = Memory(self._codes, self._weights)

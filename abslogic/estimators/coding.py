@@ -21,6 +21,8 @@ from abslogic.table.bits import Array
 from abslogic.table.columns import Column, DateColumn, NumberColumn, OrderedColumn, TextColumn
 from abslogic.table.converting import blank
 
+_FEW_EDGES = 16  # up to here, a pass for each is quicker than a search
+
 
 class Coding:
     """Turns cells into codes. `values[column][code]` is the value that a code stands for.
@@ -55,20 +57,27 @@ class Coding:
         self._float32_edges = _for_float32(self._edges)
 
     @classmethod
-    def fit(cls, cells: Cells, weights: Array, bins: int, names: list[str]) -> tuple[Self, Array]:
-        """Choose a coding for the training cells, and return it with their codes."""
+    def fit(
+        cls, cells: Cells, weights: Array, bins: int, names: list[str], *, midway: bool
+    ) -> tuple[Self, Array]:
+        """Choose a coding for the training cells, and return it with their codes.
+
+        Cuts are round numbers, or with `midway` halfway between two values.
+        """
         if not isinstance(cells, list) and cells.dtype == bool:
             flag = blank(YES_NO, 0)
             return cls([ColumnType(name, flag) for name in names], {}), cells.view(np.int8)
         if not isinstance(cells, list) and not np.isnan(cells).all(axis=0).any():
-            binned = {index: _bins(data, weights, bins) for index, data in enumerate(cells.T)}
+            binned = {
+                index: _bins(data, weights, bins, midway) for index, data in enumerate(cells.T)
+            }
             number = blank(NUMBER, 0)
             coding = cls([ColumnType(name, number) for name in names], binned)
             return coding, coding.codes(cells)
         types, columns = infer_types(names, as_arrays(cells), known={}, categories=True)
         report_doubts(dict(zip(names, columns)))
         binned = {
-            index: _bins(column.data, weights * column.is_known(), bins)
+            index: _bins(column.data, weights * column.is_known(), bins, midway)
             for index, column in enumerate(columns)
             if isinstance(column, OrderedColumn)
         }
@@ -137,14 +146,17 @@ def _is_plain_number(array: Any) -> bool:
 def _binned(numbers: Array, edges: Array) -> Array:
     """Code each number by how many of the edges it is above."""
     codes = np.zeros(numbers.shape, np.int8 if len(edges) < 127 else np.int32)
-    for edge in edges:
-        codes += numbers > edge
+    if numbers.ndim == 1 and len(edges) > _FEW_EDGES:
+        codes[:] = edges.searchsorted(numbers)
+    else:
+        for edge in edges:
+            codes += numbers > edge
     if numbers.dtype.kind == "f":
         codes[np.isnan(numbers)] = UNKNOWN
     return codes
 
 
-def _bins(cells: Array, weights: Array, bins: int) -> tuple[list[Any], list[Any]]:
+def _bins(cells: Array, weights: Array, bins: int, midway: bool) -> tuple[list[Any], list[Any]]:
     """Cut into a bin for each value, or else at weighted quantiles. Return cuts and medians."""
     usable = weights > 0
     if cells.dtype.kind == "f":  # a column holds an infinite number as the largest finite one
@@ -156,8 +168,11 @@ def _bins(cells: Array, weights: Array, bins: int) -> tuple[list[Any], list[Any]
     ends = bin_ends(mass, bins)
     bounds = np.concatenate([[0], mass[ends], mass[-1:]])
     middles = np.searchsorted(mass, (bounds[:-1] + bounds[1:]) / 2)
-    lows, highs, medians = (_as_written(values[at]).tolist() for at in (ends, ends + 1, middles))
-    return list(map(cut_between, lows, highs)), medians
+    lows, highs, medians = (_as_written(values[at]) for at in (ends, ends + 1, middles))
+    if midway and cells.dtype.kind in "iuf":
+        halves = lows / 2 + highs / 2
+        return np.where(halves < highs, halves, lows).tolist(), medians.tolist()
+    return list(map(cut_between, lows.tolist(), highs.tolist())), medians.tolist()
 
 
 def _is_float32(numbers: Array) -> bool:
