@@ -197,6 +197,19 @@ def test_a_sample_of_a_large_table_keeps_a_rare_class(monkeypatch):
     assert model.score(X[:700], y[:700]) > 0.995
 
 
+def test_mus_chosen_on_a_sample_are_raised_to_suit_the_whole_table(monkeypatch):
+    X = np.random.default_rng(0).random((9000, 12)) < 0.5
+    y = (X @ np.arange(1, 13)) > 39
+    whole = AbstractionClassifier().fit(X, y)
+    monkeypatch.setattr("abslogic.probability.fitting._MOST_ROWS", 200)
+    sampled = AbstractionClassifier().fit(X, y)
+    monkeypatch.setattr("abslogic.probability.fitting._FACTORS", [1])
+    unraised = AbstractionClassifier().fit(X, y)
+    assert unraised.mus_["x11"] < sampled.mus_["x11"]
+    gaps = [np.abs(m.predict_proba(X) - whole.predict_proba(X)).mean() for m in (sampled, unraised)]
+    assert gaps[0] < gaps[1] / 2
+
+
 def test_gaps_are_filled_with_mus_of_their_own():
     X = patients(300)[["town", "coin"]].assign(region=lambda rows: rows.town.str.upper())
     model = AbstractionClassifier().fit(X, X.coin)

@@ -16,7 +16,8 @@ from abslogic.table.codes import kinds_of
 
 _STEPS, _BATCH, _RATE = 100, 64, 0.25
 _MOST_CELLS, _FEWEST_ROWS, _MOST_ROWS = 2**21, 1000, 40_000  # of the sample on which mus are chosen
-_FLOOR_ROWS = 0.3
+_WIDER, _SHARPENING_BATCHES, _FACTORS = 16, 6, (1, 1.4, 2, 2.8, 4, 5.6)
+_FLOOR_ROWS, _LEAST_FLOOR = 0.3, 1e-24
 _FLOOR_DEVIATION, _COST_DEVIATION = 3.0, 0.5  # of their logarithms, in the prior
 _FEW_ROWS, _SMALL, _CHANCE = 500, 0.75, 0.05
 
@@ -28,6 +29,17 @@ class Kinds(NamedTuple):
     outcomes: Array
     weights: Array
     single: Array
+
+    @property
+    def observed(self) -> float:
+        """How many rows these are."""
+        return float((self.weights / self.single).sum())
+
+    @property
+    def usable(self) -> Array:
+        """An outcome that no other row has is impossible at every mu, and so tells nothing."""
+        totals = np.bincount(self.outcomes, self.weights)
+        return totals[self.outcomes] > self.single * (1 + 1e-9)
 
 
 def kinds(codes: Array, outcomes: Array, weights: Array) -> Kinds:
@@ -46,14 +58,13 @@ def kinds(codes: Array, outcomes: Array, weights: Array) -> Kinds:
 
 def fit_metric(rows: Kinds, ordered: Sequence[bool], deadline: Deadline) -> Metric:
     """Find the likeliest mus. `ordered` says which columns have bins as their codes."""
-    count = float(rows.weights.sum())
-    rows = _sample(rows, int(np.clip(_MOST_CELLS // len(ordered), _FEWEST_ROWS, _MOST_ROWS)))
-    rows = rows._replace(outcomes=np.unique(rows.outcomes, return_inverse=True)[1])
-    observed = float((rows.weights / rows.single).sum())
-    scales = []
-    for codes, is_ordered in zip(rows.codes.T, ordered):
+    size = int(np.clip(_MOST_CELLS // len(ordered), _FEWEST_ROWS, _MOST_ROWS))
+    sample = _sample(rows, size)
+    observed, scales = sample.observed, []
+    weights = sample.weights * (observed / sample.weights.sum())
+    for codes, is_ordered in zip(sample.codes.T, ordered):
         deadline.check()
-        scales.append(scale_of(codes, is_ordered, rows.outcomes, rows.weights * (observed / count)))
+        scales.append(scale_of(codes, is_ordered, sample.outcomes, weights))
     spreads = np.array([scale.spread for scale in scales])
 
     def metric_at(logs: Array) -> Metric:
@@ -61,28 +72,79 @@ def fit_metric(rows: Kinds, ordered: Sequence[bool], deadline: Deadline) -> Metr
         return Metric(scales, costs, float(_FLOOR_ROWS * np.exp(logs[-1]) / observed))
 
     logs = np.append(np.full(len(scales), np.log(2 / len(scales) ** 0.75)), 0)
-    # An outcome that no other row has is impossible at every mu, and so tells nothing.
-    totals = np.bincount(rows.outcomes, rows.weights)
-    usable = totals[rows.outcomes] > rows.single * (1 + 1e-9)
-    if not usable.any():
+    if not sample.usable.any():
         return metric_at(logs)
-    neighbours = Neighbours(metric_at(logs), *rows[:3])
-    places = metric_at(logs).places(rows.codes)
-    chances = _chances(rows) * usable
-    chances /= chances.sum()
-    draws = np.searchsorted(
-        chances.cumsum(), (np.arange(_STEPS * _BATCH) + 0.5) / (_STEPS * _BATCH)
-    )
-    batches = np.random.default_rng(0).permutation(draws).reshape(_STEPS, _BATCH)
+    likelihood = _Likelihood(sample, metric_at(logs), deadline)
 
     def slope(logs: Array, held: Array) -> Array:
-        deadline.check()
-        stands_for = rows.weights[held] / rows.weights.sum() / chances[held] / _BATCH
-        staying = 1 - rows.single[held] / rows.weights[held]
-        likelihood = _slope(metric_at(logs), neighbours, places[held], held, staying, stands_for)
-        return likelihood + _prior_slope(logs, observed) / observed
+        return likelihood.slope(metric_at(logs), held) + _prior_slope(logs, observed) / observed
 
-    return metric_at(_ascend(slope, logs, batches))
+    metric = metric_at(_ascend(slope, logs, likelihood.batches(_STEPS)))
+    if len(rows.weights) < 2 * size:
+        return metric
+    return _sharpened(metric, metric.floor * observed, _sample(rows, _WIDER * size), deadline)
+
+
+def _sharpened(metric: Metric, floor_rows: float, rows: Kinds, deadline: Deadline) -> Metric:
+    """Raise all costs by one factor while that helps, since more rows allow a narrower view."""
+    if not rows.usable.any():
+        return metric
+    likelihood, best, highest = _Likelihood(rows, metric, deadline), metric, -np.inf
+    batches, observed = likelihood.batches(_SHARPENING_BATCHES), rows.observed
+    for factor in _FACTORS:
+        floor = max(min(floor_rows, floor_rows**factor) / observed, _LEAST_FLOOR)
+        tried = Metric(metric.scales, metric.costs * np.float32(factor), floor)
+        score = sum(likelihood.value(tried, held) for held in batches)
+        if score <= highest:
+            break
+        best, highest = tried, score
+    return best
+
+
+class _Likelihood:
+    """The mean log-likelihood of a row that is left out, as estimated from a batch of rows."""
+
+    def __init__(self, rows: Kinds, metric: Metric, deadline: Deadline) -> None:
+        self._rows, self._deadline = rows, deadline
+        self._neighbours = Neighbours(metric, rows.codes, rows.outcomes, rows.weights)
+        chances = _chances(rows) * rows.usable
+        self._chances, self._whole = chances / chances.sum(), rows.weights.sum()
+
+    def batches(self, count: int) -> Array:
+        """Draw rows at even intervals of their chances, and shuffle them."""
+        draws = self._chances.cumsum().searchsorted(
+            (np.arange(count * _BATCH) + 0.5) / (count * _BATCH)
+        )
+        return np.random.default_rng(0).permutation(draws).reshape(count, _BATCH)
+
+    def _left_out(self, metric: Metric, held: Array) -> tuple[Array, Array, Array, Array]:
+        """Give the held rows' places and weights, and the mass of each row and outcome for each."""
+        self._deadline.check()
+        rows, neighbours, everything = self._rows, self._neighbours, slice(None)
+        places = neighbours.blocks.transpose(0, 2, 1)[np.divmod(held, neighbours.blocks.shape[2])]
+        weights = rows.weights[held] / self._whole / self._chances[held] / len(held)
+        masses = neighbours.masses(metric, places, everything)
+        masses[np.arange(len(held)), held] *= 1 - rows.single[held] / rows.weights[held]
+        sums = neighbours.by_outcome(masses, everything) + metric.floor * neighbours.totals
+        return places, weights, masses, sums
+
+    def value(self, metric: Metric, held: Array) -> float:
+        _, weights, _, sums = self._left_out(metric, held)
+        right = sums[np.arange(len(held)), self._rows.outcomes[held]]
+        return float(weights @ np.log(right / sums.sum(axis=1)))
+
+    def slope(self, metric: Metric, held: Array) -> Array:
+        """Differentiate by the logarithms of the costs and the floor."""
+        from abslogic.probability.distances import weighted_misses  # numba is slow to import
+
+        places, weights, masses, sums = self._left_out(metric, held)
+        rows, right = self._neighbours, (np.arange(len(held)), self._rows.outcomes[held])
+        factors = np.zeros_like(sums) - (weights / sums.sum(axis=1))[:, None]
+        factors[right] += weights / sums[right]
+        misses = weighted_misses(
+            rows.blocks, places, masses, factors.astype(np.float32), rows.outcomes
+        )
+        return np.append(-misses * metric.costs, metric.floor * (factors @ rows.totals).sum())
 
 
 def _chances(rows: Kinds) -> Array:
@@ -100,24 +162,8 @@ def _sample(rows: Kinds, size: int) -> Kinds:
     codes, outcomes, weights, single = (part[drawn] for part in rows)
     # A kind that was drawn by chance stands for others, but is evidence of one row only.
     single = np.where(chances[drawn] < 1, weights / chances[drawn], single)
+    outcomes = np.unique(outcomes, return_inverse=True)[1]
     return Kinds(codes, outcomes, weights / chances[drawn], single)
-
-
-def _slope(
-    metric: Metric, rows: Neighbours, places: Array, held: Array, staying: Array, weights: Array
-) -> Array:
-    """Differentiate the held rows' log-likelihood by the logarithms of the costs and the floor."""
-    from abslogic.probability.distances import weighted_misses  # numba is slow to import
-
-    cases, everything = np.arange(len(held)), slice(None)
-    masses = rows.masses(metric, places, everything)
-    masses[cases, held] *= staying
-    floors = metric.floor * rows.totals
-    sums, truth = rows.by_outcome(masses, everything) + floors, rows.outcomes[held]
-    factors = np.zeros_like(sums) - (weights / sums.sum(axis=1))[:, None]
-    factors[cases, truth] += weights / sums[cases, truth]
-    misses = weighted_misses(rows.blocks, places, masses, factors.astype(np.float32), rows.outcomes)
-    return np.append(-misses * metric.costs, (factors @ floors).sum())
 
 
 def _prior_slope(logs: Array, rows: float) -> Array:
