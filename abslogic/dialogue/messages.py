@@ -7,12 +7,17 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
 from abslogic.deadline import Deadline
-from abslogic.errors import printable
+from abslogic.dialogue.private.queries import PrivatePeer
+from abslogic.errors import Error, printable
 from abslogic.formula import Value
 from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import spell_name
 
 PROPOSAL, ATTACK, VETO = "proposal", "attack", "veto"
+
+
+class ProtocolError(Error):
+    """Something that the protocol does not allow. Its text tells nothing of any rows."""
 
 
 def spell_party(name: str) -> str:
@@ -30,6 +35,7 @@ class Introduction(NamedTuple):
         classes: The values that the target's column has in its rows.
         flag: The target as a yes/no literal, where this party reads its column so.
         support: The least support that it agrees to.
+        is_private: Whether it takes part only in private dialogues. Then it names just its target.
     """
 
     knowledge: str
@@ -38,6 +44,7 @@ class Introduction(NamedTuple):
     classes: list[Value]
     flag: Literal | None
     support: int = 1
+    is_private: bool = False
 
 
 class Terms(NamedTuple):
@@ -129,6 +136,23 @@ class Peer(Protocol):
             >>> party = engine.party("sick", name="north")
             >>> list(party.introduce().readings)
             ['rash', 'sick']
+        """
+
+    def private(self) -> PrivatePeer:
+        """Give its side of a private dialogue, which is asked in place of all that follows.
+
+        Returns:
+            An object that says nothing of its rows without noise.
+
+        Raises:
+            Error: Its target or its columns are not declared, or its rows have weights or time.
+
+        Example:
+            >>> engine = Engine()
+            >>> _ = engine.run("declare rash, sick: yes/no")
+            >>> report = engine.load({"rash": [True, False], "sick": [True, False]})
+            >>> engine.party("sick").private().offer().declarations
+            ['declare sick: yes/no', 'declare rash: yes/no']
         """
 
     def begin(self, terms: Terms) -> None:

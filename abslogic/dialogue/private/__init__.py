@@ -1,0 +1,1 @@
+"""Learning a scorecard together under differential privacy. docs/privacy.md has the guarantee."""
