@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
 from inspect import signature
@@ -22,6 +23,7 @@ from abslogic.workspace import Workspace, look_up
 
 if TYPE_CHECKING:
     from abslogic.dialogue.party import Party
+    from abslogic.dialogue.private.party import PrivateParty
     from abslogic.statements import (
         adopt,
         argument,
@@ -246,6 +248,47 @@ class Engine:
 
         with self.workspace.deadline:
             return party(self.workspace, target, table, name)
+
+    def private_party(
+        self,
+        target: Text,
+        table: str | None = None,
+        *,
+        ledger: str | os.PathLike[str],
+        budget: float | None = None,
+        name: str | None = None,
+    ) -> PrivateParty:
+        """Offer a table to private dialogues alone, up to a total budget, as `abslogic serve` does.
+
+        Args:
+            target: What the party agrees to learn a scorecard for.
+            table: Its table, by default the current one.
+            ledger: The file that keeps the budget and what has been spent.
+            budget: The epsilon of all its dialogues together. By default it is the ledger's, or 3.
+            name: What the others call it, by default the table's name.
+
+        Returns:
+            The party, which can stand for a table's name in `between`.
+
+        Raises:
+            Error: The target or the columns are not declared, or the ledger cannot be written.
+
+        Example:
+            >>> engine = Engine()
+            >>> _ = engine.run("declare rash, measles: yes/no")
+            >>> for name in "north", "south":
+            ...     _ = engine.load({"rash": [True, False], "measles": [True, False]}, name)
+            >>> south = engine.private_party("measles", "south", ledger="south.ledger")
+            >>> engine.dialogue("measles", ["north", south]).left
+            {'south': 2.0}
+        """
+        from abslogic.dialogue.private.ledger import Ledger
+        from abslogic.statements.dialogue import private_party  # here, since it needs OpenDP
+
+        with self.workspace.deadline:
+            party = private_party(self.workspace, target, table, name)
+        party.ledger = Ledger(ledger, budget)
+        return party
 
     def to_frame(self, table: str | None = None) -> Any:
         """Give a table back, with its titles and its rows in the order in which they were loaded.

@@ -6,13 +6,14 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from abslogic.argumentation.specificity import BackgroundTheory
 from abslogic.deadline import Deadline
 from abslogic.dialogue.messages import Introduction, Message, Peer, Terms
+from abslogic.dialogue.private.schema import PublicSchema
 from abslogic.dialogue.strategies import Cooperative, Paper, Strategy
 from abslogic.errors import Error
 from abslogic.formula import Formula, Predicate
@@ -31,6 +32,9 @@ from abslogic.table.columns import YesNoColumn
 from abslogic.table.conforming import conform, readings
 from abslogic.table.converting import blank
 from abslogic.table.table import Table
+
+if TYPE_CHECKING:
+    from abslogic.dialogue.private.party import PrivateParty
 
 
 class Party(Peer):
@@ -84,6 +88,13 @@ class Party(Peer):
         formulas = sorted({str(p.declaration or p.formula) for p in self._knowledge.ledger.at()})
         digest = hashlib.sha256("\n".join(formulas).encode()).hexdigest()
         return Introduction(digest, str(self.target), columns, classes, flag)
+
+    def private(self) -> PrivateParty:
+        from abslogic.dialogue.private.party import PrivateParty  # here, since it needs OpenDP
+
+        return PrivateParty(
+            self.name, self._table, PublicSchema.of(self._knowledge.domains, self.target)
+        )
 
     def _values_in_knowledge(self, name: str) -> list[Any]:
         """List the values that K gives an attribute, which are none if it is yes/no."""

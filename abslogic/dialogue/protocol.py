@@ -89,6 +89,7 @@ class Dialogue(Answer):
 
 def dialogue(
     parties: Sequence[Peer],
+    introductions: Mapping[str, Introduction],
     target: Formula,
     deadline: Deadline,
     *,
@@ -97,11 +98,8 @@ def dialogue(
     support: int | None,
 ) -> Dialogue:
     """Run a dialogue. With no `support` given, it is the least that all the parties agree to."""
-    if len({party.name for party in parties}) < max(len(parties), 2):
-        raise Error("a dialogue is between two or more different parties")
     if paper and graded:
         raise Error("a dialogue is graded or by the paper, not both", about="graded")
-    introductions = {party.name: party.introduce() for party in parties}
     kinds, heads = agreement(introductions, target)
     support = _agreed_support(introductions, support, paper)
 

@@ -25,7 +25,7 @@ from abslogic.table.bits import Array
 
 DOUBLING = 10  # so many points double the odds
 CENTS = 100  # scores are added up in hundredths of a point, so that every sum is exact
-_MOST_POINTS = 1000
+MOST_POINTS = 1000
 
 Sum = list[tuple[Rational, Formula]]
 
@@ -95,9 +95,9 @@ def _unjudged(condition: Formula, gaps: Set[str]) -> Formula:
 
 def _check_points(noun: str, points: Any) -> None:
     is_whole = isinstance(points, Integral) and not isinstance(points, bool)
-    if not is_whole or abs(points) > _MOST_POINTS:
+    if not is_whole or abs(points) > MOST_POINTS:
         raise Error(
-            f"{noun} must be whole, from -{_MOST_POINTS:,} to {_MOST_POINTS:,}, not {points}",
+            f"{noun} must be whole, from -{MOST_POINTS:,} to {MOST_POINTS:,}, not {points}",
             about=points,
         )
 

@@ -71,13 +71,13 @@ def _lead(answer: ScoredInduction) -> list[str]:
 
 
 summary.register(Scorecard, card_lines)
-html.register(Scorecard, lambda card: html_table(card, *_bases(card), *_reading(card)))
-html.register(
-    ScoredInduction,
-    lambda answer: html_table(
-        answer, *_lead(answer), *_bases(answer.theory), *_reading(answer.theory)
-    ),
-)
+html.register(Scorecard, lambda card: html_table(card, *card_notes(card)))
+html.register(ScoredInduction, lambda a: html_table(a, *_lead(a), *card_notes(a.theory)))
+
+
+def card_notes(card: Scorecard) -> list[str]:
+    """Say what a table of the rules leaves out."""
+    return [*_bases(card), *_reading(card)]
 
 
 def _never(answer: ScoredInduction) -> list[str]:

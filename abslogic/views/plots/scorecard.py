@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from abslogic.errors import Error, amount
+from abslogic.errors import Error, counted
 from abslogic.formula.values import spell_value
 from abslogic.induction.case_scores import ScorePrediction
 from abslogic.induction.scorecard import CENTS, Scorecard, ScoredInduction
@@ -39,9 +39,10 @@ def _point_bars(
     set_title(figure, title)
 
 
-@draw.register
-def _(answer: ScoredInduction, figure: Figure) -> None:
-    card = answer.theory
+draw.register(ScoredInduction, lambda answer, figure: draw_card(answer.theory, figure))
+
+
+def draw_card(card: Scorecard, figure: Figure) -> None:
     largest = sorted(card.rules, key=lambda rule: -abs(rule.points))[:_MOST_RULES]
     shown = [rule for rule in card.rules if rule in largest]
     is_single = len(card.scored) == 1
@@ -53,7 +54,10 @@ def _(answer: ScoredInduction, figure: Figure) -> None:
         ["base" if is_single else "", *[r.condition if is_single else r.text for r in shown]],
         [card.bases[0] * is_single, *[rule.points for rule in shown]],
         [signed(card.bases[0]) * is_single]
-        + [f"{signed(rule.points)} ({amount(rule.covers or 0)} rows)" for rule in shown],
+        + [
+            signed(rule.points) + (f" ({counted(rule.covers, 'row')})" if rule.covers else "")
+            for rule in shown
+        ],
     )
 
 
