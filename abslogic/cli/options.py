@@ -24,7 +24,7 @@ def command_line() -> argparse.ArgumentParser:
     repl.add_argument("files", nargs="*", metavar="FILE", help=start)
     serve = commands.add_parser(
         "serve",
-        help="hold one party of a dialogue behind HTTP, for a partner who may see its rows",
+        help="hold one party of a dialogue behind HTTP, under differential privacy",
         allow_abbrev=False,  # or --pa would give the rows away
     )
     _add_serving(serve)
@@ -66,8 +66,15 @@ def _add_serving(serve: argparse.ArgumentParser) -> None:
     add(
         "--partner-may-see-rows",
         action="store_true",
-        help="whoever has the token may see every row of the table; serve does not start without this",
+        help="whoever has the token may see every row of the table, so take part in any dialogue",
     )
+    add(
+        "--budget",
+        type=float,
+        metavar="EPSILON",
+        help="for all dialogues together (the ledger's, or 3)",
+    )
+    add("--ledger", metavar="FILE", help="keep the budget here (the table's file, plus .ledger)")
     add("--table", metavar="NAME", help="which table to serve (the current one)")
     add("--host", default="127.0.0.1", help="the address to listen on (%(default)s)")
     add("--port", type=int, default=8750, help="0 takes a free one (%(default)s)")
@@ -75,9 +82,15 @@ def _add_serving(serve: argparse.ArgumentParser) -> None:
     add("--cert", metavar="FILE", help="a certificate, for TLS")
     add("--key", metavar="FILE", help="its private key")
     add("--log", metavar="FILE", help="add what is disclosed to this file (standard output)")
-    for option, default, meaning in [
-        ("--support", 5, "propose or attack with no rule that covers fewer of its rows"),
-        ("--max-rules", 20_000, "judge no more different rules until it is restarted"),
-        ("--max-message", 2**23, "refuse a message of more bytes"),
+    add(
+        "--max-message",
+        type=int,
+        default=2**23,
+        metavar="N",
+        help="refuse a message of more bytes (%(default)s)",
+    )
+    for option, meaning in [
+        ("--support", "propose or attack with no rule that covers fewer of its rows (5)"),
+        ("--max-rules", "judge no more different rules until it is restarted (20000)"),
     ]:
-        add(option, type=int, default=default, metavar="N", help=f"{meaning} (%(default)s)")
+        add(option, type=int, metavar="N", help=f"with --partner-may-see-rows, {meaning}")

@@ -22,10 +22,15 @@ from starlette.routing import Route
 
 from abslogic.cli.output import OK, warn
 from abslogic.dialogue import wire
+from abslogic.dialogue.private.draft import draft
 from abslogic.dialogue.server_policy import Policy, ServedParty
+from abslogic.dialogue.service import Service
 from abslogic.engine import Engine
-from abslogic.errors import Error
-from abslogic.script.inputs import whole_number
+from abslogic.errors import Error, listing, printable
+from abslogic.formula.rewrite import attributes
+from abslogic.formula.values import spell_name
+from abslogic.rows.entry import File, Selection
+from abslogic.script.inputs import as_typed, whole_number
 from abslogic.script.runner import opening
 from abslogic.syntax.source import Source, read_source
 
@@ -35,7 +40,7 @@ _CONNECTIONS = 64
 _UPLOAD_SECONDS = 60
 
 
-def application(party: ServedParty, token: str, max_bytes: int) -> Starlette:
+def application(party: Service, token: str, max_bytes: int) -> Starlette:
     """Make the web application: it checks a request's token and size, and streams the reply."""
     worker = ThreadPoolExecutor(1)  # calls take turns, and the loop stays free for heartbeats
     expected = f"Bearer {token}".encode()
@@ -72,39 +77,81 @@ def application(party: ServedParty, token: str, max_bytes: int) -> Starlette:
 
 
 def serve(options: argparse.Namespace, engine: Engine) -> int:
-    if not options.partner_may_see_rows:
-        raise Error(
-            "serve does not start, since a partner can work out every row of the table "
-            "from its answers in a dialogue",
-            hint="if everyone who has the token may see the rows, add --partner-may-see-rows",
-        )
     token, made = _token(options.token_file)
-    policy = Policy(
-        support=whole_number("--support", options.support),
-        max_rules=whole_number("--max-rules", options.max_rules),
-    )
     max_bytes = whole_number("--max-message", options.max_message)
     for file in options.files:
         for step in engine.steps(Source.of("<command line>", opening(Path(file))), Path()):
             for warning in getattr(step.result, "warnings", ()):
                 warn(f"warning: {warning}")
-    served = ServedParty(
-        lambda name: engine.party(options.target, options.table, name=name),
-        policy,
-        _record(options.log),
-    )
+    served, terms = (_open if options.partner_may_see_rows else _private)(options, engine)
     server = _server(application(served, token, max_bytes), options.cert, options.key)
     with _listener(options.host, options.port) as listener:
         host, port = listener.getsockname()[:2]
         if not options.cert and not ipaddress.ip_address(host).is_loopback:
-            warn("warning: with no --cert, the network can read the token, and with it the rows")
+            warn("warning: with no --cert, the network can read the token, and use it")
         if made:
             warn(f"its partners need ABSLOGIC_TOKEN={token}")
         shown = f"[{options.host}]" if ":" in options.host else options.host
         url = f"http{'s' * bool(options.cert)}://{shown}:{port}"
-        warn(f"serving {options.target} with support {policy.support} at {url}")
+        warn(f"serving {options.target} {terms} at {url}")
         server.run([listener])
     return OK
+
+
+def _open(options: argparse.Namespace, engine: Engine) -> tuple[Service, str]:
+    """Make the service for a partner who may see the rows, and say on what terms."""
+    if options.budget is not None or options.ledger:
+        raise Error("--budget and --ledger protect nothing from a partner who may see the rows")
+    support = whole_number("--support", 5 if options.support is None else options.support)
+    most = whole_number("--max-rules", 20_000 if options.max_rules is None else options.max_rules)
+    served = ServedParty(
+        lambda name: engine.party(options.target, options.table, name=name),
+        Policy(support=support, max_rules=most),
+        _record(options.log),
+    )
+    return served, f"with support {support}"
+
+
+def _private(options: argparse.Namespace, engine: Engine) -> tuple[Service, str]:
+    """Make the service for private dialogues, or print the declarations that it lacks."""
+    if options.support is not None or options.max_rules is not None:
+        raise Error("--support and --max-rules go with --partner-may-see-rows")
+    workspace = engine.workspace
+    table, domains = workspace.table(options.table).table, workspace.knowledge.domains
+    (target, *_) = attributes(as_typed(options.target)) or [""]
+    if target not in domains:
+        table.require(target)
+        print(*map(printable, draft(table, domains)), sep="\n")
+        raise Error(
+            "serve does not start, since a private party takes names, values and ranges from "
+            f"declarations alone, and {spell_name(target)} has none",
+            hint="review the draft above, save it as a .abl file that all parties share, and name "
+            "that before the table; or, for a partner who may see the rows, add --partner-may-see-rows",
+        )
+    path = options.ledger or f"{_source(engine, options.table) or options.files[-1]}.ledger"
+    party = engine.private_party(options.target, options.table, ledger=path, budget=options.budget)
+    used = {*party.schema.axes, target}
+    if unused := [name for name in table.schema if name not in used]:
+        warn(
+            f"with no declared values or range, these take no part: {listing(unused, spell=spell_name)}"
+        )
+    if absent := [name for name in party.schema.axes if name not in table.schema]:
+        warn(
+            f"warning: the table lacks {listing(absent, spell=spell_name)}, which count as unknown"
+        )
+    terms = f"privately, with epsilon {party.offer().left:g} left in {path},"
+    return Service(party.private, workspace.deadline, _record(options.log)), terms
+
+
+def _source(engine: Engine, name: str | None) -> Path | None:
+    """Find the file of a table, or of the one that it was picked from, whatever link leads to it."""
+    tables, origin = dict(engine.workspace.tables), engine.workspace.table(name).origin
+    while isinstance(origin, Selection) and origin.source in tables:
+        origin = tables.pop(origin.source).origin
+    if not isinstance(origin, File):
+        return None
+    # A pattern's ledger goes beside its folder, where the pattern cannot match it.
+    return next(path for path in (origin.path, *origin.path.parents) if path.exists()).resolve()
 
 
 def _token(file: str | None) -> tuple[str, bool]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import secrets
 import ssl
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from time import monotonic
 from typing import Any, Self
 
@@ -14,8 +14,8 @@ import httpx
 
 from abslogic.deadline import Deadline
 from abslogic.dialogue import wire
-from abslogic.dialogue.messages import Introduction, Message, Peer, Terms
-from abslogic.dialogue.wire import ProtocolError
+from abslogic.dialogue.messages import Introduction, Message, Peer, ProtocolError, Terms
+from abslogic.dialogue.private.queries import Offer, PrivatePeer, Query
 from abslogic.errors import Error, PeerError
 from abslogic.formula.rules import Rule
 
@@ -88,6 +88,9 @@ class RemoteParty(Peer):
             if reply.introduction is None:
                 raise ProtocolError("it did not introduce itself")
             return Introduction(**dict(reply.introduction))
+
+    def private(self) -> PrivatePeer:
+        return _PrivateSide(self.name, self._asking)
 
     def begin(self, terms: Terms) -> None:
         with self._asking("begin", terms=wire.Terms(**terms._asdict())):
@@ -182,6 +185,30 @@ class RemoteParty(Peer):
 
     def _fault(self, what: str, hint: str = "") -> PeerError:
         return PeerError(f"the party at {self.name} {what}", hint=hint, about=self.name)
+
+
+class _PrivateSide:
+    """A served party's side of a private dialogue."""
+
+    def __init__(
+        self, name: str, asking: Callable[..., AbstractContextManager[wire.Reply]]
+    ) -> None:
+        self.name, self._asking = name, asking
+
+    def offer(self) -> Offer:
+        with self._asking("offer") as reply:
+            if reply.offer is None:
+                raise ProtocolError("it made no offer")
+            return Offer(**dict(reply.offer))
+
+    def reserve(self, epsilon: float) -> None:
+        with self._asking("reserve", epsilon=epsilon):
+            pass
+
+    def measure(self, query: Query) -> list[int]:
+        sent = wire.Query.model_validate(query._asdict(), strict=False)
+        with self._asking("measure", query=sent) as reply:
+            return reply.sums
 
 
 def _one_each(answers: list[Any], rules: Sequence[Rule]) -> list[Any]:

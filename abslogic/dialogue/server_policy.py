@@ -1,23 +1,22 @@
-"""What a served party will answer, and its record of that."""
+"""What a served party will answer to a partner who may see its rows."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Any, TextIO
 
 from abslogic.dialogue import wire
 from abslogic.dialogue.agreement import agreement
-from abslogic.dialogue.messages import PROPOSAL, Message, Terms
+from abslogic.dialogue.messages import PROPOSAL, Message, ProtocolError, Terms
 from abslogic.dialogue.party import Party
-from abslogic.dialogue.wire import ProtocolError, Reply, Request
+from abslogic.dialogue.private.party import PrivateParty
+from abslogic.dialogue.service import MOST_DIALOGUES, PRIVATE_CALLS, Service
+from abslogic.dialogue.wire import Reply, Request
+from abslogic.errors import Error
 from abslogic.formula import Formula, Predicate
 from abslogic.formula.rules import Rule
 from abslogic.formula.values import YES_NO, value_text
-
-_MOST_DIALOGUES = 8  # that are remembered at once
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,54 +36,39 @@ class _DialogueState:
     log: list[Message] = field(default_factory=list)
 
 
-class ServedParty:
-    """Checks each request against the policy, and logs each reply before it is sent.
+class ServedParty(Service):
+    """Checks each request against the policy. A private dialogue costs it no budget.
 
     `party` makes a `Party` of the given name. Each dialogue gets a new one.
     """
 
     def __init__(self, party: Callable[[str], Party], policy: Policy, record: TextIO) -> None:
-        self._party, self._policy, self._record = party, policy, record
+        self._party, self._policy = party, policy
         self._dialogues: dict[str, _DialogueState] = {}
         self._judged: set[Formula] = set()
         # A fault of the table or of K names rows, so it must show now, and only to the owner.
         self._local = party("")
+        super().__init__(self._private_side, self._local.deadline, record)
         with self._local.deadline:
             self._introduction = self._local.introduce()._replace(support=policy.support)
             kinds, heads = agreement({"": self._introduction}, self._local.target)
             for head in heads[:1]:
                 self._local.begin(Terms(head, kinds, support=policy.support))
 
-    def answer(self, data: bytes, peer: str) -> bytes:
-        """Reply to a request from the address `peer`. Both are JSON."""
-        asked: Any = None
-        cause = {}
+    def _private_side(self) -> PrivateParty:
         try:
-            request = wire.read(Request, data)
-            asked = json.loads(data)
-            with self._local.deadline:
-                reply = self._reply(request)
-        except ProtocolError as error:
-            reply = Reply(error=error.message[:1000])
-        except Exception as error:  # its text may quote cells
-            reply = Reply(error="it could not work out an answer, and its own log says why")
-            cause = {"cause": f"{type(error).__name__}: {error}"}
-        sent = wire.write(reply)
-        self.note(peer, asked=asked, disclosed=json.loads(sent), **cause)
-        return sent
-
-    def note(self, peer: str, **entry: Any) -> None:
-        """Write one line of the record."""
-        moment = datetime.now(UTC).isoformat(timespec="seconds")
-        self._record.write(json.dumps({"time": moment, "peer": peer, **entry}) + "\n")
-        self._record.flush()
+            return self._local.private()
+        except Error as error:  # which names no row
+            raise ProtocolError(error.message) from None
 
     def _reply(self, request: Request) -> Reply:
+        if request.call in PRIVATE_CALLS:
+            return super()._reply(request)
         if request.call == "introduce":
             self._dialogues[request.dialogue] = _DialogueState(self._party(request.name))
-            if len(self._dialogues) > _MOST_DIALOGUES:
+            if len(self._dialogues) > MOST_DIALOGUES:
                 del self._dialogues[next(iter(self._dialogues))]
-            return Reply(introduction=wire.Introduction(**self._introduction._asdict()))
+            return Reply(introduction=wire.Introduction.of(self._introduction))
         state = self._dialogues.pop(request.dialogue, None)
         if state is None:
             raise ProtocolError("it does not know this dialogue, perhaps since it was restarted")

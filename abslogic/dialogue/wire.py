@@ -9,7 +9,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, ValidationError
 
 from abslogic.dialogue import messages
-from abslogic.dialogue.messages import ATTACK, PROPOSAL
+from abslogic.dialogue.messages import ATTACK, PROPOSAL, ProtocolError
+from abslogic.dialogue.private.ledger import LEAST_EPSILON, MOST_EPSILON
 from abslogic.errors import Error
 from abslogic.formula import rules
 from abslogic.formula.values import spell_value
@@ -19,10 +20,6 @@ from abslogic.syntax.parser import parse
 VERSION = 1
 MAX_MESSAGE_BYTES = 8 * 2**20
 HEARTBEAT_SECONDS = 1.0  # a party at work sends a space so often
-
-
-class ProtocolError(Error):
-    """Something that the protocol does not allow. Its text tells nothing of any rows."""
 
 
 def _reading(read: Callable[[str], Any]) -> PlainValidator:
@@ -76,6 +73,25 @@ class Introduction(Model):
     classes: list[Value]
     flag: Literal | None
     support: Annotated[int, Field(ge=1, le=10**9)]
+    is_private: bool = False
+
+    @classmethod
+    def of(cls, introduction: messages.Introduction) -> Introduction:
+        return cls(**introduction._asdict())
+
+
+class Offer(Model):
+    target: Name
+    declarations: list[str]
+    left: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None
+
+
+class Query(Model):
+    share: float
+    cells: dict[str, list[int]]
+    base: list[float] = []
+    effects: dict[str, list[list[float]]] = {}
+    clip: float = 1.0
 
 
 class Terms(Model):
@@ -122,13 +138,16 @@ class Request(Model):
     version: int = VERSION
     dialogue: Name
     call: typing.Literal[
-        "introduce", "begin", "speak", "holds", "propose", "count", "uncovered", "needs"
-    ]
+        "introduce", "begin", "speak", "holds", "propose", "count", "uncovered", "needs",
+        "offer", "reserve", "measure",
+    ]  # fmt: skip
     name: Name = ""  # what the others call the party
     terms: Terms | None = None
     news: list[Message] = []  # all that was said since it last spoke
     rules: list[Rule] = []
     others: list[Rule] = []
+    epsilon: Annotated[float, Field(ge=LEAST_EPSILON, le=MOST_EPSILON)] | None = None
+    query: Query | None = None
 
 
 class Reply(Model):
@@ -140,6 +159,8 @@ class Reply(Model):
     counts: list[tuple[Count, Count]] = []
     uncovered: Count | None = None
     needs: list[bool] = []
+    offer: Offer | None = None
+    sums: list[Annotated[int, Field(ge=-(2**63), le=2**63)]] = []
 
 
 class _Versioned(BaseModel):
