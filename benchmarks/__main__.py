@@ -26,6 +26,7 @@ TOPICS = [
     "scored_speed",
     "argumentation",
     "parties",
+    "privacy",
     "large",
     "cluster",
     "estimate",
