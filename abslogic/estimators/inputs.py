@@ -131,3 +131,12 @@ def read_labels(y: Any, sample_weight: Any, rows: int) -> tuple[Array, Array, Ar
     check_classification_targets(labels[codes[:1000]] if labels.dtype == object else labels[codes])
     classes = np.unique(labels[np.bincount(codes, weights) > 0])
     return classes, np.searchsorted(classes, labels).clip(max=len(classes) - 1)[codes], weights
+
+
+def weights_as_rows(weights: Array) -> Array:
+    """Keep whole weights. Scale others to a mean of 1, with few decimals, which count quickly."""
+    if (weights == weights.round()).all():
+        return weights
+    relative = weights / weights.max()
+    scaled = (relative / relative[weights > 0].mean()).round(4)
+    return np.where(weights > 0, scaled.clip(1e-4), 0.0)

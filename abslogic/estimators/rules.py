@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
@@ -20,6 +21,7 @@ from abslogic.estimators.inputs import (
     read_cells,
     read_labels,
     row_count,
+    weights_as_rows,
 )
 from abslogic.formula import And, Predicate
 from abslogic.formula.rewrite import attributes
@@ -27,6 +29,7 @@ from abslogic.formula.rules import Literal, Rule
 from abslogic.formula.values import canonical, kind_of
 from abslogic.induction.learning import learn
 from abslogic.induction.limits import Limits
+from abslogic.induction.no_rules import NoRules
 from abslogic.induction.row_scores import RowScores, predict_rows
 from abslogic.induction.shares import shares
 from abslogic.induction.verdicts import RowVerdicts
@@ -125,7 +128,8 @@ class RuleClassifier(CellClassifier):
             X: An array, or a pandas, Polars or Arrow table. Cells may be yes/no, text, numbers, dates
                 or missing.
             y: The class of each row.
-            sample_weight: How many rows each one stands for, as a `weight` column says.
+            sample_weight: Whole numbers say how many rows each one stands for. If any is a
+                fraction, only their ratios matter, and they are scaled to a mean of 1.
 
         Returns:
             The estimator itself.
@@ -150,13 +154,15 @@ class RuleClassifier(CellClassifier):
         columns[name] = from_cells(kind_of(self._values[0]), self._values).take(labels)
         roles = {} if sample_weight is None else {"weight": _unused("weight", columns)}
         if roles:
-            columns[roles["weight"]] = NumberColumn.of(weights, None)
+            columns[roles["weight"]] = NumberColumn.of(weights_as_rows(weights), None)
         engine.workspace.put_table(TableEntry(replace(table, columns=columns, roles=roles)))
         checker, sizes = engine.workspace.checker(), np.bincount(labels, weights)
         heads = [Literal(name, "=", value) for value in self._values]
         limits = self._limits(engine, heads, sizes)
         with working("learning rules"):
-            theory = learn(checker.evaluator, Predicate(name), heads, self.method, limits).theory
+            answer = learn(checker.evaluator, Predicate(name), heads, self.method, limits)
+        theory = answer.theory
+        self._report_no_rules(answer.no_rules, heads)
         default = self._values[int(sizes.argmax())] if theory.default is None else theory.default
         self.theory_ = replace(theory, default=default, recipe=None)
         self.rules_ = list(theory.rules)
@@ -168,6 +174,14 @@ class RuleClassifier(CellClassifier):
             {n: table.columns[n] for n in limits.ignore if n in table.columns and n in used}
         )
         return self
+
+    def _report_no_rules(self, cause: NoRules | None, heads: list[Literal]) -> None:
+        if cause:
+            label = self.classes_.tolist()[heads.index(cause.rule.head) if cause.rule else 0]
+            key = repr(label).replace("{", "{{").replace("}", "}}")
+            options = "class_weight={{" + key + ": {}}}", "min_confidence={}", 'method="scored"'
+            tips = "".join(f"; try {tip}" for tip in cause.advice(*options))
+            warnings.warn(f"no rules were learned: {cause.reason}{tips}", stacklevel=3)
 
     def _limits(self, engine: Engine, heads: list[Literal], sizes: Array) -> Limits:
         """Gather the parameters. `sizes` has the rows of each class."""
@@ -248,7 +262,9 @@ class RuleClassifier(CellClassifier):
         With no such rule, they are the shares under no rule. They are smoothed by one more row, spread
         as the classes are in the whole training set. They are the numbers that the `predict`
         statement gives. Only where the predicted class has not the largest share is it raised to
-        that, as scikit-learn requires. A scored theory gives the probabilities of its scores.
+        that, as scikit-learn requires. With `class_weight`, or a `min_confidence` under a half, it
+        is not raised: `predict` then gives the class that costs least, which may be unlikely.
+        A scored theory gives the probabilities of its scores.
 
         Args:
             X: The cases, with the columns of `fit`.
@@ -274,8 +290,9 @@ class RuleClassifier(CellClassifier):
         verdicts, codes = rows.verdicts, rows.codes()
         by_class = [shares(self.theory_, verdict) or {} for verdict in verdicts]
         table = np.array([[row.get(value, 0.0) for value in self._values] for row in by_class])
+        has_costs = self.class_weight is not None or 0 < self.min_confidence < 0.5
         for row, label in zip(table, self._labels(v.value for v in verdicts)):
-            if row.argmax() != label or not row.any():
+            if (row.argmax() != label and not has_costs) or not row.any():
                 row[label] += row.max() or 1
                 row /= row.sum()
         return table[codes]

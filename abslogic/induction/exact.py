@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from operator import and_
 from typing import ClassVar
@@ -19,6 +19,7 @@ from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.covering import Body, Covering, irredundant
 from abslogic.induction.limits import Limits
 from abslogic.induction.literals import Literals
+from abslogic.induction.no_rules import NoRules
 from abslogic.induction.obstacles import Obstacles
 from abslogic.induction.subsumption import Clashes
 from abslogic.induction.task import Task
@@ -38,6 +39,7 @@ class Induction(Answer):
         uncovered: The number, or weight, of the positive rows that no rule covers.
         left: Those rows, as a set.
         hopeless: The positives whose description a negative's entails. No exact rule covers them.
+        no_rules: If a graded theory has no rules, why, and what to try.
 
     Example:
         >>> engine = Engine()
@@ -55,6 +57,7 @@ class Induction(Answer):
     evaluator: Evaluator
     hopeless: Clashes
     left: Bits
+    no_rules: NoRules | None = field(default=None, kw_only=True)
 
     @property
     def rules(self) -> tuple[Rule, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
@@ -15,13 +16,16 @@ from abslogic.formula.rules import Literal, Rule
 from abslogic.induction.exact import Induction, stated_target, tidy
 from abslogic.induction.limits import Limits
 from abslogic.induction.literals import Literals
-from abslogic.induction.staged_search import Draft, StagedRuleSearch
+from abslogic.induction.no_rules import NoRules
+from abslogic.induction.search_rows import SearchRows
+from abslogic.induction.staged_search import USUAL, StagedRuleSearch
 from abslogic.induction.subsumption import Clashes
 from abslogic.induction.task import Task
 from abslogic.induction.theory import Theory
 from abslogic.induction.training import TrainingSet
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
+from abslogic.table.bits import Array
 
 _LONGEST = 24
 
@@ -36,31 +40,26 @@ def induce_graded(
 ) -> Induction:
     """With one head, its rules conclude that. With several, the class that needs no rules is chosen."""
     training = TrainingSet(evaluator, target, heads, limits)
-    lone, choices, tasks = training.is_literal, training.heads, training.tasks
-    pool = training.literals(own_values=own_values)
-    draft = _search(training, pool)
-    drafted = [
-        Rule.joining(tidy(simplified(pool.literals[index] for index in body)), choices[label])
-        for label, bodies in draft.rules.items()
-        for body, _ in bodies
-    ]
-    by_head = {task.head: task for task in tasks}
-    given = [counted(rule, by_head[rule.head]) for rule in limits.start]
-    learnt = [counted(rule, by_head[rule.head]) for rule in drafted]
-    rules = given + _within_limits(learnt, given, by_head, limits)
+    choices, tasks = training.heads, training.tasks
+    pool, default = training.literals(own_values=own_values), _class_without_rules(training)
+    given = [counted(rule, tasks[choices.index(rule.head)]) for rule in limits.start]
+    costs = _search_costs(training, default)
+    learnt = _search(training, pool, default, costs)
+    rules = given + _within_limits(learnt, given, training, costs)
     rules.sort(key=lambda rule: (choices.index(rule.head), -(rule.covers or 0)))
 
     table, hidden = evaluator.table, tasks[0].evaluator
     claimed = reduce(or_, (hidden.where(rule.condition) for rule in rules), table.nothing)
-    rest = [table.count(task.positives & ~claimed) for task in tasks]
-    default = rest.index(max(rest)) if max(rest) > rest[draft.default] else draft.default
-    theory = Theory(
-        stated_target(target, heads), tuple(rules), not default if lone else choices[default].value
-    )
+    no_rules = None if rules else _why_no_rules(training, pool, default, learnt)
+    rest = training.costs * [table.weigh(task.positives & ~claimed) for task in tasks]
+    if rest.max() > rest[default] and not math.isclose(rest.max(), rest[default]):
+        default = int(rest.argmax())
+    value = not default if training.is_literal else choices[default].value
+    theory = Theory(stated_target(target, heads), tuple(rules), value)
     left = reduce(
         or_, (t.positives for label, t in enumerate(tasks) if label != default), table.nothing
     )
-    return Induction(theory, evaluator, Clashes.of(table), left & ~claimed)
+    return Induction(theory, evaluator, Clashes.of(table), left & ~claimed, no_rules=no_rules)
 
 
 def counted(rule: Rule, task: Task) -> Rule:
@@ -72,42 +71,92 @@ def counted(rule: Rule, task: Task) -> Rule:
     )
 
 
-def _search(training: TrainingSet, pool: Literals) -> Draft:
-    evaluator, heads, limits = training.sample, training.heads, training.limits
-    table, classes = evaluator.table, training.classes
-    fixed = [
-        reduce(
-            or_,
-            (evaluator.where(r.condition) for r in limits.start if r.head == head),
-            table.nothing,
-        )
-        for head in heads
-    ]
-    planes = table.rough_planes
-    matrix = np.ascontiguousarray(pool.matrix.T)
-    search = StagedRuleSearch(
-        matrix, classes, fixed, planes, limits.literals or _LONGEST, evaluator.background.deadline
-    )
-    by_size = sorted(range(len(heads)), key=lambda label: -search.weigh(classes[label]))
-    by_size.sort(key=lambda label: bits.some(fixed[label]))
-    return search.best([1] if training.is_literal else by_size)
+def _class_without_rules(training: TrainingSet) -> int:
+    """Of two, the one that is not positive. Else the costliest to miss that has no given rule."""
+    started = {rule.head for rule in training.limits.start}
+    if training.positive is not None:
+        other, is_chosen = 1 - training.positive, training.is_literal or training.limits.positive
+        return other if is_chosen or started != {training.heads[other]} else training.positive
+    stakes = training.costs * training.sizes
+    return min(range(len(stakes)), key=lambda k: (training.heads[k] in started, -stakes[k]))
+
+
+def _search_costs(training: TrainingSet, default: int) -> Array:
+    """Return the stated costs, or else those at which a rule of the least confidence breaks even."""
+    costs, sizes, confidence = training.costs, training.sizes, training.limits.confidence
+    if not 0 < confidence < 0.5 or costs.min() < costs.max():
+        return costs
+    # A rule that is no more confident than the whole table says nothing.
+    implied = (sizes[default] / np.where(sizes > 0, sizes, np.inf)).clip(1, 1 / confidence - 1)
+    return implied  # type: ignore[no-any-return]
+
+
+def _search(
+    training: TrainingSet, pool: Literals, default: int, costs: Array, *, quick: bool = False
+) -> list[Rule]:
+    """Search the sample, and count the rules on the whole table."""
+    sample, heads, limits = training.sample, training.heads, training.limits
+    if not pool.literals or sum(map(bits.some, training.classes)) < 2:
+        return []
+    rows = SearchRows(training, pool.matrix, costs)
+    under = rows.moved([sample.where(rule.condition) for rule in limits.start])
+    given = [(heads.index(rule.head), covered) for rule, covered in zip(limits.start, under)]
+    longest = int(limits.literals or _LONGEST)
+    search = StagedRuleSearch(rows, default, given, longest, sample.background.deadline)
+    drafts = (search.learn(USUAL) or []) if quick else search.best()
+    # Where costs favour one class nearly everywhere, any broad body seems to gain.
+    if costs.min() < costs.max() and not given and not search.beats_every_constant(drafts):
+        return []
+    rules = []
+    for draft in drafts:
+        body = tidy(simplified(pool.literals[index] for index in draft.body))
+        rules.append(counted(Rule.joining(body, heads[draft.label]), training.tasks[draft.label]))
+    return rules
+
+
+def _why_no_rules(
+    training: TrainingSet, pool: Literals, default: int, learnt: Sequence[Rule]
+) -> NoRules:
+    """Find the cause. If it may be the costs, search again with both classes weighing the same."""
+    sizes, least = training.sizes, training.limits.confidence
+    if np.count_nonzero(sizes) < 2:
+        return NoRules("the rows do not have two classes to tell apart")
+    if not pool.literals:
+        return NoRules("there is no column that a rule may test")
+    reason = "no rule gains more over the default than chance would"
+    if not learnt and training.positive is not None:
+        positive = 1 - default
+        ratio = float(f"{sizes[default] / sizes[positive]:.2g}")
+        costs = np.where(np.arange(2) == positive, ratio, 1.0)
+        learnt = _search(training, pool, default, costs, quick=True)
+        if learnt and not least and positive == training.positive:
+            share = f"{100 * sizes[positive] / sizes.sum():.3g}%"
+            reason = f"{training.heads[positive]} in {share} of the rows, and at this cost {reason}"
+            widest = max(learnt, key=lambda rule: rule.covers or 0)
+            return NoRules(reason, widest, int(ratio) if ratio >= 10 else ratio, is_weak=True)
+    surest = max(learnt, key=lambda rule: rule.confidence, default=None)
+    if surest and surest.confidence < least:
+        lower = math.floor(surest.confidence * 100) / 100 or surest.confidence
+        return NoRules(f"no rule was found with a confidence of {least}", surest, confidence=lower)
+    return NoRules(reason, is_weak=True)
 
 
 def _within_limits(
-    rules: list[Rule], given: list[Rule], tasks: dict[Literal, Task], limits: Limits
+    rules: list[Rule], given: list[Rule], training: TrainingSet, costs: Array
 ) -> list[Rule]:
     """The confident rules; and if those are too many, each time the one that adds most."""
+    limits, tasks = training.limits, training.tasks
     rules = [rule for rule in rules if rule.confidence >= limits.confidence and rule.covers]
     if limits.rules is None or len(rules) + len(given) <= limits.rules:
         return rules
-    task = next(iter(tasks.values()))
-    table, where = task.table, task.evaluator.where
+    table, where = tasks[0].table, tasks[0].evaluator.where
     rows = {rule: where(rule.condition) for rule in (*given, *rules)}
     free, kept = ~reduce(or_, map(rows.__getitem__, given), table.nothing), list[Rule]()
 
-    def gain(rule: Rule) -> int:
-        task, new = tasks[rule.head], rows[rule] & free
-        return table.count(new, task.positives) - table.count(new, task.negatives)
+    def gain(rule: Rule) -> float:
+        new = rows[rule] & free
+        stakes = costs * [table.weigh(new & task.positives) for task in tasks]
+        return float(2 * stakes[training.heads.index(rule.head)] - stakes.sum())
 
     while len(kept) + len(given) < limits.rules:
         kept.append(max((rule for rule in rules if rule not in kept), key=gain))

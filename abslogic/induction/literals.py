@@ -53,11 +53,13 @@ class Literals:
         cuts: Callable[[Array, int], Array] | None = None,
         limits: Limits = Limits(),  # noqa: B008  it is frozen
         rarest: int = 1,
+        repeats: Array | None = None,
         most: int | None = None,
         complete: bool = False,
     ) -> None:
         """`cuts` picks the ranks after which to cut. A value in fewer than `rarest` rows is not tested.
 
+        `repeats` says for how many rows each one stands.
         A `complete` pool has a literal for everything that one can say of the rows.
         """
         self.evaluator = evaluator
@@ -69,7 +71,7 @@ class Literals:
             rarest,
             complete,
         )
-        self.ignored = limits.ignore
+        self.ignored, self._repeats = limits.ignore, repeats
         exact = most is not None
         if most is None:
             most = min(max(_BITS_PER_COLUMN // max(self._table.size, 1), _FEWEST_CUTS), _MOST_CUTS)
@@ -158,6 +160,8 @@ class Literals:
             yield from (Literal(name, "=", True), Literal(name, "=", False))
             return
         values, counts = self._table.histogram(name, self._stride)
+        if self._repeats is not None:
+            counts = np.bincount(self._table.codes(name), self._repeats, len(values))[: len(values)]
         equated: list[int] = []
         if not column.is_ordered:
             equated = sorted(np.argsort(-counts, kind="stable")[: self._most].tolist())

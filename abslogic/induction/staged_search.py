@@ -1,265 +1,259 @@
-"""Search for a rule set that makes few errors with few literals, much as RIPPER does.
+"""Search for a rule set that makes few costly errors with few literals, much as RIPPER does.
 
 Bodies are first grown nearly pure. They are then revised in stages, and at each a covered negative
-costs less, until it costs what a positive gains. The price of a literal follows the noise: by
-minimum description length, it is the literal's bits over the bits of one error.
+costs less, until it costs what a positive gains. The price of a literal follows the noise. With
+more than two classes, less confident rules are then added for the rows that are left, and every
+rule is revised once more, knowing which others decide before it.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from copy import copy
-from dataclasses import dataclass, field
-from functools import reduce
-from operator import or_
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from abslogic.deadline import Deadline
-from abslogic.induction import kernel
-from abslogic.induction.pricing import literal_price
+from abslogic.induction import body_search
+from abslogic.induction.pricing import staked_price
+from abslogic.induction.search_rows import SearchRows
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 
-_NEGATIVE_COSTS = (4.0, 1.7, 1.0, 1.0)
+_NEGATIVE_COSTS = (4.0, 2.0, 1.0, 1.0)
+_FALLBACK_COSTS = (0.5, 0.25)
 # A literal's bits are a share of its naive code length, since literals overlap and have no order.
-USUAL, STRICT, EXACT = 0.6, 0.9, 0.0
-_EXACT_PRICE, _LAST_EXACT_PRICE = 0.05, 0.3
+USUAL, CHEAP, EXACT = 0.75, 0.25, 0.0
+_EXACT_PRICES = (0.05, 0.3)  # in rows; at the second, a long rule for one row is a guess
 _EFFORT = 2**19  # literals times words times the width of the beam
-_MANY_LITERALS = 1500  # among more literals, near-equal cuts fill the beam, so it earns less effort
-_SMALL_WORK = 2**14
 _WIDEST_BEAM = 6
-_FOLDS = 3
-_SIGNIFICANCE = 1.2  # standard deviations, in McNemar's test
-_TRIMMING_SHARE = 0.025  # of the errors, which dropping weak rules may add
+_FOLDS = 3  # a lower price must win on them by a standard deviation, in McNemar's test
 
 
-@dataclass
-class Draft:
-    """For each class, its bodies with the rows under them. The default class has none."""
+class Candidate(NamedTuple):
+    """A rule, with the rows under it. The least `rank` decides first, as in `DecisionOrder`."""
 
-    default: int
-    rules: dict[int, list[tuple[Array, Bits]]] = field(default_factory=dict)
+    label: int
+    body: Array
+    rows: Bits
+    rank: tuple[float, float]
 
-    @property
-    def literals(self) -> int:
-        return sum(len(body) for rules in self.rules.values() for body, _ in rules)
+
+def _literals(rules: Iterable[Candidate]) -> int:
+    return sum(len(rule.body) for rule in rules)
 
 
 class StagedRuleSearch:
-    """Learns rules for every class but a default one.
+    """Learns rules for every class but the `default`.
 
-    `matrix` has the rows of each literal, and `classes` those of each class. `fixed` has, for each
-    class, the rows that given rules cover already. `planes` pairs a weight with the rows that have
-    it. No body gets more than `longest` literals.
+    `given` pairs the class of each rule that is there already with its rows. No body gets more than
+    `longest` literals. A search that is not `thorough` is greedy, and regrows no body.
     """
 
     def __init__(
         self,
-        matrix: Array,
-        classes: Sequence[Bits],
-        fixed: Sequence[Bits],
-        planes: Sequence[tuple[float, Bits]],
+        rows: SearchRows,
+        default: int,
+        given: Sequence[tuple[int, Bits]],
         longest: int,
         deadline: Deadline,
+        *,
+        thorough: bool = True,
     ) -> None:
-        self._matrix, self._classes, self._fixed = matrix, classes, fixed
-        self._scales = np.array([scale for scale, _ in planes])
-        self._planes = np.array([plane for _, plane in planes])
+        self._rows, self._matrix, self._default = rows, rows.matrix, default
         self._longest, self._deadline = longest, deadline
-        self._labelled = reduce(or_, classes)
-        self._rows = self.weigh(self._labelled)
-        work = max(matrix.size * len(planes), 1)
-        self._is_small = work < _SMALL_WORK
-        effort = _EFFORT if len(matrix) <= _MANY_LITERALS else _EFFORT // 4
-        self._width = min(max(effort // work, 1), _WIDEST_BEAM)
-        self._swaps = work < _EFFORT
+        self._given = [self._ranked(label, np.zeros(0, np.int64), under) for label, under in given]
+        effort = _EFFORT // max(self._matrix.size, 1)
+        self._width = min(max(effort, 1), _WIDEST_BEAM) if thorough else 1
+        self._swaps, self._regrows = effort > 0, thorough and rows.is_small
+        sizes = np.array([rows.weigh(members) for members in rows.classes])
+        self._labels = [k for k in np.argsort(sizes, kind="stable").tolist() if k != default]
+        shares = sizes[sizes > 0] / sizes.sum()
+        # The perplexity of the classes says among how many a correction must choose.
+        self._rivals = max(math.exp(-shares @ np.log(shares)) - 1, 1)
+        self._stakes, self._groups = np.unique(rows.stakes, return_inverse=True)
 
-    def weigh(self, rows: Bits) -> float:
-        return sum(
-            scale * bits.count(plane, rows) for scale, plane in zip(self._scales, self._planes)
-        )
-
-    def _covered(self, draft: Draft, label: int) -> Bits:
-        return reduce(or_, (rows for _, rows in draft.rules.get(label, ())), self._fixed[label])
-
-    def _right(self, draft: Draft, without: int | None = None) -> Bits:
-        """Return the rows that the draft predicts correctly, `without` the rules of one class."""
-        right = once = twice = self._labelled & ~self._labelled
-        for label, members in enumerate(self._classes):
-            if label not in (draft.default, without):
-                claimed = self._covered(draft, label)
-                right, once, twice = (
-                    right | claimed & members,
-                    once | claimed,
-                    twice | once & claimed,
-                )
-        by_default: Bits = self._classes[draft.default] & ~once
-        return right | by_default
-
-    def errors(self, draft: Draft) -> float:
-        return self._rows - self.weigh(self._right(draft))
-
-    def cost(self, draft: Draft) -> float:
-        """Estimate the errors on as many new rows, taking each literal to fit one row by luck."""
-        return self.errors(draft) + draft.literals
-
-    def best(self, defaults: Sequence[int]) -> Draft:
-        """Return the best draft whose default is among the first `defaults`.
-
-        On a small table, cross-validation chooses the price of a literal: strict, usual or none.
-        """
-        if not self._is_small:
-            return self._trimmed(self._learn(defaults[0], USUAL))
-        draft = min((self._learn(default, USUAL) for default in defaults[:2]), key=self.cost)
-        if not self.errors(draft):
-            return draft
-        budget = 1.5 * self.cost(draft) + 30
-        pure = min((self._learn(default, EXACT, budget) for default in defaults[:2]), key=self.cost)
-        drafts = {STRICT: self._learn(draft.default, STRICT), USUAL: draft}
-        if pure.literals < budget:
-            drafts[EXACT] = pure
-        chosen, wrong = STRICT, self._held_out_errors(drafts[STRICT].default, STRICT, budget)
-        for share in list(drafts)[1:]:
-            theirs = self._held_out_errors(drafts[share].default, share, budget)
-            gained, lost = self.weigh(wrong & ~theirs), self.weigh(theirs & ~wrong)
-            if gained - lost > _SIGNIFICANCE * math.sqrt(
-                gained + lost
-            ):  # more than chance would give
-                chosen, wrong = share, theirs
-        return drafts[chosen]
-
-    def _trimmed(self, draft: Draft) -> Draft:
-        """Drop the weakest rules, while that adds only a small share to the errors."""
-        errors, gains = self.errors(draft), []
-        for label, rules in draft.rules.items():
-            negatives = self._right(draft, label) & ~self._classes[label]
-            _, twice = bits.overlap([rows for _, rows in rules], self._fixed[label])
-            for body, rows in rules:
-                alone = rows & ~twice
-                gain = self.weigh(alone & self._classes[label]) - self.weigh(alone & negatives)
-                gains.append((gain / len(body), label, id(body)))
-        allowed = errors + min(_TRIMMING_SHARE * errors, 2 * math.sqrt(errors))
-        for _, label, weakest in sorted(gains, key=lambda entry: entry[0]):
-            before = draft.rules[label]
-            draft.rules[label] = [rule for rule in before if id(rule[0]) != weakest]
-            if not draft.rules[label]:  # a class keeps its last rule
-                draft.rules[label] = before
-            elif self.errors(draft) > allowed:
-                draft.rules[label] = before
+    def best(self) -> list[Candidate]:
+        """Learn at the usual price or, on a small table, at a lower one that cross-validates better."""
+        rules = self.learn(USUAL)
+        assert rules is not None
+        wrong = self._wrong(rules)
+        if not self._rows.is_small or not bits.some(wrong):
+            return rules
+        # Rules without exceptions that need far more literals than these and their errors only
+        # list the rows.
+        budget = 1.5 * (self._rows.counts(wrong).sum() + _literals(rules)) + 30
+        wrong = self._held_out_errors(USUAL)
+        for share in CHEAP, EXACT:
+            if share == EXACT and (exact := self.learn(EXACT, budget)) is None:
                 break
-        return draft
+            theirs = self._held_out_errors(share)
+            variance = self._rows.counts(wrong ^ theirs) @ self._rows.stakes**2
+            if self._rows.weigh(wrong) - self._rows.weigh(theirs) > math.sqrt(variance):
+                rules, wrong = (exact if share == EXACT else self.learn(share)) or rules, theirs
+        return rules
 
-    def _held_out_errors(self, default: int, share: float, budget: float) -> Bits:
+    def beats_every_constant(self, rules: Sequence[Candidate]) -> bool:
+        """Whether the rules gain their price over giving all rows any one class."""
+        rows, wrong = self._rows, self._wrong(rules)
+        cost = rows.weigh(wrong) + self._price(CHEAP, rules) * _literals(rules)
+        return all(cost < rows.weigh(~members) for members in rows.classes)
+
+    def _held_out_errors(self, share: float) -> Bits:
         """Return the rows that cross-validation gets wrong at this price of a literal."""
-        size = 64 * len(self._labelled)
+        size, rows = 64 * len(self._matrix), self._rows
         folds, wrong = np.random.default_rng(0).permutation(size) % _FOLDS, bits.empty(size)
+        given = [(rule.label, rule.rows) for rule in self._given]
         for fold in range(_FOLDS):
-            held, part = bits.pack(folds == fold), copy(self)
-            part._planes = self._planes & ~held
-            part._rows = part.weigh(self._labelled)
-            wrong |= held & self._labelled & ~self._right(part._learn(default, share, budget))
+            held = bits.pack(folds == fold)
+            rules = None
+            if bits.some(rows.everything & ~held):
+                options = self._default, given, self._longest, self._deadline
+                rules = StagedRuleSearch(rows.without(held), *options, thorough=False).learn(share)
+            wrong |= held & self._wrong(rules or [])
         return wrong
 
-    def _learn(self, default: int, share: float, budget: float = math.inf) -> Draft:
-        """Run the stages. `share` sets the price of a literal, and `budget` caps their number."""
-        draft = Draft(default)
+    def learn(self, share: float, budget: float = math.inf) -> list[Candidate] | None:
+        """Run the stages. `share` sets the price of a literal. Exact rules over `budget` are None."""
+        rules: list[Candidate] = []
         if share == EXACT:  # pricing never gets there in a concept like parity
-            self._sweep(draft, self._rows, _EXACT_PRICE, budget=budget)
-            if draft.literals < budget:  # a long rule for one row is a guess
-                self._sweep(draft, self._rows, _LAST_EXACT_PRICE, budget=budget)
-            return draft
-        errors = self.errors(draft) / 2
+            stake = self._stakes[0]
+            prohibitive = self._rows.weigh(self._rows.everything) / stake
+            for price in _EXACT_PRICES:
+                rules = self._sweep(rules, prohibitive, price * stake, budget=budget)
+                if _literals(rules) >= budget:
+                    return None
+            return rules
         for stage, negative_cost in enumerate(_NEGATIVE_COSTS, start=1):
-            price = literal_price(share * math.log2(len(self._matrix) + 2), errors, self._rows)
-            self._sweep(draft, negative_cost, price, is_final=stage == len(_NEGATIVE_COSTS))
-            errors = self.cost(draft)
-        return draft
+            # Before there are rules, they are expected to mend half of the errors.
+            price = self._price(share, rules, 0.5 if stage == 1 else 1.0)
+            rules = self._sweep(rules, negative_cost, price, is_final=stage == len(_NEGATIVE_COSTS))
+        if len(self._labels) > 1:
+            for negative_cost in _FALLBACK_COSTS:
+                rules = self._with_fallbacks(rules, negative_cost, price)
+            rules = self._polished(rules, price)
+        return rules
+
+    def _price(self, share: float, rules: Sequence[Candidate], remaining: float = 1.0) -> float:
+        """Price a literal by the errors on new rows, taking each literal to fit one row by luck."""
+        rows = self._rows
+        spread = rows.class_shares()
+        spread /= spread.sum()
+        counts = rows.counts(rows.everything) + 2 * spread
+        errors = remaining * rows.counts(self._wrong(rules)) + (_literals(rules) + 1) * spread
+        wins, losses = (np.bincount(self._groups, part) for part in (errors, counts - errors))
+        groups = np.array([self._stakes, wins / self._rivals, losses.clip(0)]).T.tolist()
+        return staked_price(share * math.log2(self._matrix.shape[1] + 2), groups)
+
+    def _ranked(self, label: int, body: Array, under: Bits) -> Candidate:
+        rows = self._rows
+        covers = body_search.weigh(under, rows.everything, rows.weights)
+        right = body_search.weigh(under, rows.classes[label], rows.weights)
+        return Candidate(label, body, under, (-right / covers if covers else 0.0, -covers))
+
+    def _candidate(self, label: int, body: Array) -> Candidate:
+        return self._ranked(label, body, body_search.under(self._matrix, body))
+
+    def _wrong(self, rules: Sequence[Candidate]) -> Bits:
+        """Return the rows that these rules, the given ones and the default get wrong."""
+        ranked = sorted([*self._given, *rules], key=lambda rule: rule.rank)
+        covers = np.array([rule.rows for rule in ranked], np.uint64).reshape(-1, len(self._matrix))
+        labels = np.array([rule.label for rule in ranked], np.int64)
+        right = body_search.decide(covers, labels, self._rows.classes, self._default)
+        return self._rows.everything & ~right  # type: ignore[no-any-return]
+
+    def _free(self, rules: Iterable[Candidate]) -> Bits:
+        """Return the rows under none of the rules."""
+        free = self._rows.everything.copy()
+        for rule in rules:
+            free &= ~rule.rows
+        return free
+
+    def _problem(self, label: int, rows: Bits, negative_cost: float, price: float) -> Any:
+        """Pack what the kernel needs to find a body for a class among some rows."""
+        self._deadline.check()
+        members = self._rows.classes[label]
+        sides = rows & members, rows & ~members
+        return *sides, self._rows.scales, float(negative_cost), float(price), self._longest
+
+    def _grow(self, problem: Any) -> Array:
+        # The beam finds short bodies that greed misses, and greed long ones that the beam loses.
+        grown = [body_search.grow(self._matrix, problem, width) for width in {1, self._width}]
+        body: Array = max(grown, key=lambda body: self._worth(body, problem))
+        return self._climb(body, problem) if len(body) else body
+
+    def _climb(self, body: Array, problem: Any) -> Array:
+        return body_search.climb(self._matrix, body, problem, self._swaps)  # type: ignore[no-any-return]
+
+    def _worth(self, body: Array, problem: Any) -> float:
+        return body_search.worth(self._matrix, body, problem) if len(body) else -math.inf
 
     def _sweep(
         self,
-        draft: Draft,
+        rules: list[Candidate],
         negative_cost: float,
         price: float,
         *,
         is_final: bool = False,
         budget: float = math.inf,
-    ) -> None:
-        """For each class, revise its rules and then add new ones."""
-        for label, members in enumerate(self._classes):
-            if label != draft.default:
-                # In the end, a row that is wrong anyway may be covered at no cost.
-                negatives = (self._right(draft, label) if is_final else self._labelled) & ~members
-                self._revise(draft, label, negatives, negative_cost, price)
-                self._extend(draft, label, negatives, negative_cost, price, budget)
+    ) -> list[Candidate]:
+        """For each class: improve, replace or drop each body, and add more while they pay."""
+        for label in self._labels:
+            old = [rule for rule in rules if rule.label == label]
+            rules = [rule for rule in rules if rule.label != label]
+            free = self._free(rule for rule in self._given if rule.label == label)
+            if is_final:  # a row of another class that is wrong anyway may be covered at no cost
+                free &= self._rows.classes[label] | ~self._wrong(rules)
+            later = np.bitwise_or.accumulate([free ^ free, *[rule.rows for rule in old[::-1]]])
+            for rule, taken in zip(old, later[-2::-1]):
+                problem = self._problem(label, free & ~taken, negative_cost, price)
+                body = self._climb(rule.body, problem)
+                if self._regrows:
+                    body = max(body, self._grow(problem), key=lambda b: self._worth(b, problem))
+                if self._worth(body, problem) > 0:
+                    rules.append(self._candidate(label, body))
+                    free &= ~rules[-1].rows
+            while budget == math.inf or _literals(rules) < budget:
+                problem = self._problem(label, free, negative_cost, price)
+                body = self._grow(problem)
+                if self._worth(body, problem) <= 0:
+                    break
+                rules.append(self._candidate(label, body))
+                free &= ~rules[-1].rows
+        return rules
 
-    def _problem(
-        self, label: int, negatives: Bits, covered: Bits, negative_cost: float, price: float
-    ) -> Any:
-        """Pack what the kernel needs to find a body for the rows that are not yet `covered`."""
-        sides = (
-            self._planes & (self._classes[label] & ~covered),
-            self._planes & (negatives & ~covered),
-        )
-        return *sides, self._scales, float(negative_cost), float(price), self._longest
-
-    def _grow(self, problem: Any) -> Array:
-        # The beam finds short bodies that greed misses, and greed long ones that the beam loses.
-        grown = [kernel.grow(self._matrix, problem, width) for width in {1, self._width}]
-        body: Array = max(
-            grown, key=lambda body: self._worth(body, problem) if len(body) else -math.inf
-        )
-        return kernel.climb(self._matrix, body, problem, self._swaps) if len(body) else body
-
-    def _worth(self, body: Array, problem: Any) -> float:
-        return kernel.worth(self._matrix, body, -1, problem) if len(body) else 0.0
-
-    def _extend(
-        self,
-        draft: Draft,
-        label: int,
-        negatives: Bits,
-        negative_cost: float,
-        price: float,
-        budget: float,
-    ) -> None:
-        """Add bodies for a class, while they are worth their price."""
-        rules, covered = draft.rules.setdefault(label, []), self._covered(draft, label)
-        while bits.some(self._classes[label] & ~covered) and (
-            budget == math.inf or draft.literals < budget
-        ):
-            self._deadline.check()
-            # So that a rare class is not ignored, its first rule need only do more good than harm.
-            first = not rules and negative_cost == _NEGATIVE_COSTS[-1] and len(self._classes) > 2
-            problem = self._problem(
-                label, negatives, covered, negative_cost, min(price, 0.7) if first else price
+    def _with_fallbacks(
+        self, rules: list[Candidate], negative_cost: float, price: float
+    ) -> list[Candidate]:
+        """Add rules for the rows that no confident rule covers, where they beat the default."""
+        errors = self._rows.weigh(self._wrong(rules))
+        for label in reversed(self._labels):
+            free = self._free(
+                rule
+                for rule in (*self._given, *rules)
+                if rule.label == label or -rule.rank[0] > negative_cost
             )
-            body = self._grow(problem)
-            if self._worth(body, problem) <= 0:
-                return
-            rules.append((body, kernel.cover(self._matrix, body, -1)))
-            covered = covered | rules[-1][1]
+            while len(body := self._grow(self._problem(label, free, negative_cost, price))):
+                longer = [*rules, self._candidate(label, body)]
+                fewer = self._rows.weigh(self._wrong(longer))
+                if errors - fewer <= price * len(body):
+                    break
+                rules, errors, free = longer, fewer, free & ~longer[-1].rows
+        return rules
 
-    def _revise(
-        self, draft: Draft, label: int, negatives: Bits, negative_cost: float, price: float
-    ) -> None:
-        """Improve, replace or drop each body of a class in turn, given all the others."""
-        old, kept = draft.rules.get(label, []), []
-        later = np.bitwise_or.accumulate([self._fixed[label], *[rows for _, rows in old[::-1]]])[
-            ::-1
-        ]
-        earlier = later[-1]
-        for position, (body, _) in enumerate(old):
-            self._deadline.check()
-            problem = self._problem(
-                label, negatives, earlier | later[position + 1], negative_cost, price
-            )
-            body = kernel.climb(self._matrix, body, problem, self._swaps)
-            if self._is_small:
-                body = max(body, self._grow(problem), key=lambda b: self._worth(b, problem))
-            if self._worth(body, problem) > 0:
-                kept.append((body, kernel.cover(self._matrix, body, -1)))
-                earlier = earlier | kept[-1][1]
-        draft.rules[label] = kept
+    def _polished(self, rules: list[Candidate], price: float) -> list[Candidate]:
+        """Revise or drop each rule by what it changes, on the rows that no earlier rule decides."""
+        errors = self._rows.weigh(self._wrong(rules))
+        for rule in sorted(rules, key=lambda rule: rule.rank, reverse=True):
+            others = [other for other in rules if other is not rule]
+            wrong = self._wrong(others)
+            free = self._free(other for other in (*self._given, *others) if other.rank < rule.rank)
+            at_stake = free & ~(wrong ^ self._rows.classes[rule.label])
+            body = self._climb(rule.body, self._problem(rule.label, at_stake, 1.0, price))
+            choices = [(errors, len(rule.body), rules), (self._rows.weigh(wrong), 0, others)]
+            if not np.array_equal(body, rule.body):
+                revised = [*others, self._candidate(rule.label, body)]
+                choices.append((self._rows.weigh(self._wrong(revised)), len(body), revised))
+            errors, _, rules = min(choices, key=lambda choice: choice[0] + price * choice[1])
+        return rules

@@ -34,6 +34,9 @@ class TrainingSet:
         sample: The rows of the search, without the target's column.
         classes: Each class's rows in the sample.
         labels: Each sampled row's class, or -1 if that is unknown.
+        sizes: The rows, or their weight, of each class in the whole table.
+        weights: Each sampled row's weight. If any is a fraction, they are scaled to a mean of 1.
+        has_repeats: Whether the weights are whole numbers, which stand for repeated rows.
     """
 
     def __init__(
@@ -47,6 +50,7 @@ class TrainingSet:
         self.is_literal = len(heads) == 1 and not is_column
         self.heads = [*heads, heads[0].opposite()] if self.is_literal else list(heads)
         self.tasks = [Task.of(evaluator, head) for head in self.heads]
+        self.sizes = np.array([float(task.table.weigh(task.positives)) for task in self.tasks])
         self.positive = self._positive()
         self.costs = self._costs()
         self.sample = _sampled(self.tasks)
@@ -55,6 +59,11 @@ class TrainingSet:
         self.labels = np.full(size, -1, np.int64)
         for label, rows in enumerate(self.classes):
             self.labels[bits.unpack(rows, size)] = label
+        self.weights, self.has_repeats = np.ones(size), False
+        if size and (weights := self.sample.table.weights):
+            self.weights, self.has_repeats = weights.floats(), evaluator.table.scale == 1
+            if not self.has_repeats:
+                self.weights /= self.weights.mean()
 
     def _positive(self) -> int | None:
         if self.is_literal:
@@ -65,8 +74,7 @@ class TrainingSet:
             return self.heads.index(self.limits.positive)
         if len(self.heads) != 2:
             return None
-        first, second = (task.table.count(task.positives) for task in self.tasks)
-        return 0 if first < second else 1
+        return 0 if self.sizes[0] < self.sizes[1] else 1
 
     def _costs(self) -> Array:
         costs = np.array([self.limits.class_weights.get(head, 1.0) for head in self.heads], float)
@@ -81,16 +89,23 @@ class TrainingSet:
         return costs
 
     def literals(self, *, own_values: bool = True) -> Literals:
-        cuts = self.cuts(_CUTS)
-        return Literals(self.sample, cuts=cuts, limits=self.limits, rarest=2, own_values=own_values)
+        return Literals(
+            self.sample,
+            cuts=self.cuts(_CUTS),
+            limits=self.limits,
+            rarest=2,
+            repeats=self.weights if self.has_repeats else None,
+            own_values=own_values,
+        )
 
     def cuts(self, most: int) -> Callable[[Array, int], Array]:
         """Make the function that cuts a numeric column where that best tells the classes apart."""
         known = np.flatnonzero(self.labels >= 0)
-        labels, classes = self.labels[known], len(self.heads)
+        labels, weights, classes = self.labels[known], self.weights[known], len(self.heads)
 
         def cuts(ranks: Array, size: int) -> Array:
-            return np.sort(kernel.cuts(ranks[known].astype(np.int64), labels, size, classes, most))
+            ranks = ranks[known].astype(np.int64)
+            return np.sort(kernel.cuts(ranks, labels, size, classes, most, weights))
 
         return cuts
 
@@ -99,7 +114,7 @@ def _sampled(tasks: Sequence[Task]) -> Evaluator:
     evaluator = tasks[0].evaluator
     table = evaluator.table
     if table.size <= SAMPLE:
-        return evaluator.on_rows(np.arange(table.size))
+        return _present(evaluator.on_rows(np.arange(table.size)))
     chance = np.random.default_rng(0)
 
     def drawn(size: int, most: int) -> Array:
@@ -109,4 +124,10 @@ def _sampled(tasks: Sequence[Task]) -> Evaluator:
         bits.nth(t.positives, drawn(bits.count(t.positives), _SAMPLED_PER_CLASS)) for t in tasks
     ]
     rows = np.unique(np.concatenate([drawn(table.size, SAMPLE), *rare]))
-    return evaluator.on_rows(rows)
+    return _present(evaluator.on_rows(rows))
+
+
+def _present(sample: Evaluator) -> Evaluator:
+    """Leave out the rows of weight 0."""
+    table = sample.table
+    return sample if table.weights is None else sample.on_rows(bits.rows(table.present))

@@ -16,6 +16,8 @@ from abslogic.table.bits import Array, Bits
 from abslogic.table.columns import Column
 from abslogic.table.converting import convert
 
+_LIMB = 63  # binary digits
+
 
 class Weights:
     """Weights as whole multiples of `1 / scale`, with one bit column for each binary digit.
@@ -41,10 +43,14 @@ class Weights:
         small = not whole or whole[-1] * column.size < 2**63
         self._codes, self._whole = codes, np.array(whole, np.int64 if small else object)
         self.heaviest = Fraction(whole[-1] if whole else 0, self.scale)
-        self.planes = [
-            bits.pack((self._whole >> digit & 1).astype(bool).take(codes))
-            for digit in range(whole[-1].bit_length() if whole else 0)
-        ]
+        self.planes: list[Bits] = []
+        digits = whole[-1].bit_length() if whole else 0
+        for low in range(0, digits, _LIMB):  # a limb at a time, since long integers shift slowly
+            limb = (self._whole >> low & 2**_LIMB - 1).astype(np.int64)
+            self.planes += [
+                bits.pack((limb >> digit & 1).astype(bool).take(codes))
+                for digit in range(min(digits - low, _LIMB))
+            ]
 
     @property
     def nbytes(self) -> int:
@@ -52,6 +58,10 @@ class Weights:
 
     def count(self, rows: Bits) -> int:
         return sum(bits.count(rows, plane) << digit for digit, plane in enumerate(self.planes))
+
+    def floats(self) -> Array:
+        """Return each row's weight."""
+        return (self._whole / self.scale).astype(float)[self._codes]
 
     def of(self, rows: Array) -> Array:
         return self._whole[self._codes[rows]]

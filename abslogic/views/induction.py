@@ -167,6 +167,11 @@ def _uncovered(answer: Induction) -> str:
     return f"uncovered: {counted(answer.uncovered, 'positive')} that no rule can tell from {rival}"
 
 
+def _no_rules(answer: Induction) -> list[str]:
+    cause = answer.no_rules
+    return [cause.reason, *indented([f"try: {tip}" for tip in cause.advice()])] if cause else []
+
+
 def _induction(answer: Induction, rules: list[str]) -> list[str]:
     """Describe a learned theory, around the lines of its `rules`."""
     lead = size_of(answer.rules)
@@ -174,6 +179,7 @@ def _induction(answer: Induction, rules: list[str]) -> list[str]:
         bound = f"any theory has at least {counted(answer.lower_bound, 'rule')}"
         lead += " (proved smallest)" if answer.optimal else f" (not proved smallest; {bound})"
     lines = [lead, *indented([*rules, *default_line(answer.theory)])]
+    lines += _no_rules(answer)
     if answer.uncovered and answer.default is None:
         lines += [_uncovered(answer), *_pair_names(answer.evaluator, answer.hopeless, 3)]
     return lines
@@ -197,4 +203,4 @@ def _(answer: Induction) -> list[str]:
     lines = cut(lines, len(answer.rules), "rule", _SHOWN_RULES)
     if answer.hopeless.pairs:
         lines += [_uncovered(answer), *_pair_cells(answer.evaluator, answer.hopeless)]
-    return lines or ["there is no positive row to explain"]
+    return lines or _no_rules(answer) or ["there is no positive row to explain"]
