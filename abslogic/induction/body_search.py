@@ -180,3 +180,16 @@ def decide(covers: Any, labels: Any, classes: Any, default: int) -> Any:
     for word in range(len(free)):
         right[word] |= free[word] & classes[default, word]
     return right
+
+
+@compiled()
+def add_divided(
+    matrix: Any, body: Any, rows: Any, wrong: Any, copies: Any, errors: Any, counts: Any
+) -> None:
+    """For each literal, add each word's share of the rows under the others, and of the wrong ones."""
+    for skip in range(len(body)):
+        divided = under(matrix, _with(body, skip, -1))
+        total = max(weigh(divided, rows, copies), 1.0)
+        for word in range(len(rows)):
+            errors[word] += copies[word] * popcount(divided[word] & wrong[word]) / total
+            counts[word] += copies[word] * popcount(divided[word] & rows[word]) / total

@@ -65,8 +65,7 @@ def cuts(ranks: Any, labels: Any, size: int, classes: int, most: int, weights: A
     for rank in range(size):
         for label in range(classes):
             below[rank + 1, label] += below[rank, label]
-    # A cut far from the middle must gain what it takes to name a row, or it only fences in noise.
-    evenness = 4 * np.log(below[size].sum() + 1)
+    total = below[size].sum()
     spans, gains = np.zeros((most + 2, 3), np.int64), np.zeros(most + 2)
     spans[0, 1], count, changed = size, 1, 0
     left, right = np.zeros(classes), np.zeros(classes)
@@ -86,8 +85,12 @@ def cuts(ranks: Any, labels: Any, size: int, classes: int, most: int, weights: A
                     whole
                     - _entropy(left)
                     - _entropy(right)
-                    + evenness * share * (1 - share) * (whole > 0)
+                    + 12 * share * (1 - share) * (whole > 0)
                 )
+                # A thin slice between two cuts must gain what it takes to name both its ends.
+                inner = min(share if low else np.inf, 1 - share if high < size else np.inf)
+                if inner * rows < total / (4 * most) and gain < 2 * np.log(total):
+                    continue
                 if gain > gains[span]:
                     gains[span], spans[span, 2] = gain, middle
         changed = int(gains.argmax())

@@ -87,9 +87,10 @@ class SearchRows:
         return np.bitwise_count(rows & self.everything) * self.copies  # type: ignore[no-any-return]
 
     def class_shares(self) -> Array:
-        """For each word, its part of the rows of its class."""
+        """For each word, its share of the rows if every class had as many."""
         counts = self.counts(self.everything)
-        return counts / np.bincount(self._labels, counts)[self._labels].clip(1)
+        shares: Array = counts / np.bincount(self._labels, counts)[self._labels].clip(1)
+        return shares / shares.sum()
 
 
 def _undrawn(training: TrainingSet, sizes: Array) -> Array:

@@ -21,14 +21,15 @@ from abslogic.induction.search_rows import SearchRows
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 
-_NEGATIVE_COSTS = (4.0, 2.0, 1.0, 1.0)
+_NEGATIVE_COSTS = (4.0, 2.0, 1.0)
 _FALLBACK_COSTS = (0.5, 0.25)
 # A literal's bits are a share of its naive code length, since literals overlap and have no order.
 USUAL, CHEAP, EXACT = 0.75, 0.25, 0.0
 _EXACT_PRICES = (0.05, 0.3)  # in rows; at the second, a long rule for one row is a guess
 _EFFORT = 2**19  # literals times words times the width of the beam
 _WIDEST_BEAM = 6
-_FOLDS = 3  # a lower price must win on them by a standard deviation, in McNemar's test
+_FOLDS = 5
+_SIGNIFICANCE = 1.645  # standard deviations in McNemar's test, which is 5% on one side
 
 
 class Candidate(NamedTuple):
@@ -89,16 +90,15 @@ class StagedRuleSearch:
             if share == EXACT and (exact := self.learn(EXACT, budget)) is None:
                 break
             theirs = self._held_out_errors(share)
-            variance = self._rows.counts(wrong ^ theirs) @ self._rows.stakes**2
-            if self._rows.weigh(wrong) - self._rows.weigh(theirs) > math.sqrt(variance):
+            deviation = math.sqrt(self._rows.counts(wrong ^ theirs) @ self._rows.stakes**2)
+            if self._rows.weigh(wrong) - self._rows.weigh(theirs) > _SIGNIFICANCE * deviation:
                 rules, wrong = (exact if share == EXACT else self.learn(share)) or rules, theirs
         return rules
 
     def beats_every_constant(self, rules: Sequence[Candidate]) -> bool:
         """Whether the rules gain their price over giving all rows any one class."""
-        rows, wrong = self._rows, self._wrong(rules)
-        cost = rows.weigh(wrong) + self._price(CHEAP, rules) * _literals(rules)
-        return all(cost < rows.weigh(~members) for members in rows.classes)
+        cost = self._cost(rules, self._price(CHEAP, rules))
+        return all(cost < self._rows.weigh(~members) for members in self._rows.classes)
 
     def _held_out_errors(self, share: float) -> Bits:
         """Return the rows that cross-validation gets wrong at this price of a literal."""
@@ -125,23 +125,47 @@ class StagedRuleSearch:
                 if _literals(rules) >= budget:
                     return None
             return rules
-        for stage, negative_cost in enumerate(_NEGATIVE_COSTS, start=1):
+        for stage, negative_cost in enumerate(_NEGATIVE_COSTS):
             # Before there are rules, they are expected to mend half of the errors.
-            price = self._price(share, rules, 0.5 if stage == 1 else 1.0)
-            rules = self._sweep(rules, negative_cost, price, is_final=stage == len(_NEGATIVE_COSTS))
+            price = self._price(share, rules, 1.0 if stage else 0.5)
+            rules = self._sweep(rules, negative_cost, price)
+        price = max(self._price(share, rules), self._local_price(share, rules))
+        rules = self._sweep(rules, 1.0, price, is_final=True)
         if len(self._labels) > 1:
             for negative_cost in _FALLBACK_COSTS:
                 rules = self._with_fallbacks(rules, negative_cost, price)
-            rules = self._polished(rules, price)
+            return self._polished(rules, price)
+        if self._rows.is_small or len(self._stakes) > 1:
+            # Pure bodies can split one impure region into pieces that no revision joins again.
+            direct = self._sweep([], 1.0, price)
+            return min(rules, direct, key=lambda draft: self._cost(draft, price))
         return rules
+
+    def _cost(self, rules: Sequence[Candidate], price: float) -> float:
+        return self._rows.weigh(self._wrong(rules)) + price * _literals(rules)
 
     def _price(self, share: float, rules: Sequence[Candidate], remaining: float = 1.0) -> float:
         """Price a literal by the errors on new rows, taking each literal to fit one row by luck."""
         rows = self._rows
         spread = rows.class_shares()
-        spread /= spread.sum()
-        counts = rows.counts(rows.everything) + 2 * spread
         errors = remaining * rows.counts(self._wrong(rules)) + (_literals(rules) + 1) * spread
+        return self._price_among(share, errors, rows.counts(rows.everything) + 2 * spread)
+
+    def _local_price(self, share: float, rules: Sequence[Candidate]) -> float:
+        """Price a literal by the errors among the rows that the rules' literals divide.
+
+        A rare class makes few errors in all, but the region where it lives may be very noisy.
+        """
+        rows = self._rows
+        errors, counts, wrong = np.zeros(len(self._matrix)), np.zeros(len(self._matrix)), self._wrong(rules)
+        for rule in rules:
+            body_search.add_divided(
+                self._matrix, rule.body, rows.everything, wrong, rows.copies, errors, counts
+            )
+        return self._price_among(share, errors, counts) if errors.any() else 0.0
+
+    def _price_among(self, share: float, errors: Array, counts: Array) -> float:
+        """Price a literal, from each word's errors and rows."""
         wins, losses = (np.bincount(self._groups, part) for part in (errors, counts - errors))
         groups = np.array([self._stakes, wins / self._rivals, losses.clip(0)]).T.tolist()
         return staked_price(share * math.log2(self._matrix.shape[1] + 2), groups)
