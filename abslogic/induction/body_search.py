@@ -2,7 +2,8 @@
 
 `matrix[word, literal]` has 64 rows of a literal, and each row of a word weighs `scales[word]`.
 A body is worth its positives, less `negative_cost` for each negative and `price` for each literal.
-A problem is the tuple (positives, negatives, scales, negative_cost, price, longest).
+A problem is the tuple (positives, negatives, scales, negative_cost, price, longest, halves), whose
+last part is `SearchRows.halves`.
 """
 
 from __future__ import annotations
@@ -47,10 +48,10 @@ def weigh(rows: Any, side: Any, scales: Any) -> float:
 
 
 @compiled()
-def _weigh_each(matrix: Any, rows: Any, side: Any, scales: Any, weights: Any) -> None:
+def _weigh_each(halves: Any, rows: Any, side: Any, scales: Any, out: Any) -> None:
     """Fill in that weight under each literal. Words with no such row are never read."""
-    weights[:] = 0
-    held = -1
+    matrix, columns, is_opposite = halves
+    weights, held = np.zeros(matrix.shape[1]), -1
     for word in range(len(rows) + 1):
         if word < len(rows) and not rows[word] & side[word]:
             continue
@@ -65,11 +66,15 @@ def _weigh_each(matrix: Any, rows: Any, side: Any, scales: Any, weights: Any) ->
             count = popcount(first[literal] & mask) + popcount(second[literal] & other)
             weights[literal] += scale * np.int32(count)
         held = -1 if is_pair else word
+    total = weigh(rows, side, scales)
+    for literal in range(len(out)):
+        weight = weights[columns[literal]]
+        out[literal] = max(total - weight, 0.0) if is_opposite[literal] else weight
 
 
 @compiled()
 def worth(matrix: Any, body: Any, problem: Any) -> float:
-    positives, negatives, scales, negative_cost, price, _ = problem
+    positives, negatives, scales, negative_cost, price, _, _ = problem
     rows = under(matrix, body)
     p, n = weigh(rows, positives, scales), weigh(rows, negatives, scales)
     return p - negative_cost * n - price * len(body)  # type: ignore[no-any-return]
@@ -78,7 +83,7 @@ def worth(matrix: Any, body: Any, problem: Any) -> float:
 @compiled()
 def grow(matrix: Any, problem: Any, width: int) -> Any:
     """Run a beam search toward pure bodies, and return the best body that it meets."""
-    positives, negatives, scales, negative_cost, price, longest = problem
+    positives, negatives, scales, negative_cost, price, longest, halves = problem
     beam, following = np.zeros((width, longest), np.int64), np.zeros((width, longest), np.int64)
     size, best, best_worth, base = 1, np.zeros(0, np.int64), -np.inf, 1.0
     hits, misses = np.zeros(matrix.shape[1]), np.zeros(matrix.shape[1])
@@ -92,8 +97,8 @@ def grow(matrix: Any, problem: Any, width: int) -> Any:
                 continue
             if width == 1 or not depth:  # greed takes FOIL's gain from the body so far
                 base = p / (p + rest)
-            _weigh_each(matrix, rows, positives, scales, hits)
-            _weigh_each(matrix, rows, negatives, scales, misses)
+            _weigh_each(halves, rows, positives, scales, hits)
+            _weigh_each(halves, rows, negatives, scales, misses)
             for literal in range(len(hits)):
                 p, n = hits[literal], misses[literal]
                 if p - cost <= best_worth or p == 0 or n >= rest * (1 - 1e-12) > 0:
@@ -142,7 +147,7 @@ def _with(body: Any, skip: int, literal: int) -> Any:
 @compiled()
 def climb(matrix: Any, body: Any, problem: Any, swaps: bool) -> Any:
     """Drop, add or (with `swaps`) exchange one literal at a time, while that raises the worth."""
-    positives, negatives, scales, negative_cost, price, longest = problem
+    positives, negatives, scales, negative_cost, price, longest, halves = problem
     hits, misses = np.zeros(matrix.shape[1]), np.zeros(matrix.shape[1])
     current = worth(matrix, body, problem)
     while True:
@@ -157,8 +162,8 @@ def climb(matrix: Any, body: Any, problem: Any, swaps: bool) -> Any:
             rows, cost = under(matrix, _with(body, skip, -1)), price * (len(body) + (skip < 0))
             if weigh(rows, positives, scales) - cost <= best:
                 continue
-            _weigh_each(matrix, rows, positives, scales, hits)
-            _weigh_each(matrix, rows, negatives, scales, misses)
+            _weigh_each(halves, rows, positives, scales, hits)
+            _weigh_each(halves, rows, negatives, scales, misses)
             for literal in range(len(hits)):
                 value = hits[literal] - negative_cost * misses[literal] - cost
                 if value > best:

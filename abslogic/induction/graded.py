@@ -111,7 +111,18 @@ def _search(
     for draft in drafts:
         body = tidy(simplified(pool.literals[index] for index in draft.body))
         rules.append(counted(Rule.joining(body, heads[draft.label]), training.tasks[draft.label]))
+    if len(heads) == 2:  # what gained in a sample may lose on all the rows
+        break_even = costs[default] / costs.sum()
+        return [rule for rule in rules if rule.confidence >= break_even]
     return rules
+
+
+def _stands_out(rule: Rule, training: TrainingSet, literals: int) -> bool:
+    """Whether the class is commoner under the rule than under the best of so many random bodies."""
+    share = training.sizes[training.heads.index(rule.head)] / training.sizes.sum()
+    rows = (rule.covers or 0) / training.unit
+    lift = (rule.confidence - share) * math.sqrt(rows / (share * (1 - share)))
+    return lift > math.sqrt(2 * len(rule.body) * math.log(literals))
 
 
 def _why_no_rules(
@@ -129,9 +140,10 @@ def _why_no_rules(
         ratio = float(f"{sizes[default] / sizes[positive]:.2g}")
         costs = np.where(np.arange(2) == positive, ratio, 1.0)
         learnt = _search(training, pool, default, costs, quick=True)
+        learnt = [rule for rule in learnt if _stands_out(rule, training, len(pool.literals))]
         if learnt and not least and positive == training.positive:
             share = f"{100 * sizes[positive] / sizes.sum():.3g}%"
-            reason = f"{training.heads[positive]} in {share} of the rows, and at this cost {reason}"
+            reason += f" at this cost, and {training.heads[positive]} holds in {share} of the rows"
             widest = max(learnt, key=lambda rule: rule.covers or 0)
             return NoRules(reason, widest, int(ratio) if ratio >= 10 else ratio, is_weak=True)
     surest = max(learnt, key=lambda rule: rule.confidence, default=None)

@@ -19,8 +19,8 @@ def literal_price(bits: float, errors: float, rows: float) -> float:
 
 def staked_price(bits: float, groups: Sequence[Sequence[float]]) -> float:
     """Return that price from groups of rows: a stake, how many would win it, and how many lose it."""
-    total = sum(stake * (wins + losses) for stake, wins, losses in groups)
-    typical = sum(stake**2 * (wins + losses) for stake, wins, losses in groups) / total
+    total = sum(stake**2 * (wins + losses) for stake, wins, losses in groups)
+    typical = sum(stake**3 * (wins + losses) for stake, wins, losses in groups) / total
     low, high = math.log(_LEAST_ODDS) / typical, 50 / max(stake for stake, _, _ in groups)
     while high > low * 1.001:
         rate = math.sqrt(low * high)

@@ -24,6 +24,8 @@ class SearchRows:
 
     Attributes:
         matrix: The literals, on the rearranged rows.
+        halves: That matrix with one column for a literal and its opposite; and for each literal,
+            its column and whether it is the opposite.
         classes: Each class's rows.
         everything: The rows of all classes.
         weights: For each word, what each of its rows adds to a rule's counts.
@@ -53,6 +55,7 @@ class SearchRows:
         self._rows, self._places = rows[order], places
         self.matrix = self._moved(matrix)
         self.everything = bits.of(places, 64 * len(self.matrix))
+        self.halves = _halved(self.matrix, self.everything)
         self._labels = np.repeat(labels[order[starts]], words)
         self.classes = self.everything * (self._labels == np.arange(len(costs))[:, None])
 
@@ -91,6 +94,15 @@ class SearchRows:
         counts = self.counts(self.everything)
         shares: Array = counts / np.bincount(self._labels, counts)[self._labels].clip(1)
         return shares / shares.sum()
+
+
+def _halved(matrix: Array, everything: Bits) -> tuple[Array, Array, Array]:
+    is_opposite = (matrix[0] & np.uint64(1)).astype(bool)  # so that each is false of the first row
+    plain = matrix.T.copy()
+    plain[is_opposite] ^= everything
+    index: dict[bytes, int] = {}
+    columns = np.array([index.setdefault(column.tobytes(), len(index)) for column in plain])
+    return plain[np.unique(columns, return_index=True)[1]].T.copy(), columns, is_opposite
 
 
 def _undrawn(training: TrainingSet, sizes: Array) -> Array:

@@ -86,7 +86,8 @@ class StagedRuleSearch:
         # list the rows.
         budget = 1.5 * (self._rows.counts(wrong).sum() + _literals(rules)) + 30
         wrong = self._held_out_errors(USUAL)
-        for share in CHEAP, EXACT:
+        # Cuts have seen the held-out rows. Where no rule paid, cheap ones would win by that alone.
+        for share in (CHEAP, EXACT) if rules else (EXACT,):
             if share == EXACT and (exact := self.learn(EXACT, budget)) is None:
                 break
             theirs = self._held_out_errors(share)
@@ -157,7 +158,11 @@ class StagedRuleSearch:
         A rare class makes few errors in all, but the region where it lives may be very noisy.
         """
         rows = self._rows
-        errors, counts, wrong = np.zeros(len(self._matrix)), np.zeros(len(self._matrix)), self._wrong(rules)
+        errors, counts, wrong = (
+            np.zeros(len(self._matrix)),
+            np.zeros(len(self._matrix)),
+            self._wrong(rules),
+        )
         for rule in rules:
             body_search.add_divided(
                 self._matrix, rule.body, rows.everything, wrong, rows.copies, errors, counts
@@ -199,7 +204,8 @@ class StagedRuleSearch:
         self._deadline.check()
         members = self._rows.classes[label]
         sides = rows & members, rows & ~members
-        return *sides, self._rows.scales, float(negative_cost), float(price), self._longest
+        terms = float(negative_cost), float(price), self._longest
+        return *sides, self._rows.scales, *terms, self._rows.halves
 
     def _grow(self, problem: Any) -> Array:
         # The beam finds short bodies that greed misses, and greed long ones that the beam loses.

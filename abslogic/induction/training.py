@@ -36,6 +36,7 @@ class TrainingSet:
         labels: Each sampled row's class, or -1 if that is unknown.
         sizes: The rows, or their weight, of each class in the whole table.
         weights: Each sampled row's weight. If any is a fraction, they are scaled to a mean of 1.
+        unit: The weight in the table that counts as 1 in `weights`.
         has_repeats: Whether the weights are whole numbers, which stand for repeated rows.
     """
 
@@ -59,11 +60,12 @@ class TrainingSet:
         self.labels = np.full(size, -1, np.int64)
         for label, rows in enumerate(self.classes):
             self.labels[bits.unpack(rows, size)] = label
-        self.weights, self.has_repeats = np.ones(size), False
+        self.weights, self.has_repeats, self.unit = np.ones(size), False, 1.0
         if size and (weights := self.sample.table.weights):
             self.weights, self.has_repeats = weights.floats(), evaluator.table.scale == 1
             if not self.has_repeats:
-                self.weights /= self.weights.mean()
+                self.unit = float(self.weights.mean())
+                self.weights /= self.unit
 
     def _positive(self) -> int | None:
         if self.is_literal:
