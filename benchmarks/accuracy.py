@@ -3,10 +3,13 @@
 JRip's results on the same folds come with the tables.
 """
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
 import abslogic
+from benchmarks import pool
 from benchmarks.harness import outside
 
 HEADER = [
@@ -14,28 +17,23 @@ HEADER = [
     "|---|---|---|---|---|---|---|---|",
 ]
 HELD_BACK = "**held back**"
-# These are in the pool, but scikit-learn's copies of them were looked at during tuning.
-SEEN = ["iris", "optdigits", "wdbc", "wine"]
 TIE = 0.005  # a smaller difference in accuracy puts neither learner ahead
-
-
-def folds(frame):
-    assigned = np.random.default_rng(0).permutation(len(frame)) % 5
-    return [assigned == fold for fold in range(5)]
 
 
 def ours(frame, held):
     X, y = frame.iloc[:, :-1], frame.iloc[:, -1]
-    model = abslogic.RuleClassifier().fit(X[~held], y[~held])
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "no rules were learned")
+        model = abslogic.RuleClassifier().fit(X[~held], y[~held])
     return model.score(X[held], y[held]), sum(len(rule.body) for rule in model.rules_)
 
 
-def measure(jrip, pattern):
+def measure(jrip, read):
     """JRip's results, which are indexed by table, with ours beside them."""
     results = {}
     for name in jrip.index:
-        frame = pd.read_csv(outside(pattern.format(name)), na_values="?")
-        accuracy, size = np.mean([ours(frame, held) for held in folds(frame)], axis=0)
+        frame = read(name)
+        accuracy, size = np.mean([ours(frame, held) for held in pool.folds(frame)], axis=0)
         results[name] = {"ours": accuracy, "size": size, "classes": frame.iloc[:, -1].nunique()}
     return jrip[["accuracy", "conditions"]].join(pd.DataFrame(results).T)
 
@@ -51,22 +49,25 @@ def summary(title, results):
 
 
 def pool_tables():
-    peers = pd.read_csv(outside("data/pool/peers.csv"), index_col="table")
-    pool = measure(peers[peers.peer == "jrip"], "data/pool/{}.csv.gz")
-    unseen = pool.drop(SEEN)
-    lead = unseen.ours - unseen.accuracy
+    results = measure(pool.peer("jrip"), pool.table)
+    unseen = results.loc[pool.held_back()]
+    lead = results.ours - results.accuracy
     yield summary(HELD_BACK, unseen)
     yield summary("those with two classes", unseen[unseen.classes == 2])
     yield summary("those with more", unseen[unseen.classes > 2])
-    yield summary(f"the largest lead: {lead.idxmax()}", unseen.loc[[lead.idxmax()]])
-    yield summary(f"the largest lag: {lead.idxmin()}", unseen.loc[[lead.idxmin()]])
-    yield summary(f"the whole pool, with the {len(SEEN)} seen in tuning", pool)
+    yield summary("tuned on: the rest of the pool", results.drop(unseen.index))
+    yield summary("the whole pool", results)
+    yield summary(f"its largest lead: {lead.idxmax()}", results.loc[[lead.idxmax()]])
+    yield summary(f"its largest lag: {lead.idxmin()}", results.loc[[lead.idxmin()]])
+    largest = results.conditions.idxmax()
+    yield summary(f"its largest theory: {largest}", results.loc[[largest]])
 
 
 def tuning_tables():
     peers = pd.read_csv(outside("data/peers.csv"), index_col="dataset")
     jrip = peers[peers.peer == "weka-jrip"].dropna(subset="accuracy")
-    yield summary("tuned on", measure(jrip, "data/{}.csv"))
+    results = measure(jrip, lambda name: pd.read_csv(outside(f"data/{name}.csv"), na_values="?"))
+    yield summary("tuned on: other tables", results)
 
 
 CASES = [pool_tables, tuning_tables]

@@ -6,9 +6,9 @@ from mlrl.seco import SeCoClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import abslogic
-from benchmarks.accuracy import folds
 from benchmarks.harness import apart, line, timed
 from benchmarks.induction import table
+from benchmarks.pool import folds
 from benchmarks.weka import jrip
 
 

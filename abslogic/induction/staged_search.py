@@ -116,7 +116,7 @@ class StagedRuleSearch:
         return wrong
 
     def learn(self, share: float, budget: float = math.inf) -> list[Candidate] | None:
-        """Run the stages. `share` sets the price of a literal. Exact rules over `budget` are None."""
+        """Run the stages. `share` sets the price of a literal. Exact rules may fail: that is None."""
         rules: list[Candidate] = []
         if share == EXACT:  # pricing never gets there in a concept like parity
             stake = self._stakes[0]
@@ -125,21 +125,23 @@ class StagedRuleSearch:
                 rules = self._sweep(rules, prohibitive, price * stake, budget=budget)
                 if _literals(rules) >= budget:
                     return None
-            return rules
+            # Pure bodies that mend under half of the errors are specks in noise.
+            return rules if self._cost(rules, 0) <= self._cost([], 0) / 2 else None
         for stage, negative_cost in enumerate(_NEGATIVE_COSTS):
             # Before there are rules, they are expected to mend half of the errors.
             price = self._price(share, rules, 1.0 if stage else 0.5)
             rules = self._sweep(rules, negative_cost, price)
         price = max(self._price(share, rules), self._local_price(share, rules))
         rules = self._sweep(rules, 1.0, price, is_final=True)
+        if self._rows.is_small or len(self._stakes) > 1:
+            # Pure bodies can split one impure region into pieces that no revision joins again.
+            # They have had more chances to fit noise, so here a literal pays for all its bits.
+            direct = self._sweep([], 1.0, price)
+            rules = min(rules, direct, key=lambda draft: self._cost(draft, price / USUAL))
         if len(self._labels) > 1:
             for negative_cost in _FALLBACK_COSTS:
                 rules = self._with_fallbacks(rules, negative_cost, price)
-            return self._polished(rules, price)
-        if self._rows.is_small or len(self._stakes) > 1:
-            # Pure bodies can split one impure region into pieces that no revision joins again.
-            direct = self._sweep([], 1.0, price)
-            return min(rules, direct, key=lambda draft: self._cost(draft, price))
+            rules = self._polished(rules, price)
         return rules
 
     def _cost(self, rules: Sequence[Candidate], price: float) -> float:
