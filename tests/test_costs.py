@@ -88,6 +88,7 @@ def test_the_default_is_the_class_that_costs_most_to_miss():
     assert (answer.rules, answer.default) == ((), True)
 
 
+@pytest.mark.filterwarnings("ignore:no rules")
 def test_three_classes_get_the_cheapest_prediction_in_each_cell():
     sizes = {"p": (700, 200, 100), "q": (300, 680, 20), "r": (950, 40, 10), "s": (100, 500, 400)}
     rows = [(cell, k) for cell, row in sizes.items() for k, n in enumerate(row) for _ in range(n)]

@@ -102,7 +102,8 @@ def _search(
     under = rows.moved([sample.where(rule.condition) for rule in limits.start])
     given = [(heads.index(rule.head), covered) for rule, covered in zip(limits.start, under)]
     longest = int(limits.literals or _LONGEST)
-    search = StagedRuleSearch(rows, default, given, longest, sample.background.deadline)
+    deadline = sample.background.deadline
+    search = StagedRuleSearch(rows, default, given, longest, deadline, confidence=limits.confidence)
     drafts = (search.learn(USUAL) or []) if quick else search.best()
     # Where costs favour one class nearly everywhere, any broad body seems to gain.
     if costs.min() < costs.max() and not given and not search.beats_every_constant(drafts):
@@ -122,7 +123,7 @@ def _stands_out(rule: Rule, training: TrainingSet, literals: int) -> bool:
     share = training.sizes[training.heads.index(rule.head)] / training.sizes.sum()
     rows = (rule.covers or 0) / training.unit
     lift = (rule.confidence - share) * math.sqrt(rows / (share * (1 - share)))
-    return lift > math.sqrt(2 * len(rule.body) * math.log(literals))
+    return bool(lift > math.sqrt(2 * len(rule.body) * math.log(literals)))
 
 
 def _why_no_rules(

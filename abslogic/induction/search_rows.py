@@ -93,7 +93,8 @@ class SearchRows:
         """For each word, its share of the rows if every class had as many."""
         counts = self.counts(self.everything)
         shares: Array = counts / np.bincount(self._labels, counts)[self._labels].clip(1)
-        return shares / shares.sum()
+        shares /= shares.sum()
+        return shares
 
 
 def _halved(matrix: Array, everything: Bits) -> tuple[Array, Array, Array]:
@@ -109,7 +110,8 @@ def _undrawn(training: TrainingSet, sizes: Array) -> Array:
     """Return how many rows each sampled one stands for, by class. Rare ones are drawn more often."""
     if training.sample.table.size == training.tasks[0].table.size:
         return np.ones(len(sizes))
-    return training.sizes / np.where(sizes > 0, sizes, 1)
+    undrawn: Array = training.sizes / np.where(sizes > 0, sizes, 1)
+    return undrawn
 
 
 def _rounded(numbers: Array) -> Array:
@@ -120,7 +122,7 @@ def _rounded(numbers: Array) -> Array:
 def _steps(weights: Array) -> Array:
     if weights.min() == weights.max():
         return np.zeros(len(weights), int)
-    doublings = (np.log2(weights.max()) - np.log2(weights)).clip(max=_DOUBLINGS)
+    doublings = -np.log2((weights / weights.max()).clip(2.0**-_DOUBLINGS))
     return np.rint(doublings * _STEPS_PER_DOUBLING).astype(int)  # type: ignore[no-any-return]
 
 

@@ -49,7 +49,8 @@ class StagedRuleSearch:
     """Learns rules for every class but the `default`.
 
     `given` pairs the class of each rule that is there already with its rows. No body gets more than
-    `longest` literals. A search that is not `thorough` is greedy, and regrows no body.
+    `longest` literals, and rules under `confidence` will be dropped. A search that is not
+    `thorough` is greedy, and regrows no body.
     """
 
     def __init__(
@@ -60,10 +61,11 @@ class StagedRuleSearch:
         longest: int,
         deadline: Deadline,
         *,
+        confidence: float = 0.0,
         thorough: bool = True,
     ) -> None:
         self._rows, self._matrix, self._default = rows, rows.matrix, default
-        self._longest, self._deadline = longest, deadline
+        self._longest, self._deadline, self._confidence = longest, deadline, confidence
         self._given = [self._ranked(label, np.zeros(0, np.int64), under) for label, under in given]
         effort = _EFFORT // max(self._matrix.size, 1)
         self._width = min(max(effort, 1), _WIDEST_BEAM) if thorough else 1
@@ -137,7 +139,9 @@ class StagedRuleSearch:
             # Pure bodies can split one impure region into pieces that no revision joins again.
             # They have had more chances to fit noise, so here a literal pays for all its bits.
             direct = self._sweep([], 1.0, price)
-            rules = min(rules, direct, key=lambda draft: self._cost(draft, price / USUAL))
+            drafts = ([r for r in d if -r.rank[0] >= self._confidence] for d in (rules, direct))
+            staged_cost, direct_cost = (self._cost(draft, price / USUAL) for draft in drafts)
+            rules = direct if direct_cost < staged_cost else rules
         if len(self._labels) > 1:
             for negative_cost in _FALLBACK_COSTS:
                 rules = self._with_fallbacks(rules, negative_cost, price)
