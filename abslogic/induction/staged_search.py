@@ -139,7 +139,7 @@ class StagedRuleSearch:
             # Pure bodies can split one impure region into pieces that no revision joins again.
             # They have had more chances to fit noise, so here a literal pays for all its bits.
             direct = self._sweep([], 1.0, price)
-            drafts = ([r for r in d if -r.rank[0] >= self._confidence] for d in (rules, direct))
+            drafts = ([r for r in d if self._is_kept(r)] for d in (rules, direct))
             staged_cost, direct_cost = (self._cost(draft, price / USUAL) for draft in drafts)
             rules = direct if direct_cost < staged_cost else rules
         if len(self._labels) > 1:
@@ -186,6 +186,9 @@ class StagedRuleSearch:
         covers = body_search.weigh(under, rows.everything, rows.weights)
         right = body_search.weigh(under, rows.classes[label], rows.weights)
         return Candidate(label, body, under, (-right / covers if covers else 0.0, -covers))
+
+    def _is_kept(self, rule: Candidate) -> bool:
+        return -rule.rank[0] >= self._confidence
 
     def _candidate(self, label: int, body: Array) -> Candidate:
         return self._ranked(label, body, body_search.under(self._matrix, body))
@@ -247,15 +250,21 @@ class StagedRuleSearch:
                 body = self._climb(rule.body, problem)
                 if self._regrows:
                     body = max(body, self._grow(problem), key=lambda b: self._worth(b, problem))
-                if self._worth(body, problem) > 0:
-                    rules.append(self._candidate(label, body))
+                revised = self._candidate(label, body)
+                if self._is_kept(rule) and not self._is_kept(revised):
+                    revised = rule
+                if self._worth(revised.body, problem) > 0:
+                    rules.append(revised)
                     free &= ~rules[-1].rows
             while budget == math.inf or _literals(rules) < budget:
                 problem = self._problem(label, free, negative_cost, price)
                 body = self._grow(problem)
                 if self._worth(body, problem) <= 0:
                     break
-                rules.append(self._candidate(label, body))
+                added = self._candidate(label, body)
+                if old and not self._is_kept(added):  # it would displace rules that are kept
+                    break
+                rules.append(added)
                 free &= ~rules[-1].rows
         return rules
 
@@ -288,8 +297,9 @@ class StagedRuleSearch:
             at_stake = free & ~(wrong ^ self._rows.classes[rule.label])
             body = self._climb(rule.body, self._problem(rule.label, at_stake, 1.0, price))
             choices = [(errors, len(rule.body), rules), (self._rows.weigh(wrong), 0, others)]
-            if not np.array_equal(body, rule.body):
-                revised = [*others, self._candidate(rule.label, body)]
+            changed = self._candidate(rule.label, body)
+            if not np.array_equal(body, rule.body) and self._is_kept(changed):
+                revised = [*others, changed]
                 choices.append((self._rows.weigh(self._wrong(revised)), len(body), revised))
             errors, _, rules = min(choices, key=lambda choice: choice[0] + price * choice[1])
         return rules
