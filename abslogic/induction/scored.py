@@ -24,11 +24,11 @@ from abslogic.induction.subsumption import Clashes
 from abslogic.induction.task import Task
 from abslogic.induction.training import TrainingSet
 from abslogic.rows.evaluator import Evaluator
-from abslogic.table import bits
 from abslogic.table.bits import Array
 
 LITERALS = 22  # in one score, unless `max rules` is given
 _LONGEST, _LONGEST_ALLOWED = 3, 12
+_FEW_ROWS = 128
 _OVERSHOOT = 1.5  # so many times as many rules are drafted as are kept
 # Prices of a rule's first and further literals, in logarithms of the number of literals.
 _CERTAIN = Prices(2.0, 1.5)  # a rule that chance does not explain
@@ -44,7 +44,7 @@ def induce_scored(
     evaluator: Evaluator, target: Formula, heads: Sequence[Literal], limits: Limits
 ) -> ScoredInduction:
     """Learn one score for two classes, and with more a score for each."""
-    training = TrainingSet(evaluator, target, heads, limits)
+    training = TrainingSet(_in_standard_form(evaluator), target, heads, limits)
     if len(training.heads) < 2 or not (training.labels >= 0).any():
         raise Error(
             f"a score tells classes apart, and {target} has one class or none", about="scored"
@@ -147,17 +147,28 @@ class _Learner:
 
 def _row_weights(training: TrainingSet) -> Array:
     """Weigh the sampled rows so that each class has the share that it has in the whole table."""
-    table, labels = training.sample.table, training.labels
-    weights = np.zeros(table.size)
-    for scale, plane in table.rough_planes:
-        weights += scale * (bits.unpack(plane, table.size) & (labels >= 0))
-    whole = np.array([task.table.weigh(task.positives) for task in training.tasks], float)
+    labels, whole = training.labels, training.sizes
+    weights = training.weights * (labels >= 0)
     sampled = np.bincount(labels.clip(0), weights, len(whole))
     # Fractions are no counts of rows, so they are worth Kish's effective sample size.
-    rows = sampled.sum() if table.scale == 1 else sampled.sum() ** 2 / (weights @ weights)
+    rows = sampled.sum() if training.has_repeats else sampled.sum() ** 2 / (weights @ weights)
     factors = whole / whole.sum() * rows / np.where(sampled, sampled, 1)
     scaled: Array = weights * factors[labels]
     return scaled
+
+
+def _in_standard_form(evaluator: Evaluator) -> Evaluator:
+    """Sort a few rows, and write their repeats out. Many rules tie there, and neither should decide."""
+    table = evaluator.table
+    if table.scale != 1 or max(table.size, table.count(table.everything)) > _FEW_ROWS:
+        return evaluator
+    table = table.whole()
+    roles = {role: name for role, name in table.roles.items() if role != "weight"}
+    columns = {n: c for n, c in table.columns.items() if n != table.roles.get("weight")}
+    rows = np.lexsort([table.codes(name) for name in columns])
+    rows = rows if table.weights is None else rows.repeat(table.weights.of(rows))
+    plain = replace(table, columns=columns, roles=roles).take(rows, table.name)
+    return Evaluator(plain, evaluator.background, evaluator.hidden)
 
 
 def _cutoffs(training: TrainingSet) -> list[int]:
