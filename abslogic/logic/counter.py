@@ -22,7 +22,7 @@ _POLL_SECONDS = 0.05
 
 
 def is_installed() -> bool:
-    return find_spec("pyganak") is not None
+    return find_spec("tididi_cnf") is not None
 
 
 def count(clauses: list[list[int]], size: int, shown: list[int] | None, deadline: Deadline) -> int:
@@ -71,18 +71,14 @@ def _limit(memory: int, parent: int) -> None:
 
 
 def _count_here(clauses: list[list[int]], size: int, shown: list[int] | None) -> int:
-    # tididi is much the quicker, but its projected counts can be wrong (0.1.2).
-    if shown is None and find_spec("tididi_cnf"):
-        import tididi_cnf
+    import tididi_cnf
 
+    if shown is None:
         return int(tididi_cnf.count(clauses, mode="mc", num_vars=size).count)
-    import pyganak
-
-    ganak = pyganak.Counter()
-    ganak.new_vars(size)
-    ganak.add_clauses(clauses)
-    ganak.set_sampling_set(shown or list(range(1, size + 1)))
-    return int(ganak.count())
+    # In 0.1.2 the plain projected mode loses free variables. The weighted one is exact too.
+    weights = {literal: 1 for variable in shown for literal in (variable, -variable)}
+    answer = tididi_cnf.count(clauses, mode="pwmc", num_vars=size, show=shown, weights=weights)
+    return int(answer.count)
 
 
 if __name__ == "__main__":
