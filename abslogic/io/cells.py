@@ -57,7 +57,7 @@ def _typed_column(array: Any, declared: str | None, missing: Collection[str]) ->
         return YesNoColumn(size=len(array), known=valid, true=_packed(array.fill_null(False)))
     if (pa.types.is_timestamp(kind) or pa.types.is_date(kind)) and declared in (None, DATE):
         local = pc.local_timestamp(array) if getattr(kind, "tz", None) else array
-        return date_column(flags(local).astype(MOMENT))
+        return date_column(_in_microseconds(flags(local)))
     if pa.types.is_time(kind) and declared != TEXT:
         array = array.cast(pa.time64("ns")).cast(pa.int64()).cast(pa.duration("ns"))
     if pa.types.is_duration(array.type):
@@ -112,6 +112,13 @@ def narrowed(column: Column) -> Column:
         true=bits.pack(data),
         spelling=_DIGITS,
     )
+
+
+def _in_microseconds(moments: Array) -> Array:
+    """Convert the unit. A date too far for that is moved nearer, but stays far beyond the year 9999."""
+    if np.datetime_data(moments.dtype)[0] in ("D", "s", "ms"):
+        moments = moments.clip(*np.array([-(10**5), 10**5], "M8[Y]").astype(moments.dtype))
+    return moments.astype(MOMENT)
 
 
 def date_column(moments: Array) -> Column:

@@ -118,7 +118,7 @@ def _dates(cells: Texts, notation: Notation) -> Column:
     if notation.zone not in (None, "UTC"):  # a written offset gave UTC, and the column is local
         local = flags(pc.local_timestamp(pa.array(moments, pa.timestamp("us", notation.zone))))
         moments = np.where(cells.matching(numerals.OFFSET), local, moments)
-    column = date_column(cells.spread(moments, np.datetime64("NaT")))
+    column = date_column(cells.spread(moments, np.datetime64("NaT", "us")))
     return replace(column, doubt=doubt(cells, np.isnat(moments), "is no date") or unsettled)
 
 

@@ -467,4 +467,4 @@ class DateColumn(OrderedColumn):
             )
             for end in ("earliest", "latest")
         )
-        return np.where(early == late, early, np.datetime64("NaT"))
+        return np.where(early == late, early, np.datetime64("NaT", "us"))
