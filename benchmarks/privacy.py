@@ -52,7 +52,8 @@ def setting(frame, parties, rows, epsilon, by_schooling=False):
     ]
     right, sizes = zip(*[(accuracy(answer), len(answer.rules)) for _, answer in runs])
     return (
-        f"| {parties}{', by schooling' * by_schooling} | {rows:,} | {epsilon:g} | {np.mean(right):.1%}, {min(right):.1%} "
+        f"| {parties}{', by schooling' * by_schooling} | {rows:,} | {epsilon:g} "
+        f"| {np.mean(right):.1%}, {min(right):.1%} "
         f"| {np.mean(sizes):.0f} | {np.median([s for s, _ in runs]):.2f} s | {alone:.1%} | {pooled:.1%} |"
     )
 

@@ -109,8 +109,9 @@ def test_differing_knowledge_or_targets_are_refused():
 def test_the_islands_learn_the_species():
     engine = abslogic.Engine()
     answers = engine.include(ROOT / "examples" / "islands.abl")
-    alone, together, discreet = (a.accuracy for a in answers if a.query == "evaluate")
+    alone, together, discreet, private = (a.accuracy for a in answers if a.query == "evaluate")
     assert alone < 0.5 < 0.9 < discreet <= together == 343 / 344
+    assert private > 0.8
     assert [a.value for a in answers if a.query == "predict"] == ["Chinstrap"]
 
 

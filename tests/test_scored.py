@@ -221,9 +221,10 @@ def test_limits_derived_attributes_and_rules_to_start_from():
     frame, engine = loans(4, 2000), abslogic.Engine()
     engine.load(frame)
     engine.know("stretched <-> late & home = rent")
-    short = engine.induce("status", scored=True, max_rules=4, max_literals=1, ignore=["age"])
+    short = engine.induce("status", scored=True, max_rules=4, max_literals=1)
     assert len(short.rules) == 4 and {len(rule.body) for rule in short.rules} == {1}
-    assert "stretched" in str(short) and "age" not in str(short)
+    assert "stretched" in str(short) and "age" in str(short)
+    assert "age" not in str(engine.induce("status", scored=True, ignore=["age"]))
     assert "!=" not in str(engine.induce("status", scored=True, unequal=False))
     built = engine.induce("status", scored=True, start=["home = own -> status = bad"], max_rules=2)
     assert len(built.rules) == 2 and "home = own -> status = bad" in map(str, built.rules)

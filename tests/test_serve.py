@@ -376,14 +376,14 @@ def test_a_server_that_cannot_start_says_why(cli, write, arguments, message):
     assert (result.status, message in result.err) == (2, True), result.err
 
 
-@pytest.mark.parametrize("more", [[], ["--support", "50"], ["--token-file", "absent"]], ids=str)
-def test_without_consent_nothing_is_read_written_or_bound(cli, write, tmp_path, more):
-    # Reading an absent file, or binding a port that is taken, would give another message.
+@pytest.mark.parametrize("more", [[], ["--support", "50"], ["--max-rules", "5"]], ids=str)
+def test_without_consent_or_declarations_nothing_is_written_or_bound(cli, write, tmp_path, more):
+    # Binding a port that is taken would give another message.
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
-        result = cli("serve", "absent.csv", "--target", "y", "--port", port, "--log", "log", *more)
-    assert (result.status, result.out, list(tmp_path.iterdir())) == (2, "", [])
-    assert "every row" in result.err and CONSENT in result.err
+        options = ["--target", "species", "--port", taken.getsockname()[1], "--log", "log", *more]
+        result = cli("serve", ROOT / "examples" / "penguins.csv", *options)
+    assert (result.status, list(tmp_path.iterdir())) == (2, [])
+    assert CONSENT in result.err
 
 
 @pytest.mark.parametrize("option", ["--pa", "--partner", "--allow-graded"])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from abslogic.errors import DataError
+
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -46,8 +48,8 @@ def induce_scored(
     """Learn one score for two classes, and with more a score for each."""
     training = TrainingSet(_in_standard_form(evaluator), target, heads, limits)
     if len(training.heads) < 2 or not (training.labels >= 0).any():
-        raise Error(
-            f"a score tells classes apart, and {target} has one class or none", about="scored"
+        raise DataError(
+            "a score tells classes apart, and the rows have only one class", about="scored"
         )
     positive = training.positive
     order = range(len(training.heads)) if positive is None else (positive, 1 - positive)
