@@ -20,10 +20,14 @@ from abslogic.script.runner import answers_of, run_text
 from abslogic.script.steps import Step
 from abslogic.syntax.source import Source
 from abslogic.workspace import Workspace, look_up
+lazy from abslogic.dialogue.party import Party
+lazy from abslogic.dialogue.private.ledger import Ledger
+lazy from abslogic.dialogue.private.party import PrivateParty
+lazy from abslogic.io.writers.frames import as_frame
+lazy from abslogic.io.writers.tables import table_batches
+lazy from abslogic.statements.dialogue import party, private_party
 
 if TYPE_CHECKING:
-    from abslogic.dialogue.party import Party
-    from abslogic.dialogue.private.party import PrivateParty
     from abslogic.statements import (
         adopt,
         argument,
@@ -244,8 +248,6 @@ class Engine:
             >>> north.dialogue("measles", ["north", south.party("measles")]).rules
             (rash -> measles,)
         """
-        from abslogic.statements.dialogue import party  # here, since tables are slow to import
-
         with self.workspace.deadline:
             return party(self.workspace, target, table, name)
 
@@ -282,13 +284,10 @@ class Engine:
             >>> engine.dialogue("measles", ["north", south]).left
             {'south': 2.0}
         """
-        from abslogic.dialogue.private.ledger import Ledger
-        from abslogic.statements.dialogue import private_party  # here, since it needs OpenDP
-
         with self.workspace.deadline:
-            party = private_party(self.workspace, target, table, name)
-        party.ledger = Ledger(ledger, budget)
-        return party
+            offered = private_party(self.workspace, target, table, name)
+        offered.ledger = Ledger(ledger, budget)
+        return offered
 
     def to_frame(self, table: str | None = None) -> Any:
         """Give a table back, with its titles and its rows in the order in which they were loaded.
@@ -309,9 +308,6 @@ class Engine:
             >>> engine.to_frame("older")["age"].tolist()
             [30, 41]
         """
-        from abslogic.io.writers.frames import as_frame  # here, since tables are slow to import
-        from abslogic.io.writers.tables import table_batches
-
         with self.workspace.deadline as deadline:
             rows = self.workspace.table(table).table
             rows.require_room(rows.size, rows.columns, "a frame")

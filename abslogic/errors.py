@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any, NamedTuple
+lazy from difflib import get_close_matches
 
 _SHOWN_WIDTH = 100
 _MOST_COMPARED = 500
@@ -224,8 +225,6 @@ def suggest(
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     """Find the known word most like this one, ignoring case, if any is `cutoff` alike."""
-    from difflib import get_close_matches
-
     folded = {candidate.casefold(): candidate for candidate in shortlist(word, list(known))}
     matches = get_close_matches(word.casefold()[:200], folded, n=1, cutoff=cutoff)
     return folded[matches[0]] if matches else None

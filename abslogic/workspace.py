@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Real
 from threading import RLock
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from abslogic.answer import Answer, DetachedAnswer
 from abslogic.deadline import Deadline
@@ -19,17 +19,14 @@ from abslogic.logic.kinds import Reading
 from abslogic.logic.knowledge import Knowledge
 from abslogic.logic.ledger import Ledger, Version
 from abslogic.logic.premise import Premise
-
-if TYPE_CHECKING:
-    from abslogic.argumentation.specificity import BackgroundTheory
-    from abslogic.argumentation.status import Argument
-    from abslogic.induction.theory import Theory
-    from abslogic.rows.checker import QueryChecker
-    from abslogic.rows.entry import TableEntry
+lazy from abslogic.argumentation.specificity import BackgroundTheory
+lazy from abslogic.argumentation.status import Argument
+lazy from abslogic.induction.adoption import retraction_hint
+lazy from abslogic.induction.theory import Theory
+lazy from abslogic.rows.checker import QueryChecker
+lazy from abslogic.rows.entry import TableEntry
 
 UNDO_STEPS = 100
-
-Named = TypeVar("Named")
 
 
 class Snapshot(NamedTuple):
@@ -168,14 +165,11 @@ class Workspace:
         name = (premise.label or "").rpartition("_")[0]
         if name not in self.theories:
             return None
-        from abslogic.induction.adoption import retraction_hint  # here, since it needs numpy
 
         return retraction_hint(premise, name, self.theories[name])
 
     def background_theory(self, reading: Reading | None = None) -> BackgroundTheory:
         """K as arguments see it. The `reading` is what `Knowledge.check` returned for them."""
-        from abslogic.argumentation.specificity import BackgroundTheory  # few scripts need it
-
         ledger = self.knowledge.resolved(reading).ledger
         if self._background is None or self._background[0] is not ledger.version:
             self._background = ledger.version, BackgroundTheory(ledger.at(), self.deadline)
@@ -200,7 +194,7 @@ class Workspace:
         return any(os.path.samefile(other, path) for other in read)
 
 
-def look_up(noun: str, name: str, known: Mapping[str, Named]) -> Named:
+def look_up[Named](noun: str, name: str, known: Mapping[str, Named]) -> Named:
     """`known[name]`, or an error that offers the nearest name."""
     if as_name(name) not in known:
         names = [spell_name(other) for other in known]

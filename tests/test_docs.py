@@ -72,7 +72,12 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize(
-    ("page", "said"), [("dialogue", "agreed in"), ("private", "has 2 left"), ("large-tables", r"shards? on \d worker")]
+    ("page", "said"),
+    [
+        ("dialogue", "agreed in"),
+        ("private", "has 2 left"),
+        ("large-tables", r"shards? on \d worker"),
+    ],
 )
 def test_commands_that_start_servers(page, said):
     text = (ROOT / "docs" / "how-to" / f"{page}.md").read_text(encoding="utf-8")

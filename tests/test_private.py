@@ -57,7 +57,17 @@ def engine_with(declarations=DECLARATIONS, **tables):
 
 @contextmanager
 def server(*arguments):
-    command = [sys.executable, "-m", "abslogic", "serve", "--port", "0", "--target", "sick", *arguments]
+    command = [
+        sys.executable,
+        "-m",
+        "abslogic",
+        "serve",
+        "--port",
+        "0",
+        "--target",
+        "sick",
+        *arguments,
+    ]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         try:
             said = ""
@@ -105,7 +115,9 @@ def test_the_noise_is_that_of_the_stated_epsilon():
     """By Balle and Wang's exact curve for the Gaussian mechanism."""
     for epsilon in 0.1, 1, 10:
         mu = 1 / noise.scale_for(1, 1, epsilon)
-        delta = norm.cdf(mu / 2 - epsilon / mu) - math.exp(epsilon) * norm.cdf(-mu / 2 - epsilon / mu)
+        delta = norm.cdf(mu / 2 - epsilon / mu) - math.exp(epsilon) * norm.cdf(
+            -mu / 2 - epsilon / mu
+        )
         assert 1e-8 < delta <= 1e-6
     assert sum(map(noise.rho_for, [0.01, 0.5, 1, 1.49])) < noise.rho_for(3)
 
@@ -301,7 +313,9 @@ def test_a_caller_who_hunts_for_rows_recovers_none(write):
     with server("k.abl", "p.csv") as url, httpx.Client(headers=headers, trust_env=False) as http:
 
         def call(name, **fields):
-            return http.post(url, json={"version": 1, "dialogue": "d", "call": name, **fields}).json()
+            return http.post(
+                url, json={"version": 1, "dialogue": "d", "call": name, **fields}
+            ).json()
 
         assert call("introduce", name="s")["introduction"]["readings"] == {}
         terms = {"head": "sick", "kinds": {}, "paper": False, "graded": True, "support": 5}

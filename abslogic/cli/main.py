@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy import logging
 
 from abslogic.cli.options import COMMANDS, command_line
 from abslogic.cli.output import BAD_INPUT, OUT_OF_TIME, Printer, warn
@@ -20,9 +20,9 @@ from abslogic.engine import Engine
 from abslogic.errors import Error, OutOfTime, needing
 from abslogic.script.runner import Quit, run_file
 from abslogic.syntax.source import MAX_SOURCE_BYTES, Source, decode
-
-if TYPE_CHECKING:
-    from abslogic.cli.report import Recorder
+lazy from abslogic.cli.repl import Repl
+lazy from abslogic.cli.report import Recorder
+lazy from abslogic.cli.verify import verify
 
 _INTERRUPTED, _BROKEN_PIPE, _TERMINATED = 130, 141, 143
 
@@ -69,12 +69,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _dispatch(options: argparse.Namespace) -> int:
     if options.command == "verify":
-        from abslogic.cli.verify import verify
-
         return verify(options)
     if options.scheduler:
-        import logging
-
         logging.disable()  # Dask logs tracebacks of what is told here as one error
     new_engine = partial(
         Engine, time_limit=options.time_limit, memory=options.memory, client=options.scheduler
@@ -85,8 +81,6 @@ def _dispatch(options: argparse.Namespace) -> int:
 
         return serve(options, new_engine())
     if options.command == "repl":
-        from abslogic.cli.repl import Repl
-
         return Repl(new_engine).run([Path(file) for file in options.files])
     if not options.files and not options.texts:
         hint = 'give a file, - for standard input, or -c "TEXT"'
@@ -95,7 +89,6 @@ def _dispatch(options: argparse.Namespace) -> int:
     if options.html is None:
         _run(options, engine, printer)
         return printer.status
-    from abslogic.cli.report import Recorder
 
     recorder = Recorder(engine.workspace, options.html, options.files)
     printer.listener = recorder.note

@@ -6,6 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+lazy from IPython.core.error import UsageError
+lazy from IPython.display import SVG, Image, display
+
 from abslogic.cli.output import warn
 from abslogic.engine import Engine
 from abslogic.errors import Error
@@ -16,7 +19,6 @@ from abslogic.syntax.source import Source
 
 def load_ipython_extension(shell: Any) -> None:
     """Register the `abl` magic. IPython calls this for `%load_ext abslogic`."""
-    from IPython.core.error import UsageError
 
     def abl(line: str, cell: str | None = None) -> None:
         """`%%abl [NAME]` runs a cell in the engine NAME (by default `engine`), `%abl` one statement."""
@@ -36,8 +38,6 @@ def load_ipython_extension(shell: Any) -> None:
 
 def _show(step: Step) -> None:
     """Display a step's result, or the picture that a `plot` wrote, and then its warnings."""
-    from IPython.display import SVG, Image, display
-
     statement = step.statement
     file = statement.arguments[0] if statement.keyword == "plot" else Path()
     if picture := {".svg": SVG, ".png": Image}.get(file.suffix.lower()):

@@ -8,6 +8,9 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import TextIO
 
+lazy from rich.console import Console
+lazy from rich.text import Text
+
 from abslogic.answer import Answer
 from abslogic.errors import Error, OutOfTime, printable
 from abslogic.progress import working
@@ -96,8 +99,6 @@ def _write(text: str, stream: TextIO) -> None:
     if not stream.isatty() or os.environ.get("NO_COLOR") or len(text) > _LONGEST_COLOURED:
         print(text, file=stream, flush=True)
         return
-    from rich.console import Console
-    from rich.text import Text
 
     styled = Text(text)  # never markup, so a user's [brackets] stay text
     for pattern, style in _COLOURS:

@@ -16,6 +16,7 @@ from abslogic.script.files import as_path
 from abslogic.script.runner import Quit, Reload, opening, run_statement
 from abslogic.syntax.parser import Statement, is_unfinished, statements
 from abslogic.syntax.source import Source
+lazy from abslogic.cli.editing import prompt
 
 
 class Repl:
@@ -31,8 +32,6 @@ class Repl:
     def run(self, files: Sequence[Path]) -> int:
         read: Callable[[], str] = _piped
         if sys.stdin.isatty() and sys.stdout.isatty():
-            from abslogic.cli.editing import prompt
-
             print("abslogic: help lists the statements, Tab completes, Ctrl-D leaves")
             read = prompt(lambda: self._engine)
         with suppress(Quit, EOFError):

@@ -61,7 +61,7 @@ def application(party: Service, token: str, max_bytes: int) -> Starlette:
                     data += chunk
                     if len(data) > max_bytes:
                         return refusal(413, f"a message has at most {max_bytes:,} bytes")
-        except (TimeoutError, ClientDisconnect):
+        except TimeoutError, ClientDisconnect:
             return refusal(408, "the message did not arrive whole")
         work = asyncio.wrap_future(worker.submit(party.answer, bytes(data), peer))
 

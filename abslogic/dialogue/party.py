@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -32,9 +32,8 @@ from abslogic.table.columns import YesNoColumn
 from abslogic.table.conforming import conform, readings
 from abslogic.table.converting import blank
 from abslogic.table.table import Table
-
-if TYPE_CHECKING:
-    from abslogic.dialogue.private.party import PrivateParty
+lazy from abslogic.dialogue.private.party import PrivateParty
+lazy from abslogic.induction.graded import induce_graded
 
 
 class Party(Peer):
@@ -90,7 +89,6 @@ class Party(Peer):
         return Introduction(digest, str(self.target), columns, classes, flag)
 
     def private(self) -> PrivateParty:
-        from abslogic.dialogue.private.party import PrivateParty  # here, since it needs OpenDP
 
         return PrivateParty(
             self.name, self._table, PublicSchema.of(self._knowledge.domains, self.target)
@@ -142,7 +140,6 @@ class Party(Peer):
         return self._strategy.theory
 
     def propose(self, theory: Sequence[Rule]) -> list[Rule]:
-        from abslogic.induction.graded import induce_graded  # here, since numba is slow to import
 
         head, precise = self._strategy.task.head, self._strategy.support <= 1
         limits = Limits(start=tuple(Rule(rule.condition, rule.head) for rule in theory))

@@ -93,7 +93,7 @@ class Strategy:
                 return
             # A random choice spreads the attacks out, and so halves how many are needed.
             choices = np.flatnonzero(counts >= min(max(self.support, 2), counts.max()))
-            rows = rows & self._pool.column(self._random.choice(choices))
+            rows = rows & self._pool.column(int(self._random.choice(choices)))
 
     def union(self, rules: Sequence[Rule]) -> Bits:
         """Find the party's rows that any of the rules covers."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import typing
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, ValidationError
 
@@ -167,15 +167,12 @@ class _Versioned(BaseModel):
     version: Annotated[int, Field(strict=True)]
 
 
-Sent = TypeVar("Sent", Request, Reply)
-
-
 def write(sent: Request | Reply) -> bytes:
     """Encode as JSON, with only the version and the fields that were set."""
     return sent.model_dump_json(include={"version", *sent.model_fields_set}).encode()
 
 
-def read(model: type[Sent], data: bytes) -> Sent:
+def read[Sent: (Request, Reply)](model: type[Sent], data: bytes) -> Sent:
     """Decode and validate JSON. The version is checked first, for a clearer error."""
     try:
         version = _Versioned.model_validate_json(data).version

@@ -201,7 +201,7 @@ class AbstractionClassifier(CellClassifier):
         if self.mu_ == 1 and np.isnan(shares).any():
             raise DataError(_undefined(shares))
         # Rounding keeps the order of a sum from deciding a tie.
-        return self.classes_[shares.round(12).argmax(axis=1)]  # type: ignore[no-any-return]
+        return self.classes_[shares.round(12).argmax(axis=1)]
 
     def evidence(self, X: Any) -> list[list[Formula]]:
         """State each case as the evidence that gives `distribution` the same answer.

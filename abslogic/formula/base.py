@@ -9,13 +9,11 @@ import threading
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, singledispatch
 from html import escape
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
+from typing import Any, ClassVar, NoReturn, Self
 from weakref import ref
 
 from abslogic.errors import Error, LimitError
-
-if TYPE_CHECKING:
-    from abslogic.formula.nodes import Atom
+lazy from abslogic.formula.nodes import Atom
 
 IT = "it"
 MAX_DEPTH = 1000

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence, Set
-from typing import Any, TypeVar, assert_never
+from typing import Any, assert_never
 
 from abslogic.formula.nodes import (
     And,
@@ -22,10 +22,8 @@ from abslogic.formula.nodes import (
 from abslogic.formula.recursion import fold
 from abslogic.formula.rewrite import negate
 
-Bits = TypeVar("Bits", bound=Any)
 
-
-def kleene(formula: Formula, parts: Sequence[tuple[Bits, Bits]]) -> tuple[Bits, Bits]:
+def kleene[Bits: Any](formula: Formula, parts: Sequence[tuple[Bits, Bits]]) -> tuple[Bits, Bits]:
     """Compute where a connective is true and where it is false, from the same for each part.
 
     This is Kleene's strong logic. A set of valuations is anything with `&` and `|`: a bool, an int

@@ -6,8 +6,6 @@ then lists each place that has to handle it.
 
 from __future__ import annotations
 
-from typing import TypeAlias
-
 from abslogic.formula.atoms import Comparison as Comparison
 from abslogic.formula.atoms import Day as Day
 from abslogic.formula.atoms import Membership as Membership
@@ -46,12 +44,12 @@ from abslogic.formula.relations import Linear as Linear
 
 # These unions are closed: each class of node must be in one. Code that tells kinds apart ends in
 # `assert_never`, so that mypy lists every place that has to learn of a new kind.
-Atom: TypeAlias = Predicate | Comparison | Membership | Missing | Whole | Quantity
-Connective: TypeAlias = Not | And | Or | Xor | Implies | Iff
-Relation: TypeAlias = Linear | Count | Distinct
+Atom = Predicate | Comparison | Membership | Missing | Whole | Quantity
+Connective = Not | And | Or | Xor | Implies | Iff
+Relation = Linear | Count | Distinct
 # What propositional logic does not look into.
-Leaf: TypeAlias = Truth | Atom | Relation | Forall | Exists | At
-Node: TypeAlias = Connective | Leaf
+Leaf = Truth | Atom | Relation | Forall | Exists | At
+Node = Connective | Leaf
 
 
 def as_node(formula: Formula) -> Node:

@@ -10,15 +10,14 @@ code that descends into a formula uses one of these in place of calling itself:
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from abslogic.formula.nodes import Formula
 
-Result = TypeVar("Result")
-Recursion: TypeAlias = Generator[Any, Any, Result]
+type Recursion[Result] = Generator[Any, Any, Result]
 
 
-def fold(
+def fold[Result](
     formula: Formula,
     combine: Callable[[Formula, list[Result]], Result],
     shortcut: Callable[[Formula], Result | None],
@@ -56,7 +55,7 @@ def fold(
             results[node] = combine(node, [results[part] for part in node.parts])
 
 
-def trampoline(call: Recursion[Result]) -> Result:
+def trampoline[Result](call: Recursion[Result]) -> Result:
     """Run a recursive function that is written as a generator, with `yield` before each call.
 
     An exception ends the whole run, so the generators cannot catch those of their calls.
@@ -79,7 +78,7 @@ def trampoline(call: Recursion[Result]) -> Result:
     return result  # type: ignore[no-any-return]
 
 
-def gather(calls: Iterable[Recursion[Result]]) -> Recursion[list[Result]]:
+def gather[Result](calls: Iterable[Recursion[Result]]) -> Recursion[list[Result]]:
     """Make several calls under `trampoline`, as in `results = yield from gather(calls)`."""
     results = []
     for call in calls:

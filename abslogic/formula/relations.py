@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import date
 from fractions import Fraction
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self
 
 from abslogic.errors import Error
 from abslogic.formula.base import RELATED, Formula
 from abslogic.formula.values import OPERATORS
 
-Rational: TypeAlias = int | Fraction
+Rational = int | Fraction
 
 
 class Summand(NamedTuple):

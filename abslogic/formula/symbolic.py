@@ -7,12 +7,15 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, assert_never
 
+lazy import sympy
+
 from abslogic.errors import Error, LimitError
 from abslogic.formula import nodes
 from abslogic.formula.nodes import Formula
 from abslogic.formula.recursion import Recursion, fold, gather, trampoline
 from abslogic.formula.rewrite import disjoin
 from abslogic.formula.values import MIRRORED
+lazy from abslogic.formula.opaque import FormulaSymbol
 
 _CONNECTIVES = {
     nodes.Not: "Not",
@@ -46,9 +49,6 @@ def to_sympy(formula: Formula, symbols: Mapping[Formula, Any] | None = None) -> 
         >>> to_sympy(parse("rain -> wet"))
         Implies(rain, wet)
     """
-    import sympy
-
-    from abslogic.formula.opaque import FormulaSymbol
 
     def convert_leaf(formula: Formula) -> Any:
         node = nodes.as_node(formula)
@@ -91,8 +91,6 @@ def from_sympy(expression: Any, symbols: Mapping[Any, Formula] | None = None) ->
         >>> from_sympy(rain >> (age > 30))
         rain -> age > 30
     """
-    import sympy
-
     connectives = {getattr(sympy, name): node for node, name in _CONNECTIVES.items()}
 
     def visit(node: Any) -> Recursion[Formula]:

@@ -9,11 +9,11 @@ import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
-from typing import Any, TypeAlias, TypeGuard
+from typing import Any, TypeGuard
 
 from abslogic.errors import Error, printable
 
-Value: TypeAlias = str | int | float | date
+Value = str | int | float | date
 
 YES_NO, NUMBER, DATE, TEXT = "yes/no", "number", "date", "text"
 

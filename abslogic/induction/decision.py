@@ -10,15 +10,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby
 from operator import not_
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 from abslogic.argumentation.framework import Framework, members, set_of
 from abslogic.induction.theory import Theory
 
-Condition = TypeVar("Condition")
 
-
-class Algebra(NamedTuple, Generic[Condition]):
+class Algebra[Condition](NamedTuple):
     """How conditions are combined."""
 
     all_of: Callable[[Iterable[Condition]], Condition]
@@ -67,7 +65,7 @@ class DecisionOrder:
         # a rule falls just if an unrivalled one defeats it, and conditions have a fixed depth.
         self._is_shallow = len({rule.head for rule in rules}) == len(self._precedence)
 
-    def steps(
+    def steps[Condition](
         self,
         algebra: Algebra[Condition],
         settled: Iterable[tuple[Any, Condition]],
@@ -98,7 +96,7 @@ class DecisionOrder:
         if self.denies:
             yield refuted, Verdict(False, "otherwise")
 
-    def accepted(
+    def accepted[Condition](
         self, algebra: Algebra[Condition], covers: Mapping[int, Condition]
     ) -> Mapping[int, Condition]:
         """Give each rule's condition for being accepted among the rules that cover the case."""
@@ -136,7 +134,7 @@ class DecisionOrder:
         return next((verdict for holds, verdict in steps if holds), self.last)
 
 
-def _two_of(algebra: Algebra[Condition], conditions: Sequence[Condition]) -> Condition:
+def _two_of[Condition](algebra: Algebra[Condition], conditions: Sequence[Condition]) -> Condition:
     """Give the condition for at least two of them to hold."""
     if len(conditions) < 2:
         return algebra.any_of([])

@@ -124,7 +124,7 @@ class Dependence:
             members = np.array([bits.unpack(cell, self.size) for cell in cells])
             series = np.array([[1, 0, 1, 0], [1, 1, 0, 0]]) - np.array([[rate], [share]])
             serial = self._series.inflation(*series @ members)
-        return counts.ravel() / self._inflation(cells, terms, squares, serial)  # type: ignore[no-any-return]
+        return counts.ravel() / self._inflation(cells, terms, squares, serial)
 
     def independent(self, positives: Bits, negatives: Bits) -> Array:
         """About how many independent positives and negatives there are."""

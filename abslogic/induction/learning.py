@@ -15,6 +15,9 @@ from abslogic.induction.limits import Limits
 from abslogic.induction.shares import with_counts
 from abslogic.induction.theory import Theory
 from abslogic.rows.evaluator import Evaluator
+lazy from abslogic.induction.graded import induce_graded
+lazy from abslogic.induction.scored import induce_scored
+lazy from abslogic.induction.smallest import induce_smallest
 
 
 def learn(
@@ -40,16 +43,10 @@ def learn(
         if name not in evaluator.table.schema and name not in evaluator.background.names:
             evaluator.table.require(name)
     if method == "graded":
-        from abslogic.induction.graded import induce_graded
-
         answer = induce_graded(evaluator, target, heads, limits)
     elif method == "scored":
-        from abslogic.induction.scored import induce_scored
-
         answer = induce_scored(evaluator, target, heads, limits)
     elif method == "smallest":
-        from abslogic.induction.smallest import induce_smallest
-
         answer = induce_smallest(evaluator, target, heads, limits)
     else:
         answer = induce(evaluator, target, heads, limits, respected)

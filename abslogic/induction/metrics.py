@@ -28,7 +28,7 @@ def log_loss(groups: Groups) -> float | None:
 
 def auc(groups: Groups) -> float | None:
     """Average each class's area under the ROC curve against the rest. It takes two classes."""
-    present = np.flatnonzero(groups.actual.sum(axis=0))
+    present = np.flatnonzero(groups.actual.sum(axis=0)).tolist()
     return float(np.mean([_area(groups, label) for label in present])) if len(present) > 1 else None
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from abslogic.errors import DataError
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from abslogic.argumentation.specificity import simplified
-from abslogic.errors import Error
+from abslogic.errors import DataError, Error
 from abslogic.formula import And, Formula
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.rules import Literal

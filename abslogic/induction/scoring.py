@@ -180,7 +180,7 @@ class RulePredictions(Predictions):
 def as_cells(values: Sequence[Any]) -> pa.Array:
     try:
         return pa.array(values)
-    except (pa.ArrowException, OverflowError):  # values of several types, or very long ones
+    except pa.ArrowException, OverflowError:  # values of several types, or very long ones
         return pa.array([None if cell is None else value_text(cell) for cell in values])
 
 

@@ -87,7 +87,7 @@ class SearchRows:
 
     def counts(self, rows: Bits) -> Array:
         """Count the rows in each word, whatever their stakes."""
-        return np.bitwise_count(rows & self.everything) * self.copies  # type: ignore[no-any-return]
+        return np.bitwise_count(rows & self.everything) * self.copies
 
     def class_shares(self) -> Array:
         """For each word, its share of the rows if every class had as many."""

@@ -107,7 +107,8 @@ class TrainingSet:
 
         def cuts(ranks: Array, size: int) -> Array:
             ranks = ranks[known].astype(np.int64)
-            return np.sort(kernel.cuts(ranks, labels, size, classes, most, weights))
+            chosen: Array = kernel.cuts(ranks, labels, size, classes, most, weights)
+            return np.sort(chosen)
 
         return cuts
 

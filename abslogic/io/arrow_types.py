@@ -52,7 +52,7 @@ def stored_column(
     if column and (pa.types.is_date(kind) or (pa.types.is_timestamp(kind) and kind.unit != "ns")):
         try:
             pc.min_max(array).as_py()
-        except (OverflowError, ValueError):
+        except OverflowError, ValueError:
             message = f"{spell_name(name)} has a date outside the years 1 to 9999"
             return replace(column, doubt=DataError(message, hint="correct it, or make it unknown"))
     return column

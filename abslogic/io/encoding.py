@@ -5,6 +5,8 @@ from __future__ import annotations
 import codecs
 from collections.abc import Iterable
 
+lazy import chardet
+
 from abslogic.errors import DataError, Place
 from abslogic.io.options import Options
 from abslogic.io.raw import Raw
@@ -19,7 +21,6 @@ def find_encoding(blocks: Iterable[bytes]) -> str:
     for block in blocks:
         if block.isascii():  # spares most files the import
             continue
-        import chardet
 
         name = chardet.detect(block, include_encodings=_GUESSED, max_bytes=len(block))["encoding"]
         if name is None or name.upper().startswith(UTF8) or _has_utf8_line(block):

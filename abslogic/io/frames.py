@@ -80,7 +80,7 @@ def _reading_frame() -> Iterator[None]:
     """Turn whatever another library raises into a `DataError`."""
     try:
         yield
-    except (Error, MemoryError):
+    except Error, MemoryError:
         raise
     except Exception as error:
         cause = str(error).partition("\n")[0]

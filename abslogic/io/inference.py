@@ -264,7 +264,7 @@ def _is_spoilt_numbers(cells: Texts, words: Array) -> bool:
     labels = words & cells.matching(_LABEL)
     quantities = words & ~labels & cells.matching(_QUANTITY)
     rest = words & ~quantities
-    are_few_words = rest.sum() <= min((~rest).sum(), FEW_LABELS)
+    are_few_words = int(rest.sum()) <= min(int((~rest).sum()), FEW_LABELS)
     is_mostly_figures = are_few_words or (is_many and cells.rows(rest) < cells.rows(~rest))
     fractions = ~words & cells.matching(r"[.,]\d*[1-9]")
     most_categories = FEW_LABELS if (labels == words).all() else _FEW_NUMBERS

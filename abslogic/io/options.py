@@ -61,7 +61,7 @@ class Options:
             raise DataError("footer takes a number of lines", about=options.footer)
         try:
             "".encode("ascii" if options.encoding is None else options.encoding)
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             hint = 'give a name such as "utf-8", "cp1250" or "shift_jis"'
             message = f"there is no encoding called {options.encoding}"
             raise DataError(message, hint=hint, about=options.encoding) from None

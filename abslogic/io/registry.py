@@ -20,14 +20,11 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
-from typing import TYPE_CHECKING
 
 from abslogic.io import formats
-
-if TYPE_CHECKING:
-    from abslogic.deadline import Deadline
-    from abslogic.io.options import Options
-    from abslogic.io.raw import Raw
+lazy from abslogic.deadline import Deadline
+lazy from abslogic.io.options import Options
+lazy from abslogic.io.raw import Raw
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 _by_suffix: dict[str, TextFormat | BinaryFormat] = {}

@@ -12,6 +12,7 @@ from abslogic.formula.relations import Rational
 from abslogic.formula.values import OPERATORS, OPPOSITE, identity
 from abslogic.logic.orders import TRUE_LITERAL, Order
 from abslogic.logic.solver import holds_in
+lazy from abslogic.logic.bound_arrays import BoundArrays
 
 Sum = tuple[tuple[int, int], ...]  # pairs of an unknown and its weight
 Point = list[Rational]  # a value for each unknown
@@ -133,8 +134,6 @@ class Arithmetic:
             differ = len({point[unknown] for unknown in unknowns}) == len(unknowns)
             literals.append(variable if differ else -variable)
         if self._arrays is None:
-            from abslogic.logic.bound_arrays import BoundArrays  # here, since it needs numpy
-
             self._arrays = BoundArrays()
         scale = lcm(*[value.denominator for value in point])
         scaled = [value.numerator * (scale // value.denominator) for value in point]

@@ -11,6 +11,8 @@ from array import array
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
+lazy import numpy as np
+
 from abslogic.logic.reasoner import Reasoner
 
 _MOST_MODELS = 4096
@@ -73,7 +75,6 @@ class Backbones:
         )
 
     def _pack(self) -> None:
-        import numpy as np  # here, since a single backbone does not need it
 
         models, self._unpacked = self._unpacked, []
         rows = [np.frombuffer(array("i", model), np.int32) > 0 for model in models]

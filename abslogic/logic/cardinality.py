@@ -8,6 +8,8 @@ from itertools import combinations
 from math import ceil, floor
 from typing import NamedTuple
 
+lazy from pysat.card import CardEnc, EncType
+
 from abslogic.formula.arithmetic import linear_form, magnitude
 from abslogic.formula.nodes import Distinct, Relation
 from abslogic.formula.values import OPPOSITE
@@ -49,7 +51,6 @@ def counter(literals: list[int], number: int, fresh: Callable[[], int]) -> list[
         return [[]] * (number > 0)
     if number in (1, size) or (number == size - 1 and size <= _MOST_PAIRED):
         return [list(clause) for clause in combinations(literals, size - number + 1)]
-    from pysat.card import CardEnc, EncType  # here, since it is slow to import
 
     is_small = number * (size - number) <= _LARGEST_SEQUENTIAL
     encoding = EncType.seqcounter if is_small else EncType.kmtotalizer

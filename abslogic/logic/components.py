@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TypeVar
-
-Item = TypeVar("Item", bound=Hashable)
 
 
-def components(links: Iterable[Sequence[Item]]) -> dict[Item, Item]:
+def components[Item: Hashable](links: Iterable[Sequence[Item]]) -> dict[Item, Item]:
     """Map each item to a representative of its connected component (union by size)."""
     members: dict[Item, list[Item]] = {}
     for linked in links:

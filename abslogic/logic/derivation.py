@@ -118,7 +118,7 @@ def derive(premises: Sequence[Premise], goal: Formula, deadline: Deadline) -> De
                 branch.add(premise.formula, premise)
             last = prove(branch, goal)
             steps = _numbered(last.ancestry(), formulas, limit)
-    except (LimitError, OutOfTime):
+    except LimitError, OutOfTime:
         steps = [Step(n, p.formula, p.formula, p) for n, p in enumerate(premises, 1)]
         steps.append(Step(len(steps) + 1, goal, goal, None, tuple(range(1, len(steps) + 1))))
         return Derivation(premises, _quoted(steps, premises), is_stepwise=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from abslogic.formula import And, Atom, Comparison, Formula, Implies, Linear, Not, Or, Truth
 from abslogic.formula.kleene import kleene
@@ -16,7 +16,7 @@ from abslogic.logic.monadic import Signed
 from abslogic.logic.premise import Premise
 
 # What a formula depends on: an attribute with its individual, or a quantified formula as a whole.
-Subject: TypeAlias = tuple[str, str] | Formula
+type Subject = tuple[str, str] | Formula
 
 
 class Inference:
@@ -69,7 +69,7 @@ class Inference:
         return sorted(seen, key=lambda inference: inference.serial)
 
 
-Source: TypeAlias = Premise | Inference | None
+Source = Premise | Inference | None
 
 
 class Fact(NamedTuple):

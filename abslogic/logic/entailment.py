@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, Self, TypeVar
+from typing import Literal, Self
 
 from abslogic.answer import Decision
 from abslogic.deadline import Deadline
@@ -23,7 +23,6 @@ from abslogic.logic.valuation import ModelValue, Variable
 MAX_MODEL = 50_000  # attributes, past which a model has only those near the question
 _FEW_PREMISES = 40
 Verdict = Literal["entailed", "refuted", "open", "inconsistent"]
-Asked = TypeVar("Asked", bound="Question")
 
 
 @dataclass(frozen=True, repr=False, eq=False, init=False)
@@ -209,7 +208,7 @@ class Satisfiability(Question):
         return self.situation.values.to_dict() if self.situation else None
 
 
-def with_typo_warnings(answer: Asked) -> Asked:
+def with_typo_warnings[Asked: "Question"](answer: Asked) -> Asked:
     """Warn in an answer of the words of its question that nearly match K's."""
     if typos := answer._knowledge.vocabulary.typos(And(*answer.given, answer.formula)):
         answer.__dict__["warnings"], answer._knowledge.has_seen_typos = typos, True

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Generic, TypeVar
 
-Entry = TypeVar("Entry")
-
-
-class Version(Generic[Entry]):
+class Version[Entry]:
     """A state of a ledger, with the change that ended it. It points only to later states, so a
     past that nobody holds is freed.
     """
@@ -20,7 +16,7 @@ class Version(Generic[Entry]):
         self.before: Entry | None = None
 
 
-class Ledger(Generic[Entry]):
+class Ledger[Entry]:
     """Entries under serial numbers. Taking `version` is free, which makes answers and undo cheap."""
 
     def __init__(self) -> None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+lazy from pysat.card import ITotalizer
+
 from abslogic.logic.solver import Solver
 
 
@@ -69,8 +71,6 @@ class MaxSat:
 
     def at_most(self, literals: list[int], most: int) -> None:
         """Add a hard limit on how many of the literals are true."""
-        from pysat.card import ITotalizer
-
         if most < len(literals):
             counter = ITotalizer(literals, ubound=max(most, 1), top_id=self.top)
             self.top = counter.top_id
@@ -99,8 +99,6 @@ class MaxSat:
 
     def _relax(self, core: Sequence[int], weight: int) -> None:
         """Let one literal of a core be false, with a totalizer that charges for each further one."""
-        from pysat.card import ITotalizer
-
         for literal in core:
             if literal in self._bounds:
                 counter, allowed = self._bounds[literal]

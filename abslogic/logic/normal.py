@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import assert_never
 
+lazy import sympy
+
 from abslogic.answer import Answer
 from abslogic.deadline import Deadline
 from abslogic.errors import Error, LimitError, suggest
@@ -125,7 +127,6 @@ def _in_parts(formula: Formula, form: str, deadline: Deadline) -> Formula:
 
 @refusing_deep_nesting()
 def _by_sympy(formula: Formula, form: str) -> Formula:
-    import sympy
 
     leaves = _outermost(formula, _is_opaque)
     symbols = {leaf: sympy.Symbol(f"p{index:06}") for index, leaf in enumerate(leaves)}

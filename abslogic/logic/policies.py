@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import count
-from typing import TypeVar
 
 from abslogic.errors import Error, LimitError
 from abslogic.formula import (
@@ -34,8 +33,6 @@ from abslogic.logic.projection import Projection, variables_in
 from abslogic.logic.reasoner import WITNESS, Reasoner
 from abslogic.logic.scope import Scope
 from abslogic.logic.valuation import Model, Variable, variable_of
-
-AnyAtom = TypeVar("AnyAtom", bound=Atom)
 
 MAX_REFINEMENTS = 2000
 GOAL = Predicate("\0goal")  # names a goal that is a formula
@@ -151,7 +148,7 @@ class Policy:
         return Model((v, valuation.value(v, *self.typing(v.name))) for v in variables)
 
 
-def _copy(atom: AnyAtom, mark: str) -> AnyAtom:
+def _copy[AnyAtom: Atom](atom: AnyAtom, mark: str) -> AnyAtom:
     return atom.replace(name=f"{atom.name}{_COPY}{mark}")  # type: ignore[return-value]
 
 

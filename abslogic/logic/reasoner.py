@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain, count
-from typing import TYPE_CHECKING
 from weakref import proxy
 
 from abslogic.deadline import Deadline
@@ -21,9 +20,7 @@ from abslogic.logic.premise import Premise
 from abslogic.logic.smt import ArithmeticSolver, solver_for
 from abslogic.logic.solver import Solver
 from abslogic.logic.valuation import Valuation
-
-if TYPE_CHECKING:
-    from abslogic.logic.models import Models
+lazy from abslogic.logic.models import Models
 
 WITNESS, SPARE = "\0witness ", "\0spare "
 _SOLVES_BEFORE_STORING = 24  # a few queries do not repay the import of numpy
@@ -257,8 +254,6 @@ class Reasoner:
         self._solves += 1
         if self._solves >= _SOLVES_BEFORE_STORING:
             if self._models is None:
-                from abslogic.logic.models import Models
-
                 self._models = Models(self.encoder.atoms)
             self._models.offer(solver)
             if self._solves == self._split_at and not self.instances:

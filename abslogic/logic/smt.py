@@ -8,16 +8,13 @@ the next pick must not repeat. z3 is asked only if a few picks fail.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from abslogic.deadline import Deadline
 from abslogic.logic.arithmetic import Arithmetic, Condition, Point
 from abslogic.logic.solver import Clause, Solver
 from abslogic.logic.variables import AtomEncoder
-
-if TYPE_CHECKING:
-    from abslogic.logic.z3_adapter import Z3
-
+lazy from abslogic.logic.sampling import MOST_UNKNOWNS, Candidates
+lazy from abslogic.logic.z3_adapter import Z3
 
 _MOST_PICKS = 10
 
@@ -69,8 +66,6 @@ class ArithmeticSolver(Solver):
         self, assumptions: Sequence[int], conditions: Sequence[Condition], start: Point
     ) -> bool | None:
         """Try a few points. Give False if fixed values rule out a model, and None if unsure."""
-        from abslogic.logic.sampling import MOST_UNKNOWNS, Candidates  # here, as it needs numpy
-
         point, pinned, candidates = list(start), set(), None
         for terms, operator, value in conditions:
             if operator == "=" and len(terms) == 1 and terms[0][1] == 1:
@@ -116,8 +111,6 @@ class ArithmeticSolver(Solver):
 
     def z3(self) -> Z3:
         """Give z3, with all the clauses so far."""
-        from abslogic.logic.z3_adapter import Z3  # here, since it is slow to import
-
         z3, self._z3 = self._z3, None  # an interrupted update must not be reused
         if z3 is None or z3.is_outdated():
             z3 = Z3(self._deadline, self.arithmetic)

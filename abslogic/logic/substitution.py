@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from datetime import date, datetime
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 from abslogic.formula.arithmetic import compare, exact, linear_form, quantities, signed_summands
 from abslogic.formula.nodes import (
@@ -28,8 +28,8 @@ from abslogic.formula.rewrite import disjoin, folded
 from abslogic.formula.values import OPERATORS, Value, boundary, identity
 from abslogic.logic.valuation import ModelValue, Variable, variable_of
 
-Summands: TypeAlias = list[tuple[Rational, Formula | date]]
-Replacement: TypeAlias = ModelValue | Summands  # a sum must be whole if the attribute is
+type Summands = list[tuple[Rational, Formula | date]]
+type Replacement = ModelValue | Summands  # a sum must be whole if the attribute is
 
 
 def with_values(formula: Formula, values: Mapping[Variable, Replacement]) -> Formula:

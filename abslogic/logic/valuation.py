@@ -6,7 +6,6 @@ from datetime import date
 from fractions import Fraction
 from itertools import count
 from math import floor
-from typing import TypeAlias
 
 from abslogic.formula.arithmetic import as_moment, as_number, compare, exact
 from abslogic.formula.nodes import IT, TRUE, Atom, Formula, Missing, Not, Predicate, Quantity
@@ -19,8 +18,8 @@ from abslogic.logic.solver import Solver, holds_in
 from abslogic.logic.variables import AtomEncoder
 
 # What has a value in a model: a yes/no attribute, an `is missing`, or any other attribute.
-Variable: TypeAlias = Predicate | Missing | Quantity
-ModelValue: TypeAlias = bool | Value | Fraction
+Variable = Predicate | Missing | Quantity
+ModelValue = bool | Value | Fraction
 
 
 def variable_of(atom: Atom) -> Variable:

@@ -30,6 +30,7 @@ from abslogic.partitioned.schema_inference import SchemaInference
 from abslogic.partitioned.table import PartitionedTable
 from abslogic.table.interruptible import checked
 from abslogic.table.table import Table
+lazy from abslogic.io.formats.row_groups import ParquetPiece, cut_row_groups, read_footer
 
 PART_ROWS = 2**21
 PART_BYTES = 2**25  # of text
@@ -94,8 +95,6 @@ def _cut_columnar(
     sources: Sequence[Source], options: Options, executor: Executor, threads: int
 ) -> Cut:
     """Cut files that tell their sizes and types, and can be read a column at a time."""
-    from abslogic.io.formats.row_groups import ParquetPiece, cut_row_groups, read_footer
-
     options.refuse_layout(sources[0].path)
     footers = list(map(read_footer, sources))
     types = common_types(column for footer in footers for column in footer.types.items())

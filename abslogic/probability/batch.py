@@ -11,6 +11,8 @@ import numpy as np
 
 from abslogic.deadline import Deadline
 from abslogic.table.bits import PROCESSORS, Array
+lazy from abslogic.probability import kernel
+lazy from abslogic.probability.kernel import BLOCK
 
 UNKNOWN, UNSEEN = -1, -2  # codes beside a column's own, which count from 0
 
@@ -32,7 +34,6 @@ class Memory:
     """
 
     def __init__(self, codes: Array, weights: Array) -> None:
-        from abslogic.probability.kernel import BLOCK  # numba is slow to import
 
         levels = codes.max(axis=0, initial=0).astype(np.intp) + 1
         # Two values and no unknown cell need just one bit. Other columns get a bit for each value.
@@ -81,8 +82,6 @@ class Memory:
 
     def misses(self, case: Array) -> Array:
         """For each row, how many of one case's known cells it does not have."""
-        from abslogic.probability import kernel
-
         bits, masks, wanted, unseen = self._cases(case[None])
         counts: Array = kernel.misses(self._words, self._codes, bits[0], masks[0], wanted[0])
         return counts[self._position] + unseen
@@ -93,8 +92,6 @@ class Memory:
 
     def weigh(self, codes: Array, outcomes: Array, size: int, mu: float) -> Weighing:
         """Sum the rows' weights by outcome, for each case. `mu` 1 stands for the limit."""
-        from abslogic.probability import kernel
-
         bits, masks, wanted, unseen = self._cases(codes)
         low = _ones(bits)
         high = low + len(self._column) - _ones(masks)
@@ -114,8 +111,6 @@ class Memory:
 
     def tallies(self, codes: Array, outcomes: Array, held: Array, deadline: Deadline) -> Array:
         """For each held row, the weight of the others by misses, and by whether they share its outcome."""
-        from abslogic.probability import kernel
-
         cases = [*self._cases(codes[held])[:3], self._position[held]]
         rows = self._words, self._codes, outcomes[self.order].astype(np.int32), self._weights
         counts = np.zeros((len(held), len(self._levels) + 1, 2))
@@ -141,7 +136,7 @@ def in_chunks(work: Callable[[slice], None], cases: int, cost: int) -> None:
 
 
 def _ones(words: Array) -> Array:
-    return np.bitwise_count(words).sum(axis=1, dtype=np.int64)  # type: ignore[no-any-return]
+    return np.bitwise_count(words).sum(axis=1, dtype=np.int64)
 
 
 def decay(mu: float, evidence: int) -> Array:

@@ -13,6 +13,7 @@ from abslogic.probability.nearness import Metric, Neighbours
 from abslogic.probability.scales import scale_of
 from abslogic.table.bits import Array
 from abslogic.table.codes import kinds_of
+lazy from abslogic.probability.distances import weighted_misses
 
 _STEPS, _BATCH, _RATE = 100, 64, 0.25
 _MOST_CELLS, _FEWEST_ROWS, _MOST_ROWS = 2**21, 1000, 40_000  # of the sample on which mus are chosen
@@ -135,8 +136,6 @@ class _Likelihood:
 
     def slope(self, metric: Metric, held: Array) -> Array:
         """Differentiate by the logarithms of the costs and the floor."""
-        from abslogic.probability.distances import weighted_misses  # numba is slow to import
-
         places, weights, masses, sums = self._left_out(metric, held)
         rows, right = self._neighbours, (np.arange(len(held)), self._rows.outcomes[held])
         factors = np.zeros_like(sums) - (weights / sums.sum(axis=1))[:, None]
@@ -149,7 +148,7 @@ class _Likelihood:
 
 def _chances(rows: Kinds) -> Array:
     """Favour the rows of a rare outcome, by the square root of how rare it is."""
-    return rows.weights / np.sqrt(np.bincount(rows.outcomes, rows.weights))[rows.outcomes]  # type: ignore[no-any-return]
+    return rows.weights / np.sqrt(np.bincount(rows.outcomes, rows.weights))[rows.outcomes]
 
 
 def _sample(rows: Kinds, size: int) -> Kinds:
@@ -188,4 +187,4 @@ def _ascend(slope: Callable[[Array, Array], Array], point: Array, batches: Array
         direction = mean / (1 - 0.7**step) / (np.sqrt(square / (1 - 0.95**step)) + 1e-12)
         point = point + _RATE * min(1, 2.1 - 2 * step / len(batches)) * direction
         visited.append(point)
-    return np.mean(visited[len(visited) // 2 :], axis=0)  # type: ignore[no-any-return]
+    return np.mean(visited[len(visited) // 2 :], axis=0)

@@ -10,6 +10,7 @@ import numpy as np
 from abslogic.probability.batch import in_chunks
 from abslogic.probability.scales import Scale
 from abslogic.table.bits import Array
+lazy from abslogic.probability.distances import BLOCK, log_nearness
 
 _BLOCKS_AT_ONCE = 32
 _CASES_AT_ONCE = 64
@@ -43,8 +44,6 @@ class Metric:
 
     def blocks(self, codes: Array) -> Array:
         """Put rows on the scales, in the blocks that the compiled loops take."""
-        from abslogic.probability.distances import BLOCK  # numba is slow to import
-
         blocks = np.empty((-(-len(codes) // BLOCK), len(self.scales), BLOCK), np.float32)
         line = np.zeros(len(blocks) * BLOCK, np.float32)
         for column, scale in enumerate(self.scales):
@@ -54,8 +53,6 @@ class Metric:
 
     def nearness(self, blocks: Array, places: Array) -> Array:
         """For each case and row, the product of ((1 - mu) / mu) ** misses over the columns."""
-        from abslogic.probability.distances import log_nearness
-
         out = np.empty((len(places), len(blocks) * blocks.shape[2]), np.float32)
         log_nearness(blocks, places, self.costs, out)
         return np.exp(out, out=out)
@@ -104,4 +101,4 @@ class Neighbours:
                     totals[some] += self.by_outcome(masses, blocks)
 
         in_chunks(work, len(cases), self.blocks.size // 4 + 1)
-        return totals / totals.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+        return totals / totals.sum(axis=1, keepdims=True)

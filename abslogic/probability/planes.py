@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -23,10 +23,10 @@ _DENSE_PLANES = 16  # up to this many, every code gets a counter
 _COMPARED_BYTES, _COUNTED_ROWS = 2**19, 2**18  # of a block, which stays in the processor's cache
 _THREADED_ROWS = 2**21
 
-Result = TypeVar("Result")
 
-
-def _in_blocks(size: int, block: int, work: Callable[[list[slice]], Result]) -> list[Result]:
+def _in_blocks[Result](
+    size: int, block: int, work: Callable[[list[slice]], Result]
+) -> list[Result]:
     """Deal blocks of rows out to the processors, and return the result of each."""
     blocks = [slice(start, min(start + block, size)) for start in range(0, size, block)]
     if size < _THREADED_ROWS:
@@ -129,7 +129,7 @@ def _by_counters(table: Table, planes: Sequence[Bits], rows: Bits) -> Array:
             totals += np.bincount(_codes_in(planes, block), minlength=size)[:size]
         return totals
 
-    return np.sum(_in_blocks(table.size, _COUNTED_ROWS, count), axis=0)  # type: ignore[no-any-return]
+    return np.sum(_in_blocks(table.size, _COUNTED_ROWS, count), axis=0)
 
 
 def _codes_in(planes: Sequence[Bits], block: slice) -> Array:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import or_
-from typing import Any, TypeVar
+from typing import Any
 
 from abslogic.errors import Error
 from abslogic.formula import IT, Atom, Comparison, Formula, Quantity
@@ -19,8 +19,6 @@ from abslogic.probability.time import Stretches
 from abslogic.rows.checker import Checked, QueryChecker
 from abslogic.table import bits
 from abslogic.table.bits import Bits
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Query:
         data = None if space.data is everything else space.data
         return by_misses(data, lambda: map(space.where, self.evidence), everything)
 
-    def total(
+    def total[Result](
         self, merge: Callable[[Any, Any], Any], work: Callable[..., Result], *rest: Any
     ) -> Result:
         """`work(query, *rest)` over all the data: those within each part, and those across parts."""

@@ -9,18 +9,17 @@ from heapq import nlargest
 from itertools import chain, compress, islice
 from numbers import Real
 from operator import add
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
+lazy import sympy
 
 from abslogic.errors import Error, suggest
 from abslogic.table import bits
 from abslogic.table.bits import Bits
+lazy from abslogic.probability.weighing import Weighing
 
-if TYPE_CHECKING:
-    from abslogic.probability.weighing import Weighing
-
-Mu: TypeAlias = Fraction | Literal["limit", "symbolic", "auto"] | None
+type Mu = Fraction | Literal["limit", "symbolic", "auto"] | None
 
 
 def read_mu(mu: object) -> Mu:
@@ -30,7 +29,7 @@ def read_mu(mu: object) -> Mu:
     usage = "mu is 1, limit, auto, symbolic or a number from 0.5 to 1"
     try:
         number = Fraction(str(mu)) if isinstance(mu, Real | str) and len(str(mu)) < 40 else None
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         number = None
     if number is None or not Fraction(1, 2) <= number <= 1:
         hint = suggest(mu, ["limit", "auto", "symbolic"], usage)
@@ -182,7 +181,6 @@ def _odds(mu: Mu) -> tuple[Any, Any]:
     """mu and 1 - mu, up to a common factor. Whole numbers cannot underflow."""
     if isinstance(mu, Fraction):
         return mu.numerator, mu.denominator - mu.numerator
-    import sympy
 
     symbol = sympy.Symbol("mu")
     return symbol, 1 - symbol
@@ -191,15 +189,12 @@ def _odds(mu: Mu) -> tuple[Any, Any]:
 def _total(terms: Sequence[Any], mu: Mu) -> Any:
     if mu != "symbolic":
         return sum(terms)
-    import sympy
 
     return sympy.Add(*terms)  # adding one at a time is quadratic
 
 
 def _tidy(expression: Any) -> Any:
     """In lowest terms, unless that would turn a short sum of high powers into a long one."""
-    import sympy
-
     degree = max((abs(power.exp) for power in expression.atoms(sympy.Pow)), default=1)
     return sympy.factor(sympy.cancel(expression)) if degree <= 12 else expression
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,8 @@ from abslogic.probability.query import Query
 from abslogic.probability.tally import Tally
 from abslogic.table import bits
 from abslogic.table.bits import Array
-
-if TYPE_CHECKING:
-    from abslogic.probability.inference import Reader
+lazy from abslogic.probability import cells
+lazy from abslogic.probability.inference import Reader
 
 _WHOLE = 2.0**52  # weights are whole numbers that add up to about this, so floats sum them exactly
 
@@ -46,7 +45,6 @@ def weighed(
     """
     if query.mu != "auto" or tally.missed is None:
         return tally
-    from abslogic.probability import cells  # other mus start sooner without it
 
     space, data = query.space, bits.rows(query.space.data)
     known, weights = bits.at(reader.known(query), data), cells.weights_of(space, data)

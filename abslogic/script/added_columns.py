@@ -13,6 +13,7 @@ from abslogic.rows.settling import settled_columns
 from abslogic.script.debates import policy_of
 from abslogic.table.table import Table
 from abslogic.workspace import Workspace
+lazy from abslogic.argumentation.rows import presumed_columns
 
 
 def with_added(workspace: Workspace, entry: TableEntry, names: Sequence[str], name: str) -> Table:
@@ -30,7 +31,6 @@ def with_added(workspace: Workspace, entry: TableEntry, names: Sequence[str], na
             checker.require(attribute, argued)
     if not arguments:
         return table.extended(table.lazily(settled_columns, checker.evaluator, names), name)
-    from abslogic.argumentation.rows import presumed_columns  # here, since few tables need it
 
     policy, reading = policy_of(workspace)
     knowledge = workspace.knowledge.resolved(reading)

@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from abslogic.formula import And, Formula
@@ -14,13 +13,11 @@ from abslogic.formula.rules import Rule
 from abslogic.logic.kinds import AS_STATED, Reading
 from abslogic.logic.knowledge import premises_of
 from abslogic.workspace import Workspace
-
-if TYPE_CHECKING:
-    from abslogic.argumentation.defaults import Trial
-    from abslogic.argumentation.framework import Framework
-    from abslogic.argumentation.policy import Policy
-    from abslogic.argumentation.specificity import BackgroundTheory
-    from abslogic.argumentation.status import Argument
+lazy from abslogic.argumentation.defaults import Trial
+lazy from abslogic.argumentation.framework import Framework
+lazy from abslogic.argumentation.policy import Policy
+lazy from abslogic.argumentation.specificity import BackgroundTheory
+lazy from abslogic.argumentation.status import Argument
 
 # The last policy under each version of K that a workspace still holds.
 _policies: WeakKeyDictionary[BackgroundTheory, Policy] = WeakKeyDictionary()
@@ -38,8 +35,6 @@ def _read(
 
 def framework_of(workspace: Workspace, arguments: Sequence[Argument]) -> Framework:
     """The attacks among some arguments."""
-    from abslogic.argumentation.framework import Framework
-
     rules, reading = _read(workspace, arguments)
     return Framework(rules, workspace.background_theory(reading))
 
@@ -49,8 +44,6 @@ def policy_of(workspace: Workspace, beside: Sequence[Formula] = ()) -> tuple[Pol
 
     The policy is kept until K or the arguments change. A cycle raises an `Error`.
     """
-    from abslogic.argumentation.policy import Policy
-
     arguments = workspace.arguments.at()
     rules, reading = _read(workspace, arguments, beside)
     knowledge = workspace.background_theory(reading)
@@ -67,8 +60,6 @@ def trial_of(
     stated: Sequence[Formula] = (),
 ) -> Trial:
     """Apply the arguments to a case. `stated` are the given formulas as they were typed."""
-    from abslogic.argumentation.defaults import Trial
-
     policy, reading = policy_of(workspace, [*given, *questions])
     premises = premises_of(map(reading, given), workspace.deadline, stated or given)
     knowledge = workspace.knowledge.resolved(reading)

@@ -7,14 +7,11 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from abslogic.errors import DataError, Error
 from abslogic.workspace import Workspace
 
 DIMACS, TPTP, UVL = (".cnf", ".dimacs"), (".p", ".ax", ".tptp"), (".uvl",)
-
-Choice = TypeVar("Choice")
 
 
 def as_path(path: str | os.PathLike[str]) -> Path:
@@ -54,7 +51,9 @@ def refuse_read_only(path: Path) -> None:
         raise PermissionError(errno.EACCES, "it is read-only")
 
 
-def by_suffix(path: Path, choices: Mapping[str, Choice], what: str, more_hint: str = "") -> Choice:
+def by_suffix[Choice](
+    path: Path, choices: Mapping[str, Choice], what: str, more_hint: str = ""
+) -> Choice:
     if path.suffix.lower() not in choices:
         hint = f"end its name in {' or '.join(choices)}{more_hint}"
         raise Error(f"{what} cannot be written as {path.name}", hint=hint, about=Path)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from datetime import date
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import Any
 
 from abslogic.answer import Answer
 from abslogic.errors import Error, listing
@@ -18,13 +18,10 @@ from abslogic.logic.valuation import Variable
 from abslogic.script.ambiguity import read_formulas
 from abslogic.syntax.parser import parse_as_typed, parse_list
 from abslogic.workspace import Workspace, as_name, look_up
+lazy from abslogic.induction.theory import Theory
 
-if TYPE_CHECKING:
-    from abslogic.induction.theory import Theory
-
-Warned = TypeVar("Warned", bound=Answer)
-Text: TypeAlias = Formula | str
-Texts: TypeAlias = Text | Iterable[Text]
+type Text = Formula | str
+type Texts = Text | Iterable[Text]
 
 
 def as_typed(text: Text) -> Formula:
@@ -88,8 +85,6 @@ def read_column(workspace: Workspace, column: Text) -> tuple[str, int | None]:
 
 def read_theory(workspace: Workspace, theory: Any) -> Theory:
     """A theory by its name, or as itself, or from the answer that holds it."""
-    from abslogic.induction.theory import Theory  # here, since it needs numpy
-
     held = getattr(theory, "theory", theory)
     return held if isinstance(held, Theory) else look_up("theory", theory, workspace.theories)
 
@@ -153,7 +148,7 @@ def about_arguments(workspace: Workspace, goal: Formula | None) -> list[str]:
     return [f"{text}; concludes also applies the arguments"] * bool(labels)
 
 
-def with_warnings(answer: Warned, scope: Scope, more: Iterable[str] = ()) -> Warned:
+def with_warnings[Warned: Answer](answer: Warned, scope: Scope, more: Iterable[str] = ()) -> Warned:
     """Pass on to an answer what its scope noticed of mistyped words, and any `more` warnings."""
     vars(answer)["warnings"] = (*scope.warnings, *more)
     return answer

@@ -20,6 +20,9 @@ from abslogic.rows.spelling import fit_declaration
 from abslogic.table.conforming import readings
 from abslogic.table.table import Table
 from abslogic.workspace import Workspace
+lazy from abslogic.io.storing import restore
+lazy from abslogic.partitioned import loading
+lazy from abslogic.partitioned.executor import Executor
 
 
 def declared_options(workspace: Workspace, given: Mapping[str, Any]) -> Options:
@@ -30,17 +33,13 @@ def declared_options(workspace: Workspace, given: Mapping[str, Any]) -> Options:
 
 
 def read_files(workspace: Workspace, path: Path, file: File, name: str, options: Options) -> Loaded:
-    if not names_several(path) and file.sources[0].is_parquet:
-        from abslogic.io.storing import restore
-
-        if saved := restore(name, path, options, workspace.deadline):
-            return Loaded(saved, ())
+    may_be_saved = not names_several(path) and file.sources[0].is_parquet
+    if may_be_saved and (saved := restore(name, path, options, workspace.deadline)):
+        return Loaded(saved, ())
     is_large = needs_batches(file.sources[0], workspace.memory_bytes)
     if workspace.client is None and not names_several(path) and not is_large:
         raw = read_file(path, options, workspace.deadline)
         return build(name, raw, options, workspace.deadline)
-    from abslogic.partitioned import loading
-    from abslogic.partitioned.executor import Executor
 
     if workspace.executor is None and workspace.client is None:
         workspace.executor = Executor(workspace.deadline, workspace.memory_bytes)

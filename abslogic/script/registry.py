@@ -13,13 +13,13 @@ from enum import Enum
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Any, Concatenate, Literal, ParamSpec, TypeAlias, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 from abslogic.workspace import Workspace
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
-NameKind: TypeAlias = Literal["tables", "theories", "arguments", "labels", "attributes"]
+type NameKind = Literal["tables", "theories", "arguments", "labels", "attributes"]
 
 _PACKAGE = "abslogic.statements"
 _registered: dict[str, Registration] = {}

@@ -24,6 +24,9 @@ from abslogic.script.steps import Step, Unanswered
 from abslogic.syntax.parser import Statement, statements
 from abslogic.syntax.source import Source, check_include, read_source
 from abslogic.workspace import Workspace
+lazy from abslogic.syntax.dimacs import read_dimacs
+lazy from abslogic.syntax.tptp import read_tptp
+lazy from abslogic.syntax.uvl import read_uvl
 
 # The files whose `include` statements led to the text that is running, outermost first.
 Includes = tuple[Path, ...]
@@ -126,7 +129,6 @@ def _settling_values(workspace: Workspace, source: Source, has_query: bool) -> I
 
 
 def _include_dimacs(workspace: Workspace, path: Path) -> None:
-    from abslogic.syntax.dimacs import read_dimacs
 
     clauses = read_dimacs(read_source(path))
     with workspace.deadline:
@@ -138,8 +140,6 @@ def _include_dimacs(workspace: Workspace, path: Path) -> None:
 
 def _include_tptp(workspace: Workspace, path: Path) -> Iterator[Step]:
     """Put the axioms into K under their names, and then ask each conjecture."""
-    from abslogic.syntax.tptp import read_tptp
-
     labels = workspace.knowledge.labels
     for name, is_goal, formula, source, token in sorted(read_tptp(path), key=lambda a: a.is_goal):
         workspace.note_read(source.name)
@@ -154,8 +154,6 @@ def _include_tptp(workspace: Workspace, path: Path) -> Iterator[Step]:
 
 def _include_uvl(workspace: Workspace, path: Path) -> None:
     """Put a feature model into K. If a label is taken, all its labels get the name of its file."""
-    from abslogic.syntax.uvl import read_uvl
-
     knowledge, labels = workspace.knowledge, workspace.knowledge.labels
     with workspace.deadline:
         formulas, files = read_uvl(path, workspace.deadline)

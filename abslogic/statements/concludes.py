@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from abslogic.formula import And, Formula
 from abslogic.logic.vocabulary import Vocabulary
 from abslogic.script.debates import trial_of
@@ -11,9 +9,7 @@ from abslogic.script.inputs import Text, Texts, all_as_typed, read_question
 from abslogic.script.manual import DEBATE
 from abslogic.script.registry import Topic, statement
 from abslogic.workspace import Workspace
-
-if TYPE_CHECKING:
-    from abslogic.argumentation.presumption import Presumption
+lazy from abslogic.argumentation.presumption import Presumption, presumption
 
 
 @statement(
@@ -47,8 +43,6 @@ def concludes(workspace: Workspace, formula: Text, given: Texts | None = None) -
         >>> engine.concludes("flies", given="bird, penguin").verdict
         'rejected'
     """
-    from abslogic.argumentation.presumption import presumption  # here, since it needs numpy
-
     typed = all_as_typed(given)
     question, case = read_question(workspace, formula, typed)
     answer = presumption(trial_of(workspace, case, [question], typed), question)

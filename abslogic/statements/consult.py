@@ -16,6 +16,7 @@ from abslogic.script.inputs import (
 )
 from abslogic.script.registry import Topic, statement
 from abslogic.workspace import Workspace
+lazy from abslogic.script.debates import conclusions
 
 
 @statement(
@@ -69,6 +70,5 @@ def consult(
 def _conclusions(workspace: Workspace, case: list[Formula]) -> list[Formula]:
     if not workspace.arguments.entries:
         return []
-    from abslogic.script.debates import conclusions  # here, since it needs numpy
 
     return conclusions(workspace, case)

@@ -17,6 +17,7 @@ from abslogic.script.registry import Topic, statement
 from abslogic.syntax.builder import Declarations
 from abslogic.syntax.parser import parse_declaration
 from abslogic.workspace import Workspace, as_name
+lazy from abslogic.script.loading import retype
 
 
 @statement(
@@ -67,7 +68,6 @@ def declare(
     refuse_ambiguity(workspace, bare_in_knowledge(workspace, declared))
     if not workspace.tables:
         return None
-    from abslogic.script.loading import retype  # here, since tables are slow to import
 
     return retype(workspace, declared)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from abslogic.dialogue import protocol
 from abslogic.dialogue.messages import Peer, spell_party
@@ -18,9 +18,7 @@ from abslogic.rows.conforming import conform_to_knowledge
 from abslogic.script.inputs import Text, as_list, as_typed, read_target, whole_number
 from abslogic.script.registry import Topic, statement
 from abslogic.workspace import Workspace
-
-if TYPE_CHECKING:
-    from abslogic.dialogue.private.party import PrivateParty
+lazy from abslogic.dialogue.private.party import PrivateParty
 
 
 @statement(
@@ -130,8 +128,6 @@ def private_party(
     workspace: Workspace, target: Text, table: str | None, name: str | None = None
 ) -> PrivateParty:
     """A table with the workspace's declarations, as a party to a private dialogue."""
-    from abslogic.dialogue.private.party import PrivateParty  # here, since it needs OpenDP
-
     schema, rows = _schema(workspace, target), workspace.table(table).table.whole()
     return PrivateParty(name or rows.name, rows, schema)
 

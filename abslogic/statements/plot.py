@@ -11,6 +11,7 @@ from abslogic.script.manual import BIRDS
 from abslogic.script.registry import Topic, statement
 from abslogic.views.argumentation import as_dot
 from abslogic.workspace import Workspace
+lazy from abslogic.views import plots
 
 
 @statement(
@@ -45,7 +46,6 @@ def plot(
     if isinstance(subject, Status) and target.suffix.lower() in (".dot", ".gv"):
         write_text(target, as_dot(subject))
         return Report(f"wrote {target}")
-    from abslogic.views import plots  # here, so that `help` need not wait for matplotlib
 
     with replacing(target) as draft:
         is_legible = plots.save(subject, draft, by_suffix(target, plots.FORMATS, "a picture"))

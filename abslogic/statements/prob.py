@@ -10,6 +10,7 @@ from abslogic.script.manual import BIRDS
 from abslogic.script.registry import Topic, statement
 from abslogic.syntax.parser import parse_outcome
 from abslogic.workspace import Workspace
+lazy from abslogic.probability.groups import grouped_probability
 
 
 @statement(
@@ -58,7 +59,5 @@ def prob(
     outcome, evidence = read_question(workspace, formula, given)
     columns, checker = read_columns(workspace, by), workspace.checker(whole=mu == "auto")
     if columns:
-        from abslogic.probability.groups import grouped_probability  # a plain prob starts sooner
-
         return grouped_probability(checker, outcome, columns, evidence, read_mu(mu))
     return probability(checker, outcome, evidence, read_mu(mu))

@@ -9,6 +9,7 @@ from abslogic.script.manual import BIRDS
 from abslogic.script.registry import Topic, statement
 from abslogic.views.layout import cut
 from abslogic.workspace import Workspace, look_up
+lazy from abslogic.views.tables import preview
 
 
 @statement(
@@ -44,8 +45,6 @@ def show(workspace: Workspace, name: str | None = None) -> Report:
     look_up("table, theory or label", name, {**workspace.tables, **workspace.theories, **labels})
     parts = [labels[name]] if name in labels else []
     if name in workspace.tables:
-        from abslogic.views.tables import preview  # here, since tables are slow to import
-
         parts.append(preview(workspace.tables[name].table))
     if name in workspace.theories:
         parts.append(str(workspace.theories[name]))

@@ -7,6 +7,7 @@ from abslogic.script.debates import framework_of
 from abslogic.script.manual import DEBATE
 from abslogic.script.registry import Topic, statement
 from abslogic.workspace import Workspace, look_up
+lazy from abslogic.induction.lifting import with_derivable
 
 
 @statement(
@@ -42,10 +43,6 @@ def status(workspace: Workspace, label: str | None = None, *, with_rows: bool = 
         look_up("argument", label, workspace.argument_keys)
     asked = [index for index, argument in enumerate(arguments) if label in (None, argument.label)]
     if with_rows:
-        from abslogic.induction.lifting import (
-            with_derivable,  # here, since tables are slow to import
-        )
-
         arguments, framework = with_derivable(arguments, workspace.checker(whole=True).evaluator)
     else:
         framework = framework_of(workspace, arguments)

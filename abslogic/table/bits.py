@@ -10,13 +10,13 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import singledispatch
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Bits: TypeAlias = NDArray[np.uint64]
-Array: TypeAlias = NDArray[Any]
+type Bits = NDArray[np.uint64]
+type Array = NDArray[Any]
 
 PROCESSORS = (
     len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -5,15 +5,13 @@ from __future__ import annotations
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any, Generic, TypeVar, overload
+from typing import Any, overload
 
 TABLE_BYTES = 256 * 2**20  # for the bit columns of a table that is in memory
 _ENTRY_BYTES = 1024  # a key, its formula and an array header
 
-Kept = TypeVar("Kept")
 
-
-class Cache(Generic[Kept]):
+class Cache[Kept]:
     """Holds things that have `nbytes`. When the budget is spent, the least lately used go."""
 
     def __init__(self, budget: int | None = None) -> None:

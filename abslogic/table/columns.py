@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, reduce
 from operator import or_
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
@@ -34,7 +34,7 @@ from abslogic.table.bits import Array, Bits
 from abslogic.table.codes import look_up
 from abslogic.table.notation import Notation
 
-Cell: TypeAlias = Value | bool | None
+type Cell = Value | bool | None
 MOMENT, DAY = "datetime64[us]", "datetime64[D]"
 FLOAT_INTEGERS = 2**53  # beyond it, floats skip whole numbers
 _FEW_VALUES = 32

@@ -13,33 +13,31 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from threading import Thread
-from typing import TypeVar
 from weakref import WeakSet
 
 from abslogic.deadline import Deadline
 from abslogic.table.bits import PROCESSORS
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 NO_LIMIT = Deadline()
 _POLL_SECONDS = 0.05
 _arrow_threads: WeakSet[Thread] = WeakSet()
 
 
-def checked(items: Iterable[Item], deadline: Deadline) -> Iterator[Item]:
+def checked[Item](items: Iterable[Item], deadline: Deadline) -> Iterator[Item]:
     """The items, with a look at the deadline before each."""
     for item in items:
         deadline.check()
         yield item
 
 
-def in_thread(work: Callable[[], Result], deadline: Deadline, *, uses_arrow: bool = True) -> Result:
+def in_thread[Result](
+    work: Callable[[], Result], deadline: Deadline, *, uses_arrow: bool = True
+) -> Result:
     """`work()`. It must change nothing, since it runs on unheeded if the caller is stopped."""
     return in_threads(lambda _: work(), [None], deadline, uses_arrow=uses_arrow)[0]
 
 
-def in_threads(
+def in_threads[Item, Result](
     work: Callable[[Item], Result],
     items: Iterable[Item],
     deadline: Deadline,

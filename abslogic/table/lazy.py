@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
+from typing import Any
 
 
-class LazyColumns(Mapping[str, Item]):
+class LazyColumns[Item](Mapping[str, Item]):
     """A mapping whose items are read when they are asked for. Those `at_hand` need no reading."""
 
     def __init__(

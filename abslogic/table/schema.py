@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from abslogic.errors import DataError
 from abslogic.formula import Value
@@ -78,4 +78,4 @@ class ColumnSchema:
         return getattr(self._sample, "words", ("", ""))
 
 
-Schema: TypeAlias = Mapping[str, ColumnSchema]
+type Schema = Mapping[str, ColumnSchema]

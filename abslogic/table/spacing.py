@@ -75,4 +75,7 @@ def _lengths(before: Array, after: Array) -> Array:
 def _in_months(times: Array) -> list[Array]:
     """Each time's month, and how far it is from that month's start and from its end."""
     months = times.astype("datetime64[M]")
-    return [part.view(np.int64) for part in (months, times - months, months + np.timedelta64(1, "M") - times)]
+    return [
+        part.view(np.int64)
+        for part in (months, times - months, months + np.timedelta64(1, "M") - times)
+    ]

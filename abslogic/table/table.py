@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from operator import or_
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,6 @@ from abslogic.table.weights import Weights
 
 _ROUGH_DIGITS = 12
 _NEGATED = ("!=", ">", ">=")  # these are cached as their opposites
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -101,17 +100,17 @@ class Table:
         names = self.columns.at_hand if isinstance(self.columns, LazyColumns) else self.columns
         return {name: self.schema[name] for name in names}
 
-    def map(self, work: Callable[..., Result], *arguments: Any) -> list[Result]:
+    def map[Result](self, work: Callable[..., Result], *arguments: Any) -> list[Result]:
         """Run the work on each part, and return the results in order."""
         return [work(*arguments)]
 
-    def total(
+    def total[Result](
         self, merge: Callable[[Any, Any], Any], work: Callable[..., Result], *arguments: Any
     ) -> Result:
         """Map and reduce: run the work on each part, and merge the results in any order."""
         return work(*arguments)
 
-    def lazily(self, work: Callable[..., Result], *arguments: Any) -> Result:
+    def lazily[Result](self, work: Callable[..., Result], *arguments: Any) -> Result:
         """Leave each result in its part. All that can be done with it is to pass it to more work."""
         return work(*arguments)
 
@@ -191,7 +190,7 @@ class Table:
     def count_by(self, codes: Array, rows: Array, size: int) -> list[int]:
         """Add up the weight of the rows that have each code."""
         if self.weights is None:
-            return np.bincount(codes, minlength=size).tolist()  # type: ignore[no-any-return]
+            return np.bincount(codes, minlength=size).tolist()
         weights = self.weights.of(rows)
         totals = np.zeros(size, weights.dtype)
         np.add.at(totals, codes, weights)

@@ -61,7 +61,7 @@ class Weights:
 
     def floats(self) -> Array:
         """Return each row's weight."""
-        return (self._whole / self.scale).astype(float)[self._codes]
+        return np.array(self._whole / self.scale, float).take(self._codes)
 
     def of(self, rows: Array) -> Array:
         return self._whole[self._codes[rows]]

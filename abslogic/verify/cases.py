@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import product
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from abslogic.answer import Decision
 from abslogic.engine import Engine
@@ -27,8 +27,6 @@ from abslogic.formula import (
 )
 from abslogic.formula.printer import spell_outcome
 from abslogic.formula.rewrite import conjoin, negate, rename_terms
-
-Item = TypeVar("Item")
 
 ATTRIBUTES = "pqrstuvw"
 MAX_SIZE = len(ATTRIBUTES)
@@ -109,7 +107,7 @@ class Case:
 
     # Drawing
 
-    def choice(self, options: Sequence[Item]) -> Item:
+    def choice[Item](self, options: Sequence[Item]) -> Item:
         """Draw one of the options. Shrinking prefers the earlier ones.
 
         Args:
@@ -125,7 +123,7 @@ class Case:
         """
         return options[self._choose(len(options)) if len(options) > 1 else 0]
 
-    def several(self, draw: Callable[[], Item], most: int, least: int = 0) -> list[Item]:
+    def several[Item](self, draw: Callable[[], Item], most: int, least: int = 0) -> list[Item]:
         """Draw a list.
 
         Args:
@@ -372,7 +370,7 @@ class Case:
             self.script[-1] = f"expect {'' if answers[0].holds else 'not '}{statement}"
         return answers[0] if answers else None
 
-    def quietly(self, ask: Callable[..., Item], *arguments: Any) -> Item:
+    def quietly[Item](self, ask: Callable[..., Item], *arguments: Any) -> Item:
         """Ask without lengthening the script, but for what is added to K.
 
         Args:

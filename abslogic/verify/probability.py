@@ -8,6 +8,8 @@ from fractions import Fraction
 from itertools import product
 from math import prod
 
+lazy import sympy
+
 from abslogic.formula import TRUE, And, At, Formula
 from abslogic.formula.rewrite import negate
 from abslogic.verify.cases import Case, Example
@@ -92,7 +94,6 @@ def _by_definition(
 
 @claim("limit and each mu are values of the symbolic answer", _TEMPORAL, effort=0.5)
 def limit(case: Case) -> bool:
-    import sympy
 
     examples = _observed(case)
     formula, given = case.formula(case.size // 2), case.several(case.literal, case.size + 1)

@@ -8,13 +8,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property, singledispatch
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from abslogic.answer import Answer, Records, detail, records, summary, with_views
 from abslogic.errors import printable
-
-if TYPE_CHECKING:
-    from abslogic.logic.derivation import Derivation, Step
+lazy from abslogic.logic.derivation import Derivation, Step
 
 
 class Derived(NamedTuple):
@@ -104,7 +102,7 @@ class Explanation(Answer):
 def _(explanation: Explanation) -> Records:
     if explanation.steps is None:
         return grounds(explanation.answer)
-    from abslogic.views.derivation import step_records
+    from abslogic.views.derivation import step_records  # which imports this module
 
     return step_records(explanation.steps)
 

@@ -15,6 +15,12 @@ from abslogic.logic.premise import Premise
 from abslogic.logic.repairs import Conflicts, Consequence, PremiseSets, Repairs
 from abslogic.views import Derived, derived
 from abslogic.views.layout import SHOWN, cut, indented
+lazy from abslogic.views.derivation import (
+    derivation_lines,
+    derive_conflicts,
+    derive_findings,
+    derive_verdict,
+)
 
 
 def verdict(answer: Question) -> str:
@@ -153,14 +159,12 @@ def likewise(rest: Sequence[object]) -> list[str]:
 
 @derived.register
 def _(answer: Entailment | Satisfiability) -> Derived | None:
-    from abslogic.views.derivation import derive_verdict
 
     return derive_verdict(answer) if answer.situation is None else None
 
 
 @derived.register
 def _(answer: Conflicts) -> Derived | None:
-    from abslogic.views.derivation import derivation_lines, derive_conflicts
 
     if not (derivations := derive_conflicts(answer.sets[:SHOWN])):
         return None
@@ -169,7 +173,6 @@ def _(answer: Conflicts) -> Derived | None:
 
 @derived.register
 def _(answer: Backbone) -> Derived:
-    from abslogic.views.derivation import derive_findings
 
     if not answer.literals:
         return Derived(summary(answer), [])

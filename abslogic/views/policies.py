@@ -15,6 +15,7 @@ from abslogic.views import Derived, derived
 from abslogic.views.layout import SHOWN, cut, indented
 from abslogic.views.logic import stated
 from abslogic.views.models import spell, wrapped
+lazy from abslogic.views.derivation import derivation_lines, derive_conflicts, derive_findings
 
 _SHOWN_VALUES = 40
 _NEAREST_RULES = 3
@@ -76,7 +77,6 @@ def findings(answer: Consultation) -> list[Formula]:
 
 @derived.register
 def _(answer: Consultation) -> Derived | None:
-    from abslogic.views.derivation import derive_findings  # here, since few answers need it
 
     settled, scope = findings(answer), answer.scope
     return derive_findings(settled, scope.reason, scope.deadline) if settled else None
@@ -84,7 +84,6 @@ def _(answer: Consultation) -> Derived | None:
 
 @derived.register
 def _(answer: Completeness) -> Derived | None:
-    from abslogic.views.derivation import derivation_lines, derive_conflicts
 
     if answer.clash_case is None:
         return None

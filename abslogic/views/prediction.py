@@ -22,6 +22,7 @@ from abslogic.induction.verdicts import RowVerdicts
 from abslogic.table import bits
 from abslogic.views.induction import rule_lines
 from abslogic.views.layout import SHOWN, brief, cut, decimal, grid, indented
+lazy from abslogic.induction.changes import ChangeSearch
 
 
 @summary.register
@@ -89,7 +90,6 @@ def _nearest_miss(predictor: Predictor, answer: Prediction) -> list[str]:
 
 
 def _changes(predictor: Predictor, answer: Prediction) -> list[str]:
-    from abslogic.induction.changes import ChangeSearch  # only `why` needs MaxSAT
 
     search = ChangeSearch(predictor, answer.case, answer.value)
     if (nearest := search.run()) is None:

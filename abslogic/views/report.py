@@ -13,6 +13,7 @@ from abslogic.errors import Error, counted
 from abslogic.views.notebook import showing_rows
 from abslogic.views.report_style import STYLE
 from abslogic.views.report_text import escaped, preformatted, typeset
+lazy from abslogic.views.report_pictures import picture
 
 _LAID_OUT = ("prob", "drivers")  # their text has totals and names that their frames lack
 _SHOWN_ROWS = 1000
@@ -189,7 +190,6 @@ def _result(entry: Entry) -> str:
 
 
 def _figure(answer: Answer, is_plot: bool, number: int) -> str:
-    from abslogic.views.report_pictures import picture  # matplotlib is slow to import
 
     try:
         svg = picture(answer, f"s{number}", always=is_plot)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from abslogic.deadline import Deadline
 from abslogic.io.cells import is_text
@@ -50,7 +51,6 @@ class ParquetFile:
         ]
 
     def _open(self, **settings: Any) -> Any:
-        import pyarrow.parquet as pq
 
         # Spark's INT96 times would wrap round after the year 2262 as nanoseconds.
         return pq.ParquetFile(
@@ -92,8 +92,6 @@ def _register_pandas_types(schema: Any) -> None:
 
 def _cost(path: Path) -> int:
     """Estimate the memory for a file at 16 bytes a cell."""
-    import pyarrow.parquet as pq
-
     footer = pq.read_metadata(path)
     return int(16 * footer.num_rows * footer.num_columns)
 

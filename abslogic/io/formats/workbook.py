@@ -11,6 +11,7 @@ from typing import Any
 from xml.parsers.expat import ExpatError
 
 import pyarrow as pa
+lazy from python_calamine import CalamineError, CalamineWorkbook
 
 from abslogic.deadline import Deadline
 from abslogic.errors import DataError, listing, suggest
@@ -28,8 +29,6 @@ from abslogic.table.interruptible import checked, in_thread
 
 def _open_sheet(path: Path, sheet: str | None) -> tuple[Any, list[Span], list[str]]:
     """Return the named sheet (or the first with cells), its merged cells, and all sheets' names."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)

@@ -11,6 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow as pa
+lazy from xlsxwriter import Workbook
+lazy from xlsxwriter.exceptions import FileCreateError
 
 from abslogic.deadline import Deadline
 from abslogic.errors import LimitError
@@ -39,9 +41,6 @@ def write_xlsx(batches: Batches, path: Path, deadline: Deadline) -> None:
     Raises:
         LimitError: It has more rows or columns, or a longer text, than Excel allows.
     """
-    from xlsxwriter import Workbook  # here, so that `help` need not wait for it
-    from xlsxwriter.exceptions import FileCreateError
-
     titles = batches.schema.names
     _require(len(titles), MAX_COLUMNS, "columns", "this has")
     _require_rows(batches.size or 0)
