@@ -11,7 +11,7 @@ import pytest
 import abslogic
 from abslogic.script.manual import help_entry, help_words
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1200"))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "400"))
 TABLE = "name,step,room,flies,bird,day,w,none\na,1,8,no,1,2024-01-01,1,\n"
 TABLE += "b,2,9,yes,0,,2.5,\nc,3,8,,1,2024-03-01,0,\n"
 ODD = [

@@ -188,7 +188,9 @@ def test_an_odd_row_changes_no_other_row_and_nothing_that_is_said(odd, write):
     frame, said, parties = people(0, 40), [], []
     for rows in frame, pd.concat([frame.astype(object), pd.DataFrame([odd], dtype=object)]):
         rows.assign(name=range(len(rows))).to_csv("t.csv", index=False)
-        engine = engine_with(DECLARATIONS + 'know age > 80 -> sick\nload "t.csv"')
+        engine = engine_with(DECLARATIONS + "know age > 80 -> sick")
+        engine.workspace.keeps_misfits = True  # as `serve` does
+        engine.load("t.csv")
         party = engine.private_party("sick", ledger=f"{len(rows)}.ledger")
         service = Service(party.private, Deadline(), io.StringIO())
         calls = [{"call": name} for name in ("introduce", "offer", "holds", "count", "measure")]
@@ -299,9 +301,8 @@ def test_nobody_spends_if_one_party_cannot(tmp_path):
 
 
 def test_a_server_whose_rows_may_be_seen_also_takes_part():
-    engine = engine_with(a=people(0), b=people(1))
-    with thread(engine, "b", "sick") as url:
-        assert engine.dialogue("sick", ["a", url], private=True).left == {}
+    with thread(engine_with(b=people(1)), "b", "sick") as url:
+        assert engine_with(a=people(0)).dialogue("sick", ["a", url], private=True).left == {}
 
 
 def test_a_caller_who_hunts_for_rows_recovers_none(write):

@@ -79,6 +79,7 @@ def application(party: Service, token: str, max_bytes: int) -> Starlette:
 def serve(options: argparse.Namespace, engine: Engine) -> int:
     token, made = _token(options.token_file)
     max_bytes = whole_number("--max-message", options.max_message)
+    engine.workspace.keeps_misfits = not options.partner_may_see_rows
     for file in options.files:
         for step in engine.steps(Source.of("<command line>", opening(Path(file))), Path()):
             for warning in getattr(step.result, "warnings", ()):

@@ -78,7 +78,8 @@ def infer(cells: Texts, options: Options, origin: Origin) -> Column:
         column = _times_of_day(cells) if is_time else None
         if not declared:
             column = column or _yes_no(cells)
-        if declared != DATE:
+        is_misfit = options.keeps_misfits and not cells.points
+        if declared != DATE and not is_misfit:
             column = column or _numbers(cells, declared, origin)
         if declared != NUMBER:
             column = column or _dates(cells, declared, is_time)

@@ -41,11 +41,12 @@ class Options:
     names: Sequence[str] = ()
     footer: int | None = None
     declared: Sequence[tuple[str, str]] = ()  # K's types, for those columns that the source has
+    keeps_misfits: bool = False  # a column whose cells are not all of its declared type is text
 
     @classmethod
     def of(cls, given: dict[str, Any]) -> Options:
         """Check the keywords given to `load`, and raise a `DataError` for a bad one."""
-        for key in given.keys() - (cls.__dataclass_fields__.keys() - {"declared"}):
+        for key in given.keys() - (cls.__dataclass_fields__.keys() - {"declared", "keeps_misfits"}):
             hint = suggest(key, cls.__dataclass_fields__)
             raise DataError(f"load has no option {key}", hint=hint)
         given = {key: value for key, value in given.items() if value is not None}
