@@ -52,6 +52,7 @@ class Workspace:
         tables: The tables by name. `current` names the one that queries ask.
         theories: The learned and stated theories by name.
         declared_only: Whether `declare only` has been said.
+        keeps_misfits: Whether `load` reads a column as text if it is not all of its declared numbers.
         is_apart: Whether only its K is wanted, so that it skips queries and writes no file.
         last_answer: What `why` and `plot` are about by default.
         missed: The place of each `expect` that was not met.
@@ -79,7 +80,7 @@ class Workspace:
         self.tables: Mapping[str, TableEntry] = {}
         self.theories: Mapping[str, Theory] = {}
         self.current: str | None = None
-        self.declared_only = False
+        self.declared_only = self.keeps_misfits = False
         self.is_apart = False
         self.last_answer: Answer | None = None
         self.missed: list[Place] = []

@@ -28,7 +28,7 @@ from abslogic.dialogue.service import Service
 from abslogic.engine import Engine
 from abslogic.errors import Error, listing, printable
 from abslogic.formula.rewrite import attributes
-from abslogic.formula.values import spell_name
+from abslogic.formula.values import NUMBER, TEXT, spell_name
 from abslogic.rows.entry import File, Selection
 from abslogic.script.inputs import as_typed, whole_number
 from abslogic.script.runner import opening
@@ -140,6 +140,9 @@ def _private(options: argparse.Namespace, engine: Engine) -> tuple[Service, str]
         warn(
             f"warning: the table lacks {listing(absent, spell=spell_name)}, which count as unknown"
         )
+    for name in filter(table.schema.__contains__, used):
+        if domains[name].kind == NUMBER and table.schema[name].kind == TEXT:
+            warn(f"warning: in {spell_name(name)}, each cell that is no plain number is unknown")
     terms = f"privately, with epsilon {party.offer().left:g} left in {path},"
     return Service(party.private, workspace.deadline, _record(options.log)), terms
 

@@ -78,8 +78,9 @@ def infer(cells: Texts, options: Options, origin: Origin) -> Column:
         column = _times_of_day(cells) if is_time else None
         if not declared:
             column = column or _yes_no(cells)
-        is_misfit = options.keeps_misfits and not cells.points
-        if declared != DATE and not is_misfit:
+        if declared == NUMBER and options.keeps_misfits and not (column or cells.points):
+            return _text(cells)
+        if declared != DATE:
             column = column or _numbers(cells, declared, origin)
         if declared != NUMBER:
             column = column or _dates(cells, declared, is_time)
