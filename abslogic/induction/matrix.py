@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -21,13 +23,17 @@ def literal_matrix(evaluator: Evaluator) -> BitMatrix:
     return evaluator.table.bit_matrix(_where, evaluator, lambda item: evaluator.where(item.formula))
 
 
-def _where(evaluator: Evaluator, literal: Literal) -> Bits:
+def _where(evaluator: Evaluator, literals: Sequence[Literal]) -> list[Bits]:
     """Thousands of cuts are asked once each, so those that K has no say in skip the cache."""
     evaluator.background.deadline.check()
-    column = evaluator.table.columns.get(literal.column)
-    if isinstance(column, OrderedColumn) and literal.column not in evaluator.background.names:
-        return column.compare(literal.operator, literal.value)
-    return evaluator.where(literal.formula)
+    sets: list[Bits] = []
+    for name, tests in groupby(literals, itemgetter(0)):
+        column = evaluator.table.columns.get(name)
+        if isinstance(column, OrderedColumn) and name not in evaluator.background.names:
+            sets += column.compare_each([test[1:] for test in tests])
+        else:
+            sets += [evaluator.where(test.formula) for test in tests]
+    return sets
 
 
 def popcounts(blocks: Sequence[Array], rows: Bits, planes: Sequence[Bits]) -> Array:

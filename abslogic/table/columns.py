@@ -365,6 +365,8 @@ class Values(Sequence[Any]):
         return len(self._array)
 
     def __getitem__(self, index: Any) -> Any:
+        if self._array.dtype.kind != "M":
+            return canonical(self._array.item(index))
         return _as_values(self._array[[index]], self._has_times)[0]
 
     @cached_property

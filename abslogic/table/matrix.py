@@ -9,12 +9,17 @@ import numpy as np
 
 from abslogic.table.bits import Array, Bits
 
+_RECENT_BYTES = 2**25
+
 
 class BitMatrix:
-    """A matrix in memory, with room to grow. An item's column is `compute(context, item)`."""
+    """A matrix in memory, with room to grow. Some items' columns are `compute(context, items)`."""
 
-    def __init__(self, words: int, compute: Callable[[Any, Any], Bits], context: Any) -> None:
+    def __init__(
+        self, words: int, compute: Callable[[Any, Any], Sequence[Bits]], context: Any
+    ) -> None:
         self._compute, self._context = compute, context
+        self._recent: dict[int, Bits] = {}  # since a column is slow to gather
         self.matrix = self._room = np.zeros((words, 0), np.uint64)
 
     @property
@@ -29,9 +34,13 @@ class BitMatrix:
             self._room = np.zeros((len(self._room), end + start // 4), np.uint64)
             self._room[:, :start] = self.matrix
         for first in range(0, len(items), 64):  # in strips, since it is laid out by word
-            strip = [self._compute(self._context, item) for item in items[first : first + 64]]
+            strip = self._compute(self._context, items[first : first + 64])
             self._room[:, start + first : start + first + len(strip)] = np.array(strip).T
         self.matrix = self._room[:, :end]
 
     def column(self, index: int) -> Bits:
-        return self.matrix[:, index].copy()
+        if index not in self._recent:
+            if len(self._recent) * 8 * len(self.matrix) > _RECENT_BYTES:
+                self._recent.clear()
+            self._recent[index] = self.matrix[:, index].copy()
+        return self._recent[index]

@@ -119,7 +119,7 @@ class Table:
         return work(*arguments)
 
     def bit_matrix(
-        self, compute: Callable[[Any, Any], Bits], context: Any, recall: Callable[[Any], Bits]
+        self, compute: Callable[..., Sequence[Bits]], context: Any, recall: Callable[[Any], Bits]
     ) -> BitMatrix:
         """Start an empty matrix. One that is kept on disk gets single columns from `recall(item)`."""
         return BitMatrix(len(self.nothing), compute, context)
