@@ -313,7 +313,7 @@ def test_a_caller_who_hunts_for_rows_recovers_none(write):
     headers = {"Authorization": f"Bearer {TOKEN}"}
     with server("k.abl", "p.csv") as url, httpx.Client(headers=headers, trust_env=False) as http:
 
-        def call(name, **fields):
+        def call(name, /, **fields):
             return http.post(
                 url, json={"version": 1, "dialogue": "d", "call": name, **fields}
             ).json()

@@ -16,6 +16,7 @@ from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 
 Body = list[int]
+_AFRESH = 30  # a body is grown afresh from where this many like the last would cover what is left
 _REMEMBERED_BYTES = 64 * 2**20
 
 
@@ -50,14 +51,17 @@ class Covering:
 
         A body that also covers `others` is preferred.
         """
-        left = positives & ~self._uncoverable
+        left, start = positives & ~self._uncoverable, list[int]()
         while bits.some(left):
             self.pool.evaluator.background.deadline.check()
-            body, covered, negatives = self._grown(left, others)
+            body, covered, negatives = self._grown(start, left, others)
+            start = []
             if body is not None:
-                body = self.shortened(body)
-                left = left & ~self.pool.rows(body)
-                yield body
+                short = self.shortened(body)
+                gained = left & self.pool.rows(short)
+                left = left & ~gained
+                start = self._backtracked(body, left, bits.count(gained))
+                yield short
             elif self.pool.separate(row := int(bits.rows(covered, 1)[0]), negatives):
                 continue
             elif bits.some(negatives) and bits.some(left & ~self._examined):
@@ -76,10 +80,26 @@ class Covering:
                     self._uncoverable = self._uncoverable | given_up
                 left = left & ~given_up
 
-    def _grown(self, positives: Bits, others: Bits | None) -> tuple[Body | None, Bits, Bits]:
+    def _backtracked(self, body: Body, left: Bits, gained: int) -> Body:
+        """Choose the literals of a body with which the next one starts.
+
+        Starting afresh gives the best bodies. But where each gains a tiny share of the positives, it
+        makes nearly the same first choices again and again, so those stay, as in a decision tree.
+        """
+        for length, index in enumerate(body):
+            is_few = bits.count(left) <= _AFRESH * gained
+            if is_few or not bits.some(left := left & self.pool.column(index)):
+                return body[:length]
+        return []
+
+    def _grown(
+        self, start: Body, positives: Bits, others: Bits | None
+    ) -> tuple[Body | None, Bits, Bits]:
         """A body that covers no negative, or None at a dead end; and the rows still under it."""
-        body: Body = []
-        negatives, obstacles = self.negatives, self._entailed_by_obstacles()
+        body, under, obstacles = list(start), self.pool.rows(start), self._entailed_by_obstacles()
+        positives, negatives = positives & under, self.negatives & under
+        others = None if others is None else others & under
+        obstacles = obstacles[obstacles[:, body].all(axis=1)]
         while len(obstacles) or bits.some(negatives):
             best = self._best(body, positives, others, negatives, obstacles)
             if best is not None and self._sharpened([*body, best], positives, negatives):

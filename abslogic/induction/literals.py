@@ -29,7 +29,7 @@ from abslogic.table.columns import OrderedColumn
 # A column starts with as many values or cuts as this budget of bits allows, within the bounds.
 _BITS_PER_COLUMN = 2**20
 _FEWEST_CUTS, _MOST_CUTS = 24, 256
-_CUTS_IN_ALL = 2**15  # which is what binds in a wide table
+_CUTS_IN_ALL = 2**11  # which is what binds in a wide table
 _MOST_LITERALS = 2**18
 _SAMPLED_ROWS = 2**18  # about so many show where to cut
 _SAMPLED_DERIVED, _MOST_DERIVED_CUTS = 20_000, 128
