@@ -8,6 +8,7 @@ from itertools import islice
 from operator import or_
 
 from abslogic.formula import (
+    FALSE,
     IT,
     And,
     Atom,
@@ -106,6 +107,28 @@ class Evaluator:
         for formula, names in zip(constraints, linked):
             members.setdefault(group[names[0]] if names else None, []).append(formula)
         return group, members
+
+    @cached_property
+    def _sufficient(self) -> dict[str, dict[bool, Formula]]:
+        """Find the yes/no attributes that K only concludes, and from cells that every row has.
+
+        Each has a condition for being true and one for being false, so it needs no solving.
+        """
+        conditions = {}
+        for name, constraints in self._groups[1].items():
+            if name is None or self.has_cells(name) or self.background.entangled:
+                continue
+            flag, bodies = Predicate(name), {True: list[Formula](), False: list[Formula]()}
+            for constraint in constraints:
+                parts = operands(constraint, True, conjunctive=False)
+                heads = [(part, sign) for part, sign in parts if self.links(part)]
+                if len(heads) != 1 or heads[0][0] is not flag:
+                    break
+                denied = [signed(part, not sign) for part, sign in parts if part is not flag]
+                bodies[heads[0][1]].append(And(*denied))
+            else:
+                conditions[name] = {sign: Or(*each) for sign, each in bodies.items()}
+        return conditions
 
     def links(self, formula: Formula) -> set[Hashable]:
         """Find the groups of unknown attributes on which the formula can depend."""
@@ -245,7 +268,9 @@ class Evaluator:
             atom, positive = negate(atom), not positive  # type: ignore[assignment]
         cache, key = self.table.cache, (self.token, self.background.region(atom), positive)
         derived = cache.get(key)
-        if derived is None:
+        if derived is None and (conditions := self._sufficient.get(atom.name)):
+            derived = cache.keep(key, self.where(conditions[positive]))
+        elif derived is None:
             self._solve_group(self._groups[0][atom.name])
             unknown = self._unknown(atom.name)
             least = cache.get((*key, "at least"), self.nothing) & unknown
@@ -322,7 +347,11 @@ class Evaluator:
 
         On the way, cache for each literal the rows that surely entail it and those that may.
         """
-        if group not in self._fitting:
+        if group not in self._fitting and (conditions := self._sufficient.get(group)):
+            is_one_way = FALSE in conditions.values()
+            clash = FALSE if is_one_way else And(*conditions.values())
+            self._fitting[group] = self.where(clash, False)
+        elif group not in self._fitting:
             members = self._groups[1][group]
             formulas = members + self.background.unfold(members)[1]
             if any(map(relations, formulas)):
@@ -365,8 +394,8 @@ class Evaluator:
         for group, constraints in self._groups[1].items():
             if group is None:
                 fitting = fitting & bits.meet(map(self.where, constraints), self.table.everything)
-            else:
-                fitting = fitting & self._solve_group(group)
+            elif (rows := self._solve_group(group)) is not self.table.everything:
+                fitting = fitting & rows
         return self.table.present & ~fitting
 
     def where_despite_conflicts(self, formula: Formula) -> Bits:
