@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from abslogic.errors import DataError
 from abslogic.formula.values import DATE, NUMBER, TEXT, spell_name
-from abslogic.io.numerals import flags
+from abslogic.io.numerals import flags, unchunked
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 from abslogic.table.columns import (
@@ -54,7 +54,8 @@ def _typed_column(array: Any, declared: str | None, missing: Collection[str]) ->
     kind = array.type
     if pa.types.is_boolean(kind) and declared is None:
         valid = _packed(array.is_valid()) if array.null_count else None
-        return YesNoColumn(size=len(array), known=valid, true=_packed(array.fill_null(False)))
+        true = _packed(array) if valid is None else _packed(array) & valid
+        return YesNoColumn(size=len(array), known=valid, true=true)
     if (pa.types.is_timestamp(kind) or pa.types.is_date(kind)) and declared in (None, DATE):
         local = pc.local_timestamp(array) if getattr(kind, "tz", None) else array
         return date_column(_in_microseconds(flags(local)))
@@ -75,7 +76,9 @@ def _typed_column(array: Any, declared: str | None, missing: Collection[str]) ->
         array = array.cast(pa.float64())
     elif not pa.types.is_integer(kind):
         return None
-    known = flags(array.is_valid().cast(pa.uint8())).view(bool)
+    known = np.ones(len(array), bool)
+    if array.null_count:
+        known = bits.unpack(_packed(array.is_valid()), len(array))
     data = flags(array.fill_null(0) if array.null_count else array)
     if data.dtype.kind == "f" and not np.isfinite(data).all():
         known, data = known & ~np.isnan(data), np.nan_to_num(data)
@@ -87,8 +90,13 @@ def _typed_column(array: Any, declared: str | None, missing: Collection[str]) ->
 
 
 def _packed(array: Any) -> Bits:
-    """Pack Arrow's booleans by way of bytes, since its conversion of them to numpy is slow."""
-    return bits.pack(flags(array.cast(pa.uint8())))
+    """Copy Arrow's booleans, which are bits already. What lies under a null is arbitrary."""
+    array = unchunked(array)
+    array = pa.concat_arrays([array]) if array.offset else array
+    rows, length = bits.empty(len(array)), (len(array) + 7) // 8
+    if length:
+        rows.view(np.uint8)[:length] = np.frombuffer(array.buffers()[1], np.uint8, length)
+    return rows & bits.full(len(array))
 
 
 def number_column(data: Array, known: Array) -> Column:

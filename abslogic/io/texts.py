@@ -17,7 +17,7 @@ from abslogic.io.cells import is_text
 from abslogic.io.numerals import flags
 from abslogic.syntax.lexer import normalized
 from abslogic.table.bits import Array
-from abslogic.table.codes import look_up
+from abslogic.table.codes import look_up, occurrences
 from abslogic.table.notation import MISSING, Notation
 
 _FIGURE = "^[^a-zA-Z]{0,3}[0-9\uff10-\uff19]"  # a class such as \pN takes a millisecond to compile
@@ -70,8 +70,9 @@ class Texts:
     @cached_property
     def counts(self) -> Array:
         """The rows that have each of the `written` texts, and then those with a null."""
-        weights = self._tallies and self._tallies[0]
-        return np.bincount(self.indices, weights, len(self.written) + 1).astype(np.int64)
+        if self._tallies is None:
+            return occurrences(self.indices, len(self.written) + 1)
+        return np.bincount(self.indices, self._tallies[0], len(self.written) + 1).astype(np.int64)
 
     @cached_property
     def cleaned(self) -> Any:

@@ -16,6 +16,7 @@ from abslogic.io.numerals import flags, shapes
 from abslogic.io.options import Options
 from abslogic.io.parsing import TooLong, parse
 from abslogic.io.texts import Texts
+from abslogic.table import bits
 from abslogic.table.bits import Array
 from abslogic.table.columns import Column, OrderedColumn, TextColumn
 from abslogic.table.converting import convert
@@ -37,14 +38,14 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, column: Column) -> Sample:
-        known = column.is_known()
-        rows = [int(known.argmin())] if column.unknowns else []
+        everything = bits.full(column.size)
+        known = everything if column.known is None else column.known
+        rows = bits.rows(everything ^ known, 1).tolist() if column.unknowns else []
         if isinstance(column, OrderedColumn) and column.unknowns < column.size:
-            rows += [
-                int((known & (column.data == column.scalar(end))).argmax()) for end in column.extent
-            ]
-        elif column.unknowns < column.size:
-            rows.append(int(known.argmax()))
+            for end in column.extent:
+                rows += bits.rows(known & bits.pack(column.data == column.scalar(end)), 1).tolist()
+        else:
+            rows += bits.rows(known, 1).tolist()
         return cls([column.take(np.array(rows, np.intp))], column.unknowns)
 
     def plus(self, other: Sample) -> Sample:

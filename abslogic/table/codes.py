@@ -9,6 +9,7 @@ import numpy as np
 from abslogic.table.bits import Array, in_blocks
 
 _LOOKUP_BLOCK = 2**17
+_FEW_CODES = 16
 
 
 def look_up(table: Array, codes: Array) -> Array:
@@ -20,6 +21,19 @@ def look_up(table: Array, codes: Array) -> Array:
 
     in_blocks(fill, len(codes), _LOOKUP_BLOCK, 8 * len(codes))
     return cells
+
+
+def occurrences(codes: Array, size: int) -> Array:
+    """Count the codes below `size`. A few are quicker to compare with than `bincount` is."""
+    counts, step = np.zeros(size, np.int64), max(_LOOKUP_BLOCK, 8 * size)
+    for start in range(0, len(codes), step):
+        block = codes[start : start + step]
+        if size <= _FEW_CODES:
+            block = block.astype(np.uint8)
+            counts += [np.count_nonzero(block == code) for code in range(size)]
+        else:
+            counts += np.bincount(block, minlength=size)
+    return counts
 
 
 def kinds_of(columns: Iterable[tuple[Array, int]]) -> tuple[Array, Array]:

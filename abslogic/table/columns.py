@@ -102,7 +102,13 @@ class Column:
         ]
 
     def _known_in(self, rows: Array) -> Bits | None:
-        return None if self.known is None else mask(look_up(self.is_known(), rows))
+        return None if self.known is None else mask(_at(self.known, rows, self.size))
+
+
+def _at(column: Bits, rows: Array, size: int) -> Array:
+    """Read some rows' bits. For many rows it is quicker to unpack them all."""
+    is_few = len(rows) < size // 16
+    return bits.at(column, rows) if is_few else look_up(bits.unpack(column, size), rows)
 
 
 def _joined(columns: Sequence[Column]) -> dict[str, Any]:
@@ -147,7 +153,7 @@ class YesNoColumn(Column):
         return self._masked(rows, bits.at(self.true, rows).tolist())
 
     def take(self, rows: Array) -> Self:
-        true = bits.pack(look_up(bits.unpack(self.true, self.size), rows))
+        true = bits.pack(_at(self.true, rows, self.size))
         return replace(self, size=len(rows), known=self._known_in(rows), true=true)
 
     def join(self, *others: Self) -> Self:
@@ -422,7 +428,9 @@ class NumberColumn(OrderedColumn):
         low, high = (data.min(), data.max()) if len(data) else (0, 0)
         for narrow in (np.int8, np.int16, np.int32):
             if np.iinfo(narrow).min <= low and high <= np.iinfo(narrow).max:
-                if (data[:64] % 1 == 0).all() and ((whole := data.astype(narrow)) == data).all():
+                if data.dtype.kind in "iu":
+                    data = data.astype(narrow)
+                elif (data[:64] % 1 == 0).all() and ((whole := data.astype(narrow)) == data).all():
                     data = whole
                 break
         return cls(size=len(data), known=known, data=data, **details)
