@@ -10,6 +10,9 @@ from itertools import cycle
 from time import monotonic
 
 _QUIET_SECONDS, _TICK = 0.7, 0.2
+_COMPILING = "compiling, as only a first use must"
+
+compilations: list[str] = []  # the functions that are being compiled just now
 
 
 @contextmanager
@@ -23,8 +26,10 @@ def working(what: str) -> Iterator[None]:
     def show() -> None:
         if done.wait(_QUIET_SECONDS):
             return
+        text = ""
         for sign in cycle("|/-\\"):
-            text = f"{sign} {what}, {monotonic() - began:.0f} s (Ctrl-C stops it)"
+            doing = _COMPILING if compilations else what
+            text = f"{sign} {doing}, {monotonic() - began:.0f} s (Ctrl-C stops it)".ljust(len(text))
             print(f"\r{text}", end="", file=sys.stderr, flush=True)
             if done.wait(_TICK):
                 break

@@ -10,8 +10,24 @@ from pathlib import Path
 from typing import Any
 
 from numba import njit
+from numba.core import event
+
+from abslogic.progress import compilations
 
 _PACKAGE = Path(__file__).resolve().parent.parent
+
+
+class _Watcher(event.Listener):  # type: ignore[misc]
+    """Lets the spinner say why it waits."""
+
+    def on_start(self, started: Any) -> None:
+        compilations.append(started.data["dispatcher"].py_func.__name__)
+
+    def on_end(self, ended: Any) -> None:
+        compilations.pop()
+
+
+event.register("numba:compile", _Watcher())
 
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
