@@ -97,6 +97,16 @@ conflicts
 repairs
 redundant
 forced
+models given a, b limit 3
+count given a over a, b, wet
+truth a -> b
+minimize 2 * a + 3 * b given a | b
+maximize a + b given ~(a & b)
+consult given a
+decides wet from a, b
+compare "more.abl"
+declare level: whole from 0 to 9
+forget level
 export "k.cnf"
 forget soak
 know odd: {many} = {value} -> odd
@@ -104,6 +114,8 @@ undo
 prob y given a, n > 30, {many} = {value}
 why
 prob {many} = {value} | y given big, b mu 0.9
+prob y by colour, n
+distribution n
 distribution {many} given a
 why
 distribution colour given {many} = {value}, b mu 0.8
@@ -117,6 +129,7 @@ theory hand for y default false
 rule hand: a & big -> y
 predict hand given a, n = 70
 predict learnt given a, n = 70, ~b, x0 = 1, x1 = 2
+predict card given a, n = 70
 evaluate hand
 export hand "hand.sql"
 adopt hand
@@ -127,6 +140,7 @@ arguments from hand
 attacks odd, usual
 status
 why
+concludes y given a, big
 forget usual
 forget odd
 forget hand_1
@@ -151,6 +165,15 @@ why
 evaluate learnt
 why
 plot "evaluation.svg"
+induce {target} scored as card
+evaluate card
+predict card on t
+export "scores.parquet"
+drivers y
+check
+table more from t add big
+use t
+prob y given a, n > 30, {many} = {value} mu auto
 induce {target}
 why
 consistent {target}
