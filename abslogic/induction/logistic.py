@@ -9,6 +9,7 @@ from abslogic.table.bits import Array
 RIDGE = 2.0
 _TAIL = 2.0  # beyond this the ridge fades, as a Cauchy prior does, so that a sure rule stays sure
 _TOLERANCE = 0.02  # of log likelihood, which a further step of Newton's would gain
+_TOLERANCE_PER_ROW = 5e-6
 _LONGEST_STEP = 2.0  # of any coefficient. A longer one can overshoot without end.
 _MOST_STEPS = 30
 _JUDGING_SHARE = 0.25  # of the ridge
@@ -32,6 +33,7 @@ class Logistic:
 
     def __init__(self, targets: Array, weights: Array) -> None:
         self.targets, self.weights = targets.astype(np.float32), weights.astype(np.float32)
+        self._tolerance = max(_TOLERANCE, _TOLERANCE_PER_ROW * float(weights.sum()))
         self.offset: Array | float = 0.0
         self.design = np.ones((1, len(targets)), np.float32)
         positives = float(weights @ targets)
@@ -66,7 +68,7 @@ class Logistic:
             information, slope = self._weighted @ self.design.T, self.design @ self.gradients
             shrunk = slope - ridges * self.coefficients
             step = np.linalg.solve(information + np.diag(ridges), shrunk)
-            if step @ shrunk < 2 * _TOLERANCE:
+            if step @ shrunk < 2 * self._tolerance:
                 break
             self.coefficients += step / max(np.abs(step).max() / _LONGEST_STEP, 1)
         # Features are judged with little ridge, which would reward splitting one into near copies.

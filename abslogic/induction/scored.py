@@ -28,6 +28,7 @@ from abslogic.table.bits import Array
 
 LITERALS = 22  # in one score, unless `max rules` is given
 _LONGEST, _LONGEST_ALLOWED = 3, 12
+_SCORED_ROWS = 600_000  # rows times classes, since each class is searched on them all
 _FEW_ROWS = 128
 _OVERSHOOT = 1.5  # so many times as many rules are drafted as are kept
 # Prices of a rule's first and further literals, in logarithms of the number of literals.
@@ -44,7 +45,8 @@ def induce_scored(
     evaluator: Evaluator, target: Formula, heads: Sequence[Literal], limits: Limits
 ) -> ScoredInduction:
     """Learn one score for two classes, and with more a score for each."""
-    training = TrainingSet(_in_standard_form(evaluator), target, heads, limits)
+    most = _SCORED_ROWS // max(len(heads), 1)
+    training = TrainingSet(_in_standard_form(evaluator), target, heads, limits, most)
     if len(training.heads) < 2 or not (training.labels >= 0).any():
         raise DataError(
             "a score tells classes apart, and the rows have only one class", about="scored"

@@ -41,8 +41,14 @@ class TrainingSet:
     """
 
     def __init__(
-        self, evaluator: Evaluator, target: Formula, heads: Sequence[Literal], limits: Limits
+        self,
+        evaluator: Evaluator,
+        target: Formula,
+        heads: Sequence[Literal],
+        limits: Limits,
+        most: int = SAMPLE,
     ) -> None:
+        """The sample has about `most` rows, and some more of each class."""
         for rule in limits.start:
             if rule.head not in heads:
                 raise Error(f"a rule to start from must conclude the target: {rule}")
@@ -54,7 +60,7 @@ class TrainingSet:
         self.sizes = np.array([float(task.table.weigh(task.positives)) for task in self.tasks])
         self.positive = self._positive()
         self.costs = self._costs()
-        self.sample = _sampled(self.tasks)
+        self.sample = _sampled(self.tasks, min(most, SAMPLE))
         self.classes = [Task.of(self.sample, head).positives for head in self.heads]
         size = self.sample.table.size
         self.labels = np.full(size, -1, np.int64)
@@ -113,20 +119,19 @@ class TrainingSet:
         return cuts
 
 
-def _sampled(tasks: Sequence[Task]) -> Evaluator:
+def _sampled(tasks: Sequence[Task], most: int) -> Evaluator:
     evaluator = tasks[0].evaluator
     table = evaluator.table
-    if table.size <= SAMPLE:
+    if table.size <= most:
         return _present(evaluator.on_rows(np.arange(table.size)))
     chance = np.random.default_rng(0)
 
-    def drawn(size: int, most: int) -> Array:
-        return chance.choice(size, min(size, most), replace=False)
+    def drawn(size: int, wanted: int) -> Array:
+        return chance.choice(size, min(size, wanted), replace=False)
 
-    rare = [
-        bits.nth(t.positives, drawn(bits.count(t.positives), _SAMPLED_PER_CLASS)) for t in tasks
-    ]
-    rows = np.unique(np.concatenate([drawn(table.size, SAMPLE), *rare]))
+    floor = min(_SAMPLED_PER_CLASS, most // len(tasks))
+    rare = [bits.nth(t.positives, drawn(bits.count(t.positives), floor)) for t in tasks]
+    rows = np.unique(np.concatenate([drawn(table.size, most), *rare]))
     return _present(evaluator.on_rows(rows))
 
 
