@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import timedelta
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -120,10 +121,14 @@ class Literals:
     def counts(self, rows: Bits, among: Array | None = None) -> tuple[Array, float]:
         """How many of the rows each literal, or each of some, is true of; and how many they are."""
         blocks = self._store.blocks if among is None else [self.matrix[:, among]]
-        scales, planes = zip(*self._table.rough_planes)
-        counts = self._table.total(np.add, popcounts, blocks, rows, planes)
-        total: Any = sum(scale * plane for scale, plane in zip(scales, counts))
+        scales, planes = self._planes
+        total = scales @ self._table.total(np.add, popcounts, blocks, rows, planes)
         return total[:-1], float(total[-1])
+
+    @cached_property
+    def _planes(self) -> tuple[Array, Sequence[Bits]]:
+        scales, planes = zip(*self._table.rough_planes)
+        return np.array(scales), planes
 
     def _cut(self, low: Any, high: Any) -> Value:
         return cut_between(low, high, strictly=not self._own_values)

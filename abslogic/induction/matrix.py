@@ -10,7 +10,6 @@ import numpy as np
 
 from abslogic.formula.rules import Literal
 from abslogic.rows.evaluator import Evaluator
-from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 from abslogic.table.columns import OrderedColumn
 from abslogic.table.matrix import BitMatrix
@@ -38,22 +37,21 @@ def _where(evaluator: Evaluator, literals: Sequence[Literal]) -> list[Bits]:
 
 def popcounts(blocks: Sequence[Array], rows: Bits, planes: Sequence[Bits]) -> Array:
     """For the rows in each plane: how many each literal is true of, and then how many they are."""
-    counts = []
-    for plane in planes:
-        chosen = rows & plane
-        counts.append(
-            np.concatenate([*[_under(block, chosen) for block in blocks], [bits.count(chosen)]])
-        )
-    return np.array(counts)
+    counts = np.zeros((len(planes), sum(block.shape[1] for block in blocks) + 1), np.int64)
+    for totals, plane in zip(counts, planes):
+        chosen, start = rows & plane, 0
+        (words,) = chosen.nonzero()
+        masks = chosen[words, None]
+        totals[-1] = np.add.reduce(np.bitwise_count(masks), None, np.int64)
+        for block in blocks:
+            _add_under(totals[start : start + block.shape[1]], block, words, masks)
+            start += block.shape[1]
+    return counts
 
 
-def _under(block: Array, rows: Bits) -> Array:
-    total = np.zeros(block.shape[1], np.int64)
-    (words,) = np.nonzero(rows)
+def _add_under(totals: Array, block: Array, words: Array, masks: Array) -> None:
     step = min(max(_BLOCK_CELLS // max(block.shape[1], 1), 1), 1023)
     for start in range(0, len(words), step):
-        chosen = words[start : start + step]
-        cells = block[chosen]
-        cells &= rows[chosen, None]
-        total += np.add.reduce(np.bitwise_count(cells), axis=0, dtype=np.uint16)
-    return total
+        cells = block[words[start : start + step]]
+        cells &= masks[start : start + step]
+        totals += np.add.reduce(np.bitwise_count(cells), axis=0, dtype=np.uint16)

@@ -62,7 +62,8 @@ def _tally(query: Query, counter: Counter) -> Tally:
 
 
 def _is_met(query: Query, formula: Formula) -> bool:
-    return bits.some(query.space.where(formula) & query.space.data)
+    rows, data = query.space.where(formula), query.space.data
+    return bits.some(rows if data is query.space.table.everything else rows & data)
 
 
 def prepare(

@@ -127,7 +127,9 @@ def overlap(sets: Iterable[Bits], start: Bits) -> tuple[Bits, Bits]:
 
 @singledispatch
 def some(bits: Bits) -> bool:
-    return bool(np.count_nonzero(bits))
+    # In a long column, the first words mostly settle it.
+    is_long = len(bits) > _FIRST_WORDS
+    return bool((is_long and np.count_nonzero(bits[:_FIRST_WORDS])) or np.count_nonzero(bits))
 
 
 @singledispatch
