@@ -21,6 +21,7 @@ def headlines():
         return f"{ours.split(', ')[0]}: {times}"
 
     _, tables, ours, ripper, *_, size = (cell.strip("| ") for cell in cells(HELD_BACK))
+    _, binary, auc, boosting, *_, conditions = (c.strip("| ") for c in cells("**two classes, held"))
     again = "`prob y given t0 = b, n0 > 50, f0`, again"
     first = cells(again.removesuffix(", again"))[1].split(", ")[0]
     for work, result in {
@@ -31,6 +32,9 @@ def headlines():
         ),
         f"graded rules on {tables} public tables that they were not tuned on": (
             f"{ours} right where RIPPER gets {ripper}, at a median of {size} times its size"
+        ),
+        f"scorecards on the {binary} of those with two classes": (
+            f"AUC {auc} where boosted trees get {boosting}, with {conditions} conditions on average"
         ),
         "`RuleClassifier.fit` on adult": faster(
             "`RuleClassifier.fit` on four fifths of adult", "scikit-learn's tree"
