@@ -89,3 +89,17 @@ def test_json_stays_json_where_the_output_is_ascii():
     ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
     printed = subprocess.run(command, env=ascii_only, capture_output=True, check=True).stdout
     assert json.loads(printed)["formula"] == "é"
+
+
+def test_the_spinner_says_when_it_waits_for_the_compiler(monkeypatch):
+    from abslogic import progress
+    from abslogic.probability.compiling import njit
+
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    monkeypatch.setattr("sys.stderr", terminal)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "_TICK", 0.001)
+    with progress.working("learning"):
+        assert njit(lambda n: sum([k for k in range(n)]))(4) == 6  # noqa: C416
+    assert "compiling" in terminal.getvalue() and not progress.compilations

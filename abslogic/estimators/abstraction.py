@@ -25,6 +25,7 @@ from abslogic.probability.fitting import fit_metric, kinds
 from abslogic.probability.nearness import Metric, Neighbours
 from abslogic.probability.scales import BINS
 from abslogic.probability.tally import read_mu
+from abslogic.progress import working
 from abslogic.table.bits import Array
 
 _BINS_FOR_ONE_MU = 8  # few, since a row in the next bin then misses as much as any other
@@ -122,7 +123,8 @@ class AbstractionClassifier(CellClassifier):
         self.mu_: float | str = float(mu) if isinstance(mu, Real) else str(mu)
         if mu == "auto":
             data = self._codes, labels[self._rows], self._weights
-            self._metric, self._neighbours = _learn(*data, self._coding.ordered)
+            with working("choosing the mus"):
+                self._metric, self._neighbours = _learn(*data, self._coding.ordered)
             self.mus_ = dict(zip(names, self._metric.mus.tolist()))
         else:
             vars(self).pop("mus_", None)
