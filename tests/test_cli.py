@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -8,6 +9,8 @@ import pytest
 from conftest import ROOT
 
 import abslogic
+from abslogic import progress
+from abslogic.probability.compiling import compiled
 from abslogic.script.manual import help_entry, help_words
 
 
@@ -92,14 +95,11 @@ def test_json_stays_json_where_the_output_is_ascii():
 
 
 def test_the_spinner_says_when_it_waits_for_the_compiler(monkeypatch):
-    from abslogic import progress
-    from abslogic.probability.compiling import njit
-
     terminal = io.StringIO()
     terminal.isatty = lambda: True
     monkeypatch.setattr("sys.stderr", terminal)
     monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
     monkeypatch.setattr(progress, "_TICK", 0.001)
     with progress.working("learning"):
-        assert njit(lambda n: sum([k for k in range(n)]))(4) == 6  # noqa: C416
+        assert compiled()(eval("lambda n: n + 2"))(4) == 6  # with no file, it has no cache
     assert "compiling" in terminal.getvalue() and not progress.compilations
