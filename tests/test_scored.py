@@ -364,3 +364,9 @@ def test_every_answer_is_shown_drawn_and_pickled(classes, write):
 def test_scikit_learn_accepts_it():
     results = check_estimator(RuleClassifier("scored"), on_fail=None)
     assert [result["check_name"] for result in results if result["status"] == "failed"] == []
+
+
+def test_a_card_spells_weights_briefly():
+    engine = abslogic.Engine()
+    engine.load({"a": [True, False] * 25, "y": [True, False] * 25, "w": [0.5] * 50}, weight="w")
+    assert "# 12.5 of 12.5 by weight (1.000)" in str(engine.induce("y", scored=True))

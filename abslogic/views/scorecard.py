@@ -26,6 +26,11 @@ def signed(points: float) -> str:
     return f"{points:+g}" if points else "0"
 
 
+def covered_text(covers: float) -> str:
+    """Spell a rule's rows, or their weight, briefly enough to stand beside it."""
+    return f"{amount(covers)} by weight" if isinstance(covers, float) else counted(covers, "row")
+
+
 def card_lines(card: Scorecard) -> list[str]:
     """Lay out each score's base and rules, and say how to read the sum."""
     lines = []
@@ -46,7 +51,7 @@ def _counts(card: Scorecard, index: int) -> str:
     rule = card.rules[index]
     if not rule.covers:
         return "" if rule.covers is None else "# 0 rows"
-    members = f"{amount(rule.covers - rule.wrong)} of {counted(rule.covers, 'row')}"
+    members = f"{amount(rule.covers - rule.wrong)} of {covered_text(rule.covers)}"
     return f"# {members} ({rule.confidence:.3f}){held_out_text(card.held_out.get(index))}"
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from abslogic.errors import Error, counted
+from abslogic.errors import Error
 from abslogic.formula.values import spell_value
 from abslogic.induction.case_scores import ScorePrediction
 from abslogic.induction.scorecard import CENTS, Scorecard, ScoredInduction
@@ -16,7 +16,7 @@ from abslogic.views.layout import decimal
 from abslogic.views.plots import BLUE, GREY, ORANGE, draw, set_title
 from abslogic.views.plots.induction import rule_axes
 from abslogic.views.plots.labels import label
-from abslogic.views.scorecard import signed
+from abslogic.views.scorecard import covered_text, signed
 
 _MOST_RULES = 40
 
@@ -55,7 +55,7 @@ def draw_card(card: Scorecard, figure: Figure) -> None:
         [card.bases[0] * is_single, *[rule.points for rule in shown]],
         [signed(card.bases[0]) * is_single]
         + [
-            signed(rule.points) + (f" ({counted(rule.covers, 'row')})" if rule.covers else "")
+            signed(rule.points) + (f" ({covered_text(rule.covers)})" if rule.covers else "")
             for rule in shown
         ],
     )
