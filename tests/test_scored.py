@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -370,3 +371,12 @@ def test_a_card_spells_weights_briefly():
     engine = abslogic.Engine()
     engine.load({"a": [True, False] * 25, "y": [True, False] * 25, "w": [0.5] * 50}, weight="w")
     assert "# 12.5 of 12.5 by weight (1.000)" in str(engine.induce("y", scored=True))
+
+
+def test_the_advice_for_a_cutoff_that_no_row_reaches_works():
+    engine = abslogic.Engine()
+    engine.load(loans(0), name="t")
+    text = str(engine.induce("status = bad", scored=True, max_rules=1, min_confidence=0.99))
+    cost = int(re.search(r"with cost (\d+) and no min confidence", text)[1])
+    advised = engine.induce("status = bad", scored=True, max_rules=1, cost=cost)
+    assert any(engine.predict(advised, on="t").values)

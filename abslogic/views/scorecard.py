@@ -97,7 +97,9 @@ def _never(answer: ScoredInduction) -> list[str]:
         expected = round(rows.probabilities()[:, 0].sum())
         bar = np.sort(rows.scores()[:, 0])[-max(expected, 1)] / CENTS
     cost = math.ceil(2 ** (-math.floor(bar) / DOUBLING))
-    return [f"no row reaches {card.cutoff} points; with cost {cost}, the likeliest would"]
+    # A min confidence would hold the cutoff up, whatever the cost.
+    advice = f"with cost {cost}{' and no min confidence' * bool(card.cutoff)}"
+    return [f"no row reaches {card.cutoff} points; {advice}, the likeliest would"]
 
 
 def _bases(card: Scorecard) -> list[str]:
