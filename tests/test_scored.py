@@ -196,6 +196,8 @@ def test_no_rules_say_why():
     engine = abslogic.Engine()
     engine.load({"a": [True, False] * 50, "y": [True, True, False, False] * 25})
     assert "no column tells the classes apart" in str(engine.induce("y", scored=True))
+    engine.table("same", where="y")
+    assert "all the rows are of one class" in str(engine.induce("y", scored=True))
 
 
 @pytest.mark.parametrize("seed", range(6))

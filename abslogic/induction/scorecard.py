@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from numbers import Integral, Real
@@ -254,6 +254,7 @@ class ScoredInduction(Induction):
         theory: The scorecard. Each of its `rules` has `points`.
         base: The points before any rule. With more than two classes it is a dict.
         cutoff: The least score that gives the first of two classes, or else a dict.
+        has_one_class: Whether all the rows are of one class, so that there was nothing to learn.
 
     Example:
         >>> engine = Engine()
@@ -267,6 +268,7 @@ class ScoredInduction(Induction):
     fields: ClassVar[tuple[str, ...]] = ("rules", "base", "cutoff", "default")
 
     theory: Scorecard
+    has_one_class: bool = field(default=False, kw_only=True)
 
     @property
     def base(self) -> Any:

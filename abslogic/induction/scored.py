@@ -76,7 +76,11 @@ def induce_scored(
     card = Scorecard.starting(stated_target(target, heads), classes, bases, cutoffs)
     table = evaluator.table
     return ScoredInduction(
-        replace(card, rules=tuple(rules)), evaluator, Clashes.of(table), table.nothing
+        replace(card, rules=tuple(rules)),
+        evaluator,
+        Clashes.of(table),
+        table.nothing,
+        has_one_class=np.count_nonzero(training.sizes) == 1,
     )
 
 

@@ -69,6 +69,8 @@ def _reading(card: Scorecard) -> list[str]:
 def _lead(answer: ScoredInduction) -> list[str]:
     if answer.rules:
         return [size_of(answer.rules)]
+    if answer.has_one_class:
+        return ["0 rules: all the rows are of one class, so there is nothing to tell apart"]
     return [
         "0 rules: no column tells the classes apart by more than chance would",
         "  more rows or other columns may help; drivers lists any subgroup that stands out",
