@@ -382,3 +382,16 @@ def test_the_advice_for_a_cutoff_that_no_row_reaches_works():
     cost = int(re.search(r"with cost (\d+) and no min confidence", text)[1])
     advised = engine.induce("status = bad", scored=True, max_rules=1, cost=cost)
     assert any(engine.predict(advised, on="t").values)
+
+
+def test_classes_with_no_rule_take_a_line_each():
+    engine = abslogic.Engine()
+    engine.run("theory c for y classes a, b, d base 1, -2, 3\nrule c: p -> y = b points 5")
+    assert str(engine.show("c")).splitlines()[:-1] == [
+        "points for y = b",
+        "  -2  base",
+        "  +5  p",
+        "points for each class that has no rule",
+        "  +1  y = a",
+        "  +3  y = d",
+    ]

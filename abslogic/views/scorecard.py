@@ -33,17 +33,22 @@ def covered_text(covers: float) -> str:
 
 def card_lines(card: Scorecard) -> list[str]:
     """Lay out each score's base and rules, and say how to read the sum."""
-    lines = []
+    lines, bare = [], []
     for label, value in enumerate(card.scored):
+        is_shifted = len(card.scored) > 1 and card.cutoffs[label]
+        cutoff = f", with a cutoff of {card.cutoffs[label]}" if is_shifted else ""
+        if len(card.scored) > 1 and label not in card.labels:
+            bare.append([signed(card.bases[label]), f"{card.claim(value)}{cutoff}"])
+            continue
         rows = [[signed(card.bases[label]), "base", ""]]
         rows += [
             [signed(rule.points), str(rule.condition), _counts(card, index)]
             for index, rule in enumerate(card.rules)
             if card.labels[index] == label
         ]
-        is_shifted = len(card.scored) > 1 and card.cutoffs[label]
-        cutoff = f", with a cutoff of {card.cutoffs[label]}" if is_shifted else ""
         lines += [f"points for {card.claim(value)}{cutoff}", *indented(grid(rows, right=[0]))]
+    if bare:
+        lines += ["points for each class that has no rule", *indented(grid(bare, right=[0]))]
     return [*lines, *_reading(card)]
 
 
