@@ -395,3 +395,20 @@ def test_classes_with_no_rule_take_a_line_each():
         "  +1  y = a",
         "  +3  y = d",
     ]
+
+
+def test_the_score_keeps_its_direction_along_a_declared_order():
+    chance, sizes = np.random.default_rng(0), ["xs", "s", "m", "l", "xl"]
+    ranks, engine = chance.integers(0, 5, 3000), abslogic.Engine()
+    odds = np.array([-2, 0, -1, 1, 2])[ranks]
+    engine.run(f"declare size: {{{' < '.join(sizes)}}}")
+    engine.load({"size": np.array(sizes)[ranks], "y": odds + chance.logistic(size=3000) > 0})
+
+    def steps(**options):
+        card = engine.induce("y", scored=True, **options)
+        return np.diff([engine.predict(card, f"size = {size}").points for size in sizes]), card
+
+    assert steps()[0].min() < 0 and not steps(falling="size")[0].any()
+    rises, card = steps(rising="size")
+    assert rises.min() == 0 and rises.sum() == pytest.approx(40 / np.log(2), rel=0.15)
+    assert steps(rising="size", start=card.rules)[0].min() == 0

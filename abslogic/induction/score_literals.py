@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from abslogic.errors import Error
-from abslogic.formula import Formula, Missing, Not
+from abslogic.formula import Formula, Membership, Missing, Not, Value
 from abslogic.formula.rewrite import attributes, conjuncts
 from abslogic.formula.rules import Literal
-from abslogic.formula.values import YES_NO, spell_name
+from abslogic.formula.values import TEXT, YES_NO, spell_name
 from abslogic.induction.cuts import round_cuts
 from abslogic.induction.literals import Literals
 from abslogic.induction.smoothing import Terms
 from abslogic.induction.task import described_by
 from abslogic.induction.training import TrainingSet
+from abslogic.rows.evaluator import Evaluator
 from abslogic.table.bits import Array
 from abslogic.table.columns import OrderedColumn
 
@@ -59,10 +60,23 @@ class ScoreLiterals:
         signs = list(map(self._sign, pool.literals))
         kept = [index for index, sign in enumerate(signs) if sign is not None]
         self._literals = [pool.literals[index] for index in kept]
-        gaps = [
-            Missing(n) for n in described_by(evaluator, limits.ignore) if self._table.is_open(n)
+        described = described_by(evaluator, limits.ignore)
+        gaps = [Missing(name) for name in described if self._table.is_open(name)]
+        orders = _declared_orders(evaluator)
+        # Tests of single values cannot keep a direction, so a declared order is cut as numbers are.
+        steps = [
+            (name, orders[name], cut)
+            for name in described
+            if name in orders and name in self._directions
+            for cut in range(1, len(orders[name]))
         ]
-        self._others: list[Formula] = [*gaps, *map(Not, gaps)]
+        upper = {_among(name, order[cut:]): self._directions[name] for name, order, cut in steps}
+        lower = {_among(name, order[:cut]): -self._directions[name] for name, order, cut in steps}
+        self._steps = upper | lower
+        self._stepped = {
+            index: name for index, (name, _, _) in enumerate(steps, start=len(kept) + len(gaps))
+        }
+        self._others: list[Formula] = [*gaps, *upper, *map(Not, gaps), *lower]
         self.searched = len(kept) + len(self._others)
         self._others += [rule.condition for rule in limits.start]
         self.true = np.vstack([pool.matrix.T[kept], *map(evaluator.where, self._others)])
@@ -70,7 +84,8 @@ class ScoreLiterals:
         self.possible = self._possible()
         self.signs = np.zeros(len(self.true), np.int64)
         self.signs[: len(kept)] = [sign for sign in signs if sign is not None]
-        self.signs[self.searched :] = [self._given_sign(rule.condition) for rule in limits.start]
+        if self._directions:
+            self.signs[len(kept) :] = list(map(self._given_sign, self._others))
         self.stands_alone = np.ones(len(self.true), bool)
         self.stands_alone[: len(kept)] = [
             literal.operator != "!="
@@ -78,7 +93,7 @@ class ScoreLiterals:
             and literal.value is not False
             for literal in self._literals
         ]
-        self.stands_alone[len(kept) + len(gaps) :] = False
+        self.stands_alone[len(kept) + len(gaps) + len(upper) :] = False
 
     def test(self, index: int) -> Literal | Formula:
         literals = self._literals
@@ -111,7 +126,9 @@ class ScoreLiterals:
     def _given_sign(self, condition: Formula) -> int:
         signs = set()
         for part in conjuncts(condition):
-            if literal := Literal.of(part):
+            if part in self._steps:
+                signs.add(self._steps[part])
+            elif literal := Literal.of(part):
                 signs.add(self._sign(literal))
             elif not self._directions.keys().isdisjoint(self._evaluator.sources(attributes(part))):
                 signs.add(0 if all(isinstance(a, Missing) for a in part.atoms()) else None)
@@ -130,6 +147,8 @@ class ScoreLiterals:
                 (values if literal.operator == "=" else bounds).setdefault(
                     literal.column, []
                 ).append(index)
+        for index, name in self._stepped.items():
+            bounds.setdefault(name, []).append(index)
         columns = values | bounds
         size = self._table.size
         codes = np.zeros((len(columns), size), np.uint16)
@@ -155,6 +174,22 @@ def _direction(literal: Literal) -> int:
     return {">": 1, "<": -1}.get(literal.operator[0], 0)
 
 
+def _declared_orders(evaluator: Evaluator) -> dict[str, Sequence[Value]]:
+    """Give the values, from low to high, of each text that is declared with an order."""
+    declarations = filter(None, (premise.declaration for premise in evaluator.background.premises))
+    return {
+        name: domain.values
+        for name, domain in declarations
+        if domain.is_ordered and domain.kind == TEXT
+    }
+
+
+def _among(name: str, values: Sequence[Value]) -> Formula:
+    return (
+        Membership(name, tuple(values)) if len(values) > 1 else Literal(name, "=", *values).formula
+    )
+
+
 def _directions(training: TrainingSet) -> dict[str, int]:
     limits, table = training.limits, training.sample.table
     directions = dict.fromkeys(limits.rising, 1) | dict.fromkeys(limits.falling, -1)
@@ -166,10 +201,11 @@ def _directions(training: TrainingSet) -> dict[str, int]:
                 about=name,
             )
         column = table.require(name)
-        if not (column.is_ordered or column.kind == YES_NO):
+        has_order = column.is_ordered or name in _declared_orders(training.sample)
+        if not (has_order or column.kind == YES_NO):
             raise Error(
                 f"{spell_name(name)} is text, so the score cannot rise or fall with it",
-                hint="rising and falling take numbers, dates and yes/no columns",
+                hint=f"give its values an order, as in: declare {spell_name(name)}: {{low < high}}",
                 about=name,
             )
     return directions
