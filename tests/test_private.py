@@ -368,3 +368,26 @@ def test_what_has_no_guarantee_is_refused(text, message, write):
     people(0, 9).assign(turn=range(9)).to_csv("w.csv", index=False)
     with pytest.raises(abslogic.Error, match=message):
         engine_with(a=people(0, 9), b=people(1, 9)).run(text)
+
+
+@pytest.mark.parametrize("odd", ["n/k", "9" * 30])
+@pytest.mark.parametrize(
+    ("spell", "options"),
+    [
+        ("${}".format, {}),
+        ("{:,}.50".format, {}),
+        (lambda n: f"{n:,}".replace(",", "."), {"decimal": ","}),
+        ("{},5".format, {}),
+        (lambda n: f"{n % 24}:30", {}),
+    ],
+)
+def test_an_odd_cell_hides_no_other_number_however_they_are_spelt(odd, spell, options, write):
+    frame, bins = people(0, 40), []
+    frame["salary"] = frame.salary.map(spell)
+    for rows in frame, pd.concat([frame[:1].assign(salary=odd), frame]):
+        rows.to_csv("t.csv", index=False)
+        engine = engine_with()
+        engine.workspace.keeps_misfits = True
+        engine.load("t.csv", **options)
+        bins.append(engine.private_party("sick", ledger="ledger")._bins["salary"][-40:])
+    assert bins[0].all() and (bins[0] == bins[1]).all()

@@ -7,17 +7,21 @@ error, since an error would tell of that row.
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from abslogic.dialogue.private.schema import Axis, PublicSchema
 from abslogic.formula.declarations import Domain
 from abslogic.formula.flags import yes_or_no
 from abslogic.formula.rules import Literal
 from abslogic.formula.values import NUMBER, TEXT, YES_NO, identity, value_text
+from abslogic.io import numerals
 from abslogic.table import bits
 from abslogic.table.bits import Array
 from abslogic.table.columns import Column, YesNoColumn
@@ -68,11 +72,33 @@ def _declared(table: Table, name: str, domain: Domain) -> Column:
     codes, values = column.levels()
     if isinstance(column, YesNoColumn) and domain.kind != YES_NO:
         values = [0, 1] if column.is_numeric else list(column.words)
-    cells = [_cell(value, domain.kind) for value in values]
+    if (column.kind, domain.kind) == (TEXT, NUMBER):
+        cells = _numbers(values, column.notation.point)
+    else:
+        cells = [_cell(value, domain.kind) for value in values]
     if domain.values:
         allowed = {identity(_cell(value, domain.kind)) for value in domain.values}
         cells = [cell if cell is not None and identity(cell) in allowed else None for cell in cells]
     return from_cells(domain.kind, [*cells, None]).take(codes)
+
+
+def _numbers(texts: Sequence[Any], point: str | None) -> list[Any]:
+    """Read every spelling that `load` does, or one stray word would hide all the other cells."""
+    figures = pc.utf8_normalize(pa.array(texts, pa.large_string()), "NFKC")
+    numbers = numerals.read_times_of_day(texts)
+    for mark in ",." if point != "," else ".,":  # where both fit, the later one holds
+        (fitting,) = np.nonzero(numerals.are_numbers(figures, mark))
+        numbers[fitting] = _floats(figures.take(fitting), mark)
+    return [None if math.isnan(n) else n for n in np.nan_to_num(numbers, nan=np.nan).tolist()]
+
+
+def _floats(figures: Any, mark: str) -> Array:
+    """Read numbers, by halves where a whole one that is too long to hold would fail them all."""
+    if len(figures) and (numbers := numerals.read_numbers(figures, mark)) is not None:
+        return numbers
+    if not (half := len(figures) // 2):
+        return np.full(len(figures), np.nan)
+    return np.concatenate([_floats(figures[:half], mark), _floats(figures[half:], mark)])
 
 
 def _cell(value: Any, kind: str) -> Any:
