@@ -391,3 +391,18 @@ def test_an_odd_cell_hides_no_other_number_however_they_are_spelt(odd, spell, op
         engine.load("t.csv", **options)
         bins.append(engine.private_party("sick", ledger="ledger")._bins["salary"][-40:])
     assert bins[0].all() and (bins[0] == bins[1]).all()
+
+
+def test_serve_tells_its_owner_of_cells_that_do_not_fit(cli, write, monkeypatch):
+    monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
+    frame = people(0, 40).astype(object)
+    frame.loc[:2, "region"], frame.loc[3, "sick"], frame.loc[4, "age"] = "up", "perhaps", None
+    frame.to_csv("t.csv", index=False)
+    Path("d.abl").write_text(DECLARATIONS, "utf-8")
+    said = cli("serve", "d.abl", "t.csv", "--target", "sick", "--port", "0").err.splitlines()
+    assert [line for line in said if line.startswith("warning")] == [
+        "warning: in 3 rows of 40, a cell such as up does not fit, so it counts as unknown: "
+        "declare region: {north, south, east, west}",
+        "warning: in 1 row of 40, a cell such as perhaps does not fit, so such a row takes no part: "
+        "declare sick: yes/no",
+    ]

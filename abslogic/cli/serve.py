@@ -9,7 +9,7 @@ import os
 import secrets
 import socket
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TextIO
@@ -22,17 +22,20 @@ from starlette.routing import Route
 
 from abslogic.cli.output import OK, warn
 from abslogic.dialogue import wire
+from abslogic.dialogue.private.cells import misfits
 from abslogic.dialogue.private.draft import draft
 from abslogic.dialogue.server_policy import Policy, ServedParty
 from abslogic.dialogue.service import Service
 from abslogic.engine import Engine
-from abslogic.errors import Error, listing, printable
+from abslogic.errors import Error, counted, listing, printable
+from abslogic.formula.declarations import Declaration, Domain
 from abslogic.formula.rewrite import attributes
-from abslogic.formula.values import NUMBER, TEXT, spell_name
+from abslogic.formula.values import spell_name, spell_value
 from abslogic.rows.entry import File, Selection
 from abslogic.script.inputs import as_typed, whole_number
 from abslogic.script.runner import opening
 from abslogic.syntax.source import Source, read_source
+from abslogic.table.table import Table
 
 SHORTEST_TOKEN = 16
 _JSON = "application/json"
@@ -83,7 +86,9 @@ def serve(options: argparse.Namespace, engine: Engine) -> int:
     for file in options.files:
         for step in engine.steps(Source.of("<command line>", opening(Path(file))), Path()):
             for warning in getattr(step.result, "warnings", ()):
-                warn(f"warning: {warning}")
+                # A private party can be asked all the same, and says below what it makes of such cells.
+                if options.partner_may_see_rows or "so this table cannot be asked" not in warning:
+                    warn(f"warning: {warning}")
     served, terms = (_open if options.partner_may_see_rows else _private)(options, engine)
     server = _server(application(served, token, max_bytes), options.cert, options.key)
     with _listener(options.host, options.port) as listener:
@@ -140,11 +145,22 @@ def _private(options: argparse.Namespace, engine: Engine) -> tuple[Service, str]
         warn(
             f"warning: the table lacks {listing(absent, spell=spell_name)}, which count as unknown"
         )
-    for name in filter(table.schema.__contains__, used):
-        if domains[name].kind == NUMBER and table.schema[name].kind == TEXT:
-            warn(f"warning: in {spell_name(name)}, each cell that is no plain number is unknown")
+    _warn_of_misfits(table.whole(), {n: domains[n] for n in table.schema if n in used}, target)
     terms = f"privately, with epsilon {party.offer().left:g} left in {path},"
     return Service(party.private, workspace.deadline, _record(options.log)), terms
+
+
+def _warn_of_misfits(table: Table, domains: Mapping[str, Domain], target: str) -> None:
+    """Tell the owner of cells that are lost, since the party can tell no caller."""
+    for name, domain in domains.items():
+        if len(rows := misfits(table, name, domain)):
+            (cell,) = table.column(name).cells(rows[:1])
+            assert cell is not None
+            effect = "such a row takes no part" if name == target else "it counts as unknown"
+            warn(
+                f"warning: in {counted(len(rows), 'row')} of {table.size:,}, a cell such as {spell_value(cell)} "
+                f"does not fit, so {effect}: {Declaration(name, domain)}"
+            )
 
 
 def _source(engine: Engine, name: str | None) -> Path | None:

@@ -54,6 +54,13 @@ def classes_of(table: Table, schema: PublicSchema) -> Array:
     return labels
 
 
+def misfits(table: Table, name: str, domain: Domain) -> Array:
+    """Find the rows whose cell is not empty, and still counts as unknown. Only the owner may know."""
+    return np.flatnonzero(
+        table.column(name).is_known() & ~_declared(table, name, domain).is_known()
+    )
+
+
 def _passing(column: Column, test: Literal) -> Array:
     if test.operator == "!=" or test.value is False:
         passing: Array = column.is_known() & ~_passing(column, test.opposite())
