@@ -406,3 +406,19 @@ def test_serve_tells_its_owner_of_cells_that_do_not_fit(cli, write, monkeypatch)
         "warning: in 1 row of 40, a cell such as perhaps does not fit, so such a row takes no part: "
         "declare sick: yes/no",
     ]
+
+
+@pytest.mark.parametrize(
+    "ours", ["declare region: {east, north, south, west}", "nothing that takes part"]
+)
+def test_declarations_that_differ_are_shown_side_by_side(ours, tmp_path):
+    theirs = "declare region: {north, south, east, west}"
+    other = engine_with(b=people(1, 9)).private_party("sick", ledger=tmp_path / "b")
+    declarations = DECLARATIONS.replace(theirs, ours if "region" in ours else "")
+    with pytest.raises(abslogic.Error) as caught:
+        engine_with(declarations, a=people(0, 9)).dialogue("sick", ["a", other])
+    assert caught.value.message.splitlines()[1:] == [
+        f"    it has   {theirs}",
+        f"    we have  {ours}",
+    ]
+    assert other.offer().left == 3

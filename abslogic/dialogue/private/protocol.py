@@ -105,8 +105,13 @@ def _check(name: str, offer: Offer, schema: PublicSchema, epsilon: float) -> Non
     if offer.target != str(schema.target):
         raise Error(f"{party} learns only {offer.target}, not {schema.target}", about=name)
     hint = "all the parties, and whoever asks, include the same declarations"
-    for statement in sorted(set(offer.declarations) ^ set(schema.declarations)):
-        side = "lacks" if statement in schema.declarations else "has, unlike us"
-        raise Error(f"{party} {side}: {statement[:300]}", hint=hint, about=name)
+    if differing := set(offer.declarations) ^ set(schema.declarations):
+        subject = min(differing).partition(": ")[0]
+        theirs, ours = (
+            next((s[:300] for s in side if s.startswith(f"{subject}: ")), "nothing that takes part")
+            for side in (offer.declarations, schema.declarations)
+        )
+        message = f"the declarations of {party} differ\n    it has   {theirs}\n    we have  {ours}"
+        raise Error(message, hint=hint, about=name)
     if offer.left is not None and offer.left < epsilon:
         raise PeerError(f"{party} takes no part: {shortfall(offer.left, epsilon)}", about=name)
