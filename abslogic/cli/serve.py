@@ -158,8 +158,8 @@ def _warn_of_misfits(table: Table, domains: Mapping[str, Domain], target: str) -
             assert cell is not None
             effect = "such a row takes no part" if name == target else "it counts as unknown"
             warn(
-                f"warning: in {counted(len(rows), 'row')} of {table.size:,}, a cell such as {spell_value(cell)} "
-                f"does not fit, so {effect}: {Declaration(name, domain)}"
+                f"warning: in {counted(len(rows), 'row')} of {table.size:,}, a cell such as "
+                f"{spell_value(cell)} does not fit, so {effect}: {Declaration(name, domain)}"
             )
 
 
