@@ -124,7 +124,7 @@ class ScoreLiterals:
         return None if is_derived else 0
 
     def _given_sign(self, condition: Formula) -> int:
-        signs = set()
+        signs = set[int | None]()
         for part in conjuncts(condition):
             if part in self._steps:
                 signs.add(self._steps[part])
