@@ -52,7 +52,7 @@ class Workspace:
         tables: The tables by name. `current` names the one that queries ask.
         theories: The learned and stated theories by name.
         declared_only: Whether `declare only` has been said.
-        keeps_misfits: Whether `load` reads a column as text if it is not all of its declared numbers.
+        keeps_misfits: Whether `load` goes on where a cell is not of its column's declared type.
         is_apart: Whether only its K is wanted, so that it skips queries and writes no file.
         last_answer: What `why` and `plot` are about by default.
         missed: The place of each `expect` that was not met.

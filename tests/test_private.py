@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import beta, norm
+from sklearn.metrics import roc_auc_score
 from test_serve import TOKEN, thread, token  # noqa: F401
 
 import abslogic
@@ -86,7 +87,9 @@ def test_it_learns_a_scorecard_that_is_used_like_any_other(write):
     assert (fields["epsilon"], fields["delta"]) == (1, 1e-6) and "spent: epsilon 1" in str(answer)
     assert {"smoker", "age", "region"} <= {rule["body"][0][0] for rule in fields["rules"]}
     assert {rule["covers"] for rule in fields["rules"]} == {None}
-    assert engine.evaluate("card", on="new").auc > 0.87
+    new = people(2)
+    best = roc_auc_score(new.sick, 3 * (new.age > 60) + 3 * new.smoker + 2 * (new.region == "east"))
+    assert engine.evaluate("card", on="new").auc > best - 0.03
     assert "histograms" in engine.why(answer).text and answer._repr_html_()
     engine.plot("p.svg", answer)
     engine.save("s.abl")
@@ -422,3 +425,13 @@ def test_declarations_that_differ_are_shown_side_by_side(ours, tmp_path):
         f"    we have  {ours}",
     ]
     assert other.offer().left == 3
+
+
+@pytest.mark.parametrize("days", [["2024-03-01", "2024-09-02"], ["13/03/2024", "02/09/2024"]])
+def test_a_word_among_dates_is_one_unknown_cell(days, write):
+    write("t.csv", "seen,sick\n" + "".join(f"{day},yes\n" for day in [*days, "soon"]))
+    engine = engine_with("declare sick: yes/no\ndeclare seen: date from 2024-01-01 to 2024-12-31")
+    engine.workspace.keeps_misfits = True
+    engine.load("t.csv")
+    march, september, stray = engine.party("sick").private()._bins["seen"]
+    assert stray == 0 < march < september

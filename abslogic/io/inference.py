@@ -83,7 +83,7 @@ def infer(cells: Texts, options: Options, origin: Origin) -> Column:
         if declared != DATE:
             column = column or _numbers(cells, declared, origin)
         if declared != NUMBER:
-            column = column or _dates(cells, declared, is_time)
+            column = column or _dates(cells, declared, is_time, options.keeps_misfits)
     return column or _plain_text(cells, declared, origin)
 
 
@@ -171,7 +171,7 @@ def _noting_twins(cells: Texts, column: Column) -> Notation:
     return replace(column.notation, twins=twins)
 
 
-def _dates(cells: Texts, declared: str | None, is_time: bool) -> Column | None:
+def _dates(cells: Texts, declared: str | None, is_time: bool, keeps_misfits: bool) -> Column | None:
     """Try the cells as dates. If only most are dates, make text with a doubt."""
     is_monthly = is_time and numerals.looks_like_date(cells.texts[0].as_py(), "months")
     if not (declared or is_monthly or cells.may_be_dates()):
@@ -184,7 +184,7 @@ def _dates(cells: Texts, declared: str | None, is_time: bool) -> Column | None:
         # Numbers of fewer digits are rather years.
         has_serials=bool(declared) and any(shape[:5] == "99999" for shape in shapes),
     )
-    year_first = None
+    year_first, order = None, notation.date_order
     if not all(shape.startswith("9999") for shape in shapes):
         shown = numerals.shown_order(*numerals.days_and_months(cells.texts))
         order = notation.date_order or shown
@@ -198,6 +198,11 @@ def _dates(cells: Texts, declared: str | None, is_time: bool) -> Column | None:
     strays = cells.spread(np.ones(len(cells.texts), bool), False) & ~column.is_known()
     if not strays.any():
         return replace(column, doubt=year_first or column.doubt)
+    if declared and keeps_misfits:
+        # The strays' doubt hides any other, so the dates themselves must leave none.
+        has_year = cells.spread(cells.matching(r"^\d{4}" if order is None else r"\d{4}"), True)
+        if (has_year | strays).all():
+            return replace(column, doubt=None)
     if declared:
         raise column.doubt
     is_mostly_dates = 2 * len(np.unique(cells.indices[strays])) < len(cells.texts)

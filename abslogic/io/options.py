@@ -41,7 +41,7 @@ class Options:
     names: Sequence[str] = ()
     footer: int | None = None
     declared: Sequence[tuple[str, str]] = ()  # K's types, for those columns that the source has
-    keeps_misfits: bool = False  # then declared numbers with some other cells are read as text
+    keeps_misfits: bool = False  # then a cell that is not of its declared type is no error
 
     @classmethod
     def of(cls, given: dict[str, Any]) -> Options:
