@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -60,7 +61,7 @@ class RuleClassifier(CellClassifier):
         class_weight: What it costs to miss a row of each class, as a dict by label. With
             "balanced", each class weighs the same in all. The printed counts stay true counts.
         positive: Of two classes, the label that the rules describe. By default it is the rarer.
-        rising: A column, or a list of columns, with which a score never falls.
+        rising: A column or a list of them, by name or position, with which a score never falls.
         falling: Likewise, with which it never rises.
 
     Attributes:
@@ -118,7 +119,7 @@ class RuleClassifier(CellClassifier):
         cells = read_cells(self, X, reset=True)
         names, known = column_names(self), engine.workspace.knowledge.vocabulary.kinds
         types, columns = infer_types(names, as_arrays(cells), known=known)
-        report_doubts({n: c for n, c in zip(names, columns) if n not in as_list(self.ignore)})
+        report_doubts({n: c for n, c in zip(names, columns) if n not in self._named(self.ignore)})
         return Table("X", dict(zip(names, columns)), row_count(cells)), types
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -183,6 +184,12 @@ class RuleClassifier(CellClassifier):
             tips = "".join(f"; try {tip}" for tip in cause.advice(*options))
             warnings.warn(f"no rules were learned: {cause.reason}{tips}", stacklevel=3)
 
+    def _named(self, columns: Any) -> list[str]:
+        """Name some columns, of which each may be given by its position."""
+        names = dict(enumerate(column_names(self)))
+        given = [columns] if isinstance(columns, Integral) else as_list(columns)
+        return [names.get(column, str(column)) for column in given]
+
     def _limits(self, engine: Engine, heads: list[Literal], sizes: Array) -> Limits:
         """Gather the parameters. `sizes` has the rows of each class."""
         by_label = dict(zip(self.classes_.tolist(), heads))
@@ -206,12 +213,12 @@ class RuleClassifier(CellClassifier):
             self.max_rules,
             self.min_confidence,
             self.unequal,
-            as_list(self.ignore),
+            self._named(self.ignore),
             starting_rules(engine.workspace, self.start),
             class_weights=costs,
             positive=None if self.positive is None else head(self.positive, "positive"),
-            rising=as_list(self.rising),
-            falling=as_list(self.falling),
+            rising=self._named(self.rising),
+            falling=self._named(self.falling),
         )
 
     def _apply(self, X: Any) -> RowScores | RowVerdicts:
