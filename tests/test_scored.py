@@ -412,3 +412,14 @@ def test_the_score_keeps_its_direction_along_a_declared_order():
     rises, card = steps(rising="size")
     assert rises.min() == 0 and rises.sum() == pytest.approx(40 / np.log(2), rel=0.15)
     assert steps(rising="size", start=card.rules)[0].min() == 0
+
+
+def test_columns_can_be_given_by_position_and_three_rows_give_no_rules():
+    X = np.arange(200).reshape(100, 2) % 17
+    assert (
+        not RuleClassifier("scored", rising=[0], ignore=1, positive=True).fit(X, X[:, 0] < 5).rules_
+    )
+    with pytest.raises(abslogic.Error, match="no column"):
+        RuleClassifier("scored", rising=[2]).fit(X, X[:, 0] < 5)
+    assert not RuleClassifier("scored").fit(X[:3], [0, 1, 0]).rules_
+    assert not RuleClassifier("scored").fit(X[:3], [0, 1, 1]).rules_

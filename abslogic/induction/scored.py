@@ -36,6 +36,7 @@ _CERTAIN = Prices(2.0, 1.5)  # a rule that chance does not explain
 _LIKELY = Prices(0.3, 1.5)  # so that main effects are not taken for an interaction
 _IMITATING = Prices(0.0, 0.4)
 _LEAST_SHARE = 0.0005  # of the entropy, which a literal must explain however many rows there are
+_LEAST_GAIN = 0.15  # of log likelihood, which is what binds in a few hundred rows or fewer
 _CLEAR_GAIN = 2.0  # of log likelihood, beyond the degrees of freedom
 _OVERWHELMING = 10  # times their price, which no luck in choosing rules gains
 _SMOOTH_SHARE = 0.6  # of each label, which the smooth model gives
@@ -97,7 +98,7 @@ class _Learner:
             self.given[training.heads.index(rule.head)].append((index,))
         shares = np.bincount(training.labels.clip(0), self._weights) / self._weights.sum()
         entropy = -sum(share * math.log(share) for share in shares if share)
-        self._least_gain = _LEAST_SHARE * entropy * self._weights.sum()
+        self._least_gain = max(_LEAST_SHARE * entropy * self._weights.sum(), _LEAST_GAIN)
 
     def score(self, label: int) -> Boosting:
         """Take the rules that are certain if they say all there is, and else imitate a smooth model."""
