@@ -13,6 +13,7 @@ from abslogic.formula.nodes import NAMED, QUANTIFIED
 from abslogic.formula.rewrite import constants, rename_terms
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.components import components
+from abslogic.logic.consequences import Consequences, is_worth_closing
 from abslogic.logic.instances import Instances, LazySolver
 from abslogic.logic.limits import check_size
 from abslogic.logic.monadic import ANYONE, Signed, miniscope, skolemize
@@ -26,6 +27,9 @@ WITNESS, SPARE = "\0witness ", "\0spare "
 _SOLVES_BEFORE_STORING = 24  # a few queries do not repay the import of numpy
 _SOLVES_BEFORE_SPLITTING = 400
 _MOST_PROBES = 2000
+_MISSES_BEFORE_CLOSING = 24
+_CLAUSES_PER_MISS = 256  # a larger closure waits for more misses
+_LIKELY_FORGOTTEN = 4
 _DEEPEST_SPLIT = 50  # `_split` recurses on Python's stack, which is quickest
 _DEAD_CLAUSES_ALLOWED = 2000
 # Templates are copied for every individual up to the first size, and for some up to the second.
@@ -36,8 +40,8 @@ _MOST_LATE_INSTANCES = 400_000
 class Reasoner:
     """Answers `possible`: has K a model in which this holds?
 
-    Most answers come from the stored models of earlier ones. The rest are solved under
-    assumptions, so nothing that a query adds constrains the next.
+    Most answers come from each literal's consequences, or from the stored models of earlier ones.
+    The rest are solved under assumptions, so nothing that a query adds constrains the next.
     """
 
     def __init__(self, deadline: Deadline, premises: Iterable[Premise] = ()) -> None:
@@ -56,6 +60,10 @@ class Reasoner:
         self._models: Models | None = None
         self._impossible: set[int] = set()  # literals that the unguarded clauses rule out
         self._solves = 0
+        self._consequences: Consequences | None = None
+        self._closed = (0, 0)  # how many definitions and atoms there were when they were made
+        self._misses = self._closings = 0
+        self._has_forgotten = False
         self._split_at = _SOLVES_BEFORE_SPLITTING
         self._dead_clauses = self._clause_count = 0
         # A labelled premise is assumed through a guard, so that forgetting it is one clause. When
@@ -83,6 +91,9 @@ class Reasoner:
         check_size(self._clause_count + self.encoder.size + len(self.encoder.definitions))
         if not premise.serial % 1024:
             self.deadline.check()
+        if self._consequences:
+            is_plain = self._closed[0] == len(self.encoder.definitions)
+            self._consequences.add(premise.serial, clauses if is_plain else None)
         if self._models:
             self._models.restrict(premise.serial, formula)
             self._split_at = self._solves + _SOLVES_BEFORE_SPLITTING
@@ -96,7 +107,10 @@ class Reasoner:
         if guard and self._solver:
             self._solver.add([-guard])
         else:
-            self._solver, self._impossible = None, set()
+            self._solver, self._impossible, self._consequences = None, set(), None
+        if self._consequences and not self._consequences.remove(premise.serial):
+            self._consequences = None
+        self._has_forgotten = True
         if self._models:
             self._models.release(premise.serial)
         self._guard_cost = 0
@@ -122,11 +136,43 @@ class Reasoner:
         literals, rest = self._goal(formula, positive)
         if not self._impossible.isdisjoint(literals):
             return False
+        if self._consequences:
+            verdict = self._consequences.possible(literals)
+            if verdict is False or (verdict and not rest):
+                return verdict
         if self._models and self._models.any(literals, rest):
             return True
+        self._misses += 1
+        patience = _MISSES_BEFORE_CLOSING + self._clause_count // _CLAUSES_PER_MISS
+        if self._misses > patience << self._closings:
+            self._close()
         if rest and self.encoder.arithmetic:
             return self._possible_with_numbers(literals, rest)
         return self.solve(literals + self.assumptions(rest) if rest else literals)
+
+    def _close(self) -> None:
+        """Work out the consequences of each literal, unless those at hand are up to date."""
+        self._misses = 0
+        self._closings += 1  # each waits twice as long, in case K changes too often for it to pay
+        encoder, known = self.encoder, self._consequences
+        if known and known.is_complete and self._closed[1] == len(encoder.atoms):
+            return
+        solver = self.solver()
+        recent = list(self._guards)[-_LIKELY_FORGOTTEN:] if self._has_forgotten else []
+        lasting = (clauses for serial, clauses in self.clauses.items() if serial not in recent)
+        clauses = [*encoder.definitions, *chain.from_iterable(lasting)]
+        self._consequences = None
+        if not is_worth_closing(encoder.size, clauses):
+            return
+        # Arithmetic, and instances that were never made, constrain a model beyond the clauses.
+        model = solver.easy_model([*self._guards.values()]) if type(solver) is Solver else None
+        consequences = Consequences(encoder.size, clauses, model)
+        for serial in recent:
+            consequences.add(serial, self.clauses[serial])
+        for literal in self._impossible:
+            consequences.rule_out(literal)
+        self._closed = len(encoder.definitions), len(encoder.atoms)
+        self._consequences = consequences
 
     def _possible_with_numbers(self, literals: list[int], rest: list[Signed]) -> bool:
         """Pass a goal's comparisons to the solver as they are. As clauses they would pile up."""
@@ -250,9 +296,13 @@ class Reasoner:
             core = solver.core()
             if len(core) == 1:
                 self._impossible.add(core[0])
+                if self._consequences:
+                    self._consequences.rule_out(core[0])
             return False
+        if self._consequences and self._consequences.repairs_most():
+            return True  # stored models would cost more than they save on the few that are left
         self._solves += 1
-        if self._solves >= _SOLVES_BEFORE_STORING:
+        if self._solves >= _SOLVES_BEFORE_STORING and self._closings:
             if self._models is None:
                 self._models = Models(self.encoder.atoms)
             self._models.offer(solver)

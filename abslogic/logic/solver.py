@@ -58,6 +58,13 @@ class Solver:
         self._deadline.check()
         return self._result > 0
 
+    def easy_model(self, assumptions: Sequence[int]) -> list[int] | None:
+        """Give a model of the clauses alone with these literals, if it takes almost no search."""
+        self._assumed = assumptions
+        _budget(self._handle, _FIRST_BUDGET)
+        self._result = _solve(self._handle, assumptions, _LEAVE_SIGNALS)
+        return self.model() if self._result > 0 else None
+
     def _search(self) -> int:
         """Go on searching in slices of about 0.1 s, between which Python can handle signals."""
         self._result, budget = 0, _FIRST_BUDGET
