@@ -175,19 +175,24 @@ def changing():
             engine.forget("trial")
         return answers
 
-    def peer(_):
+    def peer(name):
         answers = []
-        with Solver(name="cadical153", bootstrap_with=clauses) as solver:
+        with Solver(name=name, bootstrap_with=clauses) as solver:
             for selector, (new, asked) in enumerate(rounds, solver.nof_vars() + 1):
                 solver.add_clause([-selector, *new])
                 answers += [not solver.solve([selector, *[-x for x in query]]) for query in asked]
                 solver.add_clause([-selector])
         return answers
 
-    (seconds, answers), (time, expected) = timed(work, lambda: engine_with(clauses)), timed(peer)
-    assert answers == expected
+    seconds, answers = timed(work, lambda: engine_with(clauses))
+    results = {
+        "PySAT CaDiCaL 1.5.3": timed(peer, lambda: "cadical153"),
+        "PySAT CaDiCaL 3.0": timed(peer, lambda: "cadical300"),
+    }
+    assert all(theirs == answers for _, theirs in results.values())
+    peers = {name: time / len(rounds) for name, (time, _) in results.items()}
     work = "automotive01, a round of `know`, 10 queries and `forget`"
-    yield line(work, seconds / len(rounds), {"PySAT CaDiCaL 1.5.3": time / len(rounds)})
+    yield line(work, seconds / len(rounds), peers)
 
 
 CASES = [small_base, feature_models, mostly_entailed, quantified, changing]

@@ -1,4 +1,4 @@
-"""Connected components, which part a problem into independent ones."""
+"""Connected components, which part a problem into independent ones, and those of a digraph."""
 
 from __future__ import annotations
 

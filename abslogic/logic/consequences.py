@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
+from abslogic.deadline import Deadline
 from abslogic.logic.components import strong_components
 from abslogic.logic.solver import Clause, holds_in
 
 _MOST_BITS = 8 * 32 * 2**20
-_MOST_RECENT = 16
-_FEW_OPEN = 0.1
+_MOST_RECENT = 16  # clauses, each of which every repair must look at
 # Repairs are paid for in clauses looked at. Each goal earns a little, and a settled one more.
-_MOST_CREDIT = 1000
-_MOST_PER_GOAL = 100
+_MOST_CREDIT, _MOST_PER_GOAL = 1000, 100
 _EARNED_BY_ASKING, _EARNED_BY_SETTLING = 0.1, 8
+# Repairs keep up while they settle ten goals for each that they leave, give or take a run of luck.
+_SETTLED_PER_LEFT, _MOST_LEAD = 10, 200
+
+
+def closure_fits(size: int, long: int = 0) -> bool:
+    """Whether there is room for a closure over this many variables and long clauses."""
+    return (size + long) * (2 * size + 2 * long) + 2 * size * long <= _MOST_BITS
 
 
 def is_worth_closing(size: int, clauses: Sequence[Clause]) -> bool:
-    """Whether enough of the clauses are binary, and a closure over `size` variables would fit."""
-    return 2 * size**2 <= _MOST_BITS and 4 * [*map(len, clauses)].count(2) >= len(clauses)
+    """Whether a closure fits, and a quarter of the clauses are binary."""
+    return closure_fits(size) and 4 * [*map(len, clauses)].count(2) >= len(clauses)
 
 
 class Consequences:
@@ -33,15 +40,15 @@ class Consequences:
     the long clauses that are satisfied, and the implied literals. Equivalent literals share a bit.
 
     Args:
+        deadline: The time limit for making the closure.
         size: The highest variable.
         clauses: The clauses, which can never be taken back. Those of `add` can.
         model: A model of them. Without one, no goal is found to be possible.
-
-    Attributes:
-        is_complete: Whether it has the clauses of every premise that was added.
     """
 
-    def __init__(self, size: int, clauses: Iterable[Clause], model: Sequence[int] | None) -> None:
+    def __init__(
+        self, deadline: Deadline, size: int, clauses: Iterable[Clause], model: Sequence[int] | None
+    ) -> None:
         self._size = size
         # In a list by literal, a negative one counts from the end.
         implied: list[list[int]] = [[] for _ in range(2 * size + 1)]
@@ -56,12 +63,12 @@ class Consequences:
                 units += clause
             else:
                 long.append(clause)
-        if model is None or 2 * size * (size + 3 * len(long)) > _MOST_BITS:
+        if model is None or not closure_fits(size, len(long)):
             model, long = None, []
         self._has_model = model is not None
         self._true = {v if holds_in(model or (), v) else -v for v in range(1, size + 1)}
         self._width = len(long)
-        self._close(implied, long)
+        self._close(implied, long, deadline)
         self._forced = 0
         for literal in units:
             self._forced |= self._states[literal]
@@ -69,12 +76,14 @@ class Consequences:
         self._long = [*map(self._negations, long)]
         self._lost, self._clause_fields = (1 << len(long)) - 1, (1 << 2 * len(long)) - 1
         self._credit: float = _MOST_CREDIT
-        self._open = 0.0
-        self._recent: dict[int, list[int] | None] = {}
+        self._lead = _MOST_LEAD if self._has_model else 0
+        # The premises that came later: those with their clauses' `_negations`, and the others.
+        self._recent: dict[int, list[int]] = {}
         self._recent_clauses: list[int] = []
-        self.is_complete = True
+        self._unread: set[int] = set()
+        self._has_met_new_variable = False
 
-    def _close(self, implied: list[list[int]], long: list[Clause]) -> None:
+    def _close(self, implied: list[list[int]], long: list[Clause], deadline: Deadline) -> None:
         """Work out each literal's state. Bits are given out in that order, which keeps ints short."""
         self._states = states = [0] * len(implied)
         self._places = places = [0] * len(implied)
@@ -86,6 +95,7 @@ class Consequences:
             states[-next(filter(self._true.__contains__, clause))] |= 1 << index
         literals = range(-self._size, self._size + 1)
         for place, component in enumerate(strong_components(literals, implied), 2 * len(long)):
+            deadline.check()
             state = 1 << place
             for literal in component:
                 if states[literal]:
@@ -94,62 +104,75 @@ class Consequences:
                     state |= states[other]
             for literal in component:
                 states[literal], places[literal] = state, place
-            self._literals.append(literal)
+            self._literals.append(component[0])
 
     def _negations(self, literals: Iterable[int]) -> int:
         """Give the bits that a state has if it implies that these literals are false."""
         return sum([1 << place for place in {self._places[-literal] for literal in literals}])
 
     def add(self, serial: int, clauses: Sequence[Clause] | None) -> None:
-        """Take in a further premise. With None for its clauses, no goal is found to be possible."""
+        """Take in a further premise. With None for its clauses, repairs stop while it is there."""
         if (
             clauses is None
             or len(clauses) + len(self._recent_clauses) > _MOST_RECENT
             or any(abs(literal) > self._size for clause in clauses for literal in clause)
         ):
-            self._recent[serial], self.is_complete = None, False
+            self._unread.add(serial)
         else:
-            self._recent[serial] = negated = [*map(self._negations, clauses)]
-            self._recent_clauses += negated
+            self._recent[serial] = [*map(self._negations, clauses)]
+            self._recent_clauses += self._recent[serial]
 
     def remove(self, serial: int) -> bool:
         """Take back a premise, and tell whether that could be done."""
-        if serial not in self._recent:
+        if serial in self._unread:
+            self._unread.remove(serial)
+        elif self._recent.pop(serial, None) is not None:
+            self._recent_clauses = [*chain.from_iterable(self._recent.values())]
+        else:
             return False
-        del self._recent[serial]
-        self._recent_clauses = [c for clauses in self._recent.values() for c in clauses or ()]
-        self.is_complete = None not in self._recent.values()
         return True
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether a new closure would cover premises or variables that this one does not."""
+        return self._has_met_new_variable or bool(self._unread)
+
+    @property
+    def repairs_most(self) -> bool:
+        """Whether repairs have lately settled nearly all the goals that reached them."""
+        return self._lead > 0
 
     def rule_out(self, literal: int) -> None:
         """Note a literal that is impossible, whatever is taken back."""
         if abs(literal) <= self._size and (state := self._assume([-literal])):
             self._forced = state
 
-    def possible(self, literals: Sequence[int]) -> bool | None:
-        """Whether the clauses have a model with these literals, or None if that takes a search."""
-        state = self._assume(literals)
-        if not state:
-            return None if state is None else False
-        self._credit += _EARNED_BY_ASKING
-        self._open += 1
-        if not (self._has_model and self.is_complete) or self._credit < 0:
-            return None
-        verdict = self._repair(state)
-        if verdict is not None:
-            self._open -= 1 + _FEW_OPEN
-            if self._credit < _MOST_CREDIT:
-                self._credit += _EARNED_BY_SETTLING
-        return verdict
+    def possible(self, literals: Sequence[int], *, is_whole: bool) -> bool | None:
+        """Whether the clauses have a model with these literals, or None if that takes a search.
 
-    def repairs_most(self) -> bool:
-        return self._open < 8
+        Literals that are not the whole goal can only show it to be impossible.
+        """
+        state = self._assume(literals)
+        if state == 0:
+            return False
+        if state and is_whole and self._has_model and not self._unread:
+            self._credit += _EARNED_BY_ASKING
+            if self._credit > 0 and (verdict := self._repair(state)) is not None:
+                if self._credit < _MOST_CREDIT:
+                    self._credit += _EARNED_BY_SETTLING
+                if self._lead < _MOST_LEAD:
+                    self._lead += 1
+                return verdict
+        if self._lead > -_MOST_LEAD:
+            self._lead -= _SETTLED_PER_LEFT
+        return None
 
     def _assume(self, literals: Sequence[int]) -> int | None:
         """Give the state of these literals: 0 if they conflict, and None if one is too new."""
         state, states, places, size = self._forced, self._states, self._places, self._size
         for literal in literals:
             if abs(literal) > size:
+                self._has_met_new_variable = True
                 return None
             state |= states[literal]
             # By contraposition, any conflict among the consequences comes back to the literal.
@@ -166,18 +189,22 @@ class Consequences:
                 return True
             if not options:
                 return None if has_chosen else False
+            # A literal that the model has breaks no further clause.
             place = (options & self._denials or options).bit_length() - 1
             literal = -self._literals[place]
             if self._states[literal] >> place & 1:  # it implies its own negation
+                self.rule_out(literal)
                 literal = -literal
-                self.rule_out(-literal)
             elif options.bit_count() > 1:
                 has_chosen = True
             state |= self._states[literal]
         return None
 
     def _tightest(self, state: int) -> int | None:
-        """Find the broken clause with the fewest literals left, and give their `_negations`."""
+        """Find the broken clause with the fewest literals left, and give their `_negations`.
+
+        If no clause is broken, give None.
+        """
         fields = state & self._clause_fields
         broken = fields & self._lost & ~(fields >> self._width)
         tightest, fewest = None, self._size * 2
@@ -199,6 +226,7 @@ class Consequences:
         return tightest
 
     def _implies_any(self, state: int, negations: int) -> bool:
+        """Whether the state has one of the literals whose `_negations` these are."""
         while negations:
             place = negations.bit_length() - 1
             if state >> self._places[-self._literals[place]] & 1:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain, count
+from math import inf
 from weakref import proxy
 
 from abslogic.deadline import Deadline
@@ -13,7 +14,7 @@ from abslogic.formula.nodes import NAMED, QUANTIFIED
 from abslogic.formula.rewrite import constants, rename_terms
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.components import components
-from abslogic.logic.consequences import Consequences, is_worth_closing
+from abslogic.logic.consequences import Consequences, closure_fits, is_worth_closing
 from abslogic.logic.instances import Instances, LazySolver
 from abslogic.logic.limits import check_size
 from abslogic.logic.monadic import ANYONE, Signed, miniscope, skolemize
@@ -61,10 +62,10 @@ class Reasoner:
         self._impossible: set[int] = set()  # literals that the unguarded clauses rule out
         self._solves = 0
         self._consequences: Consequences | None = None
-        self._closed = (0, 0)  # how many definitions and atoms there were when they were made
-        self._misses = self._closings = 0
+        self._closed_definitions = 0  # how many of the definitions they cover
+        self._misses = self._closings = 0  # goals left to the solver, and calls of `_close`
         self._has_forgotten = False
-        self._split_at = _SOLVES_BEFORE_SPLITTING
+        self._split_at: float = _SOLVES_BEFORE_SPLITTING
         self._dead_clauses = self._clause_count = 0
         # A labelled premise is assumed through a guard, so that forgetting it is one clause. When
         # the guards have cost as much as a new solver would, they are made permanent.
@@ -92,7 +93,8 @@ class Reasoner:
         if not premise.serial % 1024:
             self.deadline.check()
         if self._consequences:
-            is_plain = self._closed[0] == len(self.encoder.definitions)
+            # A clause can rest on a new definition of an old variable.
+            is_plain = self._closed_definitions == len(self.encoder.definitions)
             self._consequences.add(premise.serial, clauses if is_plain else None)
         if self._models:
             self._models.restrict(premise.serial, formula)
@@ -137,8 +139,8 @@ class Reasoner:
         if not self._impossible.isdisjoint(literals):
             return False
         if self._consequences:
-            verdict = self._consequences.possible(literals)
-            if verdict is False or (verdict and not rest):
+            verdict = self._consequences.possible(literals, is_whole=not rest)
+            if verdict is not None:
                 return verdict
         if self._models and self._models.any(literals, rest):
             return True
@@ -154,10 +156,10 @@ class Reasoner:
         """Work out the consequences of each literal, unless those at hand are up to date."""
         self._misses = 0
         self._closings += 1  # each waits twice as long, in case K changes too often for it to pay
-        encoder, known = self.encoder, self._consequences
-        if known and known.is_complete and self._closed[1] == len(encoder.atoms):
+        if self._consequences and not self._consequences.is_outdated:
             return
-        solver = self.solver()
+        encoder, solver = self.encoder, self.solver()
+        # What is in the closure cannot be taken back, so the latest labelled premises stay out.
         recent = list(self._guards)[-_LIKELY_FORGOTTEN:] if self._has_forgotten else []
         lasting = (clauses for serial, clauses in self.clauses.items() if serial not in recent)
         clauses = [*encoder.definitions, *chain.from_iterable(lasting)]
@@ -166,12 +168,12 @@ class Reasoner:
             return
         # Arithmetic, and instances that were never made, constrain a model beyond the clauses.
         model = solver.easy_model([*self._guards.values()]) if type(solver) is Solver else None
-        consequences = Consequences(encoder.size, clauses, model)
+        consequences = Consequences(self.deadline, encoder.size, clauses, model)
         for serial in recent:
             consequences.add(serial, self.clauses[serial])
         for literal in self._impossible:
             consequences.rule_out(literal)
-        self._closed = len(encoder.definitions), len(encoder.atoms)
+        self._closed_definitions = len(encoder.definitions)
         self._consequences = consequences
 
     def _possible_with_numbers(self, literals: list[int], rest: list[Signed]) -> bool:
@@ -299,14 +301,16 @@ class Reasoner:
                 if self._consequences:
                     self._consequences.rule_out(core[0])
             return False
-        if self._consequences and self._consequences.repairs_most():
+        if self._consequences and self._consequences.repairs_most:
             return True  # stored models would cost more than they save on the few that are left
         self._solves += 1
-        if self._solves >= _SOLVES_BEFORE_STORING and self._closings:
+        awaits_closure = not self._closings and closure_fits(self.encoder.size)
+        if self._solves >= _SOLVES_BEFORE_STORING and not awaits_closure:
             if self._models is None:
                 self._models = Models(self.encoder.atoms)
             self._models.offer(solver)
-            if self._solves == self._split_at and not self.instances:
+            if self._solves >= self._split_at and not self.instances:
+                self._split_at = inf
                 self._find_parts(solver, self._models)
         return True
 
