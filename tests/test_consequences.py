@@ -47,14 +47,16 @@ def test_verdicts_agree_with_truth_tables():
     for _ in range(300):
         clauses = [[1], *[literals(chance.choice([2, 2, 3, 4])) for _ in range(14)]]
         lasting = models(clauses, worlds)
-        model = chance.choice(lasting) if lasting else None
+        if not lasting:
+            continue
+        model = chance.choice(lasting)
         consequences, recent = Consequences(Deadline(), size, clauses, model), {}
         for serial in range(6):
             fitting = [*map(set, models(recent.values(), lasting))]
             for goal in (literals(chance.randrange(4)) for _ in range(10)):
                 verdict = consequences.possible(goal, is_whole=True)
                 assert verdict in (None, any(world.issuperset(goal) for world in fitting))
-                verdicts[verdict] += model is not None
+                verdicts[verdict] += 1
             if recent and chance.random() < 0.4:
                 assert consequences.remove(recent.popitem()[0])
             else:
@@ -63,7 +65,6 @@ def test_verdicts_agree_with_truth_tables():
     assert min(verdicts[True], verdicts[False]) > 5 * verdicts[None]
 
 
-SEED, ROUNDS = 0, 6
 DECLARED = {"x": "x in {0, 1, 2, 3}", "colour": "colour in {red, blue}"}
 # Each theme has its further atoms, and formulas that K gains and loses beside random clauses.
 THEMES = {
@@ -107,6 +108,7 @@ def test_a_changing_knowledge_base_agrees_with_z3(theme, monkeypatch):
     if theme == "sums":
         monkeypatch.setattr(oracles, "to_z3", with_real_sums)
     monkeypatch.setattr("abslogic.logic.reasoner._MISSES_BEFORE_CLOSING", 0)
+    monkeypatch.setattr("abslogic.logic.consequences._FEWEST_VARIABLES", 0)
     verdicts, possible = Counter(), Consequences.possible
 
     def counted(*arguments, **options):
@@ -115,12 +117,12 @@ def test_a_changing_knowledge_base_agrees_with_z3(theme, monkeypatch):
 
     monkeypatch.setattr(Consequences, "possible", counted)
     atoms, formulas = THEMES[theme.split()[-1]]
-    chance, atoms = random.Random(SEED), [*"abcdef", *atoms]
+    chance, atoms = random.Random(0), [*"abcdef", *atoms]
 
     def clause(count):
         return " | ".join(f"{chance.choice(['', '~'])}({a})" for a in chance.sample(atoms, count))
 
-    for _ in range(ROUNDS):
+    for _ in range(10):
         engine, states = abslogic.Engine(), [{}]
         for step in range(16):
             knowledge, action = dict(states[-1]), chance.random() if step > 4 else 1

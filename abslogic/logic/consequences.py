@@ -9,6 +9,7 @@ from abslogic.deadline import Deadline
 from abslogic.logic.components import strong_components
 from abslogic.logic.solver import Clause, holds_in
 
+_FEWEST_VARIABLES = 200  # with fewer, stored models and the solver are as quick
 _MOST_BITS = 8 * 32 * 2**20
 _MOST_RECENT = 16  # clauses, each of which every repair must look at
 # Repairs are paid for in clauses looked at. Each goal earns a little, and a settled one more.
@@ -18,14 +19,13 @@ _EARNED_BY_ASKING, _EARNED_BY_SETTLING = 0.1, 8
 _SETTLED_PER_LEFT, _MOST_LEAD = 10, 200
 
 
-def closure_fits(size: int, long: int = 0) -> bool:
-    """Whether there is room for a closure over this many variables and long clauses."""
-    return (size + long) * (2 * size + 2 * long) + 2 * size * long <= _MOST_BITS
-
-
 def is_worth_closing(size: int, clauses: Sequence[Clause]) -> bool:
-    """Whether a closure fits, and a quarter of the clauses are binary."""
-    return closure_fits(size) and 4 * [*map(len, clauses)].count(2) >= len(clauses)
+    """Whether a quarter of the clauses are binary, and a closure over `size` variables would fit."""
+    lengths = [*map(len, clauses)]
+    binary = lengths.count(2)
+    long = len(lengths) - binary - lengths.count(1)
+    bits = 2 * (size + long) ** 2 + 2 * size * long
+    return size >= _FEWEST_VARIABLES and 4 * binary >= len(lengths) and bits <= _MOST_BITS
 
 
 class Consequences:
@@ -43,11 +43,11 @@ class Consequences:
         deadline: The time limit for making the closure.
         size: The highest variable.
         clauses: The clauses, which can never be taken back. Those of `add` can.
-        model: A model of them. Without one, no goal is found to be possible.
+        model: A model of them.
     """
 
     def __init__(
-        self, deadline: Deadline, size: int, clauses: Iterable[Clause], model: Sequence[int] | None
+        self, deadline: Deadline, size: int, clauses: Iterable[Clause], model: Sequence[int]
     ) -> None:
         self._size = size
         # In a list by literal, a negative one counts from the end.
@@ -63,10 +63,7 @@ class Consequences:
                 units += clause
             else:
                 long.append(clause)
-        if model is None or not closure_fits(size, len(long)):
-            model, long = None, []
-        self._has_model = model is not None
-        self._true = {v if holds_in(model or (), v) else -v for v in range(1, size + 1)}
+        self._true = {v if holds_in(model, v) else -v for v in range(1, size + 1)}
         self._width = len(long)
         self._close(implied, long, deadline)
         self._forced = 0
@@ -76,7 +73,7 @@ class Consequences:
         self._long = [*map(self._negations, long)]
         self._lost, self._clause_fields = (1 << len(long)) - 1, (1 << 2 * len(long)) - 1
         self._credit: float = _MOST_CREDIT
-        self._lead = _MOST_LEAD if self._has_model else 0
+        self._lead = _MOST_LEAD
         # The premises that came later: those with their clauses' `_negations`, and the others.
         self._recent: dict[int, list[int]] = {}
         self._recent_clauses: list[int] = []
@@ -155,7 +152,7 @@ class Consequences:
         state = self._assume(literals)
         if state == 0:
             return False
-        if state and is_whole and self._has_model and not self._unread:
+        if state and is_whole and not self._unread:
             self._credit += _EARNED_BY_ASKING
             if self._credit > 0 and (verdict := self._repair(state)) is not None:
                 if self._credit < _MOST_CREDIT:

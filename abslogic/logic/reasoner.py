@@ -14,7 +14,7 @@ from abslogic.formula.nodes import NAMED, QUANTIFIED
 from abslogic.formula.rewrite import constants, rename_terms
 from abslogic.logic.clauses import Encoder
 from abslogic.logic.components import components
-from abslogic.logic.consequences import Consequences, closure_fits, is_worth_closing
+from abslogic.logic.consequences import Consequences, is_worth_closing
 from abslogic.logic.instances import Instances, LazySolver
 from abslogic.logic.limits import check_size
 from abslogic.logic.monadic import ANYONE, Signed, miniscope, skolemize
@@ -76,6 +76,7 @@ class Reasoner:
         self.encoder.domains.update(p.declaration for p in premises if p.declaration)
         for premise in premises:
             self.add(premise)
+        self._patience = self._misses_to_wait()
 
     def add(self, premise: Premise) -> None:
         """Encode a premise, and tell the solver and the stored models of it."""
@@ -145,17 +146,22 @@ class Reasoner:
         if self._models and self._models.any(literals, rest):
             return True
         self._misses += 1
-        patience = _MISSES_BEFORE_CLOSING + self._clause_count // _CLAUSES_PER_MISS
-        if self._misses > patience << self._closings:
+        # A closure comes before the first stored model, since it may make them needless.
+        is_due = self._solves + 1 >= _SOLVES_BEFORE_STORING and not self._closings
+        if is_due or self._misses > self._patience:
             self._close()
         if rest and self.encoder.arithmetic:
             return self._possible_with_numbers(literals, rest)
         return self.solve(literals + self.assumptions(rest) if rest else literals)
 
+    def _misses_to_wait(self) -> int:
+        """Each closure waits twice as long as the last, in case K changes too often for it to pay."""
+        return (_MISSES_BEFORE_CLOSING + self._clause_count // _CLAUSES_PER_MISS) << self._closings
+
     def _close(self) -> None:
         """Work out the consequences of each literal, unless those at hand are up to date."""
-        self._misses = 0
-        self._closings += 1  # each waits twice as long, in case K changes too often for it to pay
+        self._closings += 1
+        self._misses, self._patience = 0, self._misses_to_wait()
         if self._consequences and not self._consequences.is_outdated:
             return
         encoder, solver = self.encoder, self.solver()
@@ -164,10 +170,11 @@ class Reasoner:
         lasting = (clauses for serial, clauses in self.clauses.items() if serial not in recent)
         clauses = [*encoder.definitions, *chain.from_iterable(lasting)]
         self._consequences = None
-        if not is_worth_closing(encoder.size, clauses):
-            return
         # Arithmetic, and instances that were never made, constrain a model beyond the clauses.
-        model = solver.easy_model([*self._guards.values()]) if type(solver) is Solver else None
+        if type(solver) is not Solver or not is_worth_closing(encoder.size, clauses):
+            return
+        if (model := solver.easy_model([*self._guards.values()])) is None:
+            return
         consequences = Consequences(self.deadline, encoder.size, clauses, model)
         for serial in recent:
             consequences.add(serial, self.clauses[serial])
@@ -304,8 +311,7 @@ class Reasoner:
         if self._consequences and self._consequences.repairs_most:
             return True  # stored models would cost more than they save on the few that are left
         self._solves += 1
-        awaits_closure = not self._closings and closure_fits(self.encoder.size)
-        if self._solves >= _SOLVES_BEFORE_STORING and not awaits_closure:
+        if self._solves >= _SOLVES_BEFORE_STORING:
             if self._models is None:
                 self._models = Models(self.encoder.atoms)
             self._models.offer(solver)

@@ -59,7 +59,7 @@ class Solver:
         return self._result > 0
 
     def easy_model(self, assumptions: Sequence[int]) -> list[int] | None:
-        """Give a model of the clauses alone with these literals, if it takes almost no search."""
+        """Give a model with these literals, if it takes almost no search."""
         self._assumed = assumptions
         _budget(self._handle, _FIRST_BUDGET)
         self._result = _solve(self._handle, assumptions, _LEAVE_SIGNALS)
