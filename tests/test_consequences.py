@@ -148,7 +148,7 @@ def test_a_changing_knowledge_base_agrees_with_z3(theme, monkeypatch):
             solver = z3.Solver()
             solver.add([oracles.to_z3(formula) for formula in knowledge.values()])
             for _ in range(6 * (step > 3)):
-                formula = parse(clause(chance.randint(1, 3)))
+                formula = parse(clause(chance.randint(1, 5)))
                 answer = engine.entails(formula)
                 assert answer.holds == (solver.check(oracles.to_z3(~formula)) == z3.unsat)
             if step > 3 and answer.holds:
