@@ -14,9 +14,10 @@ _MOST_BITS = 8 * 32 * 2**20
 _MOST_RECENT = 16  # clauses, each of which every repair must look at
 # Repairs are paid for in clauses looked at. Each goal earns a little, and a settled one more.
 _MOST_CREDIT, _MOST_PER_GOAL = 1000, 100
-_EARNED_BY_ASKING, _EARNED_BY_SETTLING = 0.1, 8
+_EARNED_BY_ASKING, _EARNED_BY_SETTLING = 0.1, 16
 # Repairs keep up while they settle ten goals for each that they leave, give or take a run of luck.
 _SETTLED_PER_LEFT, _MOST_LEAD = 10, 200
+_MOST_LEFT_SHARE = 0.8
 
 
 def is_worth_closing(size: int, clauses: Sequence[Clause]) -> bool:
@@ -74,6 +75,7 @@ class Consequences:
         self._lost, self._clause_fields = (1 << len(long)) - 1, (1 << 2 * len(long)) - 1
         self._credit: float = _MOST_CREDIT
         self._lead = _MOST_LEAD
+        self._asked = self._left = 0
         # The premises that came later: those with their clauses' `_negations`, and the others.
         self._recent: dict[int, list[int]] = {}
         self._recent_clauses: list[int] = []
@@ -135,6 +137,11 @@ class Consequences:
         return self._has_met_new_variable or bool(self._unread)
 
     @property
+    def pays(self) -> bool:
+        """Whether it has settled enough of the goals to be worth asking."""
+        return self._left <= _MOST_LEFT_SHARE * self._asked
+
+    @property
     def repairs_most(self) -> bool:
         """Whether repairs have lately settled nearly all the goals that reached them."""
         return self._lead > 0
@@ -149,6 +156,7 @@ class Consequences:
 
         Literals that are not the whole goal can only show it to be impossible.
         """
+        self._asked += 1
         state = self._assume(literals)
         if state == 0:
             return False
@@ -160,6 +168,7 @@ class Consequences:
                 if self._lead < _MOST_LEAD:
                     self._lead += 1
                 return verdict
+        self._left += 1
         if self._lead > -_MOST_LEAD:
             self._lead -= _SETTLED_PER_LEFT
         return None

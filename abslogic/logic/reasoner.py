@@ -31,6 +31,7 @@ _MOST_PROBES = 2000
 _MISSES_BEFORE_CLOSING = 24
 _CLAUSES_PER_MISS = 256  # a larger closure waits for more misses
 _LIKELY_FORGOTTEN = 4
+_WAIT_AFTER_FAILURE = 64
 _DEEPEST_SPLIT = 50  # `_split` recurses on Python's stack, which is quickest
 _DEAD_CLAUSES_ALLOWED = 2000
 # Templates are copied for every individual up to the first size, and for some up to the second.
@@ -163,6 +164,9 @@ class Reasoner:
         self._closings += 1
         self._misses, self._patience = 0, self._misses_to_wait()
         if self._consequences and not self._consequences.is_outdated:
+            if not self._consequences.pays:
+                self._consequences = None
+                self._patience *= _WAIT_AFTER_FAILURE
             return
         encoder, solver = self.encoder, self.solver()
         # What is in the closure cannot be taken back, so the latest labelled premises stay out.
@@ -173,7 +177,9 @@ class Reasoner:
         # Arithmetic, and instances that were never made, constrain a model beyond the clauses.
         if type(solver) is not Solver or not is_worth_closing(encoder.size, clauses):
             return
-        if (model := solver.easy_model([*self._guards.values()])) is None:
+        # A new solver makes as much true as it can. One that has been asked things can have
+        # switched off whole regions, which every repair would have to switch on again.
+        if (model := Solver(self.deadline, clauses).easy_model()) is None:
             return
         consequences = Consequences(self.deadline, encoder.size, clauses, model)
         for serial in recent:

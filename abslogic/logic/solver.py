@@ -58,11 +58,11 @@ class Solver:
         self._deadline.check()
         return self._result > 0
 
-    def easy_model(self, assumptions: Sequence[int]) -> list[int] | None:
-        """Give a model with these literals, if it takes almost no search."""
-        self._assumed = assumptions
+    def easy_model(self) -> list[int] | None:
+        """Give a model, if that takes almost no search."""
+        self._assumed = ()
         _budget(self._handle, _FIRST_BUDGET)
-        self._result = _solve(self._handle, assumptions, _LEAVE_SIGNALS)
+        self._result = _solve(self._handle, (), _LEAVE_SIGNALS)
         return self.model() if self._result > 0 else None
 
     def _search(self) -> int:
