@@ -179,7 +179,7 @@ class Reasoner:
             return
         # A new solver makes as much true as it can. One that has been asked things can have
         # switched off whole regions, which every repair would have to switch on again.
-        if (model := Solver(self.deadline, clauses).easy_model()) is None:
+        if (model := Solver.easy_model(self.deadline, clauses)) is None:
             return
         consequences = Consequences(self.deadline, encoder.size, clauses, model)
         for serial in recent:

@@ -58,12 +58,15 @@ class Solver:
         self._deadline.check()
         return self._result > 0
 
-    def easy_model(self) -> list[int] | None:
-        """Give a model, if that takes almost no search."""
-        self._assumed = ()
-        _budget(self._handle, _FIRST_BUDGET)
-        self._result = _solve(self._handle, (), _LEAVE_SIGNALS)
-        return self.model() if self._result > 0 else None
+    @classmethod
+    def easy_model(cls, deadline: Deadline, clauses: Iterable[Clause]) -> list[int] | None:
+        """Find a model that makes early variables true first, if that takes almost no search."""
+        solver = cls(deadline)
+        pysolvers.cadical300_set(solver._handle, "reverse", 1)
+        solver.extend(clauses)
+        _budget(solver._handle, _FIRST_BUDGET)
+        solver._result = _solve(solver._handle, (), _LEAVE_SIGNALS)
+        return solver.model() if solver._result > 0 else None
 
     def _search(self) -> int:
         """Go on searching in slices of about 0.1 s, between which Python can handle signals."""
