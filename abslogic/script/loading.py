@@ -29,7 +29,9 @@ def declared_options(workspace: Workspace, given: Mapping[str, Any]) -> Options:
     """Check the options of `load`, and add the types that K declares."""
     domains = workspace.knowledge.domains.items()
     declared = tuple((name, domain.kind) for name, domain in domains if domain.kind != YES_NO)
-    return replace(Options.of(dict(given)), declared=declared, keeps_misfits=workspace.keeps_misfits)
+    return replace(
+        Options.of(dict(given)), declared=declared, keeps_misfits=workspace.keeps_misfits
+    )
 
 
 def read_files(workspace: Workspace, path: Path, file: File, name: str, options: Options) -> Loaded:
