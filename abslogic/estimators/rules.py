@@ -186,7 +186,7 @@ class RuleClassifier(CellClassifier):
 
     def _named(self, columns: Any) -> list[str]:
         """Name some columns, of which each may be given by its position."""
-        names = dict(enumerate(column_names(self)))
+        names: dict[Any, str] = dict(enumerate(column_names(self)))
         given = [columns] if isinstance(columns, Integral) else as_list(columns)
         return [names.get(column, str(column)) for column in given]
 
