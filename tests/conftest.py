@@ -1,4 +1,6 @@
+import gc
 import io
+import os
 import signal
 import sys
 from contextlib import redirect_stderr, redirect_stdout
@@ -16,7 +18,18 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def rounds(usual):
+    """The seeds or rounds of a random test. TEST_ROUNDS=10 runs ten times as many."""
+    return range(usual * int(os.environ.get("TEST_ROUNDS", "1")))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every collection would walk all the libraries that the tests import
+
+
 def pytest_configure():
+    # The workers already fill the processors, and idle threads of BLAS would spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A shell makes its background jobs ignore Ctrl-C, and the tests of stopping would never end.
     # Not on import: Dask's workers import the tests in a thread, where signals cannot be set.
     signal.signal(signal.SIGINT, signal.default_int_handler)

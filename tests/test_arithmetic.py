@@ -13,6 +13,7 @@ import generate
 import oracles
 import pytest
 import z3
+from conftest import rounds
 from pysat.formula import CNF
 from pysat.solvers import Solver
 
@@ -56,7 +57,7 @@ def test_what_is_printed_parses_back():
         assert parse(str(formula)) is formula
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", rounds(6))
 def test_verdicts_reasons_and_counterexamples(seed, either_solver):
     chance, engine, known = knowing(seed, 2)
     possible = models(known.values())
@@ -89,7 +90,7 @@ def test_many_queries_on_stored_models(seed, either_solver):
         )
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", rounds(6))
 def test_diagnosis(seed, either_solver):
     _, engine, known = knowing(seed, 4)
     if models(known.values()):

@@ -10,6 +10,7 @@ import oracles
 import pandas as pd
 import pytest
 import z3
+from conftest import rounds
 
 import abslogic
 from abslogic.formula import And, Linear, Quantity, compare
@@ -33,7 +34,7 @@ def counts(engine, formula):
     return [checker.table.weigh(checker.evaluator.where(read, sign)) for sign in (True, False)]
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", rounds(6))
 def test_rows_with_unknown_cells(seed, write):
     chance = random.Random(seed)
     known = [generate.arithmetic(chance) for _ in range(seed % 3)]

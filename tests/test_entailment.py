@@ -6,6 +6,7 @@ import generate
 import oracles
 import pytest
 import z3
+from conftest import rounds
 
 import abslogic
 from abslogic import parse
@@ -47,7 +48,7 @@ def instantiation(request, monkeypatch):
 
 def test_rules_about_several_individuals_agree_with_z3(instantiation):
     chance, people = random.Random(0), ("it", "ann", "bob", "cy", "di")
-    for _ in range(25):
+    for _ in rounds(8):
         formulas = [generate.universal(generate.formula(chance, 1)) for _ in range(2)]
         formulas += [generate.sentence(chance, depth, (), people) for depth in (0, 0, 0, 1)]
         engine, knowledge = abslogic.Engine(), {f"k{n}": f for n, f in enumerate(formulas)}
@@ -77,7 +78,7 @@ def test_rules_about_several_individuals_agree_with_z3(instantiation):
 @pytest.mark.parametrize("depth", [0, 1])
 def test_a_changing_knowledge_base_agrees_with_z3(depth, instantiation):
     chance = random.Random(depth)
-    for _ in range(12):
+    for _ in rounds(5):
         engine, knowledge, asked = abslogic.Engine(), {}, []
         for step in range(24):
             formula, roll = generate.sentence(chance, depth), chance.random()

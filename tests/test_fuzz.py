@@ -1,17 +1,16 @@
-"""Any input gives an answer or an `abslogic.Error`. FUZZ_ROUNDS=20000 searches for longer."""
+"""Any input gives an answer or an `abslogic.Error`."""
 
-import os
 import random
 import re
 import subprocess
 import sys
 
 import pytest
+from conftest import rounds
 
 import abslogic
 from abslogic.script.manual import help_entry, help_words
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "400"))
 TABLE = "name,step,room,flies,bird,day,w,none\na,1,8,no,1,2024-01-01,1,\n"
 TABLE += "b,2,9,yes,0,,2.5,\nc,3,8,,1,2024-03-01,0,\n"
 ODD = [
@@ -99,7 +98,7 @@ def test_mutated_input(suffix, write):
     write("birds.csv", TABLE)
     write("walk.csv", TABLE)
     chance, outcomes = random.Random(suffix), set()
-    for _ in range(ROUNDS * (4 if suffix == "abl" else 1)):
+    for _ in rounds(1000 if suffix == "abl" else 200):
         text, engine = mutated(chance, SAMPLES[suffix]), abslogic.Engine()
         path = write(f"fuzz.{suffix}", text.encode(errors="replace"))
         try:

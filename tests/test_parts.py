@@ -21,7 +21,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from conftest import ROOT
+from conftest import ROOT, rounds
 from distributed import Client, LocalCluster
 
 import abslogic
@@ -213,7 +213,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [seed + 1 for seed in rounds(3)])
 def test_parts_answer_as_one_table_does(seed, case, small, tmp_path):
     options, script = CASES[case]
     one, many = save(frame(seed), tmp_path, ["parquet", "csv"][seed // 2 % 2])

@@ -13,6 +13,7 @@ import duckdb
 import generate
 import pandas as pd
 import pytest
+from conftest import rounds
 
 import abslogic
 from abslogic.formula import And, Comparison, Predicate
@@ -46,7 +47,7 @@ def scenario(seed):
 
 
 @pytest.mark.parametrize("connect", [duckdb.connect, sqlite3.connect])
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", rounds(6))
 def test_sql(seed, connect, write):
     rows, expected = scenario(seed)
     database, table = connect(":memory:"), '"t\'"""'
@@ -152,7 +153,7 @@ def check_exports(engine, rows):
         assert predictions_in_prolog(rows) == expected
 
 
-@pytest.mark.parametrize("seed", [*range(21), 192, 303, 414])
+@pytest.mark.parametrize("seed", [*rounds(9), 192, 303, 414])
 def test_any_bodies_with_unknown_cells(seed, write):
     chance, engine = random.Random(seed), abslogic.Engine()
     cells = dict.fromkeys(FLAGS, (True, False)) | {

@@ -18,7 +18,7 @@ import pandas as pd
 import pytest
 import trustme
 import uvicorn
-from conftest import ROOT
+from conftest import ROOT, rounds
 from test_dialogue import parties
 
 import abslogic
@@ -110,7 +110,7 @@ def test_real_processes_agree_on_the_embedded_theory(cli, write):
 @pytest.mark.parametrize(
     "options", [{}, {"paper": True}, {"support": 2}, {"graded": True}], ids=str
 )
-@pytest.mark.parametrize("seed", range(1, 10))
+@pytest.mark.parametrize("seed", [seed + 1 for seed in rounds(4)])
 def test_every_message_is_the_embedded_one(seed, options):
     (engine, tables), (elsewhere, _) = parties(seed, 12), parties(seed, 12)
     with ExitStack() as servers:

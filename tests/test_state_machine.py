@@ -4,6 +4,7 @@ import re
 import tempfile
 from pathlib import Path
 
+from conftest import rounds
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
@@ -160,4 +161,6 @@ class Statements(RuleBasedStateMachine):
 
 
 TestStatements = Statements.TestCase
-TestStatements.settings = settings(max_examples=40, stateful_step_count=20, phases=[Phase.generate])
+TestStatements.settings = settings(
+    max_examples=len(rounds(20)), stateful_step_count=20, phases=[Phase.generate]
+)

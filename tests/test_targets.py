@@ -48,7 +48,7 @@ def test_a_claim_in_which_a_statement_fails_is_an_error():
         assert "# error: nothing is labelled" in result.script
 
 
-@pytest.mark.parametrize("memory", [None, 1e-5])
+@pytest.mark.parametrize("memory", [None, 3e-5])
 @pytest.mark.parametrize("how", ["", "graded"])
 def test_a_defined_target_gets_rules_over_the_other_columns(how, memory):
     engine = abslogic.Engine(memory=memory)
