@@ -119,7 +119,8 @@ class RuleClassifier(CellClassifier):
         cells = read_cells(self, X, reset=True)
         names, known = column_names(self), engine.workspace.knowledge.vocabulary.kinds
         types, columns = infer_types(names, as_arrays(cells), known=known)
-        report_doubts({n: c for n, c in zip(names, columns) if n not in self._named(self.ignore)})
+        ignored = self._named(self.ignore)
+        report_doubts({n: c for n, c in zip(names, columns) if n not in ignored})
         return Table("X", dict(zip(names, columns)), row_count(cells)), types
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
