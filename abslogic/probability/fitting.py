@@ -81,9 +81,10 @@ def fit_metric(rows: Kinds, ordered: Sequence[bool], deadline: Deadline) -> Metr
         return likelihood.slope(metric_at(logs), held) + _prior_slope(logs, observed) / observed
 
     metric = metric_at(_ascend(slope, logs, likelihood.batches(_STEPS)))
-    if len(rows.weights) < 2 * size:
+    wider = _WIDER * min(size, _MOST_CELLS // len(ordered))
+    if min(len(rows.weights), wider) < 2 * size:
         return metric
-    return _sharpened(metric, metric.floor * observed, _sample(rows, _WIDER * size), deadline)
+    return _sharpened(metric, metric.floor * observed, _sample(rows, wider), deadline)
 
 
 def _sharpened(metric: Metric, floor_rows: float, rows: Kinds, deadline: Deadline) -> Metric:
