@@ -1,11 +1,14 @@
 """Timing, and the lines of a results table."""
 
 import gc
+import os
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
+
+import numpy as np
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT.parent / "shared"
@@ -45,6 +48,24 @@ def apart(code):
         [sys.executable, "-c", f"{code}\n{report}"], capture_output=True, check=True
     )
     return perf_counter() - start, int(result.stdout.split()[-1]) // 1024
+
+
+def elsewhere(variable, code, *arrays):
+    """The seconds that a peer's `fit(*arrays)` takes in the Python that an environment variable names.
+
+    That is for a peer which cannot share our libraries. The `code` defines `fit`.
+    """
+    if not (python := os.environ.get(variable)):
+        raise Missing(f"{variable} names no Python that has this peer")
+    timing = (
+        "import sys, timeit, numpy\n"
+        "arrays = list(numpy.load(sys.argv[1]).values())\n"
+        "print(min(timeit.repeat(lambda: fit(*arrays), number=1, repeat=2)))"
+    )
+    with TemporaryDirectory() as folder:
+        np.savez(path := f"{folder}/arrays.npz", *arrays)
+        command = [python, "-W", "ignore", "-c", f"{code}\n{timing}", path]
+        return float(subprocess.check_output(command).split()[-1])
 
 
 def example(name, *arguments):

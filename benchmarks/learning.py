@@ -1,34 +1,16 @@
 """The time of graded and smallest theories, and the graded dialogue."""
 
-import os
-import subprocess
-from tempfile import TemporaryDirectory
-
 import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 import abslogic
-from benchmarks.harness import Missing, apart, line, timed
+from benchmarks.harness import apart, elsewhere, line, timed
 from benchmarks.induction import table
 from benchmarks.pool import folds
 from benchmarks.weka import jrip
 
-SECO = """import sys, time, numpy
-from mlrl.seco import SeCoClassifier
-cells, labels = numpy.load(sys.argv[1]).values()
-start = time.perf_counter()
-SeCoClassifier().fit(cells, labels)
-print(time.perf_counter() - start)"""
-
-
-def seco(cells, labels):
-    """The seconds of mlrl-seco, which has no build for Python 3.15 and so runs in one of its own."""
-    if not (python := os.environ.get("SECO_PYTHON")):
-        raise Missing("SECO_PYTHON names no Python that has mlrl-seco")
-    with TemporaryDirectory() as folder:
-        np.savez(path := f"{folder}/rows.npz", cells, labels)
-        return float(subprocess.check_output([python, "-c", SECO, path]).split()[-1])
+SECO = "from mlrl.seco import SeCoClassifier\nfit = SeCoClassifier().fit"
 
 
 def fitting():
@@ -46,7 +28,9 @@ def fitting():
                 lambda cells, y=y: DecisionTreeClassifier().fit(cells, y), numbers
             )[0]
         }
-        peers["mlrl-seco"] = seco(numbers(), pd.get_dummies(y).to_numpy(np.uint8))
+        peers["mlrl-seco"] = elsewhere(
+            "SECO_PYTHON", SECO, numbers(), pd.get_dummies(y).to_numpy(np.uint8)
+        )
         if name != "connect-4":  # where it takes more than four minutes
             peers["JRip"] = jrip(frame, held)[2]
         yield line(f"`RuleClassifier.fit` on four fifths of {name}", seconds, peers)

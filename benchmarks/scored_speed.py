@@ -5,12 +5,13 @@ The peers have the options that their quality was measured with, and get their n
 
 import numpy as np
 import pandas as pd
-from imodels import FIGSClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 import abslogic
 from benchmarks import pool
-from benchmarks.harness import line, timed
+from benchmarks.harness import elsewhere, line, timed
+
+FIGS = "from imodels import FIGSClassifier\nfit = FIGSClassifier(max_rules=20).fit"
 
 
 def fits(name, is_binary):
@@ -26,9 +27,8 @@ def fits(name, is_binary):
         "ours": lambda _: abslogic.RuleClassifier("scored").fit(X, y),
         "boosting": lambda _: boosting.fit(numbers, codes),
     }
-    if is_binary:
-        work["FIGS"] = lambda _: FIGSClassifier(max_rules=20).fit(numbers, codes)
-    return {learner: timed(fit, repeat=2, collect=False)[0] for learner, fit in work.items()}
+    times = {learner: timed(fit, repeat=2, collect=False)[0] for learner, fit in work.items()}
+    return times | ({"FIGS": elsewhere("FIGS_PYTHON", FIGS, numbers, codes)} if is_binary else {})
 
 
 def the_pool():

@@ -172,7 +172,7 @@ export "scores.parquet"
 drivers y
 check
 table more from t add big
-use t
+undo
 prob y given a, n > 30, {many} = {value} mu auto
 induce {target}
 why
