@@ -44,9 +44,9 @@ def canonical(value: object) -> Value:
         return value
     if isinstance(value, str):
         return str(value)
-    if isinstance(value, numbers.Integral):
+    if not isinstance(value, float) and isinstance(value, numbers.Integral):
         return int(value)
-    if isinstance(value, numbers.Real) and math.isfinite(number := float(value)):
+    if isinstance(value, float | numbers.Real) and math.isfinite(number := float(value)):
         return int(number) if number.is_integer() and abs(number) < 2**63 else number
     if isinstance(value, datetime):
         moment = value.astimezone(UTC) if value.tzinfo else value

@@ -91,7 +91,7 @@ class Boosting:
         literals, model = self.literals, self.model
         listed = score_kernel.shortlist(
             literals.true[: literals.searched],
-            (literals.stands_alone, literals.signs),
+            (literals.stands_alone, literals.signs, literals.complements),
             model.gradients,
             model.curvatures,
             RIDGE,

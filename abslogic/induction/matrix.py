@@ -29,7 +29,12 @@ def _where(evaluator: Evaluator, literals: Sequence[Literal]) -> list[Bits]:
     for name, tests in groupby(literals, itemgetter(0)):
         column = evaluator.table.columns.get(name)
         if isinstance(column, OrderedColumn) and name not in evaluator.background.names:
-            sets += column.compare_each([test[1:] for test in tests])
+            asked = [test[1:] for test in tests]
+            # A cut comes as `<=` and as `>`, and the second is what the first leaves.
+            plain = [("<=" if operator == ">" else operator, value) for operator, value in asked]
+            distinct, known = list(dict.fromkeys(plain)), evaluator.table.known(name)
+            rows = dict(zip(distinct, column.compare_each(distinct)))
+            sets += [rows[b] if a == b else known ^ rows[b] for a, b in zip(asked, plain)]
         else:
             sets += [evaluator.where(test.formula) for test in tests]
     return sets

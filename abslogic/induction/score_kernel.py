@@ -46,11 +46,12 @@ def shortlist(
 ) -> Any:
     """Run a beam search by Newton's gain, and return the best bodies of each length.
 
-    `traits` has, for each literal, whether it may stand alone, and the sign (or 0 for either) that
-    the points of a rule with it must have. `shape` is the longest body, and how many bodies of each
+    `traits` has, for each literal, whether it may stand alone, the sign (or 0 for either) that
+    the points of a rule with it must have, and an earlier literal that is true of just the other
+    rows (or -1). `shape` is the longest body, and how many bodies of each
     length to return. A body is a row of the result, filled up with -1.
     """
-    (stands_alone, signs), (longest, kept) = traits, shape
+    (stands_alone, signs, complements), (longest, kept) = traits, shape
     slopes, slope_unit = _sliced(gradients, matrix.shape[1])
     bends, bend_unit = _sliced(curvatures, matrix.shape[1])
     scales, whole = np.empty(_PLANES), curvatures.sum() + 1e-9
@@ -59,6 +60,7 @@ def shortlist(
     bodies = np.full((longest + 1, kept, longest), -1, np.int64)
     gains, sums = np.zeros((longest + 1, kept)), np.zeros((longest + 1, kept, 2))
     singles, single_gains = np.full((kept, longest), -1, np.int64), np.zeros(kept)
+    weighed = np.empty((len(matrix), 2))
     gains[0, 0] = 1
     for length in range(longest):
         for _ in range(width):
@@ -71,8 +73,15 @@ def shortlist(
             rows = cover(matrix, body[:length], -1)
             inner_slopes, inner_bends = within(slopes, rows), within(bends, rows)
             best, best_sums, least = gains[length + 1], sums[length + 1], 0.0
+            all_slopes, all_bends = weigh(rows, inner_slopes, inner_bends, scales)
             for literal in range(len(matrix)):
-                g, h = weigh(matrix[literal], inner_slopes, inner_bends, scales)
+                other = complements[literal]
+                if other < 0:
+                    g, h = weigh(matrix[literal], inner_slopes, inner_bends, scales)
+                else:
+                    g = all_slopes - weighed[other, 0]
+                    h = all_bends - weighed[other, 1]
+                weighed[literal, 0], weighed[literal, 1] = g, h
                 wanted, curvature = sign or signs[literal], h * bend_unit
                 if sign * signs[literal] < 0 or g * wanted < 0:
                     continue

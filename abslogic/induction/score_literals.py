@@ -48,6 +48,7 @@ class ScoreLiterals:
     Attributes:
         signs: For each, the sign that the points of a rule with it must have, or 0.
         stands_alone: Whether it may be a whole body. `x <= 3` says no more than `x > 3` does.
+        complements: For each, an earlier one that is true of just the other rows, or -1.
         searched: How many of them the search may use. The rest are the rules to start from.
     """
 
@@ -82,6 +83,7 @@ class ScoreLiterals:
         self.true = np.vstack([pool.matrix.T[kept], *map(evaluator.where, self._others)])
         self.true = np.ascontiguousarray(self.true)
         self.possible = self._possible()
+        self.complements = _complements(self.true, self._table.everything)
         self.signs = np.zeros(len(self.true), np.int64)
         self.signs[: len(kept)] = [sign for sign in signs if sign is not None]
         if self._directions:
@@ -161,6 +163,15 @@ class ScoreLiterals:
                 out[:] = (true * np.arange(1, len(true) + 1, dtype=np.uint16)[:, None]).max(axis=0)
         sizes = np.array([len(indices) + 1 + (n in bounds) for n, indices in columns.items()], int)
         return Terms(codes, sizes, np.array([name in bounds for name in columns], bool))
+
+
+def _complements(true: Array, everything: Array) -> Array:
+    firsts: dict[bytes, int] = {}
+    complements = []
+    for index, (rows, others) in enumerate(zip(true, true ^ everything)):
+        complements.append(firsts.get(others.tobytes(), -1))
+        firsts.setdefault(rows.tobytes(), index)
+    return np.array(complements, np.int64)
 
 
 def _unpacked(rows: Array, size: int) -> Array:
