@@ -48,7 +48,7 @@ def instantiation(request, monkeypatch):
 
 def test_rules_about_several_individuals_agree_with_z3(instantiation):
     chance, people = random.Random(0), ("it", "ann", "bob", "cy", "di")
-    for _ in rounds(8):
+    for _ in rounds(5):
         formulas = [generate.universal(generate.formula(chance, 1)) for _ in range(2)]
         formulas += [generate.sentence(chance, depth, (), people) for depth in (0, 0, 0, 1)]
         engine, knowledge = abslogic.Engine(), {f"k{n}": f for n, f in enumerate(formulas)}

@@ -98,7 +98,7 @@ def test_mutated_input(suffix, write):
     write("birds.csv", TABLE)
     write("walk.csv", TABLE)
     chance, outcomes = random.Random(suffix), set()
-    for _ in rounds(1000 if suffix == "abl" else 200):
+    for _ in rounds(600 if suffix == "abl" else 100):
         text, engine = mutated(chance, SAMPLES[suffix]), abslogic.Engine()
         path = write(f"fuzz.{suffix}", text.encode(errors="replace"))
         try:

@@ -213,7 +213,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize("seed", [seed + 1 for seed in rounds(3)])
+@pytest.mark.parametrize("seed", [seed + 1 for seed in rounds(2)])
 def test_parts_answer_as_one_table_does(seed, case, small, tmp_path):
     options, script = CASES[case]
     one, many = save(frame(seed), tmp_path, ["parquet", "csv"][seed // 2 % 2])

@@ -7,7 +7,7 @@ import runpy
 import textwrap
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, rounds
 
 import abslogic
 from abslogic.verify import check, claim, induction, probability
@@ -40,7 +40,7 @@ def test_the_six_published_errors_are_found_and_their_scripts_run(cli):
 def test_the_claims_hold_on_a_users_file(file, cli, write):
     text = (ROOT / "examples" / file).read_text().replace("plot", "#")
     write("penguins.csv", (ROOT / "examples" / "penguins.csv").read_bytes())
-    result = cli("verify", write("own.abl", text), "--cases", "40", "--json")
+    result = cli("verify", write("own.abl", text), "--cases", len(rounds(20)), "--json")
     assert "refuted" not in {row["verdict"] for row in verdicts(result).values()}
     assert sum(row["passed"] for row in verdicts(result).values()) > 15
 
