@@ -9,8 +9,9 @@ from typing import Any
 from abslogic.formula import Formula
 from abslogic.formula.rewrite import as_literal, conjoin, conjuncts
 from abslogic.logic.monadic import operands, signed
-from abslogic.verify.cases import Case, Example
+from abslogic.verify.cases import Case
 from abslogic.verify.checking import claim
+from abslogic.verify.transcript import Example
 
 _PAPER = "Ontañón"
 

@@ -11,8 +11,9 @@ from itertools import combinations
 
 from abslogic.formula import And, Formula
 from abslogic.formula.rewrite import conjuncts
-from abslogic.verify.cases import Case, Example
+from abslogic.verify.cases import Case
 from abslogic.verify.checking import claim
+from abslogic.verify.transcript import Example
 
 Cube = frozenset[Formula]
 Rule = tuple[tuple[Formula, ...], bool]

@@ -12,8 +12,9 @@ lazy import sympy
 
 from abslogic.formula import TRUE, And, At, Formula
 from abslogic.formula.rewrite import negate
-from abslogic.verify.cases import Case, Example
+from abslogic.verify.cases import Case
 from abslogic.verify.checking import claim
+from abslogic.verify.transcript import Example
 
 _ABSTRACTION, _TEMPORAL = "Kido, abstraction", "Kido, temporal"
 

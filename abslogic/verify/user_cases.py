@@ -18,7 +18,8 @@ from abslogic.formula.values import TEXT, YES_NO, quote
 from abslogic.rows.completion import description
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
-from abslogic.verify.cases import Case, Example, Vacuous
+from abslogic.verify.cases import Case, Vacuous
+from abslogic.verify.transcript import Example
 
 _TRIES = 8
 
