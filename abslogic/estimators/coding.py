@@ -18,8 +18,9 @@ from abslogic.probability.batch import UNKNOWN, UNSEEN
 from abslogic.probability.scales import bin_ends
 from abslogic.table import bits
 from abslogic.table.bits import Array
-from abslogic.table.columns import Column, DateColumn, NumberColumn, OrderedColumn, TextColumn
+from abslogic.table.columns import Column, TextColumn
 from abslogic.table.converting import blank
+from abslogic.table.ordered import DateColumn, NumberColumn, OrderedColumn
 
 _FEW_EDGES = 16  # up to here, a pass for each is quicker than a search
 

@@ -39,8 +39,8 @@ from abslogic.rows.entry import TableEntry
 from abslogic.script.inputs import as_list
 from abslogic.statements.induce import starting_rules
 from abslogic.table.bits import Array
-from abslogic.table.columns import NumberColumn
 from abslogic.table.converting import from_cells
+from abslogic.table.ordered import NumberColumn
 from abslogic.table.table import Table
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from abslogic.formula.values import Value, canonical, identity
 from abslogic.table.bits import Array
-from abslogic.table.columns import Values
+from abslogic.table.ordered import Values
 
 
 def cut_between(low: Any, high: Any, *, strictly: bool = False) -> Value:

@@ -10,7 +10,7 @@ import numpy as np
 from abslogic.induction.serial import Blockings
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
-from abslogic.table.columns import OrderedColumn
+from abslogic.table.ordered import OrderedColumn
 from abslogic.table.table import Table
 
 _FEW_CELLS = 16  # among so few descriptions, copies cannot be told from real differences

@@ -25,7 +25,7 @@ from abslogic.rows.derived import derived_column
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
-from abslogic.table.columns import OrderedColumn
+from abslogic.table.ordered import OrderedColumn
 
 # A column starts with as many values or cuts as this budget of bits allows, within the bounds.
 _BITS_PER_COLUMN = 2**20

@@ -11,8 +11,8 @@ import numpy as np
 from abslogic.formula.rules import Literal
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table.bits import Array, Bits
-from abslogic.table.columns import OrderedColumn
 from abslogic.table.matrix import BitMatrix
+from abslogic.table.ordered import OrderedColumn
 
 _BLOCK_CELLS = 2**16  # words times literals that stay in the processor's cache
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from abslogic.formula.values import identity
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
-from abslogic.table.columns import OrderedColumn, Values
+from abslogic.table.ordered import OrderedColumn, Values
 from abslogic.table.table import Table
 
 

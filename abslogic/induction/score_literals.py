@@ -18,7 +18,7 @@ from abslogic.induction.task import described_by
 from abslogic.induction.training import TrainingSet
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table.bits import Array
-from abslogic.table.columns import OrderedColumn
+from abslogic.table.ordered import OrderedColumn
 
 _BANDS = np.linspace(0.04, 0.96, 9)  # a column gets a round cut between each two of these shares
 _SHARP_CUTS = 5

@@ -20,7 +20,7 @@ from abslogic.induction.verdicts import RowVerdicts
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 from abslogic.table.codes import look_up
-from abslogic.table.columns import DAY, OrderedColumn
+from abslogic.table.ordered import DAY, OrderedColumn
 from abslogic.table.table import Table
 
 

@@ -14,7 +14,7 @@ from abslogic.induction.limits import Limits
 from abslogic.induction.literals import Literals
 from abslogic.induction.task import described_by
 from abslogic.rows.evaluator import Evaluator
-from abslogic.table.columns import OrderedColumn
+from abslogic.table.ordered import OrderedColumn
 
 # A column is cut once between each two of these shares of its rows.
 _BANDS = np.array([0.003, 0.012, 0.03, *np.arange(0.075, 0.93, 0.05), 0.97, 0.988, 0.997])

@@ -14,7 +14,8 @@ from abslogic.errors import DataError
 from abslogic.formula.values import spell_name
 from abslogic.io.cells import is_text, typed_column
 from abslogic.io.numerals import flags, unchunked
-from abslogic.table.columns import MOMENT, Column, DateColumn, OrderedColumn
+from abslogic.table.columns import Column
+from abslogic.table.ordered import MOMENT, DateColumn, OrderedColumn
 
 _UUID_BYTES = pa.binary(16)  # all that older versions of Arrow keep of Parquet's UUID
 # Times of several zones, which no timestamp can hold. A time with no zone has no instant.

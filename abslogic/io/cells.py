@@ -16,16 +16,9 @@ from abslogic.formula.values import DATE, NUMBER, TEXT, spell_name
 from abslogic.io.numerals import flags, unchunked
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
-from abslogic.table.columns import (
-    FLOAT_INTEGERS,
-    MOMENT,
-    Column,
-    DateColumn,
-    NumberColumn,
-    YesNoColumn,
-    mask,
-)
+from abslogic.table.columns import Column, YesNoColumn, mask
 from abslogic.table.notation import Notation
+from abslogic.table.ordered import FLOAT_INTEGERS, MOMENT, DateColumn, NumberColumn
 
 _DIGITS = {"1": True, "0": False}
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 from abslogic.formula.values import DATE, NUMBER
 from abslogic.io.arrow_types import ZONED, as_arrow, plain, stored_column
 from abslogic.io.cells import is_text
-from abslogic.table.columns import OrderedColumn
+from abslogic.table.ordered import OrderedColumn
 
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 

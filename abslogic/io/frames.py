@@ -20,9 +20,9 @@ from abslogic.io.numerals import PADDED_CODE, has
 from abslogic.io.options import Options
 from abslogic.io.raw import Raw
 from abslogic.io.texts import Texts
-from abslogic.table.columns import FLOAT_INTEGERS
 from abslogic.table.interruptible import NO_LIMIT, checked, in_thread
 from abslogic.table.notation import Notation
+from abslogic.table.ordered import FLOAT_INTEGERS
 
 _NO_OPTIONS = Options()
 _POLARS_ONLY = re.compile(r"\b(U?Int128|Object)\b")  # types that Arrow lacks

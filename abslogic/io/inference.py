@@ -23,8 +23,9 @@ from abslogic.io.options import Options
 from abslogic.io.parsing import TooLong, doubt, doubt_of_mark, parse, remedies
 from abslogic.io.texts import Texts
 from abslogic.table.bits import Array
-from abslogic.table.columns import DAY, Column, OrderedColumn, TextColumn, YesNoColumn
+from abslogic.table.columns import Column, TextColumn, YesNoColumn
 from abslogic.table.notation import Notation
+from abslogic.table.ordered import DAY, OrderedColumn
 
 SPELLINGS = (
     {"true": True, "false": False, "t": True, "f": False},

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from abslogic.table.bits import Array
-from abslogic.table.columns import FLOAT_INTEGERS, MOMENT
+from abslogic.table.ordered import FLOAT_INTEGERS, MOMENT
 
 _SIGN, _EXPONENT = r"[-+−]?", r"([eE][-+]?\d{1,3})?"
 _GROUPING = {".": ", '’\u00a0\u202f", ",": ". '’\u00a0\u202f"}

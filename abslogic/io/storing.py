@@ -25,10 +25,11 @@ from abslogic.io.numerals import flags
 from abslogic.io.options import Options
 from abslogic.io.raw import reading
 from abslogic.table import bits
-from abslogic.table.columns import Column, DateColumn, OrderedColumn, TextColumn, YesNoColumn
+from abslogic.table.columns import Column, TextColumn, YesNoColumn
 from abslogic.table.converting import from_cells
 from abslogic.table.interruptible import checked, in_thread
 from abslogic.table.notation import Notation
+from abslogic.table.ordered import DateColumn, OrderedColumn
 from abslogic.table.table import Table
 from abslogic.table.timeline import Timeline
 

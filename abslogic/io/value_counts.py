@@ -18,9 +18,10 @@ from abslogic.io.parsing import TooLong, parse
 from abslogic.io.texts import Texts
 from abslogic.table import bits
 from abslogic.table.bits import Array
-from abslogic.table.columns import Column, OrderedColumn, TextColumn
+from abslogic.table.columns import Column, TextColumn
 from abslogic.table.converting import convert
 from abslogic.table.notation import Notation
+from abslogic.table.ordered import OrderedColumn
 
 _MANY = 4096  # more different numbers or dates are told by witnesses
 _FIRST = 64

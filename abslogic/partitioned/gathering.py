@@ -12,7 +12,8 @@ from abslogic.formula.values import spell_name
 from abslogic.io.value_counts import ColumnType, Sample
 from abslogic.partitioned.part import Part
 from abslogic.table.bits import Array
-from abslogic.table.columns import Column, OrderedColumn, TextColumn
+from abslogic.table.columns import Column, TextColumn
+from abslogic.table.ordered import OrderedColumn
 
 
 def cells(part: Part, names: Sequence[str], rows: Array | None = None) -> list[Column]:

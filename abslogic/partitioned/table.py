@@ -30,8 +30,9 @@ from abslogic.partitioned.schema_inference import SchemaInference
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits, seams
 from abslogic.table.bits import Array, Bits
-from abslogic.table.columns import Column, OrderedColumn, TextColumn
+from abslogic.table.columns import Column, TextColumn
 from abslogic.table.lazy import LazyColumns
+from abslogic.table.ordered import OrderedColumn
 from abslogic.table.schema import ColumnSchema, Schema
 from abslogic.table.table import Row, Seam, Table
 from abslogic.table.timeline import Timeline

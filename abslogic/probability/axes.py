@@ -21,7 +21,8 @@ from abslogic.rows.checker import QueryChecker
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
-from abslogic.table.columns import TextColumn, Values
+from abslogic.table.columns import TextColumn
+from abslogic.table.ordered import Values
 
 _MOST_BINS = 8
 _SAMPLE = 4096  # rows, from which the bins are chosen

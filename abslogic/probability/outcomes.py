@@ -23,7 +23,7 @@ from abslogic.probability.spaces import Rows
 from abslogic.rows.checker import QueryChecker
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
-from abslogic.table.columns import MOMENT, OrderedColumn, Values
+from abslogic.table.ordered import MOMENT, OrderedColumn, Values
 
 _MOST_BIT_COLUMNS = 48  # past this many values, one pass over the cells is quicker
 

@@ -14,7 +14,7 @@ import numpy as np
 from abslogic.probability.bins import comparable
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
-from abslogic.table.columns import OrderedColumn
+from abslogic.table.ordered import OrderedColumn
 from abslogic.table.table import Table
 
 MOST_PLANES = 62

@@ -12,7 +12,7 @@ from abslogic.logic.kinds import is_ordering, likeliest
 from abslogic.rows.derived import derived_column
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table.bits import Array
-from abslogic.table.columns import OrderedColumn
+from abslogic.table.ordered import OrderedColumn
 
 
 def is_ordered(evaluator: Evaluator, name: str) -> bool:

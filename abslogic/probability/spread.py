@@ -15,7 +15,7 @@ from abslogic.formula.values import canonical
 from abslogic.probability.bins import Bins, comparable, even_bins
 from abslogic.probability.planes import whole_numbers
 from abslogic.table.bits import Array
-from abslogic.table.columns import DAY, MOMENT, Values
+from abslogic.table.ordered import DAY, MOMENT, Values
 
 _TAIL = Fraction(1, 100)  # so much weight at each end may lie outside the even bins
 

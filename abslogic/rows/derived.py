@@ -21,7 +21,8 @@ from abslogic.logic.kinds import likeliest, values_of
 from abslogic.rows.evaluator import Evaluator
 from abslogic.table import bits
 from abslogic.table.bits import Array
-from abslogic.table.columns import MOMENT, DateColumn, NumberColumn, OrderedColumn, mask
+from abslogic.table.columns import mask
+from abslogic.table.ordered import MOMENT, DateColumn, NumberColumn, OrderedColumn
 from abslogic.table.sums import column_operand, flag_operand, sum_values
 
 _LONGEST_CHAIN = 100  # of attributes that wait for each other

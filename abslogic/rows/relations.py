@@ -15,7 +15,8 @@ from abslogic.formula.nodes import Day
 from abslogic.table import bits
 from abslogic.table.bits import Bits
 from abslogic.table.codes import look_up
-from abslogic.table.columns import Column, OrderedColumn, TextColumn
+from abslogic.table.columns import Column, TextColumn
+from abslogic.table.ordered import OrderedColumn
 from abslogic.table.sums import column_operand, flag_operand, where_sum
 
 

@@ -11,10 +11,11 @@ from abslogic.errors import DataError
 from abslogic.formula.values import TEXT, spell_name, spell_value
 from abslogic.table import bits
 from abslogic.table.bits import Array
-from abslogic.table.columns import Column, DateColumn, OrderedColumn
+from abslogic.table.columns import Column
 from abslogic.table.conforming import common_kind, readings
 from abslogic.table.converting import blank, convert
 from abslogic.table.lazy import LazyColumns
+from abslogic.table.ordered import DateColumn, OrderedColumn
 from abslogic.table.schema import ColumnSchema
 from abslogic.table.spacing import telling_steps, unevenness
 from abslogic.table.table import Table

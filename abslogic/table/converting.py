@@ -11,16 +11,8 @@ import numpy as np
 from abslogic.formula.values import DATE, TEXT, YES_NO, value_text
 from abslogic.table import bits
 from abslogic.table.bits import Array
-from abslogic.table.columns import (
-    MOMENT,
-    Cell,
-    Column,
-    DateColumn,
-    NumberColumn,
-    TextColumn,
-    YesNoColumn,
-    mask,
-)
+from abslogic.table.columns import Cell, Column, TextColumn, YesNoColumn, mask
+from abslogic.table.ordered import MOMENT, DateColumn, NumberColumn
 
 
 def from_cells(kind: str, cells: Sequence[Cell]) -> Column:

@@ -7,8 +7,9 @@ from typing import Any
 
 from abslogic.errors import DataError
 from abslogic.formula import Value
-from abslogic.table.columns import Column, NumberColumn, OrderedColumn, TextColumn, YesNoColumn
+from abslogic.table.columns import Column, TextColumn, YesNoColumn
 from abslogic.table.notation import Notation
+from abslogic.table.ordered import NumberColumn, OrderedColumn
 
 
 class ColumnSchema:

@@ -11,7 +11,7 @@ import numpy as np
 
 from abslogic.formula.values import spell_name, spell_value
 from abslogic.table.bits import Array
-from abslogic.table.columns import Values
+from abslogic.table.ordered import Values
 
 _TYPICAL = 256  # the first steps, which show the usual one
 

@@ -21,7 +21,7 @@ from abslogic.formula.relations import Rational
 from abslogic.formula.values import OPERATORS
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
-from abslogic.table.columns import MOMENT, DateColumn, OrderedColumn
+from abslogic.table.ordered import MOMENT, DateColumn, OrderedColumn
 
 _BLOCK = 2**18
 _ROUNDING = 2.0**-52

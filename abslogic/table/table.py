@@ -18,9 +18,10 @@ from abslogic.formula.values import spell_name, value_text
 from abslogic.table import bits
 from abslogic.table.bits import Array, Bits
 from abslogic.table.cache import Cache
-from abslogic.table.columns import Cell, Column, OrderedColumn, Values
+from abslogic.table.columns import Cell, Column
 from abslogic.table.lazy import LazyColumns
 from abslogic.table.matrix import BitMatrix
+from abslogic.table.ordered import OrderedColumn, Values
 from abslogic.table.schema import ColumnSchema, Schema
 from abslogic.table.timeline import Timeline
 from abslogic.table.weights import Weights

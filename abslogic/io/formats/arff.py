@@ -22,8 +22,8 @@ from abslogic.io.numerals import flags
 from abslogic.io.options import Options
 from abslogic.io.raw import Raw, line_place
 from abslogic.io.registry import TextFormat, register
-from abslogic.table.columns import FLOAT_INTEGERS
 from abslogic.table.interruptible import checked
+from abslogic.table.ordered import FLOAT_INTEGERS
 
 WEIGHT = "instance_weight"
 MAX_CELLS = 2**28

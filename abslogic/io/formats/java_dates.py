@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from abslogic.io.numerals import MONTHS, calendar_days, flags, integers, match_groups, month_numbers
-from abslogic.table.columns import MOMENT
+from abslogic.table.ordered import MOMENT
 
 _PIECE = re.compile(r"'(?:[^']|'')*'|([a-zA-Z])\1*|.")
 _OFFSET = r"(?P<zone>Z|UTC|GMT|(?:GMT)?(?P<east>[-+]\d\d?):?(?P<minutes>\d\d)?)"

@@ -18,7 +18,8 @@ from abslogic.io.storing import stored_array
 from abslogic.io.writers import KIND, Batches
 from abslogic.table import bits
 from abslogic.table.arranging import is_arranged
-from abslogic.table.columns import Column, DateColumn, YesNoColumn
+from abslogic.table.columns import Column, YesNoColumn
+from abslogic.table.ordered import DateColumn
 from abslogic.table.table import Table
 
 _BATCH_CELLS = 2**23

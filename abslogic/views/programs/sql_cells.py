@@ -18,8 +18,8 @@ import numpy as np
 from abslogic.formula import Comparison
 from abslogic.formula.flags import YES_NO_WORDS
 from abslogic.formula.values import OPERATORS, TEXT, value_text
-from abslogic.table.columns import exact_test
 from abslogic.table.notation import MISSING, Notation
+from abslogic.table.ordered import exact_test
 from abslogic.table.schema import ColumnSchema
 
 SPACES = " \t" + "".join(c for c in map(chr, range(33, 0x3001)) if unicodedata.category(c) == "Zs")
