@@ -32,6 +32,7 @@ from abslogic.formula.declarations import Declaration, Domain
 from abslogic.formula.rewrite import attributes
 from abslogic.formula.values import spell_name, spell_value
 from abslogic.rows.entry import File, Selection
+from abslogic.rows.typos import CANNOT_BE_ASKED
 from abslogic.script.inputs import as_typed, whole_number
 from abslogic.script.runner import opening
 from abslogic.syntax.source import Source, read_source
@@ -87,7 +88,7 @@ def serve(options: argparse.Namespace, engine: Engine) -> int:
         for step in engine.steps(Source.of("<command line>", opening(Path(file))), Path()):
             for warning in getattr(step.result, "warnings", ()):
                 # A private party can be asked all the same, and says below what it makes of such cells.
-                if options.partner_may_see_rows or "so this table cannot be asked" not in warning:
+                if options.partner_may_see_rows or CANNOT_BE_ASKED not in warning:
                     warn(f"warning: {warning}")
     served, terms = (_open if options.partner_may_see_rows else _private)(options, engine)
     server = _server(application(served, token, max_bytes), options.cert, options.key)

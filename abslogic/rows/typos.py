@@ -12,7 +12,13 @@ from abslogic.logic.typos import Lexicon
 from abslogic.rows.spelling import fit
 from abslogic.table.schema import Schema
 
+CANNOT_BE_ASKED = "so this table cannot be asked"
 _FEW_WORDS = 8
+
+
+def clash_warning(error: Error) -> str:
+    """Word a clash between K and a column's type as a warning, for a statement that goes on."""
+    return f"{error.message}, {CANNOT_BE_ASKED}; {error.hint}"
 
 
 def likely_typos(atoms: Sequence[Atom], columns: Schema) -> list[str]:
@@ -23,7 +29,7 @@ def likely_typos(atoms: Sequence[Atom], columns: Schema) -> list[str]:
             try:
                 fit(atom, columns[atom.name])
             except Error as error:
-                clashes[atom.name] = f"{error.message}, so this table cannot be asked; {error.hint}"
+                clashes[atom.name] = clash_warning(error)
     return [*clashes.values(), *_near_misses(atoms, columns)]
 
 

@@ -17,6 +17,7 @@ from abslogic.io.readers import needs_batches, read_file
 from abslogic.io.sources import names_several, passed_over
 from abslogic.rows.entry import File, TableEntry
 from abslogic.rows.spelling import fit_declaration
+from abslogic.rows.typos import clash_warning
 from abslogic.table.conforming import readings
 from abslogic.table.table import Table
 from abslogic.workspace import Workspace
@@ -82,5 +83,5 @@ def misfits(workspace: Workspace, table: Table, names: Iterable[str]) -> list[st
             if domains[name].kind not in readings(column):
                 fit_declaration(Declaration(name, domains[name]), column)
         except Error as error:
-            warnings.append(f"{error.message}, so this table cannot be asked; {error.hint}")
+            warnings.append(clash_warning(error))
     return warnings

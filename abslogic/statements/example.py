@@ -9,6 +9,7 @@ from abslogic.formula.nodes import QUANTIFIED
 from abslogic.formula.rewrite import attributes, constants, rename_terms, unquoted
 from abslogic.rows.background import name_clash
 from abslogic.rows.entry import TableEntry
+from abslogic.rows.typos import clash_warning
 from abslogic.script.ambiguity import bare_in_knowledge, refuse_ambiguity
 from abslogic.script.inputs import Text, as_typed
 from abslogic.script.reading import Reader
@@ -62,5 +63,5 @@ def example(workspace: Workspace, formula: Text, *, name: str | None = None) -> 
         Reader(workspace).require_values(row.atoms())
         knowledge.check(And(*[a for a in row.atoms() if a.name not in entry.loaded.schema]))
     except Error as error:
-        return Report("", (f"{error.message}, so this table cannot be asked; {error.hint}",))
+        return Report("", (clash_warning(error),))
     return None
