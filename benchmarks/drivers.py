@@ -5,11 +5,10 @@ environment's Python in PYSUBGROUP_PYTHON.
 """
 
 import json
-import os
 import subprocess
 
 import abslogic
-from benchmarks.harness import Missing, line, outside, timed
+from benchmarks.harness import line, outside, peer_python, timed
 
 # By default it has five ranges for a number and no `!=`. With "alike" it has about our literals.
 PEER = """
@@ -37,9 +36,7 @@ print(json.dumps([len(space), seconds]))
 
 
 def adult():
-    path, python = outside("data/adult.csv"), os.environ.get("PYSUBGROUP_PYTHON")
-    if not python:
-        raise Missing("PYSUBGROUP_PYTHON names no Python that has pysubgroup")
+    path, python = outside("data/adult.csv"), peer_python("PYSUBGROUP_PYTHON")
 
     def loaded():
         engine = abslogic.Engine()

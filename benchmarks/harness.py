@@ -50,13 +50,16 @@ def apart(code):
     return perf_counter() - start, int(result.stdout.split()[-1]) // 1024
 
 
-def elsewhere(variable, code, *arrays):
-    """The seconds that a peer's `fit(*arrays)` takes in the Python that an environment variable names.
-
-    That is for a peer which cannot share our libraries. The `code` defines `fit`.
-    """
+def peer_python(variable):
+    """The Python that an environment variable names, for a peer which cannot share our libraries."""
     if not (python := os.environ.get(variable)):
         raise Missing(f"{variable} names no Python that has this peer")
+    return python
+
+
+def elsewhere(variable, code, *arrays):
+    """The seconds that `fit(*arrays)` takes in a peer's own Python. The `code` defines `fit`."""
+    python = peer_python(variable)
     timing = (
         "import sys, timeit, numpy\n"
         "arrays = list(numpy.load(sys.argv[1]).values())\n"
