@@ -44,6 +44,7 @@ def canonical(value: object) -> Value:
         return value
     if isinstance(value, str):
         return str(value)
+    # Testing for float first spares it the slow tests for the abstract classes.
     if not isinstance(value, float) and isinstance(value, numbers.Integral):
         return int(value)
     if isinstance(value, float | numbers.Real) and math.isfinite(number := float(value)):

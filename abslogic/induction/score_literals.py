@@ -73,7 +73,8 @@ class ScoreLiterals:
         ]
         upper = {_among(name, order[cut:]): self._directions[name] for name, order, cut in steps}
         lower = {_among(name, order[:cut]): -self._directions[name] for name, order, cut in steps}
-        self._steps = upper | lower
+        self._steps = upper | lower  # each such test, with the sign that its points must have
+        # The column of each test in `upper`, by the test's index.
         self._stepped = {
             index: name for index, (name, _, _) in enumerate(steps, start=len(kept) + len(gaps))
         }

@@ -200,7 +200,8 @@ def _dates(cells: Texts, declared: str | None, is_time: bool, keeps_misfits: boo
     if not strays.any():
         return replace(column, doubt=year_first or column.doubt)
     if declared and keeps_misfits:
-        # The strays' doubt hides any other, so the dates themselves must leave none.
+        # Cells that are no dates become unknown, but only if no date leaves its century or
+        # its order of day and month in doubt. A column keeps just one doubt, here the strays'.
         has_year = cells.spread(cells.matching(r"^\d{4}" if order is None else r"\d{4}"), True)
         if (has_year | strays).all():
             return replace(column, doubt=None)

@@ -12,12 +12,14 @@ from abslogic.logic.solver import Clause, holds_in
 _FEWEST_VARIABLES = 200  # with fewer, stored models and the solver are as quick
 _MOST_BITS = 8 * 32 * 2**20
 _MOST_RECENT = 16  # clauses, each of which every repair must look at
-# Repairs are paid for in clauses looked at. Each goal earns a little, and a settled one more.
+# The credit is how many clauses repairs may still look at, so that failing ones soon stop.
+# Each goal adds a little to it, and a settled one more.
 _MOST_CREDIT, _MOST_PER_GOAL = 1000, 100
 _EARNED_BY_ASKING, _EARNED_BY_SETTLING = 0.1, 16
-# Repairs keep up while they settle ten goals for each that they leave, give or take a run of luck.
+# The lead rises by 1 for a goal that a repair settles, and falls by 10 for one left to the solver.
+# It is bounded, so that it tells of recent goals.
 _SETTLED_PER_LEFT, _MOST_LEAD = 10, 200
-_MOST_LEFT_SHARE = 0.8
+_MOST_LEFT_SHARE = 0.8  # of all goals, beyond which the closure is not worth asking
 
 
 def is_worth_closing(size: int, clauses: Sequence[Clause]) -> bool:

@@ -28,10 +28,10 @@ WITNESS, SPARE = "\0witness ", "\0spare "
 _SOLVES_BEFORE_STORING = 24  # a few queries do not repay the import of numpy
 _SOLVES_BEFORE_SPLITTING = 400
 _MOST_PROBES = 2000
-_MISSES_BEFORE_CLOSING = 24
+_MISSES_BEFORE_CLOSING = 24  # a miss is a goal that reaches the solver
 _CLAUSES_PER_MISS = 256  # a larger closure waits for more misses
-_LIKELY_FORGOTTEN = 4
-_WAIT_AFTER_FAILURE = 64
+_LIKELY_FORGOTTEN = 4  # so many of the latest labelled premises stay out of a closure
+_WAIT_AFTER_FAILURE = 64  # times the usual misses, after a closure that settled too few goals
 _DEEPEST_SPLIT = 50  # `_split` recurses on Python's stack, which is quickest
 _DEAD_CLAUSES_ALLOWED = 2000
 # Templates are copied for every individual up to the first size, and for some up to the second.

@@ -93,14 +93,16 @@ def _numbers(texts: Sequence[Any], point: str | None) -> list[Any]:
     """Read every spelling that `load` does, or one stray word would hide all the other cells."""
     figures = pc.utf8_normalize(pa.array(texts, pa.large_string()), "NFKC")
     numbers = numerals.read_times_of_day(texts)
-    for mark in ",." if point != "," else ".,":  # where both fit, the later one holds
+    preferred, other = (",", ".") if point == "," else (".", ",")
+    for mark in other, preferred:  # where both decimal marks fit, the later one holds
         (fitting,) = np.nonzero(numerals.are_numbers(figures, mark))
         numbers[fitting] = _floats(figures.take(fitting), mark)
-    return [None if math.isnan(n) else n for n in np.nan_to_num(numbers, nan=np.nan).tolist()]
+    finite = np.nan_to_num(numbers, nan=np.nan)  # an infinity becomes the largest float
+    return [None if math.isnan(n) else n for n in finite.tolist()]
 
 
 def _floats(figures: Any, mark: str) -> Array:
-    """Read numbers, by halves where a whole one that is too long to hold would fail them all."""
+    """Read numbers. One that is too long fails its batch, so halve the batch until only it is NaN."""
     if len(figures) and (numbers := numerals.read_numbers(figures, mark)) is not None:
         return numbers
     if not (half := len(figures) // 2):
